@@ -1,0 +1,181 @@
+// Package yamlfile reads YAML and JSON as kubectl does, but keeps every value's place and
+// refuses what kubectl would misread in silence.
+package yamlfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/source"
+)
+
+// Document is one YAML document.
+type Document struct {
+	// Value is made of map[string]any, []any, string, bool, int64, float64 and nil.
+	Value any
+
+	node   *yaml.Node
+	file   string
+	offset int
+}
+
+// Text is YAML that starts Offset lines into File, as a section of a fixture does.
+type Text struct {
+	File   string
+	Offset int
+	Data   []byte
+}
+
+// ReadFile returns a whole file as Text.
+func ReadFile(path string) (Text, error) {
+	data, err := source.ReadText(path)
+	return Text{File: path, Data: data}, err
+}
+
+var errorLine = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+
+// Documents returns the documents that are not empty. Errors are *source.Error.
+func (t Text) Documents() ([]*Document, error) {
+	var docs []*Document
+	decoder := yaml.NewDecoder(bytes.NewReader(t.Data))
+	for {
+		var root yaml.Node
+		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+			return docs, nil
+		} else if err != nil {
+			return nil, t.syntaxError(err)
+		}
+		doc := &Document{node: root.Content[0], file: t.File, offset: t.Offset}
+		var err error
+		if doc.Value, err = (&converter{doc: doc, budget: 1000 + 10*len(t.Data)}).value(doc.node, "", 0); err != nil {
+			return nil, err
+		}
+		if doc.Value != nil {
+			docs = append(docs, doc)
+		}
+	}
+}
+
+func (t Text) syntaxError(err error) error {
+	line, message := 1, err.Error()
+	if m := errorLine.FindStringSubmatch(message); m != nil {
+		line, _ = strconv.Atoi(m[1])
+		message = m[2]
+	}
+	if first := json.NewDecoder(bytes.NewReader(t.Data)); first.Decode(new(struct{})) == nil && first.More() {
+		message = "several JSON values follow one another; put a --- line between them"
+	}
+	return source.Errorf(source.Line(t.File, t.Offset+max(line, 1)), "invalid YAML: %s", message)
+}
+
+// Object returns the only document, which must be a mapping, or nil where there is none.
+func (t Text) Object() (*Document, error) {
+	docs, err := t.Documents()
+	switch {
+	case err != nil || len(docs) == 0:
+		return nil, err
+	case len(docs) > 1:
+		return nil, source.Errorf(docs[1].Place(nil), "a second YAML document starts here, and only one is read")
+	case docs[0].Map() == nil:
+		return nil, source.Errorf(docs[0].Place(nil), "expected a mapping of fields")
+	}
+	return docs[0], nil
+}
+
+// Objects returns a stream of Kubernetes objects, with the items of a List in its stead.
+func (t Text) Objects() ([]*Document, error) {
+	docs, err := t.Documents()
+	if err != nil {
+		return nil, err
+	}
+	var objects []*Document
+	for _, doc := range docs {
+		items, isList := doc.Map()["items"].([]any)
+		if !isList || !strings.HasSuffix(fieldpath.Text(doc.Value, "kind"), "List") {
+			objects = append(objects, doc)
+			continue
+		}
+		for i := range items {
+			objects = append(objects, doc.Child(fieldpath.New("items").Index(i)))
+		}
+	}
+	for _, object := range objects {
+		for _, key := range []string{"apiVersion", "kind"} {
+			if fieldpath.Text(object.Value, key) == "" {
+				return nil, source.Errorf(object.Place(nil), "expected a Kubernetes object, but this has no %s", key)
+			}
+		}
+	}
+	return objects, nil
+}
+
+// Map returns the document's value where it is a mapping, else nil.
+func (d *Document) Map() map[string]any {
+	fields, _ := d.Value.(map[string]any)
+	return fields
+}
+
+// Child returns the value at path as a document of its own. Its Value is nil if there is none.
+func (d *Document) Child(path fieldpath.Path) *Document {
+	child := *d
+	child.Value, _ = path.Get(d.Value)
+	_, child.node, _ = d.find(path)
+	return &child
+}
+
+// Place returns where the scalar at path stands. For a mapping or a list it is the key's
+// place, and for a missing value that of the nearest one around it.
+func (d *Document) Place(path fieldpath.Path) source.Place {
+	key, value, found := d.find(path)
+	if key != nil && (!found || value.Kind != yaml.ScalarNode || value.Value == "") {
+		return d.placeOf(key)
+	}
+	return d.placeOf(value)
+}
+
+// KeyPlace returns where the key at path stands.
+func (d *Document) KeyPlace(path fieldpath.Path) source.Place {
+	if key, _, _ := d.find(path); key != nil {
+		return d.placeOf(key)
+	}
+	return d.Place(path)
+}
+
+func (d *Document) find(path fieldpath.Path) (key, value *yaml.Node, found bool) {
+	value = d.node
+steps:
+	for _, step := range path {
+		parent := value
+		if parent.Kind == yaml.AliasNode {
+			parent = parent.Alias
+		}
+		if step.IsIndex && parent.Kind == yaml.SequenceNode && step.Index < len(parent.Content) {
+			key, value = nil, parent.Content[step.Index]
+			continue
+		}
+		for i := 0; !step.IsIndex && parent.Kind == yaml.MappingNode && i < len(parent.Content); i += 2 {
+			if parent.Content[i].Value == step.Key {
+				key, value = parent.Content[i], parent.Content[i+1]
+				continue steps
+			}
+		}
+		return key, value, false
+	}
+	return key, value, true
+}
+
+func (d *Document) placeOf(n *yaml.Node) source.Place {
+	at := source.Place{File: d.file, Line: d.offset + n.Line, Column: n.Column}
+	if n.Kind == yaml.ScalarNode && n.Style == 0 {
+		at.EndLine, at.EndColumn = at.Line, at.Column+len(n.Value)
+	}
+	return at
+}

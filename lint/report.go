@@ -1,0 +1,80 @@
+package lint
+
+// Report is the outcome of a check. Its findings are sorted by place, with one for each cause.
+type Report struct {
+	// Version is the version of the JSON form.
+	Version  int            `json:"version"`
+	Findings []Finding      `json:"findings"`
+	Modules  []ModuleReport `json:"modules"`
+	// Root is the absolute folder that files are relative to: the git root, where there is one.
+	Root string `json:"-"`
+}
+
+// ModuleReport says what was checked of one module.
+type ModuleReport struct {
+	// Module is the CUE module's path, or a bundle's name.
+	Module string `json:"module"`
+	// Dir is relative to the report's root.
+	Dir      string `json:"dir"`
+	Fixtures int    `json:"fixtures"`
+	// Objects counts the distinct objects that were judged.
+	Objects int `json:"objects"`
+	// Inputs counts the generated inputs that were tried.
+	Inputs   int       `json:"inputs"`
+	Coverage *Coverage `json:"coverage,omitempty"`
+	// Changes is set where the module was reviewed against a base.
+	Changes *Changes `json:"changes,omitempty"`
+}
+
+// Coverage lists what no fixture exercises.
+type Coverage struct {
+	Resources  []string `json:"resources"`
+	Fields     []string `json:"fields"`
+	EnumValues []string `json:"enumValues"`
+}
+
+// Changes is what a change does to a module's API and objects. It holds no secret value.
+type Changes struct {
+	// State is "added" or "removed" for a whole module, else "changed" or "unchanged".
+	State string `json:"state"`
+	// Bump is the version step that the change needs: "none", "patch", "minor" or "major".
+	Bump    string         `json:"bump"`
+	API     []APIChange    `json:"api"`
+	Objects []ObjectChange `json:"objects"`
+}
+
+// APIChange is one difference between two versions of an XRD.
+type APIChange struct {
+	Path        string `json:"path"`
+	Description string `json:"description"`
+	Breaking    bool   `json:"breaking"`
+}
+
+// ObjectChange is what happens to the object under one resource key.
+type ObjectChange struct {
+	// Action is "created", "changed" or "deleted".
+	Action   string        `json:"action"`
+	Resource string        `json:"resource"`
+	Kind     string        `json:"kind"`
+	Name     string        `json:"name"`
+	Fixture  string        `json:"fixture,omitempty"`
+	Fields   []FieldChange `json:"fields,omitempty"`
+}
+
+// FieldChange gives a field's two values as one-line text; "" means absent.
+type FieldChange struct {
+	Path string `json:"path"`
+	Old  string `json:"old,omitempty"`
+	New  string `json:"new,omitempty"`
+}
+
+// Count returns the number of findings of one severity.
+func (r *Report) Count(severity Severity) int {
+	n := 0
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
