@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"cmp"
+
+	"cuelang.org/go/cue"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/conform"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+)
+
+// readDeclarations leaves unknown fields to the linter, so that a module written for a later
+// release still renders.
+func (m *Module) readDeclarations() error {
+	for _, declaration := range []struct {
+		name   string
+		target any
+	}{{"#Kinds", &m.declared.Kinds}, {"#Requires", &m.declared.Requires}, {"#Pipeline", &m.declared.Pipeline}} {
+		v := m.value.LookupPath(cue.MakePath(cue.Def(declaration.name)))
+		if !v.Exists() {
+			continue
+		}
+		data, err := toGo(v)
+		if err != nil {
+			return m.loadError(err)
+		}
+		if _, fault := conform.Decode(data, declaration.target); fault != nil {
+			return m.plainError(StageLoad, m.Place(fieldpath.New(declaration.name).Join(fault.Path)), nil, declaration.name+": "+fault.Message)
+		}
+	}
+	for name, kind := range m.declared.Kinds {
+		kind.Scope = cmp.Or(kind.Scope, contract.ScopeNamespaced)
+		if len(kind.ServedVersions) == 0 {
+			kind.ServedVersions = []string{kind.Version}
+		}
+		m.declared.Kinds[name] = kind
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/build"
+	cueerrors "cuelang.org/go/cue/errors"
+	"cuelang.org/go/cue/literal"
+	"cuelang.org/go/cue/token"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/locate"
+)
+
+func (m *Module) loadError(err error) *Error {
+	return (&rendering{module: m, value: m.value}).cueError(StageLoad, err)
+}
+
+// cueError turns CUE's list of errors into one problem for each cause.
+func (r *rendering) cueError(stage Stage, err error) *Error {
+	var wording []string
+	var paths []string
+	byPath := map[string][]cueerrors.Error{}
+	for _, leaf := range cueerrors.Errors(err) {
+		wording = append(wording, leaf.Error())
+		path := strings.Join(leaf.Path(), ".")
+		if path == "" {
+			path = leaf.Position().String()
+		}
+		if byPath[path] == nil {
+			paths = append(paths, path)
+		}
+		byPath[path] = append(byPath[path], leaf)
+	}
+	const most = 50
+	censor := r.newCensor()
+	var problems []Problem
+	for _, path := range paths[:min(most, len(paths))] {
+		p := r.explain(r.telling(byPath[path]), censor)
+		if !slices.ContainsFunc(problems, func(q Problem) bool { return q.Place == p.Place && stage != StageInput }) {
+			problems = append(problems, p)
+		}
+	}
+	// What follows a syntax error in its file is the parser finding its feet.
+	if stage == StageLoad && !r.value.Exists() {
+		problems = slices.CompactFunc(problems, func(a, b Problem) bool { return a.Place.File == b.Place.File })
+	}
+	return r.module.newError(stage, strings.Join(wording, "; "), problems...)
+}
+
+// telling picks the most useful of the errors at one path. A failed disjunction has a
+// heading and an error for each branch, of which the default's says least.
+func (r *rendering) telling(leaves []cueerrors.Error) cueerrors.Error {
+	rank := func(e cueerrors.Error) int {
+		switch format, _ := e.Msg(); {
+		case r.module.refusals()[locate.Pos(e.Position())]:
+			return 4
+		case strings.Contains(format, "empty disjunction"):
+			return 0
+		case strings.Contains(format, "mismatched types"):
+			return 2
+		case strings.HasPrefix(format, "conflicting values"):
+			return 1
+		}
+		return 3
+	}
+	return slices.MaxFunc(leaves, func(a, b cueerrors.Error) int { return rank(a) - rank(b) })
+}
+
+func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
+	m := r.module
+	path := errorPath(e)
+	p := Problem{Message: censor.message(e, path)}
+	if len(path) > 0 && path[0].Key == "out" {
+		p.Path = path[1:]
+	}
+	if len(path) > 0 {
+		p.Message = path.String() + ": " + p.Message
+	}
+
+	var own []Place
+	for _, pos := range append([]token.Pos{e.Position()}, cueerrors.Positions(e)...) {
+		at := locate.Pos(pos)
+		p.Deliberate = p.Deliberate || m.refusals()[at]
+		if m.Owns(at.File) {
+			own = append(own, at)
+		}
+	}
+	// CUE's first position is the expression that failed, except where a constraint refuses
+	// a value: then it is the constraint, and the line to change is the value's.
+	format, _ := e.Msg()
+	first := locate.Pos(e.Position())
+	if m.Owns(first.File) && !strings.HasPrefix(format, "invalid value") && (!m.inSchema(first) || len(p.Path) == 0 || p.Path[0].Key == "input") {
+		p.Place = first
+	} else if spot := m.locator.Find(r.value, path); len(path) > 0 && (spot.Exact || len(own) == 0 || m.inSchema(own[0])) {
+		p.Place = spot.Value()
+	}
+	if len(own) > 0 {
+		p.Place = p.Place.Or(own[0])
+	}
+	p.Place = p.Place.Or(m.top())
+
+	const most = 3
+	for _, at := range own {
+		sameLine := func(other Place) bool { return other.File == at.File && other.Line == at.Line }
+		if len(p.Related) < most && !sameLine(p.Place) && !slices.ContainsFunc(p.Related, sameLine) {
+			p.Related = append(p.Related, at)
+		}
+	}
+	return p
+}
+
+func errorPath(e cueerrors.Error) Path {
+	var path Path
+	for _, label := range e.Path() {
+		if i, err := strconv.Atoi(label); err == nil {
+			path = path.Index(i)
+		} else if key, err := literal.Unquote(label); err == nil {
+			path = path.Key(key)
+		} else {
+			path = path.Key(label)
+		}
+	}
+	return path
+}
+
+// inSchema reports whether a place lies within #Spec or #Status.
+func (m *Module) inSchema(at Place) bool {
+	for _, file := range m.instance.Files {
+		for _, decl := range file.Decls {
+			field, ok := decl.(*ast.Field)
+			if !ok || file.Filename != at.File || at.Line < field.Pos().Line() || at.Line > field.End().Line() {
+				continue
+			}
+			if name, _, _ := ast.LabelName(field.Label); name == "#Spec" || name == "#Status" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// findRefusals returns where the module and what it imports call error.
+func (m *Module) findRefusals() map[Place]bool {
+	places := map[Place]bool{}
+	for _, instance := range append([]*build.Instance{m.instance}, m.instance.Dependencies()...) {
+		for _, file := range instance.Files {
+			ast.Walk(file, func(n ast.Node) bool {
+				if call, ok := n.(*ast.CallExpr); ok {
+					if name, ok := call.Fun.(*ast.Ident); ok && name.Name == "error" {
+						places[locate.Pos(call.Pos())] = true
+					}
+				}
+				return true
+			}, nil)
+		}
+	}
+	return places
+}
+
+// valueAt returns the value at a path from the root. It may not exist.
+func (r *rendering) valueAt(path fieldpath.Path) cue.Value {
+	v := r.value
+	for _, step := range path {
+		v = locate.Step(v, step)
+	}
+	return v
+}

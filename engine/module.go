@@ -1,0 +1,143 @@
+// Package engine loads a module once and renders it many times. The linter and the function
+// in the cluster both render through it, so they cannot disagree.
+package engine
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/build"
+	"cuelang.org/go/cue/cuecontext"
+	"cuelang.org/go/cue/load"
+	"cuelang.org/go/cue/parser"
+	"cuelang.org/go/mod/modconfig"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/source"
+)
+
+var (
+	outPath          = cue.ParsePath("out")
+	inputPath        = cue.ParsePath("out.input")
+	observedPath     = cue.ParsePath("out.input.observedResources")
+	requirementsPath = cue.ParsePath("out.requirements")
+	resourcesPath    = cue.ParsePath("out.resources")
+	statusPath       = cue.ParsePath("out.status")
+)
+
+// Options says how to load a module.
+type Options struct {
+	// Registry serves dependencies. Nil means the one that CUE_REGISTRY names.
+	Registry modconfig.Registry
+}
+
+// Module is a loaded module. It is safe for concurrent use.
+type Module struct {
+	dir      string
+	root     string // of the CUE module, which may lie above dir
+	instance *build.Instance
+	value    cue.Value
+	locator  locate.Locator
+
+	observes bool
+	// alwaysRequired names the requirements that no input decides, so that most renders
+	// can seed their buckets in the first evaluation.
+	alwaysRequired []string
+	declared       Declarations
+	refusals       func() map[Place]bool
+}
+
+// Declarations are a module's optional #Kinds, #Requires and #Pipeline.
+type Declarations struct {
+	Kinds    map[string]contract.Kind
+	Requires contract.Requires
+	Pipeline contract.Pipeline
+}
+
+// Load builds the CUE package in dir. A fault in the module is an *Error.
+func Load(dir string, opts Options) (*Module, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	m := &Module{dir: dir, root: dir}
+	m.locator = locate.Locator{Own: m.Owns, Borrowed: isInput}
+	m.refusals = sync.OnceValue(m.findRefusals)
+
+	m.instance = load.Instances([]string{"."}, &load.Config{Dir: dir, Registry: opts.Registry, ParseFile: parseFile})[0]
+	if m.instance.Root != "" {
+		m.root = m.instance.Root
+	}
+	if m.instance.Err != nil {
+		return nil, m.loadError(m.instance.Err)
+	}
+	m.value = cuecontext.New().BuildInstance(m.instance)
+	if err := m.value.Err(); err != nil {
+		return nil, m.loadError(err)
+	}
+	if err := m.readDeclarations(); err != nil {
+		return nil, err
+	}
+	m.observes = m.value.LookupPath(observedPath).Exists()
+	if fields, err := m.value.LookupPath(requirementsPath).Fields(); err == nil {
+		for fields.Next() {
+			m.alwaysRequired = append(m.alwaysRequired, fields.Selector().Unquoted())
+		}
+	}
+	return m, nil
+}
+
+func parseFile(name string, src any, config parser.Config) (*ast.File, error) {
+	if data, ok := src.([]byte); ok && len(data) > source.MaxFileSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, source.MaxFileSize>>20)
+	}
+	return parser.ParseFile(name, src, config)
+}
+
+func isInput(path cue.Path) bool {
+	selectors := path.Selectors()
+	return len(selectors) >= 2 && selectors[0].String() == "out" && selectors[1].String() == "input"
+}
+
+// Dir is the absolute folder that the module was loaded from.
+func (m *Module) Dir() string { return m.dir }
+
+// Path is the module's path with its major version, such as example.com/web@v0.
+func (m *Module) Path() string { return m.instance.Module }
+
+// Value is the module's package, with no input filled in.
+func (m *Module) Value() cue.Value { return m.value }
+
+// Files is the syntax of the module's package. It must not be changed.
+func (m *Module) Files() []*ast.File { return m.instance.Files }
+
+// Observes reports whether the module opted in to observed resources.
+func (m *Module) Observes() bool { return m.observes }
+
+// Declarations returns what the module declares beside the contract, with defaults filled in.
+func (m *Module) Declarations() Declarations { return m.declared }
+
+// Owns reports whether a file is the author's, and not a dependency's or a vendored one.
+func (m *Module) Owns(file string) bool {
+	rel, inside := strings.CutPrefix(file, m.root+string(filepath.Separator))
+	rel = filepath.ToSlash(rel)
+	return inside && (!strings.HasPrefix(rel, "cue.mod/") || rel == "cue.mod/module.cue")
+}
+
+// Place returns the author's line for the value at path, from the root of the package.
+func (m *Module) Place(path Path) Place {
+	return m.locator.Find(m.value, path).Value().Or(m.top())
+}
+
+// top is the place of last resort.
+func (m *Module) top() Place {
+	if m.instance != nil && len(m.instance.Files) > 0 {
+		return source.Line(m.instance.Files[0].Filename, 1)
+	}
+	return source.Line(filepath.Join(m.root, "cue.mod", "module.cue"), 1)
+}
