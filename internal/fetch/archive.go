@@ -1,0 +1,110 @@
+package fetch
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"cuelang.org/go/mod/module"
+	"cuelang.org/go/mod/modzip"
+)
+
+// maxFiles bounds the files of a module. CUE itself bounds their size, at 500 MiB in all.
+const maxFiles = 100_000
+
+// archive is the files of a module's zip, by their slash-separated paths.
+// Every entry is a plain file, whatever its mode says, so no link is ever created.
+type archive map[string]*zip.File
+
+func openArchive(version module.Version, data []byte) (archive, error) {
+	// CheckZip refuses paths that leave the folder, names that collide and sizes past the limit.
+	reader, _, _, err := modzip.CheckZip(version, bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, fmt.Errorf("the archive is not a valid CUE module: %w", err)
+	}
+	if len(reader.File) > maxFiles {
+		return nil, fmt.Errorf("the archive has %d files, and the limit is %d", len(reader.File), maxFiles)
+	}
+	files := archive{}
+	for _, file := range reader.File {
+		if !strings.HasSuffix(file.Name, "/") {
+			files[file.Name] = file
+		}
+	}
+	return files, nil
+}
+
+func (a archive) read(name string) ([]byte, error) {
+	file, ok := a[name]
+	if !ok {
+		return nil, fmt.Errorf("the archive has no %s", name)
+	}
+	reader, err := file.Open() // fails on reading more than the size that was checked
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	return io.ReadAll(reader)
+}
+
+// equal reports whether dir holds these files and no others.
+func (a archive) equal(dir string) bool {
+	differs := errors.New("differs")
+	found := 0
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		want, err := a.read(name)
+		if err != nil || !entry.Type().IsRegular() {
+			return differs
+		}
+		got, err := os.ReadFile(filepath.Join(dir, filepath.FromSlash(name)))
+		if err != nil || !bytes.Equal(got, want) {
+			return differs
+		}
+		found++
+		return nil
+	})
+	return err == nil && found == len(a)
+}
+
+// replace makes dir hold these files. The folder appears whole, and another process may be doing the same.
+func (a archive) replace(dir string) error {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(filepath.Dir(dir), ".partial")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	fresh := filepath.Join(scratch, "new")
+	for name := range a {
+		data, err := a.read(name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		path := filepath.Join(fresh, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, data, 0o644); err != nil {
+			return err
+		}
+	}
+	if os.Rename(fresh, dir) == nil || a.equal(dir) {
+		return nil
+	}
+	_ = os.Rename(dir, filepath.Join(scratch, "damaged")) // if this fails, so does the next line
+	if err := os.Rename(fresh, dir); err != nil && !a.equal(dir) {
+		return err
+	}
+	return nil
+}

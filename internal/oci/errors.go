@@ -1,0 +1,73 @@
+package oci
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+
+	"cuelabs.dev/go/oci/ociregistry"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+)
+
+// The kinds of failure that callers tell apart, with errors.Is.
+var (
+	// ErrAbsent is a 404: the registry would have shown it, and does not have it.
+	ErrAbsent = errors.New("not found in the registry")
+	// ErrDenied is a 401 or 403, which says nothing of whether the thing exists.
+	ErrDenied = errors.New("the registry denied access; log in, or check the name and the token's permissions")
+	// ErrUnreachable is trouble with the network or the registry.
+	ErrUnreachable = errors.New("the registry is not available")
+	// ErrOffline means that the cache lacks it and requests are forbidden.
+	ErrOffline = errors.New("not in the cache, and --offline forbids asking the registry")
+	// ErrTooLarge is a reply past a size limit.
+	ErrTooLarge = errors.New("the registry's reply is too large")
+)
+
+// Classify names the subject of a failed registry call, and marks the error with its kind. Nil stays nil.
+func Classify(subject string, err error) error {
+	status := statusOf(err)
+	_, isNetwork := errors.AsType[net.Error](err)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrOffline):
+		return fmt.Errorf("%s: %w", subject, ErrOffline)
+	case errors.Is(err, ErrTooLarge), errors.Is(err, context.Canceled):
+		return fmt.Errorf("%s: %w", subject, err)
+	case status == http.StatusNotFound && !isHandshake(err):
+		return fmt.Errorf("%s: %w", subject, ErrAbsent)
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return fmt.Errorf("%s: %w (%w)", subject, ErrDenied, err)
+	case status >= 500, status == http.StatusNotFound, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout,
+		status == 0 && (isNetwork || errors.Is(err, io.ErrUnexpectedEOF)):
+		return fmt.Errorf("%s: %w: %w", subject, ErrUnreachable, err)
+	}
+	return fmt.Errorf("%s: %w", subject, err)
+}
+
+func statusOf(err error) int {
+	if reply, ok := errors.AsType[*transport.Error](err); ok {
+		return reply.StatusCode
+	}
+	if reply, ok := errors.AsType[ociregistry.HTTPError](err); ok {
+		return reply.StatusCode()
+	}
+	return 0
+}
+
+// isHandshake reports whether the request that failed was the greeting or the login, not one for content.
+func isHandshake(err error) bool {
+	reply, ok := errors.AsType[*transport.Error](err)
+	if !ok || reply.Request == nil {
+		return false
+	}
+	path := firstRequest(reply.Request).URL.Path
+	return !slices.ContainsFunc([]string{"/manifests/", "/blobs/", "/tags/", "/referrers/"}, func(part string) bool {
+		return strings.Contains(path, part)
+	})
+}
