@@ -2,14 +2,12 @@ package engine
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/build"
 	cueerrors "cuelang.org/go/cue/errors"
-	"cuelang.org/go/cue/literal"
 	"cuelang.org/go/cue/token"
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
@@ -73,7 +71,7 @@ func (r *rendering) telling(leaves []cueerrors.Error) cueerrors.Error {
 
 func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	m := r.module
-	path := errorPath(e)
+	path := locate.ErrorPath(e)
 	p := Problem{Message: censor.message(e, path)}
 	if len(path) > 0 && path[0].Key == "out" {
 		p.Path = path[1:]
@@ -112,20 +110,6 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 		}
 	}
 	return p
-}
-
-func errorPath(e cueerrors.Error) Path {
-	var path Path
-	for _, label := range e.Path() {
-		if i, err := strconv.Atoi(label); err == nil {
-			path = path.Index(i)
-		} else if key, err := literal.Unquote(label); err == nil {
-			path = path.Key(key)
-		} else {
-			path = path.Key(label)
-		}
-	}
-	return path
 }
 
 // inSchema reports whether a place lies within #Spec or #Status.

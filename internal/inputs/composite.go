@@ -1,0 +1,100 @@
+// Package inputs reads what a render is given: a composite, an environment, and observed and
+// required objects. Fixtures and the render and validate commands all read through it.
+package inputs
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/yamlfile"
+)
+
+// Composite is a composite resource as a user wrote it.
+type Composite struct {
+	doc *yamlfile.Document
+}
+
+var topLevel = []string{"apiVersion", "kind", "metadata", "spec", "status"}
+
+// ReadComposite checks the composite's outline. Errors are *source.Error.
+func ReadComposite(text yamlfile.Text) (*Composite, error) {
+	doc, err := text.Object()
+	if err != nil {
+		return nil, err
+	}
+	if doc == nil {
+		return nil, source.Errorf(source.Line(text.File, max(text.Offset, 1)), "there is no composite here: the YAML is empty")
+	}
+	// `kubectl get KIND -o yaml` wraps even one object in a List.
+	if items, isList := doc.Map()["items"].([]any); isList && strings.HasSuffix(fieldpath.Text(doc.Value, "kind"), "List") {
+		if len(items) != 1 {
+			return nil, source.Errorf(doc.Place(fieldpath.New("items")), "this List holds %d objects, and a render takes one composite", len(items))
+		}
+		doc = doc.Child(fieldpath.New("items").Index(0))
+	}
+	for _, key := range slices.Sorted(maps.Keys(doc.Map())) {
+		if slices.Contains(topLevel, key) {
+			continue
+		}
+		hint := suggest.DidYouMean(key, topLevel)
+		if hint == "" {
+			hint = "; should it be indented under spec?"
+		}
+		return nil, source.Errorf(doc.KeyPlace(fieldpath.New(key)), "a composite has no top-level field %q%s", key, hint)
+	}
+	if _, ok := doc.Map()["spec"].(engine.Object); !ok {
+		return nil, source.Errorf(doc.Place(fieldpath.New("spec")), "a composite needs a spec that is a mapping, even if only `spec: {}`")
+	}
+	var outline struct {
+		APIVersion string `json:"apiVersion"`
+		Kind       string `json:"kind"`
+		Metadata   struct {
+			Name      string `json:"name"`
+			Namespace string `json:"namespace"`
+		} `json:"metadata"`
+	}
+	if _, err := doc.Decode(&outline); err != nil {
+		return nil, err
+	}
+	return &Composite{doc: doc}, exactNumbers(doc.Child(fieldpath.New("spec")))
+}
+
+// Place returns the place of a field, or of the nearest one around it.
+func (c *Composite) Place(path fieldpath.Path) source.Place { return c.doc.Place(path) }
+
+// Object returns the composite as it was written.
+func (c *Composite) Object() engine.Object { return c.doc.Map() }
+
+// Input returns the render input of the composite as it was written.
+func (c *Composite) Input() engine.Input {
+	spec, _ := c.Object()["spec"].(engine.Object)
+	return engine.Input{
+		Name:      fieldpath.Text(c.doc.Value, "metadata", "name"),
+		Namespace: fieldpath.Text(c.doc.Value, "metadata", "namespace"),
+		Spec:      spec,
+	}
+}
+
+// exactNumbers refuses integers that change on their way to the function.
+func exactNumbers(doc *yamlfile.Document) (err error) {
+	fieldpath.Walk(doc.Value, func(at fieldpath.Path, value any) bool {
+		if n, ok := value.(int64); ok && Rounded(n) {
+			err = &source.Error{Place: doc.Place(at), Message: fmt.Sprintf(
+				"%s is beyond 2^53, and numbers reach a function as doubles, so it would be rounded; make it a string", at)}
+		}
+		return err == nil
+	})
+	return err
+}
+
+// Rounded reports whether the function protocol, whose numbers are doubles, changes n.
+func Rounded(n int64) bool {
+	f := float64(n)
+	return f >= 1<<63 || int64(f) != n
+}
