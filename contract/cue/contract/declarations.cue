@@ -1,0 +1,96 @@
+package contract
+
+// #API names the composite resource that the module defines.
+#API: {
+	group!:   string
+	version!: string
+	kind!:    string
+	plural!:  string
+	scope:    *"Namespaced" | "Cluster"
+	shortNames?: [...string]
+	categories?: [...string]
+
+	// More columns for `kubectl get`.
+	printerColumns?: [...{
+		name!:        string
+		type!:        "string" | "integer" | "number" | "boolean" | "date"
+		jsonPath!:    string
+		description?: string
+		format?:      string
+		priority?:    int & >=0
+	}]
+
+	// Bounds a composite's name below Crossplane's 63 characters.
+	maxNameLength?: int & >=1 & <=63
+}
+
+// #Kinds declares, under names of your choice, custom kinds whose CRDs are installed elsewhere.
+#Kinds: [string]: {
+	group!:   string
+	kind!:    string
+	plural!:  string
+	version!: string
+
+	// Every version that objects may use. Defaults to version alone.
+	servedVersions?: [...string]
+
+	// Defaults to Namespaced.
+	scope?: "Namespaced" | "Cluster"
+
+	// Keys of out.resources. Objects of the kind wait until those are ready.
+	installedBy?: [...string]
+
+	// The hint of objects that have none: a condition, or a dotted path and its value.
+	readiness?: {
+		condition?: {
+			type!:   string
+			status?: "True" | "False" | "Unknown"
+		}
+		path?:   string
+		equals?: _
+	}
+}
+
+// #Requires declares what must exist in the cluster, made by someone else.
+#Requires: {
+	crds?: [...{
+		group!: string
+		kind!:  string
+
+		// Defaults to any served version.
+		version?: string
+	}]
+	secrets?: [..._#Existing]
+	configMaps?: [..._#Existing]
+	services?: [..._#Existing]
+	serviceAccounts?: [..._#Existing]
+	persistentVolumeClaims?: [..._#Existing]
+}
+
+_#Existing: {
+	// May hold the wildcard *, for names that a composite chooses.
+	name!: string
+
+	// Defaults to the composite's namespace.
+	namespace?: string
+	keys?: [...string]
+}
+
+// #Pipeline declares the other steps of the module's Composition.
+#Pipeline: {
+	// Merged, by name and in order, into out.input.environment.
+	environmentConfigs?: [...string]
+	before?: [..._#Step]
+	after?: [..._#Step]
+}
+
+_#Step: {
+	step!: string
+
+	// The function's OCI repository, with no tag.
+	package!: string
+
+	// A semantic version range, or a digest.
+	version!: string
+	input?: {...}
+}

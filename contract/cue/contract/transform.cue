@@ -1,0 +1,65 @@
+// Package contract holds the closed definitions of a module, so that an editor and `cue vet`
+// catch a misspelt field before any render.
+package contract
+
+// #Transform is the shape of a module's `out`.
+#Transform: {
+	input: #Input
+
+	// The composed objects. A key is an object's identity: renaming it deletes the object.
+	resources: [string]: #Resource
+
+	// Written to the composite's status.
+	status?: _
+
+	// Objects to read from the cluster. They arrive in input.requiredResources, under the same keys.
+	requirements?: [string]: #Requirement
+}
+
+// #Input is what a render is given.
+#Input: {
+	// The composite's spec. Bind it to the module's schema with `spec: #Spec`.
+	spec: _
+	metadata: {
+		name:       string
+		namespace?: string
+	}
+
+	// The merged data of the Composition's EnvironmentConfigs.
+	environment: {...}
+
+	// What each requirement matched. An empty list means that nothing did, or nothing yet.
+	requiredResources?: [string]: [...#Required]
+
+	// The composed objects that exist, by key. Filled only if the module declares it as a regular field.
+	observedResources?: [string]: #ObservedResource
+}
+
+// #Resource is one entry of out.resources.
+#Resource: {
+	object: _#Object
+
+	// With no hint, the object counts as not ready.
+	ready?: "Ready" | "NotReady"
+}
+
+// #Requirement selects objects by matchName or by matchLabels, never both.
+#Requirement: {
+	apiVersion: string
+	kind:       string
+	matchName?: string
+	matchLabels?: [string]: string
+	namespace?: string
+}
+
+// #Required is an object that a requirement matched.
+#Required: _#Object
+
+// #ObservedResource is a composed object as the cluster holds it.
+#ObservedResource: _#Object
+
+_#Object: {
+	apiVersion: string
+	kind:       string
+	...
+}
