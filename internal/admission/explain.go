@@ -1,0 +1,190 @@
+package admission
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+)
+
+var (
+	// OpenAPI validation repeats the path in its text, or has it only there.
+	inBody     = regexp.MustCompile(`^.*? in body `)
+	quotedPath = regexp.MustCompile(`^"([^"]*)" (must .*)`)
+	inPath     = regexp.MustCompile(`^Checked value (must be .*) in (\S+)$`)
+	ofType     = regexp.MustCompile(`^must be of type ([a-z,]+): "([a-z]+)"$`)
+
+	examples    = regexp.MustCompile(` \((e\.g\. .*)?regex used for validation is .*\)| \(default format\)`)
+	warningPath = regexp.MustCompile(`^([a-z][\w.]*(?:\[[^\]]*\][\w.]*)*): (.*)`)
+)
+
+// Explain places and words the errors that a validator found in an object.
+func (e *Endpoint) Explain(written map[string]any, errs field.ErrorList) []Problem {
+	var problems []Problem
+	for _, err := range errs {
+		if len(errs) > 1 && strings.HasPrefix(err.Detail, "some validation rules were not checked") {
+			continue
+		}
+		problems = append(problems, e.explain(written, *err))
+	}
+	return tidy(problems)
+}
+
+func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
+	if m := quotedPath.FindStringSubmatch(err.Detail); m != nil {
+		err.Field, err.Detail, err.BadValue = within(err.Field, m[1]), m[2], nil
+	} else if m := inPath.FindStringSubmatch(err.Detail); m != nil {
+		err.Field, err.Detail, err.BadValue = within(err.Field, m[2]), m[1], nil
+	}
+	err.Detail = examples.ReplaceAllString(inBody.ReplaceAllString(err.Detail, ""), "")
+	// What follows a line break is a diff or an excerpt.
+	err.Detail, _, _ = strings.Cut(err.Detail, "\n")
+
+	bad := scalar(err.BadValue)
+	p := Problem{Path: e.locate(written, err.Field, bad), Class: classOf(err)}
+	value, isWritten := p.Path.Get(written)
+	shown := bad
+	if bad == "" && value != "" {
+		shown = nil // Validators pass "" where they have no value to show.
+	}
+	if e.isSecretData(p.Path) {
+		shown = nil
+		if strings.Contains(err.Detail, "invalid character") || strings.HasPrefix(err.Detail, "json:") {
+			err.Detail = "must be a JSON object"
+		}
+	}
+	p.Message = word(err, shown)
+	if m := ofType.FindStringSubmatch(err.Detail); m != nil {
+		p.Class, p.Message = WrongType, "must be of type "+strings.ReplaceAll(m[1], ",", " or ")+", not "+m[2]
+		if m[2] == "null" {
+			p.Message += "; leave the field out instead"
+		}
+		return p
+	}
+	if !isWritten && p.Class == InvalidValue && shown != nil && !reflect.ValueOf(shown).IsZero() {
+		p.Message += " (the value is a default)"
+	}
+	return withRelated(p, written, err)
+}
+
+// within joins the path that an error carries and the one in its text.
+func within(outer, inner string) string {
+	if outer == "<nil>" || outer == "" {
+		return inner
+	}
+	return outer + "." + inner
+}
+
+func (e *Endpoint) isSecretData(at fieldpath.Path) bool {
+	return e.isSecret() && (len(at) == 0 || at[0].Key == "data" || at[0].Key == "stringData")
+}
+
+func (e *Endpoint) isSecret() bool { return e.Kind.Group == "" && e.Kind.Kind == "Secret" }
+
+func classOf(err field.Error) Class {
+	switch {
+	case err.Type == field.ErrorTypeRequired:
+		return Missing
+	case err.Type == field.ErrorTypeDuplicate:
+		return DuplicateKey
+	case strings.HasPrefix(err.Detail, "must be of type integer"):
+		return WrongType
+	}
+	return InvalidValue
+}
+
+func word(err field.Error, value any) string {
+	lead := strings.ToLower(err.Type.String())
+	switch err.Type {
+	case field.ErrorTypeRequired:
+		lead = "required"
+	case field.ErrorTypeForbidden, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeInternal:
+	default:
+		if value != nil {
+			lead += " " + quote(value)
+		} else if err.Detail != "" && err.Type != field.ErrorTypeNotSupported {
+			return clip(err.Detail, 400)
+		}
+	}
+	if err.Detail == "" {
+		return lead
+	}
+	return lead + ": " + clip(err.Detail, 400)
+}
+
+// scalar returns a validator's value as JSON holds it, or nil if it is no scalar.
+func scalar(value any) any {
+	v := reflect.Indirect(reflect.ValueOf(value))
+	switch {
+	case !v.IsValid():
+		return nil
+	case v.Kind() == reflect.String:
+		return v.String()
+	case v.Kind() == reflect.Bool:
+		return v.Bool()
+	case v.CanInt():
+		return v.Int()
+	case v.CanFloat():
+		return normalize(v.Float())
+	case v.Kind() == reflect.Struct:
+		// Quantity and IntOrString are structs that travel as scalars.
+		if encoded := normalize(value); isScalar(encoded) {
+			return encoded
+		}
+	}
+	return nil
+}
+
+func isScalar(value any) bool {
+	switch value.(type) {
+	case string, bool, int64, float64:
+		return true
+	}
+	return false
+}
+
+func quote(value any) string {
+	if text, ok := value.(string); ok {
+		return strconv.Quote(clip(text, 80))
+	}
+	return fmt.Sprint(value)
+}
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// explainWarning places a warning, which is text that usually starts with a path.
+func (e *Endpoint) explainWarning(written map[string]any, text string) Problem {
+	p := Problem{Class: ServerWarning, Message: text}
+	if m := warningPath.FindStringSubmatch(text); m != nil {
+		if at := e.locate(written, m[1], nil); len(at) > 0 {
+			p.Path, p.Message = at, m[2]
+		}
+	}
+	if e.isSecretData(p.Path) && strings.HasPrefix(text, "tls: ") {
+		// Go's parser quotes parts of what it could not read.
+		p.Path, p.Message = e.locate(written, "data[tls.crt]", nil), "tls.crt and tls.key are not a PEM certificate and its key"
+	}
+	return p
+}
+
+// mergeProblem words an error of the field manager that Shape and Scalars did not foresee.
+func (e *Endpoint) mergeProblem(err error) Problem {
+	if e.isSecret() {
+		return Problem{Class: WrongType, Message: "cannot be decoded as a Secret"}
+	}
+	text, _, _ := strings.Cut(err.Error(), "\n")
+	if _, cause, ok := strings.Cut(text, "): "); ok {
+		text = strings.TrimPrefix(cause, "to proper version: ")
+	}
+	return Problem{Class: WrongType, Message: "cannot be decoded: " + clip(text, 200)}
+}

@@ -1,0 +1,252 @@
+package admission
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/structured-merge-diff/v6/schema"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+)
+
+// cursor is a place in a written object and in its schema. The object may end before it.
+type cursor struct {
+	path    fieldpath.Path
+	value   any
+	written bool
+	atom    schema.Atom
+	schema  *schema.Schema
+	parent  *cursor
+}
+
+func (c *cursor) key(name string) *cursor {
+	next := &cursor{path: c.path.Key(name), schema: c.schema, parent: c}
+	fields, _ := c.value.(map[string]any)
+	next.value, next.written = fields[name]
+	if c.atom.Map != nil {
+		ref := c.atom.Map.ElementType
+		if field, ok := c.atom.FindField(name); ok {
+			ref = field.Type
+		}
+		next.atom, _ = c.schema.Resolve(ref)
+	}
+	return next
+}
+
+func (c *cursor) index(i int) *cursor {
+	next := &cursor{path: c.path.Index(i), schema: c.schema, parent: c}
+	next.value, next.written = fieldpath.Path(nil).Index(i).Get(c.value)
+	if c.atom.List != nil {
+		next.atom, _ = c.schema.Resolve(c.atom.List.ElementType)
+	}
+	return next
+}
+
+// field returns the declared field that a validator means by name, which may be the Go name
+// or have the wrong number.
+func (c *cursor) field(name string) *cursor {
+	if c == nil || c.atom.Map == nil {
+		return nil
+	}
+	for _, spelling := range []string{name, name + "s", strings.TrimSuffix(name, "s")} {
+		if _, ok := c.atom.FindField(spelling); ok {
+			return c.key(spelling)
+		}
+		for _, field := range c.atom.Fields {
+			if strings.EqualFold(field.Name, spelling) {
+				return c.key(field.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *cursor) isOpen() bool {
+	return c.atom.Map != nil && c.atom.Map.ElementType != schema.TypeRef{}
+}
+
+// locate turns a validator's path into one that addresses the written object. Validators name
+// the fields of internal types, leave out indexes, and name a map for a fault in one entry;
+// the schema and the offending value, bad, fill the gaps.
+func (e *Endpoint) locate(written map[string]any, raw string, bad any) fieldpath.Path {
+	root := &cursor{value: written, written: true, schema: e.schema}
+	root.atom, _ = e.schema.Resolve(e.root)
+	if raw == "<nil>" {
+		raw = ""
+	}
+	at := root.follow(raw, bad)
+	if e.isSecret() && len(at.path) > 0 && at.path[0].Key == "data" {
+		// The server folds stringData into data, where it wins.
+		plain := root.key("stringData").follow(strings.TrimPrefix(raw, "data"), nil)
+		if plain.written && (len(plain.path) > 1 || !at.written) {
+			return plain.path
+		}
+	}
+	if bad == nil || bad == "" && (isScalar(at.value) || !at.written) || at.written && same(at.value, bad) || len(at.path) == 0 {
+		return at.path
+	}
+	if found, ok := find(at, bad); ok {
+		return found
+	}
+	// The path names a neighbour of the value, as clusterIPs[0] does for clusterIP.
+	if text, _ := bad.(string); !at.written && text != "" {
+		for !at.written {
+			at = at.parent
+		}
+		if found, ok := findNear(at, bad); ok {
+			return found
+		}
+		return root.follow(raw, bad).path
+	}
+	return at.path
+}
+
+func (c *cursor) follow(raw string, bad any) *cursor {
+	raw = strings.TrimLeft(raw, ".")
+	if raw == "" {
+		return c
+	}
+	if key, rest, ok := c.writtenKey(raw); ok {
+		return c.key(key).follow(rest, bad)
+	}
+	if raw[0] == '[' {
+		return c.subscript(raw, bad)
+	}
+	if items, ok := c.value.([]any); ok {
+		return c.anyItem(items, raw, bad)
+	}
+	name, rest := raw, ""
+	if end := strings.IndexAny(raw, ".["); end >= 0 {
+		name, rest = raw[:end], raw[end:]
+	}
+	if next := c.field(name); next != nil && (next.path[len(next.path)-1].Key == name || !c.isOpen()) {
+		return next.follow(rest, bad)
+	}
+	if c.isOpen() {
+		return c.key(name).follow(rest, bad)
+	}
+	if next := c.nearby(name); next != nil {
+		return next.follow(rest, bad)
+	}
+	// The name is a struct that only the internal type has.
+	return c.follow(rest, bad)
+}
+
+// writtenKey matches the longest written key at the start of raw, since keys may hold dots and brackets.
+func (c *cursor) writtenKey(raw string) (key, rest string, ok bool) {
+	fields, _ := c.value.(map[string]any)
+	bracketed := raw[0] == '['
+	for end := len(raw); end > 0 && len(fields) > 0; end-- {
+		if end < len(raw) && raw[end] != '.' && raw[end] != '[' {
+			continue
+		}
+		key = raw[:end]
+		if bracketed && strings.HasSuffix(key, "]") {
+			key = key[1 : end-1]
+		}
+		if _, ok := fields[key]; ok {
+			return key, raw[end:], true
+		}
+	}
+	return "", "", false
+}
+
+func (c *cursor) subscript(raw string, bad any) *cursor {
+	inside, rest, _ := strings.Cut(raw[1:], "]")
+	items, isList := c.value.([]any)
+	if i, err := strconv.Atoi(inside); err == nil && (isList || c.atom.List != nil && c.atom.Map == nil) {
+		return c.index(i).follow(rest, bad)
+	}
+	for i, item := range items {
+		if item == inside || fieldpath.Text(item, "name") == inside {
+			return c.index(i).follow(rest, bad)
+		}
+	}
+	if c.isOpen() {
+		return c.key(inside).follow(rest, bad)
+	}
+	if next := c.field(inside); next != nil {
+		return next.follow(rest, bad)
+	}
+	return c.follow(rest, bad)
+}
+
+// anyItem follows a path that leaves out the index of a list.
+func (c *cursor) anyItem(items []any, raw string, bad any) *cursor {
+	var lacking []*cursor
+	for i := range items {
+		at := c.index(i).follow(raw, bad)
+		if _, holds := find(at, bad); holds || len(items) == 1 {
+			return at
+		}
+		if !at.written {
+			lacking = append(lacking, at)
+		}
+	}
+	if len(lacking) == 1 {
+		return lacking[0]
+	}
+	return c
+}
+
+// nearby finds a field that the internal type keeps one level higher or lower.
+func (c *cursor) nearby(name string) *cursor {
+	candidates := []*cursor{c.field("metadata").field(name), c.field("spec").field(name), c.parent.field(name)}
+	fields, _ := c.value.(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		candidates = append(candidates, c.key(key).field(name))
+	}
+	candidates = slices.DeleteFunc(candidates, func(c *cursor) bool { return c == nil })
+	for _, candidate := range candidates {
+		if candidate.written {
+			return candidate
+		}
+	}
+	if len(candidates) > 0 {
+		return candidates[0]
+	}
+	return nil
+}
+
+// find returns the first value at or below a place that is bad, or else the first such key.
+func find(at *cursor, bad any) (fieldpath.Path, bool) {
+	if bad == nil || !at.written {
+		return nil, false
+	}
+	var asValue, asKey []fieldpath.Path
+	fieldpath.Walk(at.value, func(p fieldpath.Path, value any) bool {
+		if same(value, bad) {
+			asValue = append(asValue, p)
+		} else if n := len(p); n > 0 && !p[n-1].IsIndex && p[n-1].Key == bad {
+			asKey = append(asKey, p)
+		}
+		return len(asValue) == 0
+	})
+	if found := append(asValue, asKey...); len(found) > 0 {
+		return at.path.Join(found[0]), true
+	}
+	return nil, false
+}
+
+// findNear returns the one field of a struct that holds bad.
+func findNear(at *cursor, bad any) (fieldpath.Path, bool) {
+	fields, _ := at.value.(map[string]any)
+	var found []fieldpath.Path
+	for key, value := range fields {
+		if same(value, bad) {
+			found = append(found, at.path.Key(key))
+		}
+	}
+	if len(found) != 1 {
+		return nil, false
+	}
+	return found[0], true
+}
+
+// same reports whether a written scalar is the one that a validator quotes.
+func same(value, bad any) bool {
+	return isScalar(value) && fmt.Sprint(value) == fmt.Sprint(bad)
+}
