@@ -1,0 +1,143 @@
+// Package report prints a lint.Report in each of cuegate's formats. Printers read no files,
+// and two runs on one report print the same bytes.
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/lint"
+)
+
+// Formats lists the formats that Write takes. The first is the default.
+var Formats = []string{"text", "json", "github", "sarif", "junit", "markdown"}
+
+// Never is the Options.FailOn under which no finding fails a check.
+const Never lint.Severity = "never"
+
+// Options holds what some formats need beyond the report. The zero value works for all.
+type Options struct {
+	// Color turns on terminal colours in text.
+	Color bool
+	// FailOn is the mildest severity that fails the check, or Never. It defaults to lint.Error.
+	FailOn lint.Severity
+	// Version is cuegate's version, for SARIF.
+	Version string
+	// Rules describes the rules, for SARIF.
+	Rules []Rule
+	// Title heads the Markdown. It defaults to "cuegate".
+	Title string
+	// Notes are remarks on the run that Markdown shows under the verdict.
+	Notes []string
+	// BlobURL makes places links in Markdown: a file's address is BlobURL, a slash and its path.
+	BlobURL string
+	// MaxBytes bounds the Markdown. It defaults to MaxSummaryBytes.
+	MaxBytes int
+}
+
+// Rule describes one rule.
+type Rule struct {
+	ID      string
+	Summary string
+	Doc     string
+}
+
+// Write prints the report in one of Formats.
+func Write(w io.Writer, format string, r *lint.Report, opts Options) error {
+	switch format {
+	case "text":
+		return writeText(w, r, opts)
+	case "json":
+		return writeJSON(w, withLists(r))
+	case "github":
+		return writeGitHub(w, r, opts)
+	case "sarif":
+		return writeJSON(w, sarif(r, opts))
+	case "junit":
+		return writeJUnit(w, r, opts)
+	case "markdown":
+		_, err := io.WriteString(w, Markdown(r, opts))
+		return err
+	}
+	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(Formats, ", "))
+}
+
+// Failed reports whether any finding is as grave as failOn; see Options.FailOn.
+func Failed(r *lint.Report, failOn lint.Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f lint.Finding) bool { return fails(f, failOn) })
+}
+
+func fails(f lint.Finding, failOn lint.Severity) bool {
+	return failOn != Never && f.Severity.AtLeast(cmp.Or(failOn, lint.Error))
+}
+
+var severities = []lint.Severity{lint.Error, lint.Warning, lint.Notice}
+
+// GravestFirst returns the findings by severity, and otherwise in their own order.
+func GravestFirst(findings []lint.Finding) []lint.Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b lint.Finding) int {
+		return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
+	})
+}
+
+// Counts says how many findings of each severity there are, as "2 errors, 1 notice".
+func Counts(r *lint.Report) string {
+	var parts []string
+	for _, severity := range severities {
+		if n := r.Count(severity); n > 0 {
+			parts = append(parts, count(n, string(severity)))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no findings")
+}
+
+// checked says how much was looked at, so that a pass over nothing is seen for what it is.
+func checked(r *lint.Report) string {
+	var fixtures, objects, inputs int
+	for _, m := range r.Modules {
+		fixtures += m.Fixtures
+		objects += m.Objects
+		inputs += m.Inputs
+	}
+	return fmt.Sprintf("%s, %s, %s, %s", count(len(r.Modules), "module"), count(fixtures, "fixture"),
+		count(objects, "object"), count(inputs, "generated input"))
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func writeJSON(w io.Writer, v any) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(v)
+}
+
+// withLists returns a copy of r whose empty lists print as [], never as null.
+func withLists(r *lint.Report) lint.Report {
+	out := lint.Report{Version: cmp.Or(r.Version, 1), Findings: list(r.Findings), Modules: list(r.Modules)}
+	for i, f := range out.Findings {
+		out.Findings[i].Related = list(f.Related)
+	}
+	for i, m := range out.Modules {
+		if c := m.Coverage; c != nil {
+			out.Modules[i].Coverage = &lint.Coverage{Resources: list(c.Resources), Fields: list(c.Fields), EnumValues: list(c.EnumValues)}
+		}
+		if m.Changes != nil {
+			changes := *m.Changes
+			changes.API, changes.Objects = list(changes.API), list(changes.Objects)
+			out.Modules[i].Changes = &changes
+		}
+	}
+	return out
+}
+
+func list[T any](items []T) []T { return append([]T{}, items...) }
