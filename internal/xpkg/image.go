@@ -1,0 +1,157 @@
+package xpkg
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+)
+
+const (
+	// StreamFile holds a package's documents.
+	StreamFile = "package.yaml"
+
+	layerAnnotation = "io.crossplane.xpkg"
+	baseLayer       = "base"
+	// maxStream is as much as Crossplane reads.
+	maxStream = 200 << 20
+)
+
+// File is a file of a layer.
+type File struct {
+	Data       []byte
+	Executable bool
+}
+
+// Layer returns a layer of files, by slash-separated path. It depends on nothing but their names and bytes.
+func Layer(files map[string]File) (v1.Layer, error) {
+	entries := map[string]*tar.Header{}
+	for name, file := range files {
+		entries[name] = &tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: int64(len(file.Data))}
+		if file.Executable {
+			entries[name].Mode = 0o755
+		}
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			entries[dir+"/"] = &tar.Header{Typeflag: tar.TypeDir, Name: dir + "/", Mode: 0o755}
+		}
+	}
+	return layerOf(entries, files)
+}
+
+// TempLayer returns a layer with a /tmp that every user may write to.
+func TempLayer() (v1.Layer, error) {
+	return layerOf(map[string]*tar.Header{"tmp/": {Typeflag: tar.TypeDir, Name: "tmp/", Mode: 0o1777}}, nil)
+}
+
+// layerOf compresses once. Given a plain archive, go-containerregistry would do so on every read.
+func layerOf(entries map[string]*tar.Header, files map[string]File) (v1.Layer, error) {
+	var buffer bytes.Buffer
+	compressed, err := gzip.NewWriterLevel(&buffer, gzip.BestSpeed)
+	if err != nil {
+		return nil, err
+	}
+	archive := tar.NewWriter(compressed)
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		entries[name].ModTime = time.Unix(0, 0)
+		if err := archive.WriteHeader(entries[name]); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if _, err := archive.Write(files[name].Data); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if err := errors.Join(archive.Close(), compressed.Close()); err != nil {
+		return nil, err
+	}
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(buffer.Bytes())), nil }
+	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer))
+}
+
+// Scratch returns an OCI image with no layers, for a Linux architecture.
+func Scratch(architecture string, config v1.Config) (v1.Image, error) {
+	image := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
+	return mutate.ConfigFile(image, &v1.ConfigFile{OS: "linux", Architecture: architecture, Config: config, RootFS: v1.RootFS{Type: "layers"}})
+}
+
+// AddTo makes an image a package, by adding the stream as its last layer.
+func (s Stream) AddTo(image v1.Image) (v1.Image, error) {
+	layer, err := Layer(map[string]File{StreamFile: {Data: s}})
+	if err != nil {
+		return nil, err
+	}
+	addendum := mutate.Addendum{Layer: layer, Annotations: map[string]string{layerAnnotation: baseLayer}}
+	if kind, err := image.MediaType(); err == nil && kind == types.DockerManifestSchema2 {
+		addendum.MediaType = types.DockerLayer
+	}
+	return mutate.Append(image, addendum)
+}
+
+// Image returns a package that holds only the stream, as a Configuration does.
+// The metadata become both its labels and its manifest's annotations, since registries read either.
+func (s Stream) Image(metadata map[string]string) (v1.Image, error) {
+	image, err := Scratch("amd64", v1.Config{Labels: metadata})
+	if err != nil {
+		return nil, err
+	}
+	if image, err = s.AddTo(image); err != nil || len(metadata) == 0 {
+		return image, err
+	}
+	return mutate.Annotations(image, metadata).(v1.Image), nil
+}
+
+// Read returns a package's stream, found as Crossplane finds it.
+func Read(image v1.Image) (Stream, error) {
+	manifest, err := image.Manifest()
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(manifest.Layers, func(layer v1.Descriptor) bool { return layer.Annotations[layerAnnotation] == baseLayer })
+	if i < 0 {
+		return findStream(mutate.Extract(image))
+	}
+	layer, err := image.LayerByDigest(manifest.Layers[i].Digest)
+	if err != nil {
+		return nil, err
+	}
+	content, err := layer.Uncompressed()
+	if err != nil {
+		return nil, err
+	}
+	return findStream(content)
+}
+
+func findStream(content io.ReadCloser) (Stream, error) {
+	defer content.Close()
+	for archive := tar.NewReader(content); ; {
+		header, err := archive.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil, fmt.Errorf("it has no %s, so it is not a Crossplane package", StreamFile)
+		case err != nil:
+			return nil, err
+		case path.Base(header.Name) != StreamFile:
+			continue
+		case header.Size > maxStream:
+			return nil, fmt.Errorf("its %s is larger than Crossplane's limit of %d MiB", StreamFile, maxStream>>20)
+		}
+		stream, err := io.ReadAll(archive)
+		if err != nil {
+			return nil, err
+		}
+		// A layer's digest is checked when its end is read.
+		_, err = io.Copy(io.Discard, io.LimitReader(content, maxStream))
+		return stream, err
+	}
+}
