@@ -61,3 +61,15 @@ func WriteFile(path string, data []byte) error {
 	}
 	return atomicwriter.WriteFile(path, data, mode)
 }
+
+// Exists reports whether there is a file or folder at path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Within reports whether path is dir or lies below it. Both must be clean and absolute.
+func Within(path, dir string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}

@@ -1,0 +1,4 @@
+package config
+
+// Policy holds the platform's own rules.
+type Policy struct{}
