@@ -51,7 +51,7 @@ func (f *Fetcher) embeddedDigest(version module.Version) (v1.Hash, bool) {
 
 func (f *Fetcher) embeddedModule(version module.Version, digest v1.Hash) (*Module, error) {
 	damaged := errors.New("the copy embedded in the image does not match its digest")
-	m := &Module{Version: version, Digest: digest, Dir: f.embedded.Path(folderPath(digest))}
+	m := &Module{Version: version, Digest: digest, Dir: f.embedded.Path(folderPath(digest)), Embedded: true}
 	var ok bool
 	if m.Manifest, ok = f.embedded.Read(digest); !ok {
 		return nil, damaged

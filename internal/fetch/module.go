@@ -31,6 +31,8 @@ type Module struct {
 	Dir string
 	// File is cue.mod/module.cue.
 	File *modfile.File
+	// Embedded is set if the module came from Options.Embedded.
+	Embedded bool
 }
 
 // Module returns the module with this digest, from the embedded store, else the cache, else the registry.

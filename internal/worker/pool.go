@@ -1,0 +1,205 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// The ways in which a worker is lost. Each fails the one job that it had.
+var (
+	ErrTimeout = errors.New("the render took longer than the limit")
+	ErrMemory  = errors.New("the render needed more memory than the limit")
+	ErrCrashed = errors.New("the render crashed its worker")
+)
+
+const (
+	// watchInterval is how often a render's memory is looked at. Most are over before the first look.
+	watchInterval = 10 * time.Millisecond
+	// grace lets a cancelled job finish, since a new worker must load its modules again.
+	grace = 200 * time.Millisecond
+)
+
+// Options configure a Pool.
+type Options struct {
+	// Command starts a process that calls Serve.
+	Command []string
+	// Workers is how many jobs of one module run at once. The pool has one worker more,
+	// so that a module that hangs on every call leaves room for the others.
+	Workers int
+	// Timeout and MaxMemory bound one job.
+	Timeout   time.Duration
+	MaxMemory int64
+}
+
+// Pool hands jobs to workers, which it starts when they are needed.
+type Pool struct {
+	options Options
+	slots   chan struct{}
+
+	mu     sync.Mutex
+	idle   []*process
+	shares map[string]*share
+}
+
+// share is one module's part of the pool.
+type share struct {
+	slots chan struct{}
+	users int
+}
+
+// NewPool returns a pool with no workers yet.
+func NewPool(options Options) *Pool {
+	return &Pool{options: options, slots: make(chan struct{}, options.Workers+1), shares: map[string]*share{}}
+}
+
+// Do waits for a free worker and runs the job on it.
+func (p *Pool) Do(ctx context.Context, job Job) (Reply, error) {
+	share := p.join(job.Key)
+	defer p.leave(job.Key, share)
+	for _, slots := range []chan struct{}{share.slots, p.slots} {
+		select {
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
+		case <-ctx.Done():
+			return Reply{}, ctx.Err()
+		}
+	}
+
+	worker, err := p.send(job)
+	if err != nil {
+		return Reply{}, fmt.Errorf("cannot start a worker: %w", err)
+	}
+	reply, err := p.await(ctx, worker)
+	if err != nil {
+		return Reply{}, err
+	}
+	if reply.Worn {
+		worker.stop()
+		return reply, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, worker)
+	return reply, nil
+}
+
+// Close waits for running jobs and ends every worker. No job runs after it.
+func (p *Pool) Close() {
+	for range cap(p.slots) {
+		p.slots <- struct{}{}
+	}
+	for worker := p.takeIdle(); worker != nil; worker = p.takeIdle() {
+		worker.stop()
+	}
+}
+
+func (p *Pool) join(key string) *share {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.shares[key] == nil {
+		p.shares[key] = &share{slots: make(chan struct{}, p.options.Workers)}
+	}
+	p.shares[key].users++
+	return p.shares[key]
+}
+
+func (p *Pool) leave(key string, share *share) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if share.users--; share.users == 0 {
+		delete(p.shares, key)
+	}
+}
+
+// takeIdle returns the worker used last, which is the likeliest to have the module loaded.
+func (p *Pool) takeIdle() *process {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 {
+		return nil
+	}
+	worker := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	return worker
+}
+
+// send gives the job to a worker, passing over any that died while idle.
+func (p *Pool) send(job Job) (*process, error) {
+	for worker := p.takeIdle(); worker != nil; worker = p.takeIdle() {
+		if worker.jobs.Encode(job) == nil {
+			return worker, nil
+		}
+		worker.stop()
+	}
+	worker, err := start(p.options.Command)
+	if err != nil {
+		return nil, err
+	}
+	if err := worker.jobs.Encode(job); err != nil {
+		worker.stop()
+		return nil, err
+	}
+	return worker, nil
+}
+
+// await returns the worker's reply. After an error the worker is gone.
+func (p *Pool) await(ctx context.Context, worker *process) (Reply, error) {
+	finished, verdict := make(chan struct{}), make(chan error, 1)
+	watchdog := time.AfterFunc(watchInterval, func() {
+		err := p.watch(ctx, worker, finished)
+		if err != nil {
+			worker.kill()
+		}
+		verdict <- err
+	})
+	var reply Reply
+	readErr := worker.replies.Decode(&reply)
+	close(finished)
+	var killed error
+	if !watchdog.Stop() {
+		killed = <-verdict
+	}
+	if readErr == nil && killed == nil {
+		return reply, nil
+	}
+
+	worker.stop()
+	switch {
+	case killed != nil:
+		return Reply{}, killed
+	case worker.stderr.mentions("stack overflow"):
+		return Reply{}, fmt.Errorf("%w: the stack overflowed; look for a very long chain of references", ErrCrashed)
+	case worker.stderr.mentions("out of memory"):
+		return Reply{}, p.memoryError()
+	}
+	return Reply{}, fmt.Errorf("%w (%s)", ErrCrashed, worker.cmd.ProcessState)
+}
+
+// watch returns why the worker must be killed, or nil once the job has finished.
+func (p *Pool) watch(ctx context.Context, worker *process, finished <-chan struct{}) error {
+	ticks, deadline, cancelled := time.Tick(watchInterval), time.After(p.options.Timeout), ctx.Done()
+	var abandoned <-chan time.Time
+	for {
+		select {
+		case <-finished:
+			return nil
+		case <-deadline:
+			return fmt.Errorf("%w of %v (--render-timeout)", ErrTimeout, p.options.Timeout)
+		case <-cancelled:
+			cancelled, abandoned = nil, time.After(grace)
+		case <-abandoned:
+			return ctx.Err()
+		case <-ticks:
+			if worker.memory() > p.options.MaxMemory {
+				return p.memoryError()
+			}
+		}
+	}
+}
+
+func (p *Pool) memoryError() error {
+	return fmt.Errorf("%w of %d MiB (--max-memory)", ErrMemory, p.options.MaxMemory>>20)
+}

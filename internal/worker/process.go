@@ -1,0 +1,65 @@
+package worker
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"os"
+	"os/exec"
+)
+
+// process is the server's end of one worker.
+type process struct {
+	cmd     *exec.Cmd
+	jobs    *gob.Encoder
+	replies *gob.Decoder
+	stderr  *head
+}
+
+func start(command []string) (*process, error) {
+	p := &process{cmd: exec.Command(command[0], command[1:]...), stderr: &head{}}
+	p.cmd.Stderr = p.stderr
+	in, err := p.cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	out, err := p.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	p.jobs, p.replies = gob.NewEncoder(in), gob.NewDecoder(out)
+	return p, p.cmd.Start()
+}
+
+// kill may be called from any goroutine. It makes a pending exchange fail.
+func (p *process) kill() { _ = p.cmd.Process.Kill() }
+
+// stop ends the worker and waits until it is gone.
+func (p *process) stop() {
+	p.kill()
+	_ = p.cmd.Wait()
+}
+
+// memory returns the bytes that the worker alone holds. Outside Linux it is unknown, and zero.
+func (p *process) memory() int64 {
+	statm, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", p.cmd.Process.Pid))
+	if err != nil {
+		return 0
+	}
+	var size, resident, shared int64
+	if _, err := fmt.Fscan(bytes.NewReader(statm), &size, &resident, &shared); err != nil {
+		return 0
+	}
+	return (resident - shared) * int64(os.Getpagesize())
+}
+
+// head keeps the start of a worker's standard error. It is searched, never shown: a panic may quote a secret.
+type head struct{ text []byte }
+
+func (h *head) Write(p []byte) (int, error) {
+	const most = 4096
+	h.text = append(h.text, p[:min(len(p), most-len(h.text))]...)
+	return len(p), nil
+}
+
+func (h *head) mentions(phrase string) bool { return bytes.Contains(h.text, []byte(phrase)) }
