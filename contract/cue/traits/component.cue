@@ -1,0 +1,198 @@
+package traits
+
+import "list"
+
+// #Standalone holds traits with no workload, such as a certificate, or a route to another's Service.
+#Standalone: {
+	_#Component
+	_nameLimit: 63
+	_workload:  null
+	_inputs: []
+}
+
+// What #Workload and #Standalone share.
+_#Component: {
+	_#Trait
+
+	// The module's out.input. Declare observedResources there, or nothing can turn ready.
+	input!: {metadata: {name: string, ...}, ...}
+
+	// Tells several workloads of one module apart. It ends their names and starts their keys.
+	component: *null | _#Label
+
+	// Replaces the name made from the composite's. Fixed names collide if a namespace holds two composites.
+	name: *null | _#ServiceName
+
+	// Where the objects go. Only a cluster-scoped composite needs it.
+	namespace: *null | _#Label
+
+	// More labels for every object and pod.
+	labels: _#Labels
+
+	traits: {
+		expose?:          _#Expose & Context
+		ingress?:         _#Ingress & Context
+		httpRoute?:       _#HTTPRoute & Context
+		networkPolicy?:   _#NetworkPolicy & Context
+		rbac?:            _#RBAC & Context
+		securityContext?: _#SecurityContext & Context
+		scaler?: _#Scaler & Context & {_unshared: _unsharedClaims}
+		topologySpread?: _#TopologySpread & Context & {_replicas: _fewestReplicas}
+
+		// Annotates every object so that Flux and Argo CD do not delete it. Crossplane still does.
+		pruneProtection?: {}
+
+		// Annotates every object so that Flux and Argo CD recreate it to change an immutable field. Crossplane does not.
+		forceReplace?: {}
+
+		// These come any number of times. An entry's label is part of its resource key, so keep it.
+		certificates?: {[Label=string]: _#Certificate & Neighbours & {_key: Label}}
+		externalSecrets?: {[Label=string]: _#ExternalSecret & Neighbours & {_key: Label}}
+		secrets?: {[Label=string]: _#Secret & Neighbours & {_key: Label}}
+		configMaps?: {[Label=string]: _#ConfigMap & Neighbours & {_key: Label}}
+		pvcs?: {[Label=string]: _#PVC & Neighbours & {_key: Label, _replicas: _fewestReplicas}}
+		volsync?: {[Label=string]: _#VolSync & Context & {_key: Label, _claims: _claimNames}}
+		ciliumNetworkPolicies?: {[Label=string]: _#CiliumNetworkPolicy & Context & {_key: Label}}
+	}
+
+	// Output: the name of the workload and its Service, and the labels that select its pods.
+	identity: {
+		"name": [if name != null {name}, (_dnsName & {wanted: Wanted, limit: _nameLimit}).out][0]
+		"namespace": [if namespace != null {namespace}, input.metadata.namespace][0]
+		selector: "app.kubernetes.io/name": identity.name
+	}
+
+	// Output: the entries for out.resources.
+	resources: {
+		// Nothing is rendered past a faulty input, even one that no object reads.
+		if [_inputs, component, name, namespace, labels, traits, _given, _refused] != [] {
+			for part in list.Concat([[{entries: _resources}, {entries: _routeAllow._resources}], [for trait in _all {entries: trait._resources}]])
+			for key, entry in part.entries {
+				"\(_app.keyPrefix)\(key)": {object: entry.object, ready: entry.ready}
+			}
+		}
+		...
+	}
+
+	let Wanted = [if component != null {"\(input.metadata.name)-\(component)"}, input.metadata.name][0]
+	let Context = {_app: _context}
+	let Neighbours = {_app: _context, _mounts: _podVolumes, _secrets: _writtenSecrets}
+	_nameLimit: int
+	_workload:  _
+	_inputs:    _
+	_resources: _
+
+	// Iterating finds a trait even if it is faulty, where `!= _|_` would drop it in silence.
+	_has: {for kind, _ in traits {(kind): true}}
+	_all: [
+		for kind, trait in traits if _shape[kind] == "one" {trait},
+		for kind, entries in traits if _shape[kind] == "many" for _, trait in entries {trait},
+	]
+	_given: #Capabilities & [if input.environment.capabilities != _|_ {input.environment.capabilities}, {}][0]
+	_routeAllow: _#RouteAllow & Context & {
+		_backends: [for trait in _all if trait._backends != _|_ for backend in trait._backends {backend}]
+	}
+
+	// All that a trait knows of its surroundings.
+	_app: _context
+	_context: {
+		"name":      identity.name
+		"namespace": identity.namespace
+		selector:    identity.selector
+		workload:    _workload
+		has:         _has
+		keyPrefix: [if component != null {"\(component)-"}, ""][0]
+		observed: input.observedResources
+
+		// False under `cue vet`, where the name is still open and there is no environment to miss.
+		rendering:     (input.metadata.name & "a") == _|_ || (input.metadata.name & "b") == _|_
+		clusterScoped: (input.metadata.namespace & !="") == _|_
+		capabilities: {for key, value in _given if value != null {(key): value}, ...}
+
+		plainMetadata: {
+			"namespace": identity.namespace
+			"labels": {for key, value in labels if value != null {(key): value}, identity.selector}
+		}
+		metadata: {
+			plainMetadata
+			if _has.pruneProtection != _|_ || _has.forceReplace != _|_ {
+				annotations: (_delivery & {has: _has}).annotations
+			}
+		}
+
+	}
+
+	// What one trait knows of the others. It stays out of _context, which would then contain itself.
+	_fewestReplicas: [
+		if _has.scaler != _|_ {traits.scaler._min},
+		if _workload != null if _workload.replicas != null {_workload.replicas},
+		1,
+	][0]
+	_claimNames: {if _has.pvcs != _|_ for label, claim in traits.pvcs {(label): claim._name}}
+	_unsharedClaims: [if _has.pvcs != _|_ for label, claim in traits.pvcs if claim._unshared {label}]
+	_podVolumes: [
+		if _workload != null for label, volume in _workload.volumes {"name": label, mountPath: volume.mountPath, source: volume.source},
+		for kind, entries in traits if _mountable[kind] != _|_ for trait in entries for volume in trait._volumes {volume},
+	]
+	_writtenSecrets: [
+		if _has.expose != _|_ {traits.expose._writesSecret},
+		for kind, entries in traits if _mountable[kind] != _|_ for trait in entries if trait._writesSecret != _|_ {trait._writesSecret},
+	]
+
+	_refused: {
+		if _app.rendering {
+			if _app.clusterScoped && namespace == null {
+				error("the composite has no namespace, so set `namespace` to say where its objects go")
+			}
+			if !_app.clusterScoped if namespace != null if namespace != input.metadata.namespace {
+				error("namespace is \"\(namespace)\", but Crossplane puts a namespaced composite's objects in its own namespace")
+			}
+			if input.observedResources == _|_ {
+				error("nothing could ever turn ready: declare `out: input: observedResources: {}` in the module")
+			}
+		}
+		for kind, entries in traits if _shape[kind] == "many" for label, _ in entries if label !~ _label {
+			error("the label \"\(label)\" in \(kind) must be at most 63 lower-case letters, digits and inner dashes")
+		}
+		if name != null if len(name) > _nameLimit {
+			error("name must be at most \(_nameLimit) characters")
+		}
+		for key, value in labels if key == "app.kubernetes.io/name" if value != null {
+			error("the label \(key) selects the pods and follows `name`; leave it out of labels")
+		}
+	}
+}
+
+// A trait refuses in _refused and renders in _resources. It may also offer the pod
+// _volumes, _envFrom, _pod and _container, and name _backends and the Secret that it writes.
+_#Trait: {
+	_app: _
+	_refused: {}
+	_resources: [Key=string]: {
+		let Seen = _app.observed["\(_app.keyPrefix)\(Key)"]
+		#observed: [if Seen != _|_ {Seen}, {}][0]
+		...
+	}
+}
+
+_shape: {
+	expose:                "one"
+	ingress:               "one"
+	httpRoute:             "one"
+	networkPolicy:         "one"
+	rbac:                  "one"
+	securityContext:       "one"
+	scaler:                "one"
+	topologySpread:        "one"
+	pruneProtection:       "flag"
+	forceReplace:          "flag"
+	certificates:          "many"
+	externalSecrets:       "many"
+	secrets:               "many"
+	configMaps:            "many"
+	pvcs:                  "many"
+	volsync:               "many"
+	ciliumNetworkPolicies: "many"
+}
+
+_mountable: {certificates: true, externalSecrets: true, secrets: true, configMaps: true, pvcs: true}

@@ -1,0 +1,16 @@
+package traits
+
+import "strings"
+
+// The annotations of pruneProtection and forceReplace. Argo CD reads both from one list.
+_delivery: {
+	has: _
+	annotations: {
+		if has.pruneProtection != _|_ {"kustomize.toolkit.fluxcd.io/prune": "disabled"}
+		if has.forceReplace != _|_ {"kustomize.toolkit.fluxcd.io/force": "enabled"}
+		"argocd.argoproj.io/sync-options": strings.Join([
+			if has.pruneProtection != _|_ {"Prune=false,Delete=false"},
+			if has.forceReplace != _|_ {"Force=true,Replace=true"},
+		], ",")
+	}
+}
