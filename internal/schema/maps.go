@@ -1,0 +1,162 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuelang.org/go/cue"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+)
+
+// pattern is a constraint such as [=~"^x"]: string.
+type pattern struct{ key, value cue.Value }
+
+// patterns adds a struct's pattern constraints to its schema.
+func (t *translator) patterns(s site, schema *props, patterns []pattern) {
+	var allowed, forbidden, elements []props
+	var first site
+	var everyKey []cue.Value
+	keyed := false
+	for _, p := range patterns {
+		at := s.element()
+		n := t.element(at, p.value)
+		at.at = at.places.At
+		key, ok := t.condition(props{Type: typeString}, p.key)
+		if !ok {
+			t.drift(at, at.at, fmt.Sprintf("the XRD cannot carry the constraint on the keys of %s, %s", s.path, admitsMore), "use a pattern: [=~\"…\"]")
+			key = props{}
+		}
+		if n.impossible && ok {
+			forbidden, keyed = append(forbidden, key), true
+		} else if !n.impossible {
+			allowed, elements = append(allowed, key), append(elements, n.schema)
+		}
+		if isEmpty(key) && !n.impossible {
+			everyKey = append(everyKey, p.value)
+		}
+		if first.places == nil || (!isEmpty(key) && !keyed) {
+			first = at
+		}
+		keyed = keyed || !isEmpty(key)
+		if s.places.Element == nil && !n.impossible {
+			s.places.Element = at.places
+		}
+	}
+	if len(patterns) == 0 {
+		return
+	}
+	open := schema.XPreserveUnknownFields != nil
+	free := !slices.ContainsFunc(elements, func(e props) bool { return !isAny(e) })
+	keys := anyOf(allowed...)
+	if open {
+		keys = props{}
+	}
+	if forbidden != nil {
+		narrow(&keys, not(anyOf(forbidden...)))
+	}
+
+	switch {
+	case len(elements) == 0 && !open:
+		return
+	case free && isEmpty(keys):
+		schema.XPreserveUnknownFields = new(true)
+		return
+	case len(schema.Properties) > 0:
+		schema.XPreserveUnknownFields = new(true)
+		t.drift(s, first.at, s.path+" has both named fields and a pattern, which a CRD cannot mix: the XRD checks only the named ones, "+admitsMore,
+			"move the pattern into a field of its own")
+		return
+	case open && len(everyKey) == 0 && !free:
+		t.drift(s, first.at, s.path+" is open, and a CRD cannot constrain the values of only some keys, "+admitsMore, "remove the ..., or use [string]")
+		return
+	}
+
+	element := anyValue()
+	if len(everyKey) > 0 {
+		element = t.element(s.element(), everyKey...).schema
+	} else if len(elements) > 0 {
+		element = elements[0]
+		for _, other := range elements {
+			element = loosest(element, other)
+		}
+	}
+	for i, other := range elements {
+		if !isEmpty(allowed[i]) && !alike(element, other) && (len(everyKey) == 0 || !isAny(other)) {
+			t.drift(s, first.at, "the values of "+s.path+" differ by key, but a CRD has one schema for all the values of a map, "+admitsMore,
+				"use one map for each type of value")
+		}
+	}
+	schema.XPreserveUnknownFields, schema.AdditionalProperties = nil, values(element)
+	if !isEmpty(keys) {
+		t.keyRule(first, s, schema, keys)
+	}
+}
+
+// keyRule constrains the keys of a map by CEL, as a structural schema has no word for it.
+func (t *translator) keyRule(origin, s site, schema *props, keys props) {
+	test, ok := keyTest(keys)
+	if !ok {
+		t.drift(s, origin.at, fmt.Sprintf("the XRD cannot carry the constraint on the keys of %s, %s", s.path, admitsMore), "use a pattern: [=~\"…\"]")
+		return
+	}
+	if t.output {
+		return // CUE has checked the keys, and a rule could only cost
+	}
+	message := "every key must satisfy " + test
+	if alike(keys, props{Pattern: keys.Pattern}) {
+		message = "every key must match " + strings.ReplaceAll(keys.Pattern, "\n", `\n`)
+	}
+	// The pattern is tried on every key, and CEL charges a unit for each four letters of it.
+	perKey := int64(max(1, len(keys.Pattern)/4))
+	addRuleTo(schema, s.places, rule{
+		ValidationRule: extv1.ValidationRule{Rule: "self.all(k, " + test + ")", Message: message},
+		origin:         Rule{At: origin.at, KeyLimit: max(1, celconfig.PerCallLimit/perKey)},
+	})
+}
+
+// keyTest writes a condition on a string as a CEL expression about k.
+func keyTest(c props) (test string, ok bool) {
+	var tests []string
+	ok = c.OneOf == nil && (c.Format == "" || c.Format == "ipv4" || c.Format == "cidr")
+	nested := func(c props) string {
+		test, nestedOK := keyTest(c)
+		ok = ok && nestedOK
+		return "(" + test + ")"
+	}
+	if c.Pattern != "" {
+		tests = append(tests, "k.matches("+strconv.Quote(c.Pattern)+")")
+	}
+	if c.MinLength != nil {
+		tests = append(tests, fmt.Sprintf("size(k) >= %d", *c.MinLength))
+	}
+	if c.MaxLength != nil {
+		tests = append(tests, fmt.Sprintf("size(k) <= %d", *c.MaxLength))
+	}
+	if c.Enum != nil {
+		var names []string
+		for _, name := range c.Enum {
+			names = append(names, string(name.Raw))
+		}
+		tests = append(tests, "k in ["+strings.Join(names, ", ")+"]")
+	}
+	if c.Not != nil {
+		tests = append(tests, "!"+nested(*c.Not))
+	}
+	for _, part := range c.AllOf {
+		tests = append(tests, nested(part))
+	}
+	var options []string
+	for _, option := range c.AnyOf {
+		options = append(options, nested(option))
+	}
+	if options != nil {
+		tests = append(tests, "("+strings.Join(options, " || ")+")")
+	}
+	if tests == nil {
+		return "true", ok
+	}
+	return strings.Join(tests, " && "), ok
+}
