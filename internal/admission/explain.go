@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,17 +26,41 @@ var (
 
 // Explain places and words the errors that a validator found in an object.
 func (e *Endpoint) Explain(written map[string]any, errs field.ErrorList) []Problem {
-	var problems []Problem
+	var problems, ofDefaults []Problem
 	for _, err := range errs {
 		if len(errs) > 1 && strings.HasPrefix(err.Detail, "some validation rules were not checked") {
 			continue
 		}
-		problems = append(problems, e.explain(written, *err))
+		err := clean(*err)
+		if p := e.explain(written, err); p.Class == Missing || isWritten(p.Path, written) {
+			problems = append(problems, withRelated(p, written, err))
+		} else {
+			ofDefaults = append(ofDefaults, withRelated(p, written, err))
+		}
 	}
-	return tidy(problems)
+	// A bad default next to a bad value is a copy of it, as a targetPort is of a port.
+	ofDefaults = slices.DeleteFunc(ofDefaults, func(d Problem) bool {
+		holder := writtenPart(d.Path, written)
+		return len(holder) > 1 && slices.ContainsFunc(problems, func(p Problem) bool { return p.Path.HasPrefix(holder) })
+	})
+	return tidy(append(problems, ofDefaults...))
 }
 
-func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
+func isWritten(at fieldpath.Path, written map[string]any) bool {
+	_, ok := at.Get(written)
+	return ok
+}
+
+// writtenPart returns the longest start of a path that is written.
+func writtenPart(at fieldpath.Path, written map[string]any) fieldpath.Path {
+	for !isWritten(at, written) {
+		at = at[:len(at)-1]
+	}
+	return at
+}
+
+// clean cuts from an error's text what is no help, and moves a path out of it.
+func clean(err field.Error) field.Error {
 	if m := quotedPath.FindStringSubmatch(err.Detail); m != nil {
 		err.Field, err.Detail, err.BadValue = within(err.Field, m[1]), m[2], nil
 	} else if m := inPath.FindStringSubmatch(err.Detail); m != nil {
@@ -44,13 +69,16 @@ func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
 	err.Detail = examples.ReplaceAllString(inBody.ReplaceAllString(err.Detail, ""), "")
 	// What follows a line break is a diff or an excerpt.
 	err.Detail, _, _ = strings.Cut(err.Detail, "\n")
+	return err
+}
 
+func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
 	bad := scalar(err.BadValue)
 	p := Problem{Path: e.locate(written, err.Field, bad), Class: classOf(err)}
-	value, isWritten := p.Path.Get(written)
+	value, present := p.Path.Get(written)
 	shown := bad
-	if bad == "" && value != "" {
-		shown = nil // Validators pass "" where they have no value to show.
+	if isScalar(value) && !same(value, bad) || bad == "" && value != "" {
+		shown = nil // Some validators quote another field, and some pass "" for no value.
 	}
 	if e.isSecretData(p.Path) {
 		shown = nil
@@ -66,10 +94,10 @@ func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
 		}
 		return p
 	}
-	if !isWritten && p.Class == InvalidValue && shown != nil && !reflect.ValueOf(shown).IsZero() {
+	if !present && p.Class == InvalidValue && shown != nil && !reflect.ValueOf(shown).IsZero() {
 		p.Message += " (the value is a default)"
 	}
-	return withRelated(p, written, err)
+	return p
 }
 
 // within joins the path that an error carries and the one in its text.

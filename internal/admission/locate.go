@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/structured-merge-diff/v6/schema"
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
@@ -85,23 +86,26 @@ func (e *Endpoint) locate(written map[string]any, raw string, bad any) fieldpath
 			return plain.path
 		}
 	}
-	if bad == nil || bad == "" && (isScalar(at.value) || !at.written) || at.written && same(at.value, bad) || len(at.path) == 0 {
-		return at.path
+	return at.refine(bad).path
+}
+
+// refine moves from the place that a validator names to the value that it quotes.
+func (c *cursor) refine(bad any) *cursor {
+	if c.parent == nil || c.written && same(c.value, bad) {
+		return c
 	}
-	if found, ok := find(at, bad); ok {
-		return found
+	if found, ok := find(c, bad); ok {
+		return &cursor{path: found}
 	}
-	// The path names a neighbour of the value, as clusterIPs[0] does for clusterIP.
-	if text, _ := bad.(string); !at.written && text != "" {
-		for !at.written {
-			at = at.parent
-		}
-		if found, ok := findNear(at, bad); ok {
-			return found
-		}
-		return root.follow(raw, bad).path
+	absent := c
+	for !absent.parent.written {
+		absent = absent.parent
 	}
-	return at.path
+	// The server derives clusterIPs from clusterIP.
+	if singular := absent.parent.key(strings.TrimSuffix(absent.path[len(absent.path)-1].Key, "s")); !c.written && singular.written {
+		return singular
+	}
+	return c
 }
 
 func (c *cursor) follow(raw string, bad any) *cursor {
@@ -231,22 +235,16 @@ func find(at *cursor, bad any) (fieldpath.Path, bool) {
 	return nil, false
 }
 
-// findNear returns the one field of a struct that holds bad.
-func findNear(at *cursor, bad any) (fieldpath.Path, bool) {
-	fields, _ := at.value.(map[string]any)
-	var found []fieldpath.Path
-	for key, value := range fields {
-		if same(value, bad) {
-			found = append(found, at.path.Key(key))
-		}
-	}
-	if len(found) != 1 {
-		return nil, false
-	}
-	return found[0], true
-}
-
-// same reports whether a written scalar is the one that a validator quotes.
+// same reports whether a written scalar is the one that a validator quotes, which it may have
+// rewritten if it is a quantity.
 func same(value, bad any) bool {
-	return isScalar(value) && fmt.Sprint(value) == fmt.Sprint(bad)
+	if !isScalar(value) || bad == nil {
+		return false
+	}
+	text := fmt.Sprint(value)
+	if text == fmt.Sprint(bad) {
+		return true
+	}
+	quantity, err := resource.ParseQuantity(text)
+	return err == nil && quantity.String() == bad
 }

@@ -32,6 +32,8 @@ const (
 	ServerWarning Class = "server warning"
 	// Overflow is a number that the server stores as another one.
 	Overflow Class = "overflow"
+	// ClusterDependent is a value that only a cluster with unusual settings accepts.
+	ClusterDependent Class = "cluster-dependent"
 	// Unchecked says that no verdict could be reached.
 	Unchecked Class = "unchecked"
 )

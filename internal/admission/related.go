@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	words = regexp.MustCompile("`?[A-Za-z][A-Za-z0-9]*`?")
+	words = regexp.MustCompile("`?[A-Za-z][A-Za-z0-9]+`?")
 	// oneOfMany is how validators say that a struct has too many of its alternatives.
 	oneOfMany = regexp.MustCompile(`more than (1|one)|(only|exactly) one|multiple`)
 )
@@ -28,13 +28,13 @@ func withRelated(p Problem, written map[string]any, err field.Error) Problem {
 		p.Also = twin(p.Path, written)
 		return p
 	}
-	if err.Type == field.ErrorTypeNotSupported {
+	if err.Type == field.ErrorTypeNotSupported || p.Class == WrongType {
 		return p
 	}
 	if strings.Contains(err.Detail, "`selector` does not match template `labels`") {
 		return selectorMismatch(p, written)
 	}
-	value, isWritten := p.Path.Get(written)
+	value, present := p.Path.Get(written)
 	if inside := mentioned(p.Path, written, err.Detail, nil); len(inside) > 1 && p.Class != Missing {
 		p.Path, p.Also = inside[len(inside)-1], inside[:len(inside)-1]
 		return p
@@ -42,17 +42,18 @@ func withRelated(p Problem, written map[string]any, err field.Error) Problem {
 		p.Also = inside
 	}
 	parent := p.Path[:len(p.Path)-1]
-	for len(parent) > 0 && (p.Path[len(parent)].IsIndex || unwritten(parent, written) == 1) {
+	for len(parent) > 0 && (p.Path[len(parent)].IsIndex || !isWritten(parent, written)) {
 		parent = parent[:len(parent)-1]
 	}
 	p.Also = append(p.Also, mentioned(parent, written, err.Detail, p.Path)...)
+	p.Also = append(p.Also, cousins(p.Path, written, err.Detail)...)
 	if _, isStruct := value.(map[string]any); isStruct && len(p.Also) == 0 && err.Type == field.ErrorTypeForbidden && oneOfMany.MatchString(err.Detail) {
 		p.Also = siblings(parent, written, func(key string, value any) bool {
 			_, isStruct := value.(map[string]any)
 			return isStruct && key != p.Path[len(parent)].Key
 		})
 	}
-	if !isWritten && p.Class != Missing && len(p.Also) > 0 {
+	if !present && p.Class != Missing && len(p.Also) > 0 {
 		p.Message = p.Path[len(parent):].String() + ": " + p.Message
 		p.Path, p.Also = p.Also[0], p.Also[1:]
 	}
@@ -80,6 +81,23 @@ func mentioned(at fieldpath.Path, written map[string]any, text string, except fi
 		}
 		return false
 	})
+}
+
+// cousins returns the same key in the neighbouring maps that a text names: limits.cpu for requests.cpu.
+func cousins(at fieldpath.Path, written map[string]any, text string) []fieldpath.Path {
+	n := len(at) - 2
+	if n < 1 || at[n].IsIndex || at[n+1].IsIndex {
+		return nil
+	}
+	said := words.FindAllString(text, -1)
+	found := siblings(at[:n], written, func(key string, value any) bool {
+		_, holds := at[n+1:].Get(value)
+		return holds && key != at[n].Key && (slices.Contains(said, key) || slices.Contains(said, strings.TrimSuffix(key, "s")))
+	})
+	for i := range found {
+		found[i] = found[i].Join(at[n+1:])
+	}
+	return found
 }
 
 func isJoin(word string) bool { return word == "and" || word == "or" || word == "both" }
@@ -117,11 +135,11 @@ func selectorMismatch(p Problem, written map[string]any) Problem {
 		return p
 	}
 	labels, selector := p.Path[:n].Key("template", "metadata", "labels"), p.Path[:n].Key("selector")
-	if unwritten(selector.Key("matchLabels"), written) == 0 {
+	if isWritten(selector.Key("matchLabels"), written) {
 		selector = selector.Key("matchLabels")
 	}
 	p.Path, p.Also = labels, nil
-	if unwritten(selector, written) == 0 {
+	if isWritten(selector, written) {
 		p.Also = []fieldpath.Path{selector}
 	}
 	unmet := siblings(selector, written, func(key string, wanted any) bool {

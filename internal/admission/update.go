@@ -13,7 +13,7 @@ func (e *Endpoint) blameUpdate(written map[string]any, over *Stored, refusals []
 	onCreate := e.apply(written, nil).Refusals
 	changes := fieldpath.Diff(over.written, written)
 	for i, p := range refusals {
-		if slices.ContainsFunc(onCreate, func(c Problem) bool { return slices.Equal(c.Path, p.Path) }) {
+		if hasPath(onCreate, p.Path) {
 			continue
 		}
 		p.Class = Immutable
@@ -29,35 +29,46 @@ func (e *Endpoint) blameUpdate(written map[string]any, over *Stored, refusals []
 // maxTrials bounds the applies spent on telling the frozen fields of a struct from the free ones.
 const maxTrials = 32
 
-// culprits returns the changes below a refused path that are refused alone.
+// culprits returns the changes that bring on a refusal, unless its own field is the change.
 func (e *Endpoint) culprits(p Problem, written map[string]any, over *Stored, changes []fieldpath.Difference) []fieldpath.Path {
-	var below, refused []fieldpath.Path
+	var below []fieldpath.Difference
 	for _, change := range changes {
-		if !change.Path.HasPrefix(p.Path) || len(change.Path) == len(p.Path) {
-			continue
+		if p.Path.HasPrefix(change.Path) && isWritten(p.Path, written) {
+			return nil
 		}
-		if below = append(below, change.Path); len(below) > maxTrials {
-			break
+		if change.Path.HasPrefix(p.Path) {
+			below = append(below, change)
 		}
+	}
+	suspects := below
+	if len(below) == 0 {
+		suspects = changes
+	}
+	var guilty []fieldpath.Difference
+	for _, change := range suspects[:min(len(suspects), maxTrials)] {
 		trial := Normalize(over.written)
 		trial["apiVersion"] = written["apiVersion"]
-		if applyChange(trial, change) && len(e.apply(trial, over).Refusals) > 0 {
-			refused = append(refused, change.Path)
+		if applyChange(trial, change) && hasPath(e.apply(trial, over).Refusals, p.Path) {
+			guilty = append(guilty, change)
 		}
 	}
-	if len(refused) == 0 {
-		refused = below
+	if len(guilty) == 0 {
+		guilty = below
 	}
-	// A field that is still written has a line to point at.
-	slices.SortStableFunc(refused, func(a, b fieldpath.Path) int { return unwritten(a, written) - unwritten(b, written) })
-	return refused
+	// A field that is still written has a line to point at, so it goes first.
+	var kept, removed []fieldpath.Path
+	for _, change := range guilty {
+		if change.Removed {
+			removed = append(removed, change.Path)
+		} else {
+			kept = append(kept, change.Path)
+		}
+	}
+	return append(kept, removed...)
 }
 
-func unwritten(at fieldpath.Path, written map[string]any) int {
-	if _, ok := at.Get(written); ok {
-		return 0
-	}
-	return 1
+func hasPath(problems []Problem, at fieldpath.Path) bool {
+	return slices.ContainsFunc(problems, func(p Problem) bool { return slices.Equal(p.Path, at) })
 }
 
 func applyChange(object map[string]any, change fieldpath.Difference) bool {

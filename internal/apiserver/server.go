@@ -1,0 +1,98 @@
+// Package apiserver is an offline Kubernetes API server, made of Kubernetes' own field manager,
+// defaults and registry strategies. It keeps no state: an update is given the object to update.
+package apiserver
+
+import (
+	"fmt"
+	"sync"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/internal/admission"
+	"github.com/cuegate/cuegate/internal/customresource"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+)
+
+// The outcome of an apply. The classes of a Problem are in package admission.
+type (
+	Problem = admission.Problem
+	Verdict = admission.Verdict
+	Stored  = admission.Stored
+)
+
+// CRDSource finds the definition of a custom kind. It returns nil and no error if it has none.
+type CRDSource interface {
+	CRD(group, kind string) (*extv1.CustomResourceDefinition, error)
+}
+
+// Server serves the built-in kinds of the target version, and the custom kinds of its source.
+// It is safe for concurrent use, and asks the source once for each kind.
+type Server struct {
+	crds   CRDSource
+	mu     sync.Mutex
+	custom map[schema.GroupKind]func() (*customKind, error)
+}
+
+type customKind struct {
+	crd *extv1.CustomResourceDefinition
+	// compiled is put off because a lookup does not need it.
+	compiled func() (*customresource.Kind, error)
+}
+
+// New returns a server. With a nil source it knows the built-in kinds only.
+func New(crds CRDSource) *Server {
+	return &Server{crds: crds, custom: map[schema.GroupKind]func() (*customKind, error){}}
+}
+
+// Warm starts parsing the schema of the built-in kinds, which the first Apply has to wait for.
+// It does not settle the target version.
+func Warm() { go kubernetes.types() }
+
+// Apply judges a forced server-side apply of the object by the manager that applied over; it is
+// a create if over is nil. For an unknown kind the verdict is one warning of class Unchecked.
+func (s *Server) Apply(object map[string]any, over *Stored) Verdict {
+	kind := s.Lookup(fieldpath.Text(object, "apiVersion"), fieldpath.Text(object, "kind"))
+	switch kind.Status {
+	case NotServed:
+		return Verdict{Refusals: []Problem{{Path: kind.Path, Also: kind.Also, Class: admission.NotServed, Message: kind.Reason}}}
+	case BuiltIn:
+		endpoint, err := kind.builtIn.endpoint()
+		if err != nil {
+			return admission.NotChecked(err.Error())
+		}
+		return endpoint.Apply(object, over)
+	case Custom:
+		compiled, err := kind.custom.compiled()
+		if err != nil {
+			return admission.NotChecked(err.Error())
+		}
+		return compiled.Apply(object, over)
+	}
+	return admission.NotChecked(kind.Reason)
+}
+
+// customKind returns nil if the source has no such CRD.
+func (s *Server) customKind(kind schema.GroupKind) (*customKind, error) {
+	if s.crds == nil {
+		return nil, nil
+	}
+	s.mu.Lock()
+	find := s.custom[kind]
+	if find == nil {
+		find = sync.OnceValues(func() (*customKind, error) {
+			crd, err := s.crds.CRD(kind.Group, kind.Kind)
+			if err != nil {
+				return nil, fmt.Errorf("read the CRD of %s: %w", kind, err)
+			}
+			if crd == nil {
+				return nil, nil
+			}
+			compile := func() (*customresource.Kind, error) { return customresource.New(crd) }
+			return &customKind{crd: crd, compiled: sync.OnceValues(compile)}, nil
+		})
+		s.custom[kind] = find
+	}
+	s.mu.Unlock()
+	return find()
+}
