@@ -110,22 +110,35 @@ func (r *Repo) Fetch(ctx context.Context, ref string, login Login) (string, erro
 	if ref == "" || strings.ContainsAny(ref[:1], "-+^") || strings.ContainsAny(ref, ":*") {
 		return "", fmt.Errorf("%q is not the name of a commit, branch or tag", ref)
 	}
+	if err := r.fetch(ctx, login, "--depth=1", ref); err != nil {
+		return "", err
+	}
+	return r.Resolve(ctx, "FETCH_HEAD")
+}
+
+// FetchHistory gives a shallow clone the whole history of HEAD and of rev.
+func (r *Repo) FetchHistory(ctx context.Context, rev string, login Login) error {
+	hash, err := r.Resolve(ctx, rev)
+	if err != nil {
+		return err
+	}
+	return r.fetch(ctx, login, "--unshallow", hash)
+}
+
+func (r *Repo) fetch(ctx context.Context, login Login, ifShallow, ref string) error {
 	shallow, err := r.run(ctx, "rev-parse", "--is-shallow-repository")
 	if err != nil {
-		return "", err
+		return err
 	}
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}
 	if shallow == "true" {
-		args = append(args, "--depth=1")
+		args = append(args, ifShallow)
 	}
 	args = append(args, "origin", ref)
 	if _, err = r.run(ctx, args...); err != nil && login.Token != "" {
 		_, err = r.runWith(ctx, login.environment(), args...)
 	}
-	if err != nil {
-		return "", err
-	}
-	return r.Resolve(ctx, "FETCH_HEAD")
+	return err
 }
 
 // environment hands the token to git where no process listing shows it.
