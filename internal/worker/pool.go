@@ -68,22 +68,16 @@ func (p *Pool) Do(ctx context.Context, job Job) (Reply, error) {
 		}
 	}
 
-	worker, err := p.send(job)
+	for worker := p.takeIdle(); worker != nil; worker = p.takeIdle() {
+		if reply, err := p.run(ctx, worker, job); !errors.Is(err, errNotAccepted) {
+			return reply, err
+		}
+	}
+	worker, err := start(p.options.Command)
 	if err != nil {
 		return Reply{}, fmt.Errorf("cannot start a worker: %w", err)
 	}
-	reply, err := p.await(ctx, worker)
-	if err != nil {
-		return Reply{}, err
-	}
-	if reply.Worn {
-		worker.stop()
-		return reply, nil
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, worker)
-	return reply, nil
+	return p.run(ctx, worker, job)
 }
 
 // Close waits for running jobs and ends every worker. No job runs after it.
@@ -126,27 +120,19 @@ func (p *Pool) takeIdle() *process {
 	return worker
 }
 
-// send gives the job to a worker, passing over any that died while idle.
-func (p *Pool) send(job Job) (*process, error) {
-	for worker := p.takeIdle(); worker != nil; worker = p.takeIdle() {
-		if worker.jobs.Encode(job) == nil {
-			return worker, nil
-		}
+// release keeps a worker for the next job, unless it is worn.
+func (p *Pool) release(worker *process, worn bool) {
+	if worn {
 		worker.stop()
+		return
 	}
-	worker, err := start(p.options.Command)
-	if err != nil {
-		return nil, err
-	}
-	if err := worker.jobs.Encode(job); err != nil {
-		worker.stop()
-		return nil, err
-	}
-	return worker, nil
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, worker)
 }
 
-// await returns the worker's reply. After an error the worker is gone.
-func (p *Pool) await(ctx context.Context, worker *process) (Reply, error) {
+// run has a worker do a job under watch. After an error the worker is gone.
+func (p *Pool) run(ctx context.Context, worker *process, job Job) (Reply, error) {
 	finished, verdict := make(chan struct{}), make(chan error, 1)
 	watchdog := time.AfterFunc(watchInterval, func() {
 		err := p.watch(ctx, worker, finished)
@@ -155,14 +141,14 @@ func (p *Pool) await(ctx context.Context, worker *process) (Reply, error) {
 		}
 		verdict <- err
 	})
-	var reply Reply
-	readErr := worker.replies.Decode(&reply)
+	reply, err := worker.exchange(job)
 	close(finished)
 	var killed error
 	if !watchdog.Stop() {
 		killed = <-verdict
 	}
-	if readErr == nil && killed == nil {
+	if err == nil && killed == nil {
+		p.release(worker, reply.Worn)
 		return reply, nil
 	}
 
@@ -170,6 +156,8 @@ func (p *Pool) await(ctx context.Context, worker *process) (Reply, error) {
 	switch {
 	case killed != nil:
 		return Reply{}, killed
+	case errors.Is(err, errNotAccepted):
+		return Reply{}, fmt.Errorf("%w (%s)", err, worker.cmd.ProcessState)
 	case worker.stderr.mentions("stack overflow"):
 		return Reply{}, fmt.Errorf("%w: the stack overflowed; look for a very long chain of references", ErrCrashed)
 	case worker.stderr.mentions("out of memory"):

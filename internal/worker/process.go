@@ -3,6 +3,7 @@ package worker
 import (
 	"bytes"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -29,6 +30,19 @@ func start(command []string) (*process, error) {
 	}
 	p.jobs, p.replies = gob.NewEncoder(in), gob.NewDecoder(out)
 	return p, p.cmd.Start()
+}
+
+// errNotAccepted means that a worker was dead already, so the job is not to blame.
+var errNotAccepted = errors.New("the worker ended before it took the call")
+
+func (p *process) exchange(job Job) (Reply, error) {
+	var accepted bool
+	if p.jobs.Encode(job) != nil || p.replies.Decode(&accepted) != nil {
+		return Reply{}, errNotAccepted
+	}
+	var reply Reply
+	err := p.replies.Decode(&reply)
+	return reply, err
 }
 
 // kill may be called from any goroutine. It makes a pending exchange fail.

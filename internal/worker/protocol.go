@@ -2,7 +2,8 @@
 // and its failures end the process, so only a process that can be killed makes it safe to serve.
 package worker
 
-// Job is one call of the function. Jobs and replies cross the pipes as gob.
+// Job is one call of the function. It crosses the pipe as gob, and the worker
+// answers with true when it has read it, and then with a Reply.
 type Job struct {
 	// Key identifies the exact content of the module and its dependencies.
 	Key string

@@ -47,6 +47,9 @@ func Serve(in io.Reader, out io.Writer, maxMemory int64) error {
 		} else if err != nil {
 			return err
 		}
+		if err := replies.Encode(true); err != nil {
+			return err
+		}
 		reply, err := loaded.answer(job)
 		if err != nil {
 			reply.Failure = err.Error()

@@ -1,0 +1,87 @@
+package harness
+
+import (
+	"fmt"
+	"os/exec"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+)
+
+// Function is a running composition function.
+type Function struct {
+	*Process
+	// Endpoint is 127.0.0.1:PORT.
+	Endpoint string
+}
+
+// StartFunction runs a function's command as its pod would: with mTLS, no added argument, no home and no
+// variable but those in cmd.Env, such as CUE_REGISTRY. Variables of ours keep it to loopback.
+func (x *Crossplane) StartFunction(t testing.TB, cmd *exec.Cmd) *Function {
+	t.Helper()
+	cmd.Env = append(cmd.Env, "TLS_SERVER_CERTS_DIR="+x.certificates)
+	return StartFunction(t, cmd)
+}
+
+// StartFunction runs a function's command with no Crossplane, so the command needs --insecure.
+func StartFunction(t testing.TB, cmd *exec.Cmd) *Function {
+	t.Helper()
+	port := FreePort(t)
+	f := &Function{Endpoint: fmt.Sprint("127.0.0.1:", port)}
+	defaults := []string{"CUE_REGISTRY=none", "TMPDIR=" + t.TempDir(), "CUEGATE_ADDRESS=" + f.Endpoint, "CUEGATE_METRICS_ADDRESS=127.0.0.1:0"}
+	cmd.Env = append(defaults, cmd.Env...)
+	f.Process = Background(t, cmd)
+	if err := f.await(func() error { return dial(port) }); err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+// AddFunction makes a running function answer to a functionRef name, with no package.
+func (x *Crossplane) AddFunction(t testing.TB, name string, function *Function) {
+	t.Helper()
+	revision := x.Apply(t, fmt.Sprintf(`
+apiVersion: pkg.crossplane.io/v1
+kind: FunctionRevision
+metadata:
+  name: %[1]s-1
+  labels: {pkg.crossplane.io/package: %[1]s}
+  annotations: {crossplane.io/paused: "true"} # so that the image is not pulled
+spec: {desiredState: Active, revision: 1, image: "127.0.0.1:1/unused:v0.0.0"}`, name))[0]
+	x.SetStatus(t, revision, map[string]any{"endpoint": function.Endpoint, "capabilities": []any{"composition"}})
+}
+
+// Route sends the calls for an installed Function to a running one, in the place of its pod.
+// An empty name means the only Function there is.
+func (x *Crossplane) Route(t testing.TB, name string, function *Function) {
+	t.Helper()
+	revisions, err := x.Resource("pkg.crossplane.io/v1", "FunctionRevision", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var options metav1.ListOptions
+	if name != "" {
+		options.LabelSelector = "pkg.crossplane.io/package=" + name
+	}
+	var active []*unstructured.Unstructured
+	Eventually(t, "a revision of the Function "+name, func() error {
+		list, err := revisions.List(t.Context(), options)
+		if err != nil {
+			return err
+		}
+		active = nil
+		for _, revision := range list.Items {
+			if fieldpath.Text(revision.Object, "spec", "desiredState") == "Active" {
+				active = append(active, &revision)
+			}
+		}
+		if len(active) != 1 {
+			return fmt.Errorf("%d revisions are active", len(active))
+		}
+		return HasCondition(active[0], "RevisionHealthy", "True", "")
+	})
+	x.SetStatus(t, active[0], map[string]any{"endpoint": function.Endpoint})
+}
