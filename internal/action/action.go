@@ -19,6 +19,7 @@ import (
 
 // Tools is the rest of cuegate, as the Action needs it.
 type Tools struct {
+	// Check may return both a report and an error: the findings of the checks that could be made.
 	Check func(context.Context, CheckRequest) (*lint.Report, error)
 	// Version and Rules go into the SARIF.
 	Version string
@@ -89,9 +90,7 @@ func (j *job) prepare() (err error) {
 
 func (j *job) run(ctx context.Context) (failed bool, err error) {
 	base, baseErr := j.findBase(ctx)
-	if errors.Is(baseErr, errNoBase) {
-		j.note("%v", baseErr)
-	} else if baseErr != nil {
+	if baseErr != nil && !errors.Is(baseErr, errNoBase) {
 		return false, baseErr
 	}
 	if base != "" {
@@ -100,26 +99,36 @@ func (j *job) run(ctx context.Context) (failed bool, err error) {
 	r, err := j.tools.Check(ctx, CheckRequest{
 		Paths: j.in.paths, Base: base, Changed: j.in.changed && base != "", AcceptBreaking: j.acceptsBreaking(ctx), Live: j.in.live,
 	})
-	if err != nil {
+	incomplete := errors.Join(baseErr, err)
+	if r == nil {
+		return false, incomplete
+	}
+	options := j.printOptions(0)
+	options.Incomplete = incomplete != nil
+	if err := report.Write(j.log, "github", r, options); err != nil {
 		return false, err
 	}
-	failed = report.Failed(r, j.in.failOn)
-	if baseErr != nil && !failed { // a failure stands without the review, but a pass does not
-		return false, baseErr
+	// A failure stands though some check could not be made, but a pass does not.
+	if failed = report.Failed(r, j.in.failOn); incomplete != nil && !failed {
+		return false, incomplete
+	} else if incomplete != nil {
+		j.note("Not everything was checked: %v.", incomplete)
 	}
+	return failed, j.announce(ctx, r, base)
+}
+
+// announce gives the report to later steps, to GitHub's API and to the job summary.
+func (j *job) announce(ctx context.Context, r *lint.Report, base string) error {
 	changed, err := changedModules(ctx, r, base, j.in.changed)
 	if err != nil {
-		return false, err
-	}
-	if err := report.Write(j.log, "github", r, j.printOptions(0)); err != nil {
-		return false, err
+		return err
 	}
 	if err := j.writeResults(r, changed); err != nil {
-		return false, err
+		return err
 	}
 	j.tellGitHub(ctx, r, base == "" || len(changed) > 0)
 	j.summarize(report.Markdown(r, j.printOptions(report.MaxSummaryBytes-summaryReserve)))
-	return failed, nil
+	return nil
 }
 
 // summaryReserve is the room in the job summary for what follows the report.

@@ -184,7 +184,7 @@ func TestAPullRequestsLife(t *testing.T) {
 	contains(t, w.pull.Comments[0].GetBody(), "passed")
 	equal(t, []int{len(w.pull.Comments), len(w.pull.Suggestions)}, []int{1, 1})
 
-	w.checkErr = errors.New("no such module\n::add-mask::x")
+	w.findings, w.checkErr = nil, errors.New("no such module\n::add-mask::x")
 	if o := push(nil); strings.Contains(o.log, "\n::add-mask") {
 		t.Error(o.log)
 	}

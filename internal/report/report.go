@@ -25,6 +25,8 @@ type Options struct {
 	Color bool
 	// FailOn is the mildest severity that fails the check, or Never. It defaults to lint.Error.
 	FailOn lint.Severity
+	// Incomplete says that some check could not be made, so text must not call the report a pass.
+	Incomplete bool
 	// Version is cuegate's version, for SARIF.
 	Version string
 	// Rules describes the rules, for SARIF.

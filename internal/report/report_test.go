@@ -76,6 +76,10 @@ FAIL 1 error, 1 warning (checked 2 modules, 2 fixtures, 1 object, 40 generated i
 	}
 }
 
+func TestAnIncompleteCheckIsNoPass(t *testing.T) {
+	equal(t, strings.Fields(printed(t, "text", &lint.Report{}, Options{Incomplete: true}))[0], "INCOMPLETE")
+}
+
 func TestUnderline(t *testing.T) {
 	long := strings.Repeat("x", 500)
 	for name, c := range map[string]struct {

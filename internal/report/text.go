@@ -54,6 +54,8 @@ func writeText(w io.Writer, r *lint.Report, opts Options) error {
 	verdict := t.paint(green, "PASS")
 	if Failed(r, opts.FailOn) {
 		verdict = t.paint(red, "FAIL")
+	} else if opts.Incomplete {
+		verdict = t.paint(yellow, "INCOMPLETE")
 	}
 	t.linef("%s %s (checked %s)", verdict, Counts(r), checked(r))
 	return t.flush(w)
