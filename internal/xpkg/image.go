@@ -91,11 +91,23 @@ func (s Stream) AddTo(image v1.Image) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	addendum := mutate.Addendum{Layer: layer, Annotations: map[string]string{layerAnnotation: baseLayer}}
-	if kind, err := image.MediaType(); err == nil && kind == types.DockerManifestSchema2 {
-		addendum.MediaType = types.DockerLayer
+	return Append(image, map[string]string{layerAnnotation: baseLayer}, layer)
+}
+
+// Append adds layers to an image, in the media type that its kind of manifest needs.
+func Append(image v1.Image, annotations map[string]string, layers ...v1.Layer) (v1.Image, error) {
+	kind, err := image.MediaType()
+	if err != nil {
+		return nil, err
 	}
-	return mutate.Append(image, addendum)
+	additions := make([]mutate.Addendum, len(layers))
+	for i, layer := range layers {
+		additions[i] = mutate.Addendum{Layer: layer, Annotations: annotations}
+		if kind == types.DockerManifestSchema2 {
+			additions[i].MediaType = types.DockerLayer
+		}
+	}
+	return mutate.Append(image, additions...)
 }
 
 // Image returns a package that holds only the stream, as a Configuration does.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -39,28 +40,40 @@ func Marshal(objects ...any) (Stream, error) {
 	return bytes.Join(documents, []byte("---\n")), nil
 }
 
-// Decode reads the one document of a kind into target.
-func (s Stream) Decode(kind string, target any) error {
-	var found [][]byte
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(s)))
-	for {
-		document, err := reader.Read()
+// Document is one object of a stream.
+type Document struct {
+	Kind string
+	YAML []byte
+}
+
+// Documents splits the stream.
+func (s Stream) Documents() ([]Document, error) {
+	var documents []Document
+	for reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(s))); ; {
+		text, err := reader.Read()
 		if errors.Is(err, io.EOF) {
-			break
+			return documents, nil
 		}
 		var header metav1.TypeMeta
 		if err == nil {
-			err = yaml.Unmarshal(document, &header)
+			err = yaml.Unmarshal(text, &header)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", StreamFile, err)
+			return nil, fmt.Errorf("%s: %w", StreamFile, err)
 		}
-		if header.Kind == kind {
-			found = append(found, document)
-		}
+		documents = append(documents, Document{Kind: header.Kind, YAML: text})
 	}
-	if len(found) != 1 {
-		return fmt.Errorf("%s holds %d documents of kind %s, where one is expected", StreamFile, len(found), kind)
+}
+
+// Decode reads the one document of a kind into target.
+func (s Stream) Decode(kind string, target any) error {
+	documents, err := s.Documents()
+	if err != nil {
+		return err
 	}
-	return yaml.Unmarshal(found[0], target)
+	documents = slices.DeleteFunc(documents, func(d Document) bool { return d.Kind != kind })
+	if len(documents) != 1 {
+		return fmt.Errorf("%s holds %d documents of kind %s, where one is expected", StreamFile, len(documents), kind)
+	}
+	return yaml.Unmarshal(documents[0].YAML, target)
 }

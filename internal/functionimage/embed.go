@@ -1,0 +1,88 @@
+package functionimage
+
+import (
+	"archive/tar"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/cuegate/cuegate/internal/fetch"
+	"github.com/cuegate/cuegate/internal/xpkg"
+)
+
+// maxEmbedded bounds what Unembed writes.
+const maxEmbedded = 2 << 30
+
+func embed(image v1.Image, modules []*fetch.Module) (v1.Image, error) {
+	if len(modules) == 0 {
+		return image, nil
+	}
+	store, err := fetch.Embed(modules...)
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]xpkg.File{}
+	for name, data := range store {
+		files[path.Join(fetch.EmbeddedDir, name)] = xpkg.File{Data: data}
+	}
+	layer, err := xpkg.Layer(files)
+	if err != nil {
+		return nil, err
+	}
+	return xpkg.Append(image, map[string]string{embeddedAnnotation: modules[0].Version.String()}, layer)
+}
+
+// Unembed writes an image's embedded modules under dir, and returns the folder for fetch.Options.Embedded,
+// or "" if it has none.
+func Unembed(image v1.Image, dir string) (string, error) {
+	manifest, err := image.Manifest()
+	if err != nil {
+		return "", err
+	}
+	i := slices.IndexFunc(manifest.Layers, func(layer v1.Descriptor) bool { return layer.Annotations[embeddedAnnotation] != "" })
+	if i < 0 {
+		return "", nil
+	}
+	layer, err := image.LayerByDigest(manifest.Layers[i].Digest)
+	if err != nil {
+		return "", err
+	}
+	content, err := layer.Uncompressed()
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	for archive := tar.NewReader(io.LimitReader(content, maxEmbedded)); ; {
+		header, err := archive.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return filepath.Join(dir, fetch.EmbeddedDir), nil
+		case err != nil:
+			return "", err
+		case !filepath.IsLocal(header.Name):
+			return "", fmt.Errorf("the embedded file %q lies outside the image", header.Name)
+		case header.Typeflag == tar.TypeReg:
+			if err := write(filepath.Join(dir, header.Name), archive); err != nil {
+				return "", err
+			}
+		}
+	}
+}
+
+func write(path string, content io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,52 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/git"
+	"github.com/cuegate/cuegate/internal/version"
+	"github.com/cuegate/cuegate/publish"
+)
+
+// SourceOf describes a folder for the record. Only the record holds this, so no other digest depends on it.
+func SourceOf(ctx context.Context, dir, tag string) (publish.Source, error) {
+	source := publish.Source{Tag: tag, Builder: version.String()}
+	repo, err := git.Open(dir)
+	if err != nil {
+		return source, unless(err, git.ErrNotRepository)
+	}
+	if source.Commit, err = repo.Resolve(ctx, "HEAD"); err != nil {
+		return source, unless(err, git.ErrUnknownRevision)
+	}
+	if source.Path, err = repo.Rel(dir); err != nil {
+		return source, err
+	}
+	dirty, err := repo.Dirty(ctx, source.Path)
+	if err != nil {
+		return source, err
+	}
+	source.Dirty = len(dirty) > 0
+	remote, err := repo.RemoteURL(ctx)
+	if isRemote(remote) {
+		source.Repository = remote
+	}
+	return source, err
+}
+
+// isRemote is false for a folder on this machine, which would tell readers nothing.
+func isRemote(address string) bool {
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed.Host != ""
+	}
+	return strings.Contains(address, "@") // user@host:path
+}
+
+func unless(err, expected error) error {
+	if errors.Is(err, expected) {
+		return nil
+	}
+	return err
+}
