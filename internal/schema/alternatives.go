@@ -25,6 +25,8 @@ type alternative struct {
 	literals []ast.Node
 	// computed is set where the branch is a value taken from other fields.
 	computed bool
+	// named is set where the branch comes from a definition, or from close.
+	named bool
 }
 
 // term is a bound, such as >=1, or a validator, such as strings.MinRunes(1).
@@ -71,6 +73,11 @@ func (a alternative) whole() cue.Value {
 	for _, part := range a.parts[1:] {
 		v = v.Unify(part)
 	}
+	if v.Err() != nil {
+		// CUE evaluates the value of a pattern out of context, and may take an embedding there
+		// to forbid its neighbours. Unifying evaluates it afresh.
+		v = v.Unify(v.Context().CompileString("_"))
+	}
 	return v
 }
 
@@ -104,7 +111,7 @@ func unify(a, b alternative) (alternative, bool) {
 		a.constant = b.constant
 	}
 	return alternative{
-		kinds: kinds, constant: a.constant, computed: a.computed || b.computed,
+		kinds: kinds, constant: a.constant, computed: a.computed || b.computed, named: a.named || b.named,
 		terms: slices.Concat(a.terms, b.terms), parts: slices.Concat(a.parts, b.parts), literals: slices.Concat(a.literals, b.literals),
 	}, true
 }
@@ -147,7 +154,7 @@ func (r *reading) read(v cue.Value, at source.Place, depth int) []alternative {
 }
 
 func (r *reading) operation(v cue.Value, expr ast.Node, at source.Place, depth int) []alternative {
-	if target := cue.Dereference(v); target != v {
+	if target := dereference(v); target != v {
 		return r.follow(target, at, depth)
 	}
 	op, args := v.Expr()
@@ -172,7 +179,7 @@ func (r *reading) operation(v cue.Value, expr ast.Node, at source.Place, depth i
 			return r.follow(target, at, depth)
 		}
 	case op == cue.CallOp && builtinName(args[0]) == "close":
-		found := slices.Clone(r.read(args[1], at, depth+1))
+		found := named(r.read(args[1], at, depth+1))
 		if len(found) == 1 {
 			found[0].parts = []cue.Value{v}
 		}
@@ -184,12 +191,24 @@ func (r *reading) operation(v cue.Value, expr ast.Node, at source.Place, depth i
 func (r *reading) follow(target cue.Value, at source.Place, depth int) []alternative {
 	r.references++
 	defer func() { r.references-- }()
-	return r.read(target, at, depth+1)
+	found := r.read(target, at, depth+1)
+	if slices.ContainsFunc(target.Path().Selectors(), cue.Selector.IsDefinition) {
+		return named(found)
+	}
+	return found
+}
+
+func named(alternatives []alternative) []alternative {
+	alternatives = slices.Clone(alternatives)
+	for i := range alternatives {
+		alternatives[i].named = true
+	}
+	return alternatives
 }
 
 func selected(parent, label cue.Value) cue.Value {
 	name, _ := label.String()
-	for fields, err := parent.Fields(cue.All()); err == nil && fields.Next(); {
+	for fields, err := dereference(parent).Fields(cue.All()); err == nil && fields.Next(); {
 		if fields.Selector().String() == name {
 			return fields.Value()
 		}
@@ -221,8 +240,13 @@ func (r *reading) leaf(c term, expr ast.Node, depth int) []alternative {
 		a.kinds = cue.ListKind
 	case a.kinds == cue.BottomKind && (isStruct || expr == nil) && hasFields(v):
 		a.kinds = cue.StructKind // incomplete, as with a condition on a field that has no default
-	case isStruct && a.kinds != cue.BottomKind && v.Eval().Source() != v.Source():
-		return r.read(v.Eval(), c.at, depth+1) // braces around a scalar
+	case isStruct && a.kinds != cue.BottomKind && c.op == cue.NoOp:
+		// Braces around a scalar. Only evaluation takes them off.
+		if op, args := v.Eval().Expr(); op == cue.AndOp {
+			return r.all(args, c.at, depth)
+		} else if op != cue.NoOp {
+			return r.leaf(term{value: v, op: op, args: args, at: c.at}, nil, depth)
+		}
 	case c.op == cue.NoOp && strings.HasSuffix(fmt.Sprint(v), "()"):
 		c.name, c.args = builtinName(v), nil
 		a.terms = []term{c}
@@ -331,7 +355,7 @@ func isData(v cue.Value) bool {
 	if v.Kind()&scalarKinds != 0 {
 		return true
 	}
-	if list, ok := expression(cue.Dereference(v).Source()).(*ast.ListLit); ok && hasEllipsis(list) {
+	if list, ok := expression(dereference(v).Source()).(*ast.ListLit); ok && hasEllipsis(list) {
 		return false
 	}
 	fields, err := v.Fields(cue.Optional(true), cue.Patterns(true))
@@ -344,3 +368,13 @@ func isData(v cue.Value) bool {
 }
 
 func isConcrete(v cue.Value) bool { return v.Validate(cue.Concrete(true)) == nil }
+
+// dereference returns what v refers to, or v. CUE panics where that is the variable of a loop.
+func dereference(v cue.Value) (target cue.Value) {
+	defer func() {
+		if recover() != nil {
+			target = v
+		}
+	}()
+	return cue.Dereference(v)
+}

@@ -144,7 +144,9 @@ func (t *translator) listMap(s site, list *props, keys []string, at source.Place
 			return
 		}
 	}
-	list.XListType, list.XListMapKeys, item.XMapType = new("map"), keys, nil
+	list.XListType, list.XListMapKeys = new("map"), keys
+	// Items with distinct keys are unique.
+	list.XValidations = slices.DeleteFunc(list.XValidations, func(r extv1.ValidationRule) bool { return r.Rule == uniqueItems })
 }
 
 // misplaced reports a @cuegate on a helper that constrains nothing, as it is no type that a field could use.

@@ -1,14 +1,19 @@
 package schema
 
 import (
+	"maps"
+	"math"
 	"slices"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/cuegate/cuegate/internal/source"
 )
+
+const uniqueItems = "self.all(a, self.exists_one(b, a == b))"
 
 // lists translates a choice of lists: any number of fixed ones, and at most one with a type.
 func (t *translator) lists(s site, alternatives []alternative, union source.Place) props {
@@ -98,7 +103,7 @@ func (t *translator) list(s site, a alternative) props {
 			"use a struct with a field for each position, or give every item the same type")
 	}
 
-	terms := slices.DeleteFunc(slices.Clone(a.terms), func(c term) bool { return c.name == "list.UniqueItems" && makeSet(&schema) })
+	terms := slices.DeleteFunc(slices.Clone(a.terms), func(c term) bool { return c.name == "list.UniqueItems" && t.makeUnique(s, c, &schema) })
 	condition, dropped := t.terms(terms, schema)
 	t.dropAll(s, dropped)
 	narrow(&schema, condition)
@@ -126,24 +131,39 @@ func (t *translator) element(s site, conjuncts ...cue.Value) node {
 	return n
 }
 
-// makeSet has the API server refuse repeated items, which it does at no CEL cost.
-func makeSet(list *props) bool {
-	element := list.Items.Schema
-	if element.Nullable {
+// makeUnique has the API server refuse repeated items: by a list type, which has no cost to
+// budget, wherever server-side apply supports one.
+func (t *translator) makeUnique(s site, c term, list *props) bool {
+	item := *list.Items.Schema
+	switch {
+	case isScalar(item):
+		list.XListType = new("set")
+	case item.Type == typeObject && !item.Nullable && isAllKeys(item):
+		list.XListType, list.XListMapKeys = new("map"), slices.Sorted(maps.Keys(item.Properties))
+	case t.output || !hasCELType(item):
 		return false
-	}
-	list.XListType = new("set")
-	switch element.Type {
-	case typeObject:
-		element.XMapType = new("atomic")
-	case typeArray:
-		if element.XListType != nil {
-			list.XListType = nil
-			return false
-		}
-		element.XListType = new("atomic")
+	default:
+		addRuleTo(list, s.places, rule{
+			ValidationRule: extv1.ValidationRule{Rule: uniqueItems, Message: "items must be unique"},
+			// Each pair of items costs at least three units.
+			origin: Rule{At: c.at.Or(s.at), Carries: "the uniqueness of the items", SizeLimit: int64(math.Sqrt(celconfig.PerCallLimit / 3))},
+		})
 	}
 	return true
+}
+
+func isScalar(s props) bool {
+	return !s.Nullable && !isAny(s) && s.Type != typeObject && s.Type != typeArray
+}
+
+// isAllKeys reports whether every field of a struct is a scalar that is always there.
+func isAllKeys(s props) bool {
+	for name, field := range s.Properties {
+		if !isScalar(field) || field.XIntOrString || (field.Default == nil && !slices.Contains(s.Required, name)) {
+			return false
+		}
+	}
+	return len(s.Properties) > 0 && s.XPreserveUnknownFields == nil
 }
 
 func (t *translator) listTerm(c term, base props) (props, bool) {

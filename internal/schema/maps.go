@@ -87,6 +87,9 @@ func (t *translator) patterns(s site, schema *props, patterns []pattern) {
 		if !isEmpty(allowed[i]) && !alike(element, other) && (len(everyKey) == 0 || !isAny(other)) {
 			t.drift(s, first.at, "the values of "+s.path+" differ by key, but a CRD has one schema for all the values of a map, "+admitsMore,
 				"use one map for each type of value")
+			if !hasCELType(element) {
+				keys = props{} // one warning is enough
+			}
 		}
 	}
 	schema.XPreserveUnknownFields, schema.AdditionalProperties = nil, values(element)
@@ -105,6 +108,10 @@ func (t *translator) keyRule(origin, s site, schema *props, keys props) {
 	if t.output {
 		return // CUE has checked the keys, and a rule could only cost
 	}
+	if !hasCELType(*schema) {
+		t.drift(s, origin.at, fmt.Sprintf("the XRD cannot constrain the keys of %s, whose values have no type, %s", s.path, admitsMore), "give the values a type")
+		return
+	}
 	message := "every key must satisfy " + test
 	if alike(keys, props{Pattern: keys.Pattern}) {
 		message = "every key must match " + strings.ReplaceAll(keys.Pattern, "\n", `\n`)
@@ -113,7 +120,7 @@ func (t *translator) keyRule(origin, s site, schema *props, keys props) {
 	perKey := int64(max(1, len(keys.Pattern)/4))
 	addRuleTo(schema, s.places, rule{
 		ValidationRule: extv1.ValidationRule{Rule: "self.all(k, " + test + ")", Message: message},
-		origin:         Rule{At: origin.at, KeyLimit: max(1, celconfig.PerCallLimit/perKey)},
+		origin:         Rule{At: origin.at, Carries: "the constraint on the keys", SizeLimit: max(1, celconfig.PerCallLimit/perKey)},
 	})
 }
 
@@ -159,4 +166,15 @@ func keyTest(c props) (test string, ok bool) {
 		return "true", ok
 	}
 	return strings.Join(tests, " && "), ok
+}
+
+// hasCELType reports whether a rule can be written on s.
+func hasCELType(s props) bool {
+	switch {
+	case s.Items != nil:
+		return hasCELType(*s.Items.Schema)
+	case s.AdditionalProperties != nil:
+		return hasCELType(*s.AdditionalProperties.Schema)
+	}
+	return !isAny(s)
 }

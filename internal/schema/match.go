@@ -174,6 +174,8 @@ func (t *translator) fieldsCondition(base props, a alternative) (condition props
 	if hasComprehension(a.literals) {
 		return props{}, false
 	}
+	defer func(was bool) { t.inDefinition = was }(t.inDefinition)
+	t.inDefinition = t.inDefinition || a.named
 	whole := a.whole()
 	closedBase := base.XPreserveUnknownFields == nil && base.AdditionalProperties == nil
 	absent := func(name string) { narrow(&condition, not(props{Required: []string{name}})) }
@@ -204,7 +206,7 @@ func (t *translator) fieldsCondition(base props, a alternative) (condition props
 			condition.Required = append(condition.Required, name)
 		}
 	}
-	if !whole.Allows(unknownField) {
+	if t.inDefinition && !isOpen(a, whole) {
 		if !closedBase {
 			return props{}, false
 		}

@@ -4,15 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
-
-// unknownField is a name that no author declares, to ask CUE whether a struct is open.
-var unknownField = cue.Str("\x00")
 
 func (t *translator) object(s site, a alternative) props {
 	whole := a.whole()
@@ -36,10 +34,7 @@ func (t *translator) object(s site, a alternative) props {
 	}
 	branches.addTo(&schema, s.places)
 
-	// Without a literal, as in a bare struct.MinFields(1), nothing closes the struct.
-	open := (len(a.literals) == 0 && whole.Kind() != cue.StructKind) ||
-		(slices.ContainsFunc(a.literals, hasEllipsis) && whole.Allows(unknownField))
-	if open || branches.unknown {
+	if isOpen(a, whole) || branches.unknown {
 		schema.XPreserveUnknownFields = new(true)
 	}
 	t.patterns(s, &schema, patterns)
@@ -54,6 +49,20 @@ func (t *translator) object(s site, a alternative) props {
 		schema.Properties = nil
 	}
 	return schema
+}
+
+// isOpen reports whether a struct inside a definition admits fields that it does not declare.
+func isOpen(a alternative, whole cue.Value) bool {
+	if len(a.literals) == 0 {
+		return whole.Kind() != cue.StructKind // nothing closes a bare struct.MinFields(1)
+	}
+	if !slices.ContainsFunc(a.literals, hasEllipsis) {
+		return false
+	}
+	// Another conjunct may close it again. Value.Allows overlooks that, so try a field.
+	probe := cue.MakePath(cue.Str("cuegate probe"))
+	err := whole.FillPath(probe, whole.Context().CompileString("_")).LookupPath(probe).Err()
+	return err == nil || !strings.Contains(err.Error(), "field not allowed")
 }
 
 // field adds one field to the schema of its struct.

@@ -111,10 +111,10 @@ func (t *translator) term(c term, base props) (props, bool) {
 	return props{}, false
 }
 
-// argument returns the only argument of a term, with its default taken.
+// argument returns the only argument of a term, with its default taken, or else _.
 func (c term) argument() cue.Value {
 	if len(c.args) != 1 {
-		return cue.Value{}
+		return c.value.Context().CompileString("_")
 	}
 	v, _ := c.args[0].Default()
 	return v

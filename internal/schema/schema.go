@@ -60,9 +60,11 @@ type Places struct {
 // Rule is the origin of a CEL rule.
 type Rule struct {
 	At source.Place
-	// KeyLimit is set for a rule on map keys that the translator wrote. With more entries
-	// than this the rule exceeds the API server's run-time cost limit, whatever the keys.
-	KeyLimit int64
+	// Carries is set for a rule that stands for a CUE constraint, and names that.
+	Carries string
+	// SizeLimit goes with Carries. On a list or a map that is any larger, the rule exceeds the
+	// API server's run-time cost limit whatever the content.
+	SizeLimit int64
 }
 
 // Find returns the nearest declaration at or around path, and whether it is that of path itself.
@@ -128,7 +130,7 @@ func (t *translator) root(v cue.Value, name string) (props, site) {
 
 func authorsRules(s props, places *Places) (rules extv1.ValidationRules) {
 	for _, rule := range s.XValidations {
-		if places.Rules[rule.Rule].KeyLimit == 0 {
+		if places.Rules[rule.Rule].Carries == "" {
 			rules = append(rules, rule)
 		}
 	}

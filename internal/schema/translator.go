@@ -34,6 +34,8 @@ type translator struct {
 	// output is set for a value that CUE writes rather than reads.
 	output bool
 	scope  scope
+	// inDefinition is set within a closed schema of a matchN. One written in place is open.
+	inDefinition bool
 	// open holds the literals of each struct and list being translated, outermost first.
 	open   [][]ast.Node
 	values int
@@ -117,8 +119,10 @@ func (t *translator) value(s site, conjuncts ...cue.Value) node {
 
 	firstIssue, dependencies := len(t.issues), t.dependencies
 	for _, d := range r.dependencies {
+		if !d.computes || !n.computed {
+			t.dependency(s, d)
+		}
 		n.computed = n.computed || d.computes
-		t.dependency(s, d)
 	}
 	attrs := t.attributes(s, r, alternatives)
 	t.choose(s, &n, alternatives, r.union.Or(s.at), attrs.intOrString)
@@ -152,8 +156,10 @@ func (t *translator) choose(s site, n *node, all []alternative, union source.Pla
 	case slices.ContainsFunc(alternatives, alternative.isAny):
 		n.schema = anyValue()
 		for _, a := range alternatives {
-			if a.isAny() {
-				t.dropAll(s, a.terms)
+			for _, c := range a.terms {
+				if a.isAny() && (c.op != cue.NotEqualOp || !c.argument().IsNull()) {
+					t.drop(s, c)
+				}
 			}
 		}
 	case kind == cue.StructKind && len(alternatives) == 1:

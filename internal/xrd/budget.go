@@ -10,13 +10,13 @@ import (
 	"github.com/cuegate/cuegate/internal/schema"
 )
 
-// fitKeyRules sees to it that no rule that the translator wrote gets the CRD refused.
+// fitRules sees to it that no rule that the translator wrote gets the CRD refused.
 //
-// The API server budgets a rule for the largest map that fits a request. A rule over budget
-// first gets its map bounded at the size where its run-time limit would refuse it anyway, which
+// The API server budgets a rule for the largest list or map that fits a request. A rule over budget
+// first gets that bounded at the size where its run-time limit would refuse it anyway, which
 // turns away nothing more. If that is not enough, the rule is dropped with a warning.
-func fitKeyRules(d *Definition, places *schema.Places) (*Definition, []Problem) {
-	if !hasKeyRule(places) {
+func fitRules(d *Definition, places *schema.Places) (*Definition, []Problem) {
+	if !hasCarryingRule(places) {
 		return d, nil
 	}
 	var problems []Problem
@@ -27,29 +27,30 @@ func fitKeyRules(d *Definition, places *schema.Places) (*Definition, []Problem) 
 		for _, err := range d.crdErrors() {
 			at := d.locate(err.Field)
 			declared, _ := places.Find(at.path)
-			if at.rule == nil || declared.Rules[at.rule.Rule].KeyLimit == 0 || changed[at.name()] {
+			if at.rule == nil || !isCost(err) || declared.Rules[at.rule.Rule].Carries == "" || changed[at.name()] {
 				continue
 			}
 			origin := declared.Rules[at.rule.Rule]
 			changed[at.name()] = true
 			edit(spec, at.path[1:], func(s *extv1.JSONSchemaProps) {
+				bound := &s.MaxProperties
+				if s.Items != nil {
+					bound = &s.MaxItems
+				}
 				original, tried := authorsBound[at.name()]
 				if !tried {
-					authorsBound[at.name()] = s.MaxProperties
-					if s.MaxProperties == nil || *s.MaxProperties > origin.KeyLimit {
-						s.MaxProperties = &origin.KeyLimit
+					authorsBound[at.name()] = *bound
+					if *bound == nil || **bound > origin.SizeLimit {
+						*bound = &origin.SizeLimit
 					}
 					return
 				}
-				s.MaxProperties = original
+				*bound = original
 				s.XValidations = slices.DeleteFunc(s.XValidations, func(r extv1.ValidationRule) bool { return r.Rule == at.rule.Rule })
-				why, remedy := "CEL cannot read this map", "give the map's values a type"
-				if isCost(err) {
-					why, remedy = "its rule is over the API server's CEL budget", "bound this map, and the lists and maps around it, with struct.MaxFields and list.MaxItems"
-				}
 				problems = append(problems, Problem{
-					Kind: Drift, Place: origin.At, Path: at.name(), Remedy: remedy,
-					Message: fmt.Sprintf("the XRD cannot carry the constraint on the keys of %s: %s, so keys are admitted that the render refuses", at.name(), why),
+					Kind: Drift, Place: origin.At, Path: at.name(),
+					Message: fmt.Sprintf("the XRD cannot carry %s of %s within the CEL budget, so the API server admits values that the render refuses", origin.Carries, at.name()),
+					Remedy:  "bound it, and the lists, maps and strings around it and in it, with list.MaxItems, struct.MaxFields and strings.MaxRunes",
 				})
 			})
 		}
@@ -60,21 +61,21 @@ func fitKeyRules(d *Definition, places *schema.Places) (*Definition, []Problem) 
 	}
 }
 
-func hasKeyRule(places *schema.Places) bool {
+func hasCarryingRule(places *schema.Places) bool {
 	if places == nil {
 		return false
 	}
 	for _, rule := range places.Rules {
-		if rule.KeyLimit > 0 {
+		if rule.Carries != "" {
 			return true
 		}
 	}
 	for _, field := range places.Fields {
-		if hasKeyRule(field) {
+		if hasCarryingRule(field) {
 			return true
 		}
 	}
-	return hasKeyRule(places.Element)
+	return hasCarryingRule(places.Element)
 }
 
 func edit(s *extv1.JSONSchemaProps, path fieldpath.Path, change func(*extv1.JSONSchemaProps)) {

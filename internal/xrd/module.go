@@ -56,7 +56,7 @@ func FromModule(root cue.Value, own func(file string) bool) (*Definition, []Prob
 			return nearest.Rules[rule].At
 		},
 	})
-	d, dropped := fitKeyRules(d, fields)
+	d, dropped := fitRules(d, fields)
 	return d, append(problems, dropped...)
 }
 
