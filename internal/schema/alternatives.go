@@ -160,7 +160,17 @@ func (r *reading) operation(v cue.Value, expr ast.Node, at source.Place, depth i
 	op, args := v.Expr()
 	switch {
 	case op == cue.AndOp:
-		found := r.all(args, at, depth)
+		var found []alternative
+		if last := len(args) - 1; hasOwnFields(expr) {
+			// A struct with embeddings. Its own fields come last, as a value with no syntax.
+			for _, a := range r.all(args[:last], at, depth) {
+				if both, ok := unify(a, alternative{kinds: cue.StructKind, parts: args[last:]}); ok {
+					found = append(found, both)
+				}
+			}
+		} else {
+			found = r.all(args, at, depth)
+		}
 		if len(found) == 1 {
 			found[0].parts = []cue.Value{v}
 		}
@@ -290,84 +300,6 @@ func isBound(op cue.Op) bool {
 
 // builtinName returns a name like list.MinItems, whatever the package was imported as.
 func builtinName(function cue.Value) string { return strings.TrimSuffix(fmt.Sprint(function), "()") }
-
-// simplify drops the alternatives that admit nothing, or nothing that the others do not.
-func (t *translator) simplify(all []alternative) []alternative {
-	if stated := slices.DeleteFunc(slices.Clone(all), func(a alternative) bool { return a.computed }); len(stated) > 0 {
-		all = stated
-	}
-	var general, kept []alternative
-	for _, a := range all {
-		if !a.constant.Exists() {
-			general = append(general, a)
-		}
-	}
-	for _, a := range all {
-		if a.constant.Exists() && a.admits(a.constant) &&
-			(a.kinds == cue.NullKind || !slices.ContainsFunc(general, func(b alternative) bool { return b.admits(a.constant) })) {
-			kept = append(kept, a)
-		}
-	}
-	// A struct or list that is only there as the default is covered by the general one.
-	for i := 0; i < len(general); {
-		if general[i].kinds&scalarKinds == 0 && len(general) > 1 && coveredByAnother(general, i) {
-			general = slices.Delete(general, i, i+1)
-		} else {
-			i++
-		}
-	}
-	return append(kept, general...)
-}
-
-func (a alternative) admits(scalar cue.Value) bool {
-	return a.kinds&scalar.Kind() != 0 && !slices.ContainsFunc(a.terms, func(c term) bool {
-		return c.value.Err() == nil && c.value.Unify(scalar).Validate() != nil
-	})
-}
-
-func coveredByAnother(all []alternative, i int) bool {
-	v := all[i].whole()
-	if !all[i].isData() {
-		return false
-	}
-	for j, other := range all {
-		if j == i || other.kinds&all[i].kinds == 0 {
-			continue
-		}
-		// Closing the other alternative shows whether it knows all of the default's fields.
-		closed := v.Context().CompileString("#other: _").FillPath(cue.MakePath(cue.Def("#other")), other.whole()).LookupPath(cue.MakePath(cue.Def("#other")))
-		if data, err := v.MarshalJSON(); err == nil && isConcrete(closed.Unify(v.Context().CompileBytes(data))) {
-			return true
-		}
-	}
-	return false
-}
-
-// isData reports whether a struct or a list admits only one value.
-func (a alternative) isData() bool {
-	return len(a.terms) == 0 && isData(a.whole())
-}
-
-func isData(v cue.Value) bool {
-	if op, _ := v.Eval().Expr(); op == cue.OrOp || v.Kind() == cue.BottomKind {
-		return false
-	}
-	if v.Kind()&scalarKinds != 0 {
-		return true
-	}
-	if list, ok := expression(dereference(v).Source()).(*ast.ListLit); ok && hasEllipsis(list) {
-		return false
-	}
-	fields, err := v.Fields(cue.Optional(true), cue.Patterns(true))
-	for err == nil && fields.Next() {
-		if fields.Selector().ConstraintType() != 0 || !isData(fields.Value()) {
-			return false
-		}
-	}
-	return err == nil
-}
-
-func isConcrete(v cue.Value) bool { return v.Validate(cue.Concrete(true)) == nil }
 
 // dereference returns what v refers to, or v. CUE panics where that is the variable of a loop.
 func dereference(v cue.Value) (target cue.Value) {

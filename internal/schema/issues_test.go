@@ -45,6 +45,8 @@ func TestDrift(t *testing.T) {
 		{"default from a sibling without one", "a: string\nx: *\"\\(a)-x\" | string // here", "", "from a", []string{`{"a": "b"}`}},
 		{"default from an outer field", "a: *1 | int\ns: {x: *a | int // here\n}", "", "from a", []string{`{"a": 4}`}},
 		{"list default from a sibling", "a: *\"x\" | string\nx: *[a] | [...string] // here", "", "from a", []string{`{"a": "b"}`}},
+		{"default from the name", "x: *_name | string // here", "_name: out.input.metadata.name, out: input: metadata: name: *\"app\" | string", "from out.input", []string{`{}`}},
+		{"condition beside an embedding", "#Base, env: _\nif env == \"prod\" { // here\nha: *true | bool}", "#Base: env: *\"dev\" | \"prod\"", "depends on env", []string{`{"env": "prod", "ha": false}`}},
 		{"bound on a sibling", "a: *5 | int\nx: *10 | int & >=a // here", "", "depends on a", []string{`{"a": 1, "x": 2}`}},
 		{"bound on a sibling without a default", "a: int\nx: int & >=a // here", "", "depends on a", []string{`{"a": 1, "x": 2}`}},
 		{"bound inside a definition", "x: null | #Range", "#Range: {min: *5 | int\nmax: int & >=min // here\n}", "depends on min", []string{`{"x": {"min": 1, "max": 2}}`}},

@@ -35,7 +35,7 @@ spec:
             type: object
             required: [size, replicas, ports, probe]
             properties:
-              size: {type: string, enum: [m, s]}
+              size: {type: string, enum: [m, s], minLength: 0}
               replicas: {type: integer, default: 1, allOf: [{minimum: 1}], description: How many pods to run.}
               ports:
                 type: array

@@ -48,6 +48,7 @@ var idle = map[string][]string{
 	"minLength": {"0"}, "minItems": {"0"}, "minProperties": {"0"},
 	"format":                 {`"int32"`, `"int64"`, `"float"`, `"double"`},
 	"pattern":                {text(schema.TimePattern)},
+	"enum":                   {"[false,true]", "[true,false]"},
 	"x-kubernetes-list-type": {`"atomic"`}, "x-kubernetes-map-type": {`"granular"`},
 }
 
