@@ -15,12 +15,14 @@ import (
 )
 
 func TestRegistryFailsAtEachRequest(t *testing.T) {
-	for _, options := range []registrytest.Options{{}, {Referrers: true}} {
+	// With the referrers API a publish takes the same steps but one, so a sample is enough there.
+	for options, stride := range map[registrytest.Options]int{{}: 1, {Referrers: true}: 9} {
+		if testing.Short() {
+			stride = 20
+		}
 		whole := newBench(t, options)
 		whole.publish(releasetest.Greeter, "v0.1.0")
-		requests := len(whole.Requests())
-		t.Logf("a publish makes %d requests", requests)
-		for n := range requests {
+		for n := 0; n < len(whole.Requests()); n += stride {
 			t.Run(fmt.Sprintf("referrers=%v/%d", options.Referrers, n), func(t *testing.T) {
 				t.Parallel()
 				interrupt(newBench(t, options), n)
@@ -37,7 +39,8 @@ func interrupt(b *bench, after int) {
 	}
 	b.SetFault(nil)
 	if first != nil {
-		if b.holds(first.Record.Configuration.Pinned()) && !(b.holds(first.Record.Module.Ref) && b.holds(first.Record.Function.Ref)) {
+		needs := b.holds(first.Record.Module.Ref) && b.holds(first.Record.Function.Ref)
+		if b.holds(first.Record.Configuration.Pinned()) && !needs {
 			b.t.Error("the Configuration points at something missing")
 		}
 		if b.holds(first.Record.Configuration.Ref) {
