@@ -250,16 +250,16 @@ func (r *reading) leaf(c term, expr ast.Node, depth int) []alternative {
 		a.kinds = cue.ListKind
 	case a.kinds == cue.BottomKind && (isStruct || expr == nil) && hasFields(v):
 		a.kinds = cue.StructKind // incomplete, as with a condition on a field that has no default
-	case isStruct && a.kinds != cue.BottomKind && c.op == cue.NoOp:
+	case c.op == cue.NoOp && strings.HasSuffix(fmt.Sprint(v), "()"):
+		c.name, c.args = builtinName(v), nil
+		a.terms = []term{c}
+	case (isStruct || expr == nil) && a.kinds != cue.BottomKind && c.op == cue.NoOp:
 		// Braces around a scalar. Only evaluation takes them off.
 		if op, args := v.Eval().Expr(); op == cue.AndOp {
 			return r.all(args, c.at, depth)
 		} else if op != cue.NoOp {
 			return r.leaf(term{value: v, op: op, args: args, at: c.at}, nil, depth)
 		}
-	case c.op == cue.NoOp && strings.HasSuffix(fmt.Sprint(v), "()"):
-		c.name, c.args = builtinName(v), nil
-		a.terms = []term{c}
 	case c.op != cue.NoOp || a.kinds == cue.BottomKind:
 		a.terms = []term{c}
 	}

@@ -60,9 +60,12 @@ func (t *translator) lists(s site, alternatives []alternative, union source.Plac
 
 func (t *translator) list(s site, a alternative) props {
 	head, tail := elements(a.whole())
-	open := len(tail) > 0 || !slices.ContainsFunc(a.literals, func(n ast.Node) bool { return !hasEllipsis(n) })
+	open := !slices.ContainsFunc(a.literals, func(n ast.Node) bool {
+		_, isList := n.(*ast.ListLit)
+		return isList && !hasEllipsis(n)
+	})
 	if len(a.literals) == 0 && len(head) > 0 {
-		open = false // the result of a function
+		open = len(tail) > 0 // the result of a function
 	}
 	schema := props{Type: typeArray}
 	if len(head) > 0 {

@@ -138,8 +138,11 @@ func (t *translator) choose(s site, n *node, all []alternative, union source.Pla
 	var kinds cue.Kind
 	var alternatives []alternative
 	for _, a := range t.simplify(all) {
+		if a.kinds&cue.NullKind != 0 && a.terms != nil && !a.admits(t.ctx.CompileString("null")) {
+			a.kinds &^= cue.NullKind
+		}
 		kinds |= a.kinds
-		if a.kinds != cue.NullKind {
+		if a.kinds&^cue.NullKind != 0 {
 			alternatives = append(alternatives, a)
 		}
 	}
