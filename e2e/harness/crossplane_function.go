@@ -1,8 +1,11 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -54,8 +57,8 @@ spec: {desiredState: Active, revision: 1, image: "127.0.0.1:1/unused:v0.0.0"}`, 
 	x.SetStatus(t, revision, map[string]any{"endpoint": function.Endpoint, "capabilities": []any{"composition"}})
 }
 
-// Route sends the calls for an installed Function to a running one, in the place of its pod.
-// An empty name means the only Function there is.
+// Route sends the calls for an installed Function to a running one, in the place of its pod, and
+// waits until its package is healthy. An empty name means the only Function there is.
 func (x *Crossplane) Route(t testing.TB, name string, function *Function) {
 	t.Helper()
 	revisions, err := x.Resource("pkg.crossplane.io/v1", "FunctionRevision", "")
@@ -81,7 +84,20 @@ func (x *Crossplane) Route(t testing.TB, name string, function *Function) {
 		if len(active) != 1 {
 			return fmt.Errorf("%d revisions are active", len(active))
 		}
-		return HasCondition(active[0], "RevisionHealthy", "True", "")
+		return nil
 	})
-	x.SetStatus(t, active[0], map[string]any{"endpoint": function.Endpoint})
+
+	// The package's CRDs are installed only once the revision names its certificate.
+	certificate, err := os.ReadFile(filepath.Join(x.certificates, "tls.crt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	x.Apply(t, fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: function-tls, namespace: crossplane-system}, stringData: {tls.crt: %q}}`, certificate))
+	x.Await(t, active[0], func(current *unstructured.Unstructured) error {
+		if fieldpath.Text(current.Object, "status", "endpoint") != function.Endpoint {
+			x.SetStatus(t, current, map[string]any{"endpoint": function.Endpoint, "tlsServerSecretName": "function-tls"})
+			return errors.New("the endpoint is not set yet")
+		}
+		return HasCondition(current, "RevisionHealthy", "True", "")
+	})
 }

@@ -20,6 +20,9 @@ const (
 	watchInterval = 10 * time.Millisecond
 	// grace lets a cancelled job finish, since a new worker must load its modules again.
 	grace = 200 * time.Millisecond
+	// growAfter is how long a job waits before another worker is started. One worker gets
+	// through most bursts sooner, and each further one holds its own copy of every module.
+	growAfter = 500 * time.Millisecond
 )
 
 // Options configure a Pool.
@@ -38,9 +41,11 @@ type Options struct {
 type Pool struct {
 	options Options
 	slots   chan struct{}
+	// idle holds the workers that have no job. Nil stands for the first one, until it is started.
+	idle chan *process
 
 	mu     sync.Mutex
-	idle   []*process
+	size   int // of the pool: workers that are idle, busy or about to be started
 	shares map[string]*share
 }
 
@@ -52,11 +57,15 @@ type share struct {
 
 // NewPool returns a pool with no workers yet.
 func NewPool(options Options) *Pool {
-	return &Pool{options: options, slots: make(chan struct{}, options.Workers+1), shares: map[string]*share{}}
+	most := options.Workers + 1
+	p := &Pool{options: options, slots: make(chan struct{}, most), idle: make(chan *process, most), size: 1, shares: map[string]*share{}}
+	p.idle <- nil
+	return p
 }
 
 // Do waits for a free worker and runs the job on it.
 func (p *Pool) Do(ctx context.Context, job Job) (Reply, error) {
+	growAt := time.Now().Add(growAfter)
 	share := p.join(job.Key)
 	defer p.leave(job.Key, share)
 	for _, slots := range []chan struct{}{share.slots, p.slots} {
@@ -68,13 +77,14 @@ func (p *Pool) Do(ctx context.Context, job Job) (Reply, error) {
 		}
 	}
 
-	for worker := p.takeIdle(); worker != nil; worker = p.takeIdle() {
+	for worker := p.take(growAt); worker != nil; worker = p.take(growAt) {
 		if reply, err := p.run(ctx, worker, job); !errors.Is(err, errNotAccepted) {
 			return reply, err
 		}
 	}
 	worker, err := start(p.options.Command)
 	if err != nil {
+		p.shrink()
 		return Reply{}, fmt.Errorf("cannot start a worker: %w", err)
 	}
 	return p.run(ctx, worker, job)
@@ -85,8 +95,10 @@ func (p *Pool) Close() {
 	for range cap(p.slots) {
 		p.slots <- struct{}{}
 	}
-	for worker := p.takeIdle(); worker != nil; worker = p.takeIdle() {
-		worker.stop()
+	for len(p.idle) > 0 {
+		if worker := <-p.idle; worker != nil {
+			worker.stop()
+		}
 	}
 }
 
@@ -108,27 +120,34 @@ func (p *Pool) leave(key string, share *share) {
 	}
 }
 
-// takeIdle returns the worker used last, which is the likeliest to have the module loaded.
-func (p *Pool) takeIdle() *process {
+// take returns an idle worker, or nil if the caller is to start one. The caller holds
+// a slot and no worker is idle then, so there are never more workers than slots.
+func (p *Pool) take(growAt time.Time) *process {
+	select {
+	case worker := <-p.idle:
+		return worker
+	case <-time.After(time.Until(growAt)):
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.idle) == 0 {
+	select {
+	case worker := <-p.idle:
+		return worker
+	default:
+		p.size++
 		return nil
 	}
-	worker := p.idle[len(p.idle)-1]
-	p.idle = p.idle[:len(p.idle)-1]
-	return worker
 }
 
-// release keeps a worker for the next job, unless it is worn.
-func (p *Pool) release(worker *process, worn bool) {
-	if worn {
-		worker.stop()
-		return
-	}
+// shrink accounts for a worker that is gone. Only the last one is replaced at once.
+func (p *Pool) shrink() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.idle = append(p.idle, worker)
+	if p.size > 1 {
+		p.size--
+	} else {
+		p.idle <- nil
+	}
 }
 
 // run has a worker do a job under watch. After an error the worker is gone.
@@ -147,15 +166,18 @@ func (p *Pool) run(ctx context.Context, worker *process, job Job) (Reply, error)
 	if !watchdog.Stop() {
 		killed = <-verdict
 	}
-	if err == nil && killed == nil {
-		p.release(worker, reply.Worn)
+	if err == nil && killed == nil && !reply.Worn {
+		p.idle <- worker
 		return reply, nil
 	}
 
 	worker.stop()
+	p.shrink()
 	switch {
 	case killed != nil:
 		return Reply{}, killed
+	case err == nil:
+		return reply, nil
 	case errors.Is(err, errNotAccepted):
 		return Reply{}, fmt.Errorf("%w (%s)", err, worker.cmd.ProcessState)
 	case worker.stderr.mentions("stack overflow"):

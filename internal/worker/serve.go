@@ -86,7 +86,7 @@ func (h *heap) tune() int64 {
 	const headroom = 64 << 20
 	metrics.Read(h.live)
 	live := int64(h.live[0].Value.Uint64())
-	if percent := 100 * min(max(headroom/(live+1), 1), 4); percent != h.percent {
+	if percent := 100 * min(max(headroom/(live+1), 1), 3); percent != h.percent {
 		h.percent = percent
 		debug.SetGCPercent(int(percent))
 	}

@@ -1,0 +1,106 @@
+// Command bench measures cuegate beside cuefn on generated workloads, and prints tables in Markdown.
+// It needs Linux, and bin/cuegate and bin/cuegate-function built.
+//
+//	go run ./bench -peer path/to/cuefn
+//
+// It exits with 1 if a target is missed.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// bench is one run of the program.
+type bench struct {
+	bin, peer, module string
+	rounds            int
+	// dir holds the workloads and the caches.
+	dir    string
+	missed []string
+}
+
+func main() {
+	b := &bench{}
+	flag.StringVar(&b.peer, "peer", "", "path of a cuefn binary")
+	flag.StringVar(&b.bin, "bin", "../bin", "folder of cuegate and cuegate-function")
+	flag.StringVar(&b.module, "module", "../examples/webapp", "module for the check section; cuefn must be able to load it offline")
+	flag.IntVar(&b.rounds, "rounds", 5, "measurements of each figure, of which the median is shown")
+	only := flag.String("only", "calls,burst,soak,test,check,scale", "sections to run")
+	flag.Parse()
+	if err := b.run(strings.Split(*only, ",")); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
+	if len(b.missed) > 0 {
+		fmt.Printf("\nMissed: %s.\n", strings.Join(b.missed, "; "))
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(names []string) (err error) {
+	if runtime.GOOS != "linux" {
+		return errors.New("CPU and memory are read from Linux")
+	}
+	if b.peer == "" || b.rounds < 1 {
+		return errors.New("give -peer, the path of a cuefn binary, and at least one round")
+	}
+	for _, path := range []*string{&b.peer, &b.bin, &b.module} {
+		if *path, err = filepath.Abs(*path); err != nil {
+			return err
+		}
+	}
+	if b.dir, err = os.MkdirTemp("", "cuegate-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	sections := map[string]func() error{
+		"calls": b.calls, "burst": b.burst, "soak": b.soak, "test": b.test, "check": b.check, "scale": b.scale,
+	}
+	for _, name := range names {
+		if sections[name] == nil {
+			return fmt.Errorf("there is no section %q", name)
+		}
+		if err := sections[name](); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// env keeps both programs from the user's settings and from any outside registry.
+func (b *bench) env(registry string) []string {
+	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.dir, "CUE_REGISTRY=" + registry}
+}
+
+// verdict is a table's last cell.
+func (b *bench) verdict(name, target string, met bool) string {
+	if met {
+		return target + ": met"
+	}
+	b.missed = append(b.missed, name)
+	return target + ": **missed**"
+}
+
+func table(title string, columns ...string) {
+	fmt.Printf("\n%s\n\n", title)
+	row(columns...)
+	fmt.Println(strings.Repeat("|---", len(columns)) + "|")
+}
+
+func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
+
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func ratio[T ~int64](a, b T) float64 { return float64(a) / float64(b) }
+
+func times(r float64) string { return fmt.Sprintf("%.1f×", r) }
+
+func megabytes(bytes int64) string { return fmt.Sprintf("%.0f", float64(bytes)/1e6) }

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/cuegate/cuegate/internal/functiontest"
+)
+
+// server is a running function, ours or the peer's, with its default settings.
+type server struct {
+	cmd  *exec.Cmd
+	conn *grpc.ClientConn
+}
+
+func startServer(env []string, program string, args ...string) (*server, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	address := listener.Addr().String()
+	if err := listener.Close(); err != nil {
+		return nil, err
+	}
+	s := &server{cmd: exec.Command(program, append(args, "--insecure", "--address="+address, "--metrics-address=127.0.0.1:0")...)}
+	s.cmd.Env = env
+	if s.conn, err = grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials())); err != nil {
+		return nil, err
+	}
+	return s, s.cmd.Start()
+}
+
+func (s *server) stop() {
+	_ = s.conn.Close()
+	_ = s.cmd.Process.Kill()
+	_ = s.cmd.Wait()
+}
+
+func (s *server) call(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	rsp, err := fnv1.NewFunctionRunnerServiceClient(s.conn).RunFunction(ctx, req, grpc.WaitForReady(true))
+	if fatal := functiontest.Messages(rsp, fnv1.Severity_SEVERITY_FATAL); fatal != "" {
+		err = errors.New(fatal)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.cmd.Path, err)
+	}
+	return rsp, nil
+}
+
+// load makes the calls numbered from first on, some at a time.
+func (s *server) load(request func(int) *fnv1.RunFunctionRequest, first, count, atOnce int) error {
+	var group errgroup.Group
+	var taken atomic.Int64
+	for range atOnce {
+		group.Go(func() error {
+			for i := int(taken.Add(1)) - 1; i < count; i = int(taken.Add(1)) - 1 {
+				if _, err := s.call(request(first + i)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// cpu counts the server and its workers, living or ended.
+func (s *server) cpu() (total time.Duration) {
+	for _, process := range functiontest.Family(s.cmd.Process.Pid) {
+		total += process.CPU
+	}
+	return total
+}
+
+// memory adds up one field of /proc/PID/status over the server and its workers, in bytes.
+// A page of the program that several of them share is counted for each.
+func (s *server) memory(field string) (total int64) {
+	for _, process := range functiontest.Family(s.cmd.Process.Pid) {
+		total += statusField(process.ID, field)
+	}
+	return total
+}
+
+func statusField(id int, field string) int64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", id))
+	for line := range strings.SplitSeq(string(status), "\n") {
+		if words := strings.Fields(line); len(words) == 3 && words[0] == field+":" {
+			kilobytes, _ := strconv.ParseInt(words[1], 10, 64)
+			return kilobytes << 10
+		}
+	}
+	return 0
+}
