@@ -51,6 +51,6 @@ func TestFunctionAsAPackage(t *testing.T) {
 	cmd := exec.Command(harness.Binary(t, "cuegate-function"))
 	cmd.Env = []string{"CUE_REGISTRY=" + x.registry.CUERegistry()}
 	x.Route(t, "team-function", x.StartFunction(t, cmd))
-	x.AwaitKind(t, function.InputAPIVersion, function.InputKind)
+	x.Apply(t, string(function.InputCRD())) // Crossplane reads it, but never sends it to the API server
 	x.AwaitReady(t, x.Apply(t, `{apiVersion: packaged.example.com/v1, kind: XProbe, metadata: {name: demo}, spec: {}}`)[0])
 }

@@ -87,7 +87,7 @@ func (x *Crossplane) Route(t testing.TB, name string, function *Function) {
 		return nil
 	})
 
-	// The package's CRDs are installed only once the revision names its certificate.
+	// A revision whose package holds a CRD is healthy only once it names its certificate.
 	certificate, err := os.ReadFile(filepath.Join(x.certificates, "tls.crt"))
 	if err != nil {
 		t.Fatal(err)
