@@ -15,12 +15,21 @@ import (
 	"cuelang.org/go/mod/modzip"
 )
 
-// maxFiles bounds the files of a module. CUE itself bounds their size, at 500 MiB in all.
-const maxFiles = 100_000
+// The limits are below CUE's own, since the function's server reads archives outside any worker.
+const (
+	maxFiles = 100_000
+	// maxSize bounds a module both packed and unpacked.
+	maxSize           = 128 << 20
+	maxModuleFileSize = 256 << 10
+)
+
+const moduleFile = "cue.mod/module.cue"
 
 // archive is the files of a module's zip, by their slash-separated paths.
 // Every entry is a plain file, whatever its mode says, so no link is ever created.
 type archive map[string]*zip.File
+
+var errTooLarge = fmt.Errorf("the module is larger than the limit of %d MiB", maxSize>>20)
 
 func openArchive(version module.Version, data []byte) (archive, error) {
 	// CheckZip refuses paths that leave the folder, names that collide and sizes past the limit.
@@ -31,11 +40,17 @@ func openArchive(version module.Version, data []byte) (archive, error) {
 	if len(reader.File) > maxFiles {
 		return nil, fmt.Errorf("the archive has %d files, and the limit is %d", len(reader.File), maxFiles)
 	}
-	files := archive{}
+	files, size := archive{}, uint64(0)
 	for _, file := range reader.File {
-		if !strings.HasSuffix(file.Name, "/") {
-			files[file.Name] = file
+		if file.Name == moduleFile && file.UncompressedSize64 > maxModuleFileSize {
+			return nil, fmt.Errorf("%s is larger than the limit of %d KiB", moduleFile, maxModuleFileSize>>10)
 		}
+		if !strings.HasSuffix(file.Name, "/") {
+			files[file.Name], size = file, size+file.UncompressedSize64
+		}
+	}
+	if size > maxSize {
+		return nil, errTooLarge
 	}
 	return files, nil
 }

@@ -22,7 +22,10 @@ func Embed(modules ...*Module) (map[string][]byte, error) {
 	store := map[string][]byte{}
 	for _, m := range modules {
 		layer, err := zipLayer(m.Manifest)
-		if err != nil || layer.Digest != oci.Sum(m.Zip) {
+		if err != nil {
+			return nil, fmt.Errorf("module %s: %w", m.Version, err)
+		}
+		if layer.Digest != oci.Sum(m.Zip) {
 			return nil, fmt.Errorf("module %s: the manifest does not describe the archive", m.Version)
 		}
 		files, err := openArchive(m.Version, m.Zip)

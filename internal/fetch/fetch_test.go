@@ -127,16 +127,26 @@ func TestADamagedFolderIsRepaired(t *testing.T) {
 }
 
 func TestBadArchivesAreRefused(t *testing.T) {
-	for name, want := range map[string]string{
-		"../outside.cue":     "not a valid CUE module",
-		"/absolute.cue":      "not a valid CUE module",
-		"CUE.MOD/module.cue": "not a valid CUE module",
-		"fine.cue":           "another module",
+	for _, c := range []struct {
+		name string
+		// size is what the archive claims for the file, which is empty.
+		size uint64
+		want string
+	}{
+		{"../outside.cue", 0, "not a valid CUE module"},
+		{"/absolute.cue", 0, "not a valid CUE module"},
+		{"CUE.MOD/module.cue", 0, "not a valid CUE module"},
+		{"huge.cue", 129 << 20, "larger than the limit of 128 MiB"},
+		{"cue.mod/module.cue", 1 << 20, "larger than the limit of 256 KiB"},
+		{"fine.cue", 0, "another module"},
 	} {
+		name, want := c.name, c.want
 		var archive bytes.Buffer
 		writer := zip.NewWriter(&archive)
-		must(must(writer.Create("cue.mod/module.cue")).Write([]byte(libModule)))
-		must(writer.Create(name))
+		if name != "cue.mod/module.cue" {
+			must(must(writer.Create("cue.mod/module.cue")).Write([]byte(libModule)))
+		}
+		must(writer.CreateRaw(&zip.FileHeader{Name: name, UncompressedSize64: c.size}))
 		if err := writer.Close(); err != nil {
 			t.Fatal(err)
 		}

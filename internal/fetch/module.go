@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
 	"time"
 
 	"cuelang.org/go/mod/modfile"
@@ -94,11 +93,11 @@ func (m *Module) open() (archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := files.read("cue.mod/module.cue")
+	data, err := files.read(moduleFile)
 	if err != nil {
 		return nil, err
 	}
-	if m.File, err = modfile.Parse(data, filepath.Join(m.Version.String(), "cue.mod", "module.cue")); err != nil {
+	if m.File, err = modfile.Parse(data, moduleFile); err != nil {
 		return nil, err
 	}
 	if m.File.QualifiedModule() != m.Version.Path() {
@@ -114,8 +113,8 @@ func zipLayer(rawManifest []byte) (v1.Descriptor, error) {
 	if err != nil || manifest.Config.MediaType != MediaType || len(manifest.Layers) != 2 {
 		return v1.Descriptor{}, errors.New("the registry holds something there that is not a CUE module")
 	}
-	if manifest.Layers[0].Size > oci.MaxBlobSize {
-		return v1.Descriptor{}, oci.ErrTooLarge
+	if manifest.Layers[0].Size > maxSize {
+		return v1.Descriptor{}, errTooLarge
 	}
 	return manifest.Layers[0], nil
 }

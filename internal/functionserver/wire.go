@@ -1,11 +1,12 @@
 package functionserver
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/cuegate/cuegate/function"
+	"github.com/cuegate/cuegate/internal/suggest"
 )
 
 // Requests and responses pass through the server as bytes, and only a worker decodes them.
@@ -49,7 +51,9 @@ func register(server *grpc.Server, run func(ctx context.Context, request []byte)
 	}
 }
 
-var inputField = (&fnv1.RunFunctionRequest{}).ProtoReflect().Descriptor().Fields().ByName("input").Number()
+var inputNumber = (&fnv1.RunFunctionRequest{}).ProtoReflect().Descriptor().Fields().ByName("input").Number()
+
+var inputFields = []string{"apiVersion", "kind", "metadata", "module", "expectedDigest", "dependencyDigests"}
 
 // readInput decodes the one part of a request that the server needs.
 func readInput(request []byte) (function.Input, error) {
@@ -59,7 +63,7 @@ func readInput(request []byte) (function.Input, error) {
 		if length < 0 {
 			return function.Input{}, protowire.ParseError(length)
 		}
-		if number == inputField && kind == protowire.BytesType {
+		if number == inputNumber && kind == protowire.BytesType {
 			_, _, tagLength := protowire.ConsumeTag(request)
 			part, _ := protowire.ConsumeBytes(request[tagLength:])
 			encoded = append(encoded, part...)
@@ -70,16 +74,19 @@ func readInput(request []byte) (function.Input, error) {
 	if err := proto.Unmarshal(encoded, &body); err != nil {
 		return function.Input{}, err
 	}
-	delete(body.Fields, "metadata")
+	// A misspelt expectedDigest must not mean "unpinned".
+	for _, field := range slices.Sorted(maps.Keys(body.Fields)) {
+		if !slices.Contains(inputFields, field) {
+			return function.Input{}, fmt.Errorf("unknown field %q%s", field, suggest.DidYouMean(field, inputFields))
+		}
+	}
 	data, err := json.Marshal(body.AsMap())
 	if err != nil {
 		return function.Input{}, err
 	}
 	var input function.Input
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields() // a misspelt expectedDigest must not mean "unpinned"
-	if err := decoder.Decode(&input); err != nil {
-		return input, fmt.Errorf("%s; the fields are module, expectedDigest and dependencyDigests", strings.TrimPrefix(err.Error(), "json: "))
+	if err := json.Unmarshal(data, &input); err != nil {
+		return input, err
 	}
 	if input.Module == "" {
 		return input, errors.New(`input field "module" is required`)
