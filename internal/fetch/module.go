@@ -12,8 +12,6 @@ import (
 	"cuelang.org/go/mod/modfile"
 	"cuelang.org/go/mod/module"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-
-	"github.com/cuegate/cuegate/internal/oci"
 )
 
 // MediaType is the config media type that marks a manifest as a CUE module.
