@@ -75,6 +75,9 @@ func clean(err field.Error) field.Error {
 func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
 	bad := scalar(err.BadValue)
 	p := Problem{Path: e.locate(written, err.Field, bad), Class: classOf(err)}
+	if at, choice := unsupported(p.Path, written, err); at != nil {
+		p.Path, bad = at, choice
+	}
 	value, present := p.Path.Get(written)
 	shown := bad
 	if isScalar(value) && !same(value, bad) || bad == "" && value != "" {
@@ -98,6 +101,26 @@ func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
 		p.Message += " (the value is a default)"
 	}
 	return p
+}
+
+var eitherOr = regexp.MustCompile(`^must be '\w+' or '\w+'$`)
+
+// unsupported finds the bad choice where an error about one names the list or union that holds it.
+func unsupported(at fieldpath.Path, written map[string]any, err field.Error) (fieldpath.Path, any) {
+	if err.Type != field.ErrorTypeNotSupported && !eitherOr.MatchString(err.Detail) {
+		return nil, nil
+	}
+	holder, _ := at.Get(written)
+	if choice := fieldpath.Text(holder, "type"); choice != "" {
+		return at.Key("type"), choice
+	}
+	items, _ := holder.([]any)
+	for i, item := range items {
+		if choice, ok := item.(string); ok && !strings.Contains(err.Detail, strconv.Quote(choice)) {
+			return at.Index(i), choice
+		}
+	}
+	return nil, nil
 }
 
 // within joins the path that an error carries and the one in its text.
@@ -211,8 +234,8 @@ func (e *Endpoint) mergeProblem(err error) Problem {
 		return Problem{Class: WrongType, Message: "cannot be decoded as a Secret"}
 	}
 	text, _, _ := strings.Cut(err.Error(), "\n")
-	if _, cause, ok := strings.Cut(text, "): "); ok {
-		text = strings.TrimPrefix(cause, "to proper version: ")
+	if at := strings.LastIndex(text, "Kind="+e.Kind.Kind); at >= 0 {
+		_, text, _ = strings.Cut(text[at:], ": ")
 	}
 	return Problem{Class: WrongType, Message: "cannot be decoded: " + clip(text, 200)}
 }

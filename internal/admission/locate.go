@@ -69,6 +69,18 @@ func (c *cursor) isOpen() bool {
 	return c.atom.Map != nil && c.atom.Map.ElementType != schema.TypeRef{}
 }
 
+// movedFields are the paths that a validator gives too far from the field to be guessed. The
+// internal CRD holds once what all of its versions share.
+var movedFields = map[string][]struct{ internal, written string }{
+	"Node": {{"metadata.taints", "spec.taints"}},
+	"CustomResourceDefinition.apiextensions.k8s.io": {
+		{"spec.validation", "spec.versions[0].schema"},
+		{"spec.subresources", "spec.versions[0].subresources"},
+		{"spec.additionalPrinterColumns", "spec.versions[0].additionalPrinterColumns"},
+		{"spec.selectableFields", "spec.versions[0].selectableFields"},
+	},
+}
+
 // locate turns a validator's path into one that addresses the written object. Validators name
 // the fields of internal types, leave out indexes, and name a map for a fault in one entry;
 // the schema and the offending value, bad, fill the gaps.
@@ -77,6 +89,11 @@ func (e *Endpoint) locate(written map[string]any, raw string, bad any) fieldpath
 	root.atom, _ = e.schema.Resolve(e.root)
 	if raw == "<nil>" {
 		raw = ""
+	}
+	for _, moved := range movedFields[e.Kind.GroupKind().String()] {
+		if rest, ok := strings.CutPrefix(raw, moved.internal); ok {
+			raw = moved.written + rest
+		}
 	}
 	at := root.follow(raw, bad)
 	if e.isSecret() && len(at.path) > 0 && at.path[0].Key == "data" {
@@ -96,6 +113,12 @@ func (c *cursor) refine(bad any) *cursor {
 	}
 	if found, ok := find(c, bad); ok {
 		return &cursor{path: found}
+	}
+	if text, _ := bad.(string); text != "" && isScalar(c.value) {
+		// A toleration's bad value is reported on its operator.
+		if next := c.parent.key("value"); next.value == text {
+			return next
+		}
 	}
 	absent := c
 	for !absent.parent.written {
@@ -215,7 +238,7 @@ func (c *cursor) nearby(name string) *cursor {
 	return nil
 }
 
-// find returns the first value at or below a place that is bad, or else the first such key.
+// find returns the shallowest value or key at or below a place that is bad.
 func find(at *cursor, bad any) (fieldpath.Path, bool) {
 	if bad == nil || !at.written {
 		return nil, false
@@ -227,12 +250,13 @@ func find(at *cursor, bad any) (fieldpath.Path, bool) {
 		} else if n := len(p); n > 0 && !p[n-1].IsIndex && p[n-1].Key == bad {
 			asKey = append(asKey, p)
 		}
-		return len(asValue) == 0
+		return true
 	})
-	if found := append(asValue, asKey...); len(found) > 0 {
-		return at.path.Join(found[0]), true
+	found := append(asValue, asKey...)
+	if len(found) == 0 {
+		return nil, false
 	}
-	return nil, false
+	return at.path.Join(slices.MinFunc(found, func(a, b fieldpath.Path) int { return len(a) - len(b) })), true
 }
 
 // same reports whether a written scalar is the one that a validator quotes, which it may have

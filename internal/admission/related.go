@@ -14,6 +14,8 @@ import (
 
 var (
 	words = regexp.MustCompile("`?[A-Za-z][A-Za-z0-9]+`?")
+	// aboutForm is a text whose words only happen to be the names of fields.
+	aboutForm = regexp.MustCompile(`^(name part|prefix part|must be a valid|must be either|must be '\w+' or)`)
 	// oneOfMany is how validators say that a struct has too many of its alternatives.
 	oneOfMany = regexp.MustCompile(`more than (1|one)|(only|exactly) one|multiple`)
 )
@@ -28,14 +30,14 @@ func withRelated(p Problem, written map[string]any, err field.Error) Problem {
 		p.Also = twin(p.Path, written)
 		return p
 	}
-	if err.Type == field.ErrorTypeNotSupported || p.Class == WrongType {
+	if err.Type == field.ErrorTypeNotSupported || p.Class == WrongType || aboutForm.MatchString(err.Detail) {
 		return p
 	}
 	if strings.Contains(err.Detail, "`selector` does not match template `labels`") {
 		return selectorMismatch(p, written)
 	}
 	value, present := p.Path.Get(written)
-	if inside := mentioned(p.Path, written, err.Detail, nil); len(inside) > 1 && p.Class != Missing {
+	if inside := clashing(p.Path, written, err); len(inside) > 1 && p.Class != Missing {
 		p.Path, p.Also = inside[len(inside)-1], inside[:len(inside)-1]
 		return p
 	} else if len(inside) == 1 {
@@ -47,17 +49,32 @@ func withRelated(p Problem, written map[string]any, err field.Error) Problem {
 	}
 	p.Also = append(p.Also, mentioned(parent, written, err.Detail, p.Path)...)
 	p.Also = append(p.Also, cousins(p.Path, written, err.Detail)...)
-	if _, isStruct := value.(map[string]any); isStruct && len(p.Also) == 0 && err.Type == field.ErrorTypeForbidden && oneOfMany.MatchString(err.Detail) {
-		p.Also = siblings(parent, written, func(key string, value any) bool {
-			_, isStruct := value.(map[string]any)
-			return isStruct && key != p.Path[len(parent)].Key
-		})
+	if isStruct("", value) && len(p.Also) == 0 && err.Type == field.ErrorTypeForbidden && oneOfMany.MatchString(err.Detail) {
+		p.Also = slices.DeleteFunc(siblings(parent, written, isStruct), p.Path.HasPrefix)
 	}
 	if !present && p.Class != Missing && len(p.Also) > 0 {
 		p.Message = p.Path[len(parent):].String() + ": " + p.Message
 		p.Path, p.Also = p.Also[0], p.Also[1:]
 	}
 	return p
+}
+
+func isStruct(_ string, value any) bool {
+	_, ok := value.(map[string]any)
+	return ok
+}
+
+// clashing returns the fields inside a struct that an error about the struct is about.
+func clashing(at fieldpath.Path, written map[string]any, err field.Error) []fieldpath.Path {
+	found := mentioned(at, written, err.Detail, nil)
+	switch {
+	case len(found) > 1:
+	case strings.Contains(err.Detail, "more than one field"), strings.Contains(err.Detail, "type per source"):
+		return siblings(at, written, isStruct)
+	case strings.Contains(err.Detail, "port name & port number"):
+		return siblings(at.Key("service", "port"), written, func(string, any) bool { return true })
+	}
+	return found
 }
 
 // mentioned returns the fields of a struct that a text names, by key or by a value such as

@@ -82,7 +82,10 @@ func (b *builtIn) newEndpoint() (*admission.Endpoint, error) {
 	if deprecation.IsDeprecated(b.empty(), 1, kubeversion.Use()) {
 		config.Warning = deprecation.WarningMessage(b.empty())
 	}
-	if b.kind.Kind == "Service" {
+	switch b.kind.Kind {
+	case "Namespace":
+		config.Begin = podSecurityLabels
+	case "Service":
 		services, err := newServices()
 		if err != nil {
 			return nil, err
