@@ -11,6 +11,7 @@ import (
 	cueerrors "cuelang.org/go/cue/errors"
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/secrets"
 )
 
@@ -116,7 +117,7 @@ func (c *censor) sensitive(path Path) bool {
 		case "stringData", "observedResources", "requiredResources":
 			return true
 		case "data":
-			if kind, err := c.rendering.valueAt(path[:i].Key("kind")).String(); err != nil || kind == "Secret" {
+			if kind, err := locate.Lookup(c.rendering.value, path[:i].Key("kind")).String(); err != nil || kind == "Secret" {
 				return true
 			}
 		}

@@ -25,8 +25,15 @@ func (m *Module) readDeclarations() error {
 		if err != nil {
 			return m.loadError(err)
 		}
-		if _, fault := conform.Decode(data, declaration.target); fault != nil {
-			return m.plainError(StageLoad, m.Place(fieldpath.New(declaration.name).Join(fault.Path)), nil, declaration.name+": "+fault.Message)
+		problem := func(fault conform.Fault) Problem {
+			return Problem{Place: m.Place(fieldpath.New(declaration.name).Join(fault.Path)), Message: declaration.name + ": " + fault.Message}
+		}
+		unknown, fatal := conform.Decode(data, declaration.target)
+		if fatal != nil {
+			return m.newError(StageLoad, fatal.Message, problem(*fatal))
+		}
+		for _, fault := range unknown {
+			m.declared.Unknown = append(m.declared.Unknown, problem(fault))
 		}
 	}
 	for name, kind := range m.declared.Kinds {

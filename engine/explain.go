@@ -4,13 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/build"
 	cueerrors "cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/token"
 
-	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
 )
 
@@ -144,13 +142,4 @@ func (m *Module) findRefusals() map[Place]bool {
 		}
 	}
 	return places
-}
-
-// valueAt returns the value at a path from the root. It may not exist.
-func (r *rendering) valueAt(path fieldpath.Path) cue.Value {
-	v := r.value
-	for _, step := range path {
-		v = locate.Step(v, step)
-	}
-	return v
 }

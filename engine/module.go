@@ -57,6 +57,8 @@ type Declarations struct {
 	Kinds    map[string]contract.Kind
 	Requires contract.Requires
 	Pipeline contract.Pipeline
+	// Unknown lists the fields of these that this release does not know, and ignores.
+	Unknown []Problem
 }
 
 // Load builds the CUE package in dir. A fault in the module is an *Error.

@@ -60,6 +60,7 @@ type Result struct {
 	Requirements map[string]Requirement
 
 	module *Module
+	input  Input
 	value  cue.Value
 }
 
@@ -97,7 +98,7 @@ func (m *Module) Render(in Input) (*Result, error) {
 		}
 	}
 
-	result := &Result{Requirements: requirements, module: m, value: r.value}
+	result := &Result{Requirements: requirements, module: m, input: in, value: r.value}
 	if result.Resources, err = r.resources(); err != nil {
 		return nil, err
 	}

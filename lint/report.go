@@ -20,10 +20,20 @@ type ModuleReport struct {
 	// Objects counts the distinct objects that were judged.
 	Objects int `json:"objects"`
 	// Inputs counts the generated inputs that were tried.
-	Inputs   int       `json:"inputs"`
-	Coverage *Coverage `json:"coverage,omitempty"`
+	Inputs int `json:"inputs"`
+	// Results has an entry for each fixture that was run.
+	Results  []FixtureResult `json:"results,omitempty"`
+	Coverage *Coverage       `json:"coverage,omitempty"`
 	// Changes is set where the module was reviewed against a base.
 	Changes *Changes `json:"changes,omitempty"`
+}
+
+// FixtureResult says how one fixture fared.
+type FixtureResult struct {
+	Name string `json:"name"`
+	// Status is "pass", "fail", "seed" or "update".
+	Status      string `json:"status"`
+	Description string `json:"-"`
 }
 
 // Coverage lists what no fixture exercises.

@@ -64,7 +64,15 @@ func (l Locator) Find(v cue.Value, path fieldpath.Path) Spot {
 	}
 }
 
-// Step returns the field or item of v. It finds optional and required fields too.
+// Lookup returns the value at a path below v. It may not exist.
+func Lookup(v cue.Value, path fieldpath.Path) cue.Value {
+	for _, step := range path {
+		v = Step(v, step)
+	}
+	return v
+}
+
+// Step returns the field or item of v. A key such as #Spec finds a definition too.
 func Step(v cue.Value, step fieldpath.Step) cue.Value {
 	if step.IsIndex {
 		return v.LookupPath(cue.MakePath(cue.Index(step.Index)))

@@ -1,0 +1,69 @@
+package compose
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+)
+
+// granted is what Crossplane's chart lets it compose, beside its own groups.
+var granted = map[string][]string{
+	"":                             {"ConfigMap", "Secret", "Service", "ServiceAccount"},
+	"apps":                         {"Deployment"},
+	"coordination.k8s.io":          {"Lease"},
+	"apiextensions.k8s.io":         {"CustomResourceDefinition"},
+	"admissionregistration.k8s.io": {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"},
+}
+
+// Granted reports whether Crossplane may compose a kind with no grant of the operator's.
+// Its RBAC manager grants providers' kinds, which are known here by their groups.
+func Granted(kind schema.GroupKind) bool {
+	return slices.Contains(granted[kind.Group], kind.Kind) ||
+		strings.HasSuffix(kind.Group, ".crossplane.io") || strings.HasSuffix(kind.Group, ".upbound.io")
+}
+
+// Grant is a kind that Crossplane needs to be given.
+type Grant struct {
+	Group, Plural string
+	// ReadOnly is set where the kind is only required, never composed.
+	ReadOnly bool
+}
+
+// ClusterRole returns the YAML of the role, aggregated to Crossplane's, that gives the grants.
+func ClusterRole(xrdName string, grants []Grant) ([]byte, error) {
+	type rule struct {
+		APIGroups []string `json:"apiGroups"`
+		Resources []string `json:"resources"`
+		Verbs     []string `json:"verbs"`
+	}
+	byKind := map[string]rule{}
+	for _, grant := range grants {
+		verbs := []string{"get", "list", "watch", "create", "update", "patch", "delete"}
+		switch {
+		case grant.ReadOnly:
+			verbs = verbs[:3]
+		case grant.Group == "rbac.authorization.k8s.io" && strings.HasSuffix(grant.Plural, "roles"):
+			// Without these, Crossplane could hand out only the rights that it holds itself.
+			verbs = append(verbs, "bind", "escalate")
+		}
+		if key := grant.Group + "/" + grant.Plural; len(verbs) > len(byKind[key].Verbs) {
+			byKind[key] = rule{APIGroups: []string{grant.Group}, Resources: []string{grant.Plural}, Verbs: verbs}
+		}
+	}
+	rules := []rule{}
+	for _, key := range slices.Sorted(maps.Keys(byKind)) {
+		rules = append(rules, byKind[key])
+	}
+	return yaml.Marshal(map[string]any{
+		"apiVersion": "rbac.authorization.k8s.io/v1",
+		"kind":       "ClusterRole",
+		"metadata": map[string]any{
+			"name":   "crossplane:compose:" + xrdName,
+			"labels": map[string]string{"rbac.crossplane.io/aggregate-to-crossplane": "true"},
+		},
+		"rules": rules,
+	})
+}

@@ -1,0 +1,105 @@
+// Package crds finds the definition of a custom kind in files and in Crossplane packages,
+// and parses no more than it must.
+package crds
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/internal/memo"
+	"github.com/cuegate/cuegate/internal/oci"
+	"github.com/cuegate/cuegate/internal/source"
+)
+
+// Definition is a CRD, and where it was found.
+type Definition struct {
+	CRD   *extv1.CustomResourceDefinition
+	Place source.Place
+	// Composite is set where the CRD is derived from an XRD.
+	Composite bool
+}
+
+// Library reads each folder, package and definition once. It is safe for concurrent use.
+type Library struct {
+	client   *oci.Client
+	indexes  memo.Map[string, outcome[[]entry]]
+	found    memo.Map[query, outcome[*Definition]]
+	unpacked sync.Mutex
+}
+
+type outcome[T any] struct {
+	value T
+	err   error
+}
+
+type query struct {
+	root string
+	kind schema.GroupKind
+}
+
+// NewLibrary returns a library that fetches and caches through the client.
+func NewLibrary(client *oci.Client) *Library { return &Library{client: client} }
+
+// Find returns the first definition of a kind in the file or folder at root, or nil.
+func (l *Library) Find(root string, kind schema.GroupKind) (*Definition, error) {
+	found := l.found.Get(query{root, kind}, func() outcome[*Definition] {
+		definition, err := l.find(root, kind)
+		return outcome[*Definition]{definition, err}
+	})
+	return found.value, found.err
+}
+
+// Kinds returns the words that may be kinds of a group at root, for "did you mean".
+func (l *Library) Kinds(root, group string) []string {
+	var kinds []string
+	entries, _ := l.entries(root) // Find reports the error
+	for _, e := range entries {
+		if slices.Contains(e.Groups, group) {
+			kinds = append(kinds, e.Kinds...)
+		}
+	}
+	return kinds
+}
+
+func (l *Library) entries(root string) ([]entry, error) {
+	index := l.indexes.Get(root, func() outcome[[]entry] {
+		entries, err := l.index(root)
+		return outcome[[]entry]{entries, err}
+	})
+	return index.value, index.err
+}
+
+func (l *Library) find(root string, kind schema.GroupKind) (*Definition, error) {
+	entries, err := l.entries(root)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		if !slices.Contains(e.Groups, kind.Group) || !slices.Contains(e.Kinds, kind.Kind) {
+			continue
+		}
+		data, err := source.ReadText(e.Path)
+		if err != nil {
+			return nil, err
+		}
+		for line, document := range documents(data) {
+			if !bytes.Contains(document, []byte(kind.Group)) || !slices.Contains(valuesOf(document, "kind"), kind.Kind) {
+				continue
+			}
+			definitions, err := parse(document, source.Line(e.Path, line))
+			if err != nil {
+				return nil, err
+			}
+			for _, d := range definitions {
+				if d.CRD.Spec.Group == kind.Group && d.CRD.Spec.Names.Kind == kind.Kind {
+					return d, nil
+				}
+			}
+		}
+	}
+	return nil, nil
+}

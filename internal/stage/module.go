@@ -1,0 +1,168 @@
+package stage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+
+	"cuelang.org/go/mod/modconfig"
+	"cuelang.org/go/mod/modfile"
+	"cuelang.org/go/mod/module"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/config"
+	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/fetch"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/kubeversion"
+	"github.com/cuegate/cuegate/internal/oci"
+	"github.com/cuegate/cuegate/internal/refs"
+	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/watchdog"
+	"github.com/cuegate/cuegate/internal/xrd"
+)
+
+// Module is a CUE module or a bundle, with all that has been worked out about it.
+type Module struct {
+	Run *Run
+	discover.Target
+	// Name is the CUE module's path, or the bundle's name.
+	Name string
+
+	// Config is never nil. Where ConfigErr is set it is empty, and nothing else was loaded.
+	Config    *config.Config
+	ConfigErr error
+
+	// CUE is nil for a bundle, and where LoadErr is set.
+	CUE     *engine.Module
+	LoadErr error
+	// Unreachable is why a dependency could not be asked for. The module may be sound.
+	Unreachable error
+
+	// XRD is nil where none can be made.
+	XRD         *xrd.Definition
+	XRDProblems []xrd.Problem
+
+	// Gate admits composites. It is nil where the XRD gives no CRD that could be served.
+	Gate func() *Gate
+	// Refs holds the references in the module's package.
+	Refs func() *refs.Graph
+	// Fixtures runs the fixtures.
+	Fixtures func() *Suite
+	// Renders returns the renders of the fixtures that expect success, and their first reconciles.
+	Renders func() []*Render
+
+	cluster    *cluster
+	remembered []*Render
+}
+
+func load(run *Run, target discover.Target) *Module {
+	m := &Module{Run: run, Target: target}
+	m.Gate = sync.OnceValue(m.newGate)
+	m.Refs = sync.OnceValue(func() *refs.Graph { return refs.Build(m.CUE.Files()) })
+	m.Forget()
+	if m.Config, m.ConfigErr = config.Find(target.Dir); m.ConfigErr != nil {
+		m.Config = &config.Config{}
+		return m
+	}
+	if err := kubeversion.Set(cmp.Or(run.Options.Kubernetes, string(m.Config.Kubernetes), kubeversion.Default)); err != nil {
+		// An earlier revision, or another team's module, is still good for its XRD.
+		m.ConfigErr = source.Errorf(m.Config.Place(fieldpath.New("kubernetes")).Or(m.Top()),
+			"%v; check modules with different Kubernetes versions in separate runs, or pass --kubernetes", err)
+	}
+	if target.Bundle != "" {
+		m.loadBundle()
+		return m
+	}
+	task := m.Watch("loading the module", "", m.Top())
+	defer task.Done()
+	if m.CUE, m.LoadErr = engine.Load(target.Dir, engine.Options{Registry: m.Registry(task)}); m.LoadErr == nil {
+		m.Name = m.CUE.Path()
+		m.XRD, m.XRDProblems = xrd.FromModule(m.CUE.Value(), m.CUE.Owns)
+	}
+	return m
+}
+
+// Forget drops the renders, which are most of a module's memory.
+func (m *Module) Forget() {
+	m.Fixtures = sync.OnceValue(m.runFixtures)
+	m.Renders = sync.OnceValue(m.fixtureRenders)
+	m.cluster, m.remembered = newCluster(m), nil
+}
+
+// Top is the place for what concerns the module as a whole.
+func (m *Module) Top() source.Place {
+	if file := filepath.Join(m.Dir, "cue.mod", "module.cue"); m.Bundle == "" && source.Exists(file) {
+		return source.Line(file, 1)
+	}
+	if files := discover.CUEFiles(m.Dir); m.Bundle == "" && len(files) > 0 {
+		return source.Line(files[0], 1)
+	}
+	return source.Line(cmp.Or(m.Bundle, m.Dir), 1)
+}
+
+// Files lists the files that the module's author writes by hand.
+func (m *Module) Files() []string {
+	if m.Bundle != "" {
+		return []string{m.Bundle}
+	}
+	files := discover.CUEFiles(m.Dir)
+	for _, c := range m.Fixtures().Cases {
+		files = append(files, c.Path)
+	}
+	return files
+}
+
+// The depths of the search for inputs.
+const (
+	SearchNone    = "none"
+	SearchDefault = "default"
+	SearchDeep    = "deep"
+)
+
+// Search returns how deep the module's inputs are searched.
+func (m *Module) Search() string {
+	return cmp.Or(m.Run.Options.Search, m.Config.Search, SearchDefault)
+}
+
+// Watch puts an evaluation under the watchdog, until the task's Done.
+func (m *Module) Watch(what, fixture string, at source.Place) *watchdog.Task {
+	return m.Run.dog.Watch(watchdog.Task{Owner: m.Dir, What: what, Fixture: fixture, Place: at})
+}
+
+// Registry serves the module's dependencies to a task that loads CUE.
+func (m *Module) Registry(task *watchdog.Task) modconfig.Registry {
+	return &watchedRegistry{Registry: m.Run.registry, module: m, task: task}
+}
+
+// watchedRegistry keeps downloads off the watchdog's clock, and notes network trouble,
+// which CUE's loader passes on as text only.
+type watchedRegistry struct {
+	modconfig.Registry
+	module *Module
+	task   *watchdog.Task
+	mu     sync.Mutex
+}
+
+func (r *watchedRegistry) ModFile(ctx context.Context, version module.Version) (*modfile.File, error) {
+	defer r.task.Wait()()
+	file, err := r.Registry.ModFile(ctx, version)
+	return file, r.note(err)
+}
+
+func (r *watchedRegistry) Fetch(ctx context.Context, version module.Version) (module.SourceLoc, error) {
+	defer r.task.Wait()()
+	location, err := r.Registry.Fetch(ctx, version)
+	return location, r.note(err)
+}
+
+func (r *watchedRegistry) note(err error) error {
+	if err != nil && !errors.Is(err, oci.ErrAbsent) && !errors.Is(err, fetch.ErrNoRegistry) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.module.Unreachable = err
+	}
+	return err
+}

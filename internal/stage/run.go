@@ -1,0 +1,132 @@
+// Package stage does the costly work that rules share: it loads a module, derives its XRD,
+// runs its fixtures, and sends what they render through Crossplane and the API server.
+// Each stage is computed once, when first asked for.
+package stage
+
+import (
+	"context"
+	"regexp"
+	"runtime"
+	"slices"
+	"sync"
+
+	"cuelang.org/go/mod/modconfig"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cuegate/cuegate/internal/crds"
+	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/fetch"
+	"github.com/cuegate/cuegate/internal/memo"
+	"github.com/cuegate/cuegate/internal/oci"
+	"github.com/cuegate/cuegate/internal/secrets"
+	"github.com/cuegate/cuegate/internal/watchdog"
+)
+
+// Run is what the modules of one tree share.
+type Run struct {
+	Ctx     context.Context
+	Options Options
+	// Root is the tree's folder: the git root, where there is one.
+	Root string
+	OCI  *oci.Client
+	CRDs *crds.Library
+	// Secrets holds every secret value that was seen, for findings to be cleaned of.
+	Secrets *secrets.Set
+
+	dog      *watchdog.Dog
+	registry modconfig.Registry
+	modules  memo.Map[discover.Target, *Module]
+	words    func() map[string][]discover.Target
+}
+
+// NewRun returns a run over the tree at root. The dog may be nil.
+func NewRun(ctx context.Context, root string, options Options, dog *watchdog.Dog) *Run {
+	client := oci.New(oci.Options{CacheDir: options.CacheDir, Offline: options.Offline, Refresh: options.Refresh})
+	registry, _ := fetch.Registry(fetch.Options{CacheDir: options.CacheDir, Client: client})
+	r := &Run{
+		Ctx: ctx, Options: options, Root: root, OCI: client, Secrets: &secrets.Set{}, dog: dog,
+		registry: registry,
+		CRDs:     crds.NewLibrary(client),
+	}
+	r.words = sync.OnceValue(r.indexWords)
+	return r
+}
+
+// Fork returns a run over another tree, such as an earlier revision's. It writes no goldens.
+func (r *Run) Fork(root string) *Run {
+	options := r.Options
+	options.Seed, options.Update = false, false
+	fork := &Run{Ctx: r.Ctx, Options: options, Root: root, OCI: r.OCI, Secrets: r.Secrets, dog: r.dog, registry: r.registry, CRDs: r.CRDs}
+	fork.words = sync.OnceValue(fork.indexWords)
+	return fork
+}
+
+// Module returns the target, loaded. It is loaded once, whoever asks.
+func (r *Run) Module(target discover.Target) *Module {
+	return r.modules.Get(target, func() *Module { return load(r, target) })
+}
+
+// Mentioning returns the tree's modules that have one of the words as a string in their
+// package. That finds a module by its kind or plural without loading all the others.
+func (r *Run) Mentioning(words ...string) []discover.Target {
+	var found []discover.Target
+	for _, word := range words {
+		for _, target := range r.words()[word] {
+			if !slices.Contains(found, target) {
+				found = append(found, target)
+			}
+		}
+	}
+	return found
+}
+
+// apiName matches where #API's names are usually written. Other strings are left out, or every
+// module that composes a kind would be loaded to see whether it defines it.
+var (
+	apiBlock = regexp.MustCompile(`(?ms)^[ \t]*#API[ \t]*:(?:[^\n]*[^{\[,&\s][ \t]*$|.*?^\})`)
+	apiName  = regexp.MustCompile(`"([A-Za-z][A-Za-z0-9-]*)"`)
+)
+
+func (r *Run) indexWords() map[string][]discover.Target {
+	index := map[string][]discover.Target{}
+	targets, _ := discover.Under(r.Root) // what cannot be listed is reported if it is checked
+	for _, target := range targets {
+		for _, name := range r.apiNames(target) {
+			index[name] = append(index[name], target)
+		}
+	}
+	return index
+}
+
+var literalKind = regexp.MustCompile(`\bkind:\s*"[A-Za-z0-9]+"`)
+
+func (r *Run) apiNames(target discover.Target) []string {
+	var names []string
+	literal := false
+	if target.Bundle == "" {
+		text := discover.Text(target.Dir)
+		for _, block := range apiBlock.FindAll(text, -1) {
+			literal = literal || literalKind.Match(block)
+			for _, m := range apiName.FindAllSubmatch(block, -1) {
+				names = append(names, string(m[1]))
+			}
+		}
+	}
+	if literal {
+		return names
+	}
+	if m := r.Module(target); m.XRD != nil {
+		return append([]string{m.XRD.API.Kind, m.XRD.API.Plural}, m.XRD.API.ShortNames...)
+	}
+	return nil
+}
+
+// Parallel calls do for each index below n, on every core, until the run is cancelled.
+func (r *Run) Parallel(n int, do func(i int)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < n && r.Ctx.Err() == nil; i++ {
+		group.Go(func() error { do(i); return nil })
+	}
+	_ = group.Wait() // nothing above fails
+}

@@ -1,0 +1,216 @@
+// Package lint checks modules: it runs the stages that rules share, then the rules, and
+// returns their findings as a Report.
+package lint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/git"
+	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/watchdog"
+)
+
+// Options says what to check, and how.
+type Options = stage.Options
+
+// The rules that the checker itself reports under.
+const (
+	ruleRunaway = "render/runaway"
+	ruleIgnore  = "ignore/invalid"
+)
+
+// Check runs the rules on every module that the options name. An error means that some check
+// could not be made; the report, unless it is nil, holds the findings of the others.
+//
+// An evaluation cannot be cancelled. One that passes a limit is reported and left running,
+// so a program should exit soon after a render/runaway finding.
+func Check(ctx context.Context, rules []*Rule, options Options) (*Report, error) {
+	if len(options.Paths) == 0 {
+		options.Paths = []string{"."}
+	}
+	root, err := rootOf(options.Paths[0])
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	c := &checker{rules: rules, ctx: ctx}
+	dog := watchdog.Start(ctx, watchdog.Limits{
+		Time: cmp.Or(options.Timeout, watchdog.Default.Time), Memory: cmp.Or(options.MaxMemory, watchdog.Default.Memory),
+	}, func(runaway *watchdog.Runaway) {
+		if stop, ok := c.running.Load(runaway.Task.Owner); ok && !runaway.Fatal {
+			stop.(context.CancelCauseFunc)(runaway)
+		} else {
+			cancel(runaway)
+		}
+	})
+	c.run = stage.NewRun(ctx, root, options, dog)
+
+	plan, err := c.plan()
+	if err != nil {
+		return nil, err
+	}
+	defer plan.close()
+	if len(plan.targets) != 1 && (options.XRDGolden != "" || options.BaseDir != "") {
+		return nil, fmt.Errorf("a golden XRD or a base folder goes with one module, but the paths hold %d", len(plan.targets))
+	}
+	results := append(c.checkAll(plan.targets), plan.removed...)
+	if err := context.Cause(ctx); errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return nil, err
+	}
+	var errs []error
+	for _, result := range results {
+		errs = append(errs, result.errs...)
+	}
+	return c.assemble(results), errors.Join(errs...)
+}
+
+// rootOf returns the git root or, outside a repository, the current folder if it holds path.
+func rootOf(path string) (string, error) {
+	path, err := discover.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	if root, ok := git.Root(path); ok {
+		return root, nil
+	}
+	if here, err := discover.Abs("."); err == nil && source.Within(path, here) {
+		path = here
+	}
+	if targets, _ := discover.Find(path); len(targets) == 1 && !source.Within(targets[0].Dir, path) {
+		return targets[0].Dir, nil
+	}
+	return path, nil
+}
+
+type checker struct {
+	ctx   context.Context
+	rules []*Rule
+	run   *stage.Run
+	// running maps a module's folder to the function that gives up on it.
+	running sync.Map
+}
+
+// result is what came of one module.
+type result struct {
+	summary  ModuleReport
+	findings []Finding
+	errs     []error
+}
+
+func (c *checker) checkAll(targets []discover.Target) []result {
+	results := make([]result, len(targets))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var mu sync.Mutex
+	done := 0
+	for i, target := range targets {
+		group.Go(func() error {
+			results[i] = c.supervise(target)
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; c.run.Options.Progress != nil {
+				c.run.Options.Progress(done, len(targets))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // nothing above fails
+	return results
+}
+
+// supervise checks a module, but stops waiting for it when the watchdog barks.
+func (c *checker) supervise(target discover.Target) result {
+	ctx, stop := context.WithCancelCause(c.ctx)
+	defer stop(nil)
+	c.running.Store(target.Dir, stop)
+	finished := make(chan result, 1)
+	if ctx.Err() == nil {
+		go func() { finished <- c.checkModule(target) }()
+	}
+	select {
+	case r := <-finished:
+		if ctx.Err() == nil {
+			return r
+		}
+	case <-ctx.Done():
+	}
+	r := result{summary: ModuleReport{Dir: target.Dir}}
+	runaway, ok := errors.AsType[*watchdog.Runaway](context.Cause(ctx))
+	if !ok {
+		return r
+	}
+	if source.Within(runaway.Task.Owner, c.run.Root) {
+		r.findings = append(r.findings, Finding{
+			Rule: ruleRunaway, Severity: Error, Place: runaway.Task.Place, Fixture: runaway.Task.Fixture, Message: runaway.Error(),
+			Remedy: "bound the list or loop that grows with the input, or raise --timeout or --max-memory",
+		})
+	} else {
+		r.errs = append(r.errs, fmt.Errorf("in the base revision, %w", runaway))
+	}
+	if runaway.Task.Owner != target.Dir {
+		r.findings = append(r.findings, Finding{
+			Rule: ruleRunaway, Severity: Notice, Place: source.Line(cmp.Or(target.Bundle, filepath.Join(target.Dir, "cue.mod", "module.cue")), 1),
+			Message: "this module was not checked, because another evaluation ended the run", Remedy: "mend that one, and check again",
+		})
+	}
+	return r
+}
+
+func (c *checker) checkModule(target discover.Target) result {
+	options := c.run.Options
+	if !options.FixturesOnly {
+		apiserver.Warm()
+	}
+	m := c.run.Module(target)
+	defer m.Forget()
+	r := result{summary: ModuleReport{Module: m.Name, Dir: m.Dir}}
+	pass := &Pass{Module: m, Summary: &r.summary, findings: &r.findings}
+	if m.ConfigErr != nil {
+		placed := source.AsError(m.ConfigErr, m.Top())
+		r.findings = []Finding{{Rule: "config/invalid", Severity: Error, Place: placed.Place, Message: placed.Message, Remedy: "mend the configuration"}}
+		r.errs = []error{ErrConfiguration}
+		return r
+	}
+	pass.rules = slices.DeleteFunc(slices.Clone(c.rules), func(rule *Rule) bool {
+		return options.FixturesOnly && !rule.Hooks.Testing || rule.Hooks.Enabled != nil && !rule.Hooks.Enabled(m)
+	})
+	r.errs = pass.run()
+	r.summarize(m)
+	r.findings = c.settle(m, pass.rules, r.findings)
+	return r
+}
+
+// ErrConfiguration says that a module was not checked; a finding says what is wrong.
+var ErrConfiguration = errors.New("the configuration is invalid, so the modules under it were not checked")
+
+func (r *result) summarize(m *stage.Module) {
+	for _, c := range m.Fixtures().Cases {
+		entry := FixtureResult{Name: c.Name, Status: "pass"}
+		switch {
+		case !c.Passed():
+			entry.Status = "fail"
+		case c.Seeded:
+			entry.Status = "seed"
+		case c.Updated:
+			entry.Status = "update"
+		}
+		if c.Outcome != nil {
+			entry.Description = c.Outcome.Case.Description
+		}
+		r.summary.Results = append(r.summary.Results, entry)
+	}
+	r.summary.Fixtures, r.summary.Objects = len(r.summary.Results), m.ObjectsJudged()
+}

@@ -1,0 +1,109 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/secrets"
+	"github.com/cuegate/cuegate/internal/stage"
+)
+
+// Pass is one rule at work on one module.
+type Pass struct {
+	*stage.Module
+	// Summary is the module's entry in the report. Only Files, API and Module hooks may change it.
+	Summary *ModuleReport
+
+	rule     *Rule
+	rules    []*Rule
+	render   *stage.Render
+	findings *[]Finding
+}
+
+// Report records a finding. What it leaves empty is taken from the rule and the render.
+// Its files are absolute.
+func (p *Pass) Report(f Finding) {
+	if f.Rule == "" {
+		f.Rule = p.rule.ID
+	}
+	if f.Rule == p.rule.ID {
+		f.Severity, f.Remedy = cmp.Or(f.Severity, p.rule.Severity), cmp.Or(f.Remedy, p.rule.Remedy)
+	}
+	if p.render != nil {
+		f.Fixture = cmp.Or(f.Fixture, p.render.Fixture)
+	}
+	if f.Place.IsZero() {
+		f.Place = p.Top()
+	}
+	f.Module = p.Name
+	*p.findings = append(*p.findings, f)
+}
+
+// Reportf records a finding that is only a message at a place.
+func (p *Pass) Reportf(at Place, format string, args ...any) {
+	p.Report(Finding{Place: at, Message: fmt.Sprintf(format, args...)})
+}
+
+// About returns a finding on a field of an object, for the rule to complete and report.
+// One line that many objects or inputs fail on is one cause.
+func About(o *stage.Object, path fieldpath.Path, format string, args ...any) Finding {
+	return Finding{
+		Place: o.Place(path), Resource: o.Key, Path: path.String(), Fixture: o.Render.Fixture,
+		Message: o.String() + ": " + fmt.Sprintf(format, args...),
+		Cause:   format, Sensitive: secrets.Covers(o.Body, path),
+	}
+}
+
+// Findings returns what the rules before this one found in the module.
+func (p *Pass) Findings() []Finding { return slices.Clip(*p.findings) }
+
+// Judge runs every rule's Failure, Render and Object hooks on a render, and returns their
+// findings without recording them. It is safe for concurrent use.
+func (p *Pass) Judge(r *stage.Render) []Finding {
+	var findings []Finding
+	for _, rule := range p.rules {
+		pass, hooks := &Pass{Module: p.Module, rule: rule, render: r, findings: &findings}, rule.Hooks
+		switch {
+		case r.Err != nil && hooks.Failure != nil:
+			hooks.Failure(pass, r)
+		case r.Err == nil && hooks.Render != nil:
+			hooks.Render(pass, r)
+		}
+		if hooks.Object != nil {
+			for _, o := range r.Objects() {
+				hooks.Object(pass, o)
+			}
+		}
+	}
+	return findings
+}
+
+// run runs the rules on the module, stage by stage.
+func (p *Pass) run() (errs []error) {
+	each := func(hook func(Hooks) func(*Pass) error) {
+		for _, rule := range p.rules {
+			pass := *p
+			pass.rule = rule
+			if run := hook(rule.Hooks); run != nil && p.Run.Ctx.Err() == nil {
+				if err := run(&pass); err != nil {
+					errs = append(errs, err)
+				}
+			}
+		}
+	}
+	each(func(h Hooks) func(*Pass) error { return h.Files })
+	if p.XRD != nil {
+		each(func(h Hooks) func(*Pass) error { return h.API })
+	}
+	if p.CUE == nil {
+		return errs
+	}
+	renders := p.Renders()
+	found := make([][]Finding, len(renders))
+	p.Run.Parallel(len(renders), func(i int) { found[i] = p.Judge(renders[i]) })
+	*p.findings = append(*p.findings, slices.Concat(found...)...)
+	each(func(h Hooks) func(*Pass) error { return h.Module })
+	return errs
+}

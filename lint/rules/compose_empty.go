@@ -1,0 +1,28 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/refs"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var composeEmpty = &lint.Rule{
+	ID: "compose/empty", Severity: lint.Warning,
+	Summary: "No fixture renders any resource",
+	Doc:     "Given no resources, Crossplane deletes all that the composite had and reports it ready. A guard that swallows an error causes exactly this. A module that only returns a status is left alone.",
+	Remedy:  "look for an `if x != _|_` whose x fails for another reason than absence",
+	Hooks:   lint.Hooks{Module: checkEmpty},
+}
+
+func checkEmpty(p *lint.Pass) error {
+	renders := p.Renders()
+	if len(renders) == 0 || len(p.Refs().Labels(refs.Path{"out", "resources"})) == 0 ||
+		slices.ContainsFunc(renders, func(r *stage.Render) bool { return r.Err != nil || len(r.Objects()) > 0 }) {
+		return nil
+	}
+	p.Reportf(p.CUE.Place(fieldpath.New("out", "resources")), "no fixture renders any resource; Crossplane would delete every object and report the composite ready")
+	return nil
+}

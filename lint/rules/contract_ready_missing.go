@@ -1,0 +1,44 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/refs"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var contractReadyMissing = &lint.Rule{
+	ID: "contract/ready-missing", Severity: lint.Warning,
+	Summary: "A resource has no ready hint",
+	Doc: "Crossplane counts only an explicit hint as ready, and never reads the object's own conditions. One resource without a hint " +
+		"keeps the composite unready for ever, unless a later step such as function-auto-ready gives it one.",
+	Remedy: `add ready: "Ready", or derive the hint from out.input.observedResources`,
+	Hooks:  lint.Hooks{Module: checkReadyMissing},
+}
+
+// checkReadyMissing accepts a hint that is left out until the resource is ready.
+func checkReadyMissing(p *lint.Pass) error {
+	for _, step := range p.CUE.Declarations().Pipeline.After {
+		if strings.HasSuffix(step.Package, "auto-ready") {
+			return nil
+		}
+	}
+	hinted := map[string]bool{}
+	objects := p.Seen()
+	for _, o := range objects {
+		hinted[o.Key] = hinted[o.Key] || o.Ready != engine.Unspecified || writtenHint(o).Exists()
+	}
+	for _, o := range objects {
+		if !hinted[o.Key] && !slices.Contains(p.Refs().Labels(refs.Path{"out", "resources", o.Key}), "ready") {
+			hinted[o.Key] = true
+			p.Report(lint.Finding{
+				Place: o.KeyPlace(), Resource: o.Key, Fixture: o.Render.Fixture, Cause: "no hint",
+				Message: fmt.Sprintf("%s has no ready hint, so the composite never becomes ready", o),
+			})
+		}
+	}
+	return nil
+}

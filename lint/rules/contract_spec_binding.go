@@ -1,0 +1,35 @@
+package rules
+
+import (
+	"cuelang.org/go/cue"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var contractSpecBinding = &lint.Rule{
+	ID: "contract/spec-binding", Severity: lint.Error,
+	Summary: "out.input.spec is not bound to #Spec",
+	Doc:     "The XRD comes from #Spec. Unless the input is unified with it too, the render applies none of its defaults and bounds, and the two drift apart.",
+	Remedy:  "write `spec: #Spec` in out.input",
+	Hooks:   lint.Hooks{Module: checkSpecBinding},
+}
+
+func checkSpecBinding(p *lint.Pass) error {
+	root := p.CUE.Value()
+	schema := root.LookupPath(cue.ParsePath("#Spec"))
+	if !schema.Exists() || !root.LookupPath(cue.ParsePath("out.input")).Exists() {
+		return nil
+	}
+	// A definition that is added to #Spec shows up wherever #Spec goes, by whatever route.
+	marked := root.FillPath(cue.ParsePath("#Spec.#cuegateProbe"), true)
+	if marked.LookupPath(cue.ParsePath("out.input.spec.#cuegateProbe")).Exists() {
+		return nil
+	}
+	// Both may be names for a third definition.
+	if spec := root.LookupPath(cue.ParsePath("out.input.spec")); spec.Exists() && schema.Subsume(spec) == nil && spec.Subsume(schema) == nil {
+		return nil
+	}
+	p.Reportf(p.CUE.Place(fieldpath.New("out", "input", "spec")), "out.input.spec is not unified with #Spec, so the render applies none of its defaults and bounds")
+	return nil
+}

@@ -1,0 +1,42 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var crdsUnpinned = &lint.Rule{
+	ID: "crds/unpinned", Severity: lint.Notice,
+	Summary: "A package of CRDs is not locked to the digest of its tag",
+	Doc:     "A tag is looked up once and then cached, so two machines may judge by different CRDs. With a digest they cannot. Under --refresh, a locked tag that has moved is reported too.",
+	Remedy:  "run `cuegate check --fix` to lock it",
+	Hooks:   lint.Hooks{Module: checkPins},
+}
+
+func checkPins(p *lint.Pass) error {
+	if !slices.ContainsFunc(p.Seen(), func(o *stage.Object) bool { return o.Kind.Status == apiserver.Custom }) {
+		return nil
+	}
+	for i, reference := range p.Config.CRDs.Packages {
+		tagged, locked, _ := strings.Cut(reference, "@")
+		tag, err := p.Run.OCI.Reference(tagged)
+		if err != nil || locked != "" && !p.Run.Options.Refresh {
+			continue
+		}
+		// A package that no kind needed may be out of reach without harm.
+		if digest, err := p.Run.OCI.Resolve(p.Run.Ctx, tag); err == nil && digest.DigestStr() != locked {
+			at := p.Config.Place(fieldpath.New("crds", "packages").Index(i))
+			p.Report(lint.Finding{
+				Place: at, Message: fmt.Sprintf("%s is now %s, and is not locked to that digest", tagged, digest.DigestStr()),
+				Fix: replaceOnLine(at, reference, tagged+"@"+digest.DigestStr()),
+			})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,7 @@
+package rules
+
+import "github.com/cuegate/cuegate/lint"
+
+var fixtureRules = []*lint.Rule{
+	fixtureInvalid, fixtureSpec, fixtureMismatch, fixtureError, fixtureLegacy, fixtureMissing, fixtureStray,
+}

@@ -1,0 +1,5 @@
+package rules
+
+import "github.com/cuegate/cuegate/lint"
+
+var liveRules = []*lint.Rule{}

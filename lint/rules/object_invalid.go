@@ -1,0 +1,70 @@
+package rules
+
+import (
+	"regexp"
+
+	"github.com/cuegate/cuegate/internal/admission"
+	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/compose"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var objectInvalid = &lint.Rule{
+	ID: "object/invalid", Severity: lint.Error,
+	Summary: "The API server refuses an object",
+	Doc: "Each object is shaped as Crossplane sends it, and applied by Kubernetes' own field manager, defaulting and validation, or against its CRD. " +
+		"An invalid value leaves that object out; an unknown field or a wrong type ends the whole reconcile.",
+	Remedy: "change the value, or narrow #Spec so that it cannot arise",
+	Hooks:  lint.Hooks{Object: checkRefusals},
+}
+
+var refusalRemedies = map[admission.Class]string{
+	admission.UnknownField: "correct the field's name, or move it to where the kind has it",
+	admission.WrongType:    `give the field its type; "\(x)" turns a number or a boolean into a string`,
+	admission.Missing:      "set the field",
+	admission.DuplicateKey: "give each item its own key, or drop one",
+}
+
+func checkRefusals(p *lint.Pass, o *stage.Object) {
+	for _, problem := range o.Verdict.Refusals {
+		name := problem.Path.HasPrefix(namePath) || problem.Path.HasPrefix(fieldpath.New("metadata", "generateName"))
+		generated := fieldpath.Text(o.Body, "metadata", "name") == ""
+		if name && !compose.ValidName(o.GroupKind, o.Name()) {
+			continue // compose/name says so
+		}
+		f := problemAbout(o, problem)
+		f.Remedy = refusalRemedies[problem.Class]
+		if name && generated {
+			f.Cause, f.Remedy = "name", "Crossplane derives this name from the composite's; give the object a name that suits its kind"
+		}
+		p.Report(f)
+	}
+}
+
+// problemAbout places what the API server says of an object.
+func problemAbout(o *stage.Object, problem apiserver.Problem) lint.Finding {
+	f := lint.About(o, problem.Path, "%s", problem)
+	f.Cause, f.Related = string(problem.Class), alsoPlaces(o, problem.Also)
+	if _, written := problem.Path.Get(o.Body); !written && len(problem.Path) > 0 {
+		f.Cause += problem.Path[len(problem.Path)-1].Key
+	}
+	if problem.Class == admission.UnknownField {
+		f.Place = o.LabelPlace(problem.Path)
+		if m := suggested.FindStringSubmatch(problem.Message); m != nil {
+			f.Fix = replaceOnLine(f.Place, problem.Path[len(problem.Path)-1].Key, m[1])
+		}
+	}
+	return f
+}
+
+var suggested = regexp.MustCompile(`did you mean "(\w+)"\?`)
+
+func alsoPlaces(o *stage.Object, paths []fieldpath.Path) []lint.Related {
+	var related []lint.Related
+	for _, path := range paths {
+		related = append(related, lint.Related{Place: o.Place(path), Message: path.String() + " is set here"})
+	}
+	return related
+}

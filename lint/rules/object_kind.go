@@ -1,0 +1,45 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var objectKind = &lint.Rule{
+	ID: "object/kind", Severity: lint.Error,
+	Summary: "An object's apiVersion and kind are missing, or not served",
+	Doc:     "Crossplane applies nothing at all while one object has no known kind. An alpha or beta API that a cluster can switch on is a warning.",
+	Remedy:  "give the object an apiVersion and a kind",
+	Hooks:   lint.Hooks{Object: checkKind},
+}
+
+func checkKind(p *lint.Pass, o *stage.Object) {
+	for _, key := range []string{"apiVersion", "kind"} {
+		if fieldpath.Text(o.Body, key) != "" {
+			continue
+		}
+		at, hint := fieldpath.New(key), ""
+		for _, written := range slices.Sorted(maps.Keys(o.Body)) {
+			if suggest.Closest(written, []string{key}) != "" {
+				at, hint = fieldpath.New(written), suggest.DidYouMean(written, []string{key})
+			}
+		}
+		p.Report(lint.About(o, at, "it has no %s, so Crossplane applies nothing%s", key, hint))
+		return
+	}
+	if o.Kind.Status != apiserver.NotServed {
+		return
+	}
+	f := lint.About(o, o.Kind.Path, "%s", o.Kind.Reason)
+	f.Remedy, f.Related = o.Kind.Remedy, alsoPlaces(o, o.Kind.Also)
+	if o.Kind.Optional {
+		f.Severity = lint.Warning
+	}
+	p.Report(f)
+}

@@ -1,0 +1,40 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var renderFailed = &lint.Rule{
+	ID: "render/failed", Severity: lint.Error,
+	Summary: "The render fails, or leaves a value that is not concrete",
+	Doc: "The function returns a fatal result, and nothing is applied. Each fixture that expects success is also rendered as a new composite's " +
+		"first reconcile, with nothing observed and every requirement empty: a module that fails there never gets further.",
+	Remedy: "give the field one concrete value, and guard reads of what may be absent with `if x != _|_`",
+	Hooks:  lint.Hooks{Testing: true, Failure: checkFailure},
+}
+
+func checkFailure(p *lint.Pass, r *stage.Render) {
+	for _, problem := range r.Err.Problems {
+		f := problemFinding(problem)
+		switch {
+		case r.FirstPass:
+			f.Message = "on the first reconcile, with nothing observed or delivered yet, the render fails: " + f.Message
+			f.Remedy = "guard the read: observedResources starts empty, and so does each list of requiredResources"
+		case problem.Deliberate:
+			f.Message, f.Remedy = "the module refuses this input: "+f.Message, "change the input, or expect the refusal in an error.txt section"
+		case r.Err.Stage == engine.StageInput:
+			f.Message = "out.input refuses what the function is given: " + f.Message
+			f.Remedy = "give the field a default or make it optional, or supply it in the fixture; end a struct with ... to let other fields pass"
+		case r.Err.Stage == engine.StageRequirements:
+			f.Remedy = "give each selector apiVersion, kind, and one of matchName and matchLabels, from spec, metadata and environment alone"
+		}
+		if r.Step > 0 {
+			f.Message = fmt.Sprintf("in step %d: %s", r.Step, f.Message)
+		}
+		p.Report(f)
+	}
+}
