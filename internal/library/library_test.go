@@ -108,7 +108,8 @@ func TestCopyTravelsInTheModuleArchive(t *testing.T) {
 		must(t, source.WriteFile(filepath.Join(dir, "cue.mod/module.cue"),
 			[]byte(`module: "example.com/m@v0", language: version: "`+language+`", source: kind: "self"`)))
 		must(t, source.WriteFile(filepath.Join(dir, "m.cue"), []byte(`package m
-			import ("cuegate.dev/contract", "cuegate.dev/ready")
+			import ("cuegate.dev/contract", "cuegate.dev/ready", "cuegate.dev/traits")
+			_web: traits.#Workload & {input: out.input, image: "a"}
 			out: contract.#Transform & ready.#Observe`)))
 		_, err := Install(dir, false)
 		must(t, err)

@@ -40,36 +40,40 @@ _#Certificate: {
 				error("a certificate needs the platform's issuer, input.environment.capabilities.issuerRef")
 			}
 			if len(dnsNames) == 0 {error("a certificate needs at least one of dnsNames")}
-		}
-		if time.ParseDuration(Duration) < time.Hour {error("duration must be at least 1h")}
-		if time.ParseDuration(RenewBefore) < 5*time.Minute {error("renewBefore must be at least 5m")}
-		if time.ParseDuration(RenewBefore) >= time.ParseDuration(Duration) {
-			error("renewBefore, \(RenewBefore), must be shorter than duration, \(Duration)")
-		}
-		if Key.size != _|_ {
-			let Algorithm = [if Key.algorithm != _|_ {Key.algorithm}, "RSA"][0]
-			if Algorithm == "RSA" && (Key.size < 2048 || Key.size > 8192) {error("the size of an RSA key must be from 2048 to 8192")}
-			if Algorithm == "ECDSA" && !list.Contains([256, 384, 521], Key.size) {error("the size of an ECDSA key must be 256, 384 or 521")}
-			if Algorithm == "Ed25519" {error("an Ed25519 key has no size to choose")}
+			if time.ParseDuration(Duration) < time.Hour {error("duration must be at least 1h")}
+			if time.ParseDuration(RenewBefore) < 5*time.Minute {error("renewBefore must be at least 5m")}
+			if time.ParseDuration(RenewBefore) >= time.ParseDuration(Duration) {
+				error("renewBefore, \(RenewBefore), must be shorter than duration, \(Duration)")
+			}
+			if Key.size != _|_ {
+				let Algorithm = [if Key.algorithm != _|_ {Key.algorithm}, "RSA"][0]
+				if Algorithm == "RSA" && (Key.size < 2048 || Key.size > 8192) {error("the size of an RSA key must be from 2048 to 8192")}
+				if Algorithm == "ECDSA" && !list.Contains([256, 384, 521], Key.size) {error("the size of an ECDSA key must be 256, 384 or 521")}
+				if Algorithm == "Ed25519" {error("an Ed25519 key has no size to choose")}
+			}
 		}
 	}
 
-	_resources: "certificate-\(_key)": {
-		ready.#Condition
-		object: {
-			apiVersion: "cert-manager.io/v1"
-			kind:       "Certificate"
-			metadata: {_app.metadata, name: _writesSecret}
-			spec: {
-				secretName:  _writesSecret
-				"dnsNames":  dnsNames
-				duration:    Duration
-				renewBefore: RenewBefore
-				issuerRef: {
-					_app.capabilities.issuerRef
-					if _app.capabilities.issuerRef.kind == _|_ {kind: "ClusterIssuer"}
+	_resources: {
+		if _refused != _|_ {
+			"certificate-\(_key)": {
+				ready.#Condition
+				object: {
+					apiVersion: "cert-manager.io/v1"
+					kind:       "Certificate"
+					metadata: {_app.metadata, name: _writesSecret}
+					spec: {
+						secretName:  _writesSecret
+						"dnsNames":  dnsNames
+						duration:    Duration
+						renewBefore: RenewBefore
+						issuerRef: {
+							_app.capabilities.issuerRef
+							if _app.capabilities.issuerRef.kind == _|_ {kind: "ClusterIssuer"}
+						}
+						if privateKey != null {"privateKey": Key}
+					}
 				}
-				if privateKey != null {"privateKey": Key}
 			}
 		}
 	}

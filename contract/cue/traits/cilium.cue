@@ -41,21 +41,27 @@ _#CiliumNetworkPolicy: {
 	let Rules = {for direction, rules in {"ingress": ingress, "egress": egress} if rules != null if len(rules) > 0 {(direction): rules}}
 
 	_refused: {
-		if endpointSelector == null {error("a Cilium policy needs an endpointSelector; {} selects every pod of the namespace")}
-		if len(Rules) == 0 {error("a Cilium policy needs at least one rule in ingress or egress")}
-		for direction, rules in Rules for i, rule in rules if rule.icmps != _|_
-		for icmp in rule.icmps for field in icmp.fields if field.type == _|_ {
-			error("an ICMP field of \(direction)[\(i)] has no type")
+		if _app.rendering {
+			if endpointSelector == null {error("a Cilium policy needs an endpointSelector; {} selects every pod of the namespace")}
+			if len(Rules) == 0 {error("a Cilium policy needs at least one rule in ingress or egress")}
+			for direction, rules in Rules for i, rule in rules if rule.icmps != _|_
+			for icmp in rule.icmps for field in icmp.fields if field.type == _|_ {
+				error("an ICMP field of \(direction)[\(i)] has no type")
+			}
 		}
 	}
 
-	_resources: "cilium-network-policy-\(_key)": {
-		ready.#Exists
-		object: {
-			apiVersion: "cilium.io/v2"
-			kind:       "CiliumNetworkPolicy"
-			metadata: {_app.metadata, "name": [if name != null {name}, "\(_app.name)-\(_key)"][0]}
-			spec: {Rules, "endpointSelector": endpointSelector}
+	_resources: {
+		if _refused != _|_ {
+			"cilium-network-policy-\(_key)": {
+				ready.#Exists
+				object: {
+					apiVersion: "cilium.io/v2"
+					kind:       "CiliumNetworkPolicy"
+					metadata: {_app.metadata, "name": [if name != null {name}, "\(_app.name)-\(_key)"][0]}
+					spec: {Rules, "endpointSelector": endpointSelector}
+				}
+			}
 		}
 	}
 }

@@ -1,17 +1,14 @@
 package traits
 
-import "list"
-
 // #Standalone holds traits with no workload, such as a certificate, or a route to another's Service.
 #Standalone: {
 	_#Component
 	_nameLimit: 63
-	_workload:  null
-	_inputs: []
+	_workload: {exists: false, kind: "", replicas: null, ports: {}, volumes: {}, account: null, windows: false, spread: false}
 }
 
 // What #Workload and #Standalone share.
-_#Component: {
+_#Component: Self={
 	_#Trait
 
 	// The module's out.input. Declare observedResources there, or nothing can turn ready.
@@ -64,11 +61,26 @@ _#Component: {
 
 	// Output: the entries for out.resources.
 	resources: {
-		// Nothing is rendered past a faulty input, even one that no object reads.
-		if [_inputs, component, name, namespace, labels, traits, _given, _refused] != [] {
-			for part in list.Concat([[{entries: _resources}, {entries: _routeAllow._resources}], [for trait in _all {entries: trait._resources}]])
-			for key, entry in part.entries {
-				"\(_app.keyPrefix)\(key)": {object: entry.object, ready: entry.ready}
+		if _app.rendering {
+			// A fault becomes an entry, since a loop over `resources` can miss a guard that failed.
+			// Ranging over a faulty value raises its error, with the place where it arose.
+			for field, checked in _inputs if checked if Self[field] == _|_ {refused: {for _ in Self[field] {}}}
+			if _given == _|_ {refused: {for _ in _given {}}}
+			if _resources == _|_ {refused: {for _ in _resources {}}}
+			if _routeAllow._resources == _|_ {refused: {for _ in _routeAllow._resources {}}}
+
+			let Prefix = _app.keyPrefix
+			if _resources != _|_ if traits != _|_ {
+				for key, entry in _resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
+				for key, entry in _routeAllow._resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
+				for kind, trait in traits if _shape[kind] == "one" {
+					if trait._resources == _|_ {refused: {for _ in trait._resources {}}}
+					for key, entry in trait._resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
+				}
+				for kind, entries in traits if _shape[kind] == "many" for trait in entries {
+					if trait._resources == _|_ {refused: {for _ in trait._resources {}}}
+					for key, entry in trait._resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
+				}
 			}
 		}
 		...
@@ -77,20 +89,18 @@ _#Component: {
 	let Wanted = [if component != null {"\(input.metadata.name)-\(component)"}, input.metadata.name][0]
 	let Context = {_app: _context}
 	let Neighbours = {_app: _context, _mounts: _podVolumes, _secrets: _writtenSecrets}
+
+	// The fields there are, and whether `resources` checks each as an input.
+	_inputs: {input: false, component: true, name: true, namespace: true, labels: true, traits: true, identity: false, resources: false}
 	_nameLimit: int
 	_workload:  _
-	_inputs:    _
 	_resources: _
 
 	// Iterating finds a trait even if it is faulty, where `!= _|_` would drop it in silence.
 	_has: {for kind, _ in traits {(kind): true}}
-	_all: [
-		for kind, trait in traits if _shape[kind] == "one" {trait},
-		for kind, entries in traits if _shape[kind] == "many" for _, trait in entries {trait},
-	]
 	_given: #Capabilities & [if input.environment.capabilities != _|_ {input.environment.capabilities}, {}][0]
 	_routeAllow: _#RouteAllow & Context & {
-		_backends: [for trait in _all if trait._backends != _|_ for backend in trait._backends {backend}]
+		_backends: [for trait in traits if trait._backends != _|_ for backend in trait._backends {backend}]
 	}
 
 	// All that a trait knows of its surroundings.
@@ -104,14 +114,17 @@ _#Component: {
 		keyPrefix: [if component != null {"\(component)-"}, ""][0]
 		observed: input.observedResources
 
-		// False under `cue vet`, where the name is still open and there is no environment to miss.
-		rendering:     (input.metadata.name & "a") == _|_ || (input.metadata.name & "b") == _|_
+		// Undecided under `cue vet`, where the name is still open. Refusals wait on it, since
+		// what is missing then, from the spec or the environment, may be there in a render.
+		rendering: bool
+		if (input.metadata.name & "some-name") == _|_ || (input.metadata.name & "other-name") == _|_ {rendering: true}
+
 		clusterScoped: (input.metadata.namespace & !="") == _|_
 		capabilities: {for key, value in _given if value != null {(key): value}, ...}
 
 		plainMetadata: {
 			"namespace": identity.namespace
-			"labels": {for key, value in labels if value != null {(key): value}, identity.selector}
+			"labels": {for key, value in labels if value != null if identity.selector[key] == _|_ {(key): value}, identity.selector}
 		}
 		metadata: {
 			plainMetadata
@@ -119,19 +132,18 @@ _#Component: {
 				annotations: (_delivery & {has: _has}).annotations
 			}
 		}
-
 	}
 
 	// What one trait knows of the others. It stays out of _context, which would then contain itself.
 	_fewestReplicas: [
 		if _has.scaler != _|_ {traits.scaler._min},
-		if _workload != null if _workload.replicas != null {_workload.replicas},
+		if _workload.replicas != null {_workload.replicas},
 		1,
 	][0]
 	_claimNames: {if _has.pvcs != _|_ for label, claim in traits.pvcs {(label): claim._name}}
 	_unsharedClaims: [if _has.pvcs != _|_ for label, claim in traits.pvcs if claim._unshared {label}]
 	_podVolumes: [
-		if _workload != null for label, volume in _workload.volumes {"name": label, mountPath: volume.mountPath, source: volume.source},
+		for label, volume in _workload.volumes {"name": label, mountPath: volume.mountPath, source: volume.source},
 		for kind, entries in traits if _mountable[kind] != _|_ for trait in entries for volume in trait._volumes {volume},
 	]
 	_writtenSecrets: [
@@ -150,15 +162,18 @@ _#Component: {
 			if input.observedResources == _|_ {
 				error("nothing could ever turn ready: declare `out: input: observedResources: {}` in the module")
 			}
-		}
-		for kind, entries in traits if _shape[kind] == "many" for label, _ in entries if label !~ _label {
-			error("the label \"\(label)\" in \(kind) must be at most 63 lower-case letters, digits and inner dashes")
-		}
-		if name != null if len(name) > _nameLimit {
-			error("name must be at most \(_nameLimit) characters")
-		}
-		for key, value in labels if key == "app.kubernetes.io/name" if value != null {
-			error("the label \(key) selects the pods and follows `name`; leave it out of labels")
+			for kind, entries in traits if _shape[kind] == "many" for label, _ in entries if label !~ _label {
+				error("the label \"\(label)\" in \(kind) must be at most 63 lower-case letters, digits and inner dashes")
+			}
+
+			// CUE finds these too, but only after `resources` has been read.
+			for field, _ in Self if _inputs[field] == _|_ {error("there is no input called \(field)")}
+			if name != null if len(name) > _nameLimit {
+				error("name must be at most \(_nameLimit) characters")
+			}
+			for key, value in labels if key == "app.kubernetes.io/name" if value != null {
+				error("the label \(key) selects the pods and follows `name`; leave it out of labels")
+			}
 		}
 	}
 }
@@ -168,6 +183,8 @@ _#Component: {
 _#Trait: {
 	_app: _
 	_refused: {}
+
+	_resources: {if _refused == _|_ for _ in _refused {}}
 	_resources: [Key=string]: {
 		let Seen = _app.observed["\(_app.keyPrefix)\(Key)"]
 		#observed: [if Seen != _|_ {Seen}, {}][0]

@@ -31,11 +31,17 @@ _#ConfigMap: {
 	_source: configMap: "name": Name
 
 	_refused: {
-		if list.Sum([for value in Data {len(value)}]) > _maxDataSize {error("a ConfigMap holds at most 1 MiB")}
+		if _app.rendering {
+			if list.Sum([for value in Data {len(value)}]) > _maxDataSize {error("a ConfigMap holds at most 1 MiB")}
+		}
 	}
-	_resources: "config-map-\(_key)": {
-		ready.#Exists
-		object: {apiVersion: "v1", kind: "ConfigMap", metadata: {_app.metadata, name: Name}, data: Data}
+	_resources: {
+		if _refused != _|_ {
+			"config-map-\(_key)": {
+				ready.#Exists
+				object: {apiVersion: "v1", kind: "ConfigMap", metadata: {_app.metadata, name: Name}, data: Data}
+			}
+		}
 	}
 }
 
@@ -62,27 +68,33 @@ _#Secret: {
 	_encoded: _#Data & {if data != null for key, value in data if value != null {(key): value}}
 
 	_refused: {
-		for key, value in _encoded {
-			if _plain[key] != _|_ {error("the key \"\(key)\" is in both data and stringData")}
-			if value !~ _base64 {error("the value of \"\(key)\" in data is not base64; stringData takes text")}
+		if _app.rendering {
+			for key, value in _encoded {
+				if _plain[key] != _|_ {error("the key \"\(key)\" is in both data and stringData")}
+				if value !~ _base64 {error("the value of \"\(key)\" in data is not base64; stringData takes text")}
+			}
+			let Sizes = [
+				for value in _plain {len(value)},
+				for value in _encoded if value =~ _base64 {len(base64.Decode(null, value))},
+			]
+			if list.Sum(Sizes) > _maxDataSize {error("a Secret holds at most 1 MiB")}
 		}
-		let Sizes = [
-			for value in _plain {len(value)},
-			for value in _encoded if value =~ _base64 {len(base64.Decode(null, value))},
-		]
-		if list.Sum(Sizes) > _maxDataSize {error("a Secret holds at most 1 MiB")}
 	}
-	_resources: "secret-\(_key)": {
-		ready.#Exists
-		object: {
-			apiVersion: "v1"
-			kind:       "Secret"
-			metadata: {_app.metadata, name: _writesSecret}
-			if type != null {"type": type}
-			if immutable != null {"immutable": immutable}
-			data: {
-				for key, value in _plain if _encoded[key] == _|_ {(key): base64.Encode(null, value)}
-				for key, value in _encoded {(key): value}
+	_resources: {
+		if _refused != _|_ {
+			"secret-\(_key)": {
+				ready.#Exists
+				object: {
+					apiVersion: "v1"
+					kind:       "Secret"
+					metadata: {_app.metadata, name: _writesSecret}
+					if type != null {"type": type}
+					if immutable != null {"immutable": immutable}
+					data: {
+						for key, value in _plain if _encoded[key] == _|_ {(key): base64.Encode(null, value)}
+						for key, value in _encoded {(key): value}
+					}
+				}
 			}
 		}
 	}

@@ -12,7 +12,7 @@ _#Expose: {
 
 	// Either hosts, each sent whole to the backend, or rules, each with a host and its paths.
 	hostnames: [..._#Host]
-	rules: [..._#HostRule & {_route: Route}]
+	rules: [..._#HostRule & Context]
 
 	// The rest needs an Ingress. secretName names the Secret of managed TLS, and defaults to NAME-tls.
 	secretName: *null | _#Subdomain
@@ -25,19 +25,23 @@ _#Expose: {
 	// Lets in only members of these groups, through the platform's sign-in.
 	allowedGroups: *null | [...=~"^[-A-Za-z0-9_.:/@]+$" | error("a group's name must be letters, digits and -_.:/@")]
 
-	tls?: error("the platform manages the TLS of expose; use the ingress trait to write your own")
+	// Refused: the platform manages TLS.
+	tls: *null | [...] | {...}
 
 	_app:        _
-	_route:      _
 	name:        _
 	annotations: _
-	let Route = _route
+	serviceName: _
+	servicePort: _
+	let App = _app
+	let Context = {_app: App, _route: {service: serviceName, port: servicePort, numbered: Type == "gateway"}}
 	let Platform = _app.capabilities
 	let Type = [if Platform.controllerType != _|_ {Platform.controllerType}, ""][0]
 
+	_whole: [if len(hostnames) > 0 {_#Path & Context}]
 	_rules: [
-		for rule in rules {host: rule.host, paths: rule._paths},
-		if len(hostnames) > 0 let Whole = (_#Path & {_route: Route})._out for hostname in hostnames {host: hostname, paths: [Whole]},
+		for rule in rules {host: rule.host, paths: [for path in rule._paths {path._out}]},
+		for hostname in hostnames {host: hostname, paths: [_whole[0]._out]},
 	]
 	let Named = [for rule in _rules if rule.host != null {rule.host}]
 	_hosts: [for i, host in Named if !list.Contains(list.Take(Named, i), host) {host}]
@@ -60,43 +64,44 @@ _#Expose: {
 
 	_refused: {
 		if _app.rendering {
+			if tls != null {error("the platform manages the TLS of expose; use the ingress trait to write your own")}
 			if Type == "" {error("expose needs the platform's choice of ingress or gateway, input.environment.capabilities.controllerType")}
 			if len(hostnames)+len(rules) == 0 {error("expose needs hostnames or rules")}
 			if allowedGroups != null if len(allowedGroups) == 0 {error("allowedGroups is empty, which would let in everyone who can sign in")}
-		}
-		if len(hostnames) > 0 && len(rules) > 0 {error("expose takes hostnames or rules, not both")}
-		for i, rule in rules if rule.host == null {error("rules[\(i)] needs a host")}
-		if Platform.allowedHostnameWildcard != _|_ for host in _hosts {
-			if "*.\(strings.Join(list.Drop(strings.Split(host, "."), 1), "."))" != Platform.allowedHostnameWildcard || host =~ "^\\*" {
-				error("the host \"\(host)\" is outside what the platform allows, one label in \(Platform.allowedHostnameWildcard)")
+			if len(hostnames) > 0 && len(rules) > 0 {error("expose takes hostnames or rules, not both")}
+			for i, rule in rules if rule.host == null {error("rules[\(i)] needs a host")}
+			if Platform.allowedHostnameWildcard != _|_ for host in _hosts {
+				if "*.\(strings.Join(list.Drop(strings.Split(host, "."), 1), "."))" != Platform.allowedHostnameWildcard || host =~ "^\\*" {
+					error("the host \"\(host)\" is outside what the platform allows, one label in \(Platform.allowedHostnameWildcard)")
+				}
 			}
-		}
-		if Type == "ingress" {
-			if _app.has.ingress != _|_ {error("expose makes the Ingress on this platform; keep it or the ingress trait")}
-			if secretName != null && Platform.certManagerClusterIssuer == _|_ {
-				error("secretName needs managed TLS, input.environment.capabilities.certManagerClusterIssuer")
+			if Type == "ingress" {
+				if _app.has.ingress != _|_ {error("expose makes the Ingress on this platform; keep it or the ingress trait")}
+				if secretName != null && Platform.certManagerClusterIssuer == _|_ {
+					error("secretName needs managed TLS, input.environment.capabilities.certManagerClusterIssuer")
+				}
+				if allowedGroups != null && Platform.authURL == _|_ {
+					error("allowedGroups needs the platform's sign-in, input.environment.capabilities.authURL")
+				}
+				if authSigninURL != null && allowedGroups == null {error("authSigninURL applies to nothing without allowedGroups")}
+				for key, value in annotations if value != null if _managed[key] != _|_ if _managed[key] != value {
+					error("the annotation \(key) is managed by expose, which writes \"\(_managed[key])\"; leave it out")
+				}
 			}
-			if allowedGroups != null && Platform.authURL == _|_ {
-				error("allowedGroups needs the platform's sign-in, input.environment.capabilities.authURL")
-			}
-			if authSigninURL != null && allowedGroups == null {error("authSigninURL applies to nothing without allowedGroups")}
-			for key, value in annotations if value != null if _managed[key] != _|_ if _managed[key] != value {
-				error("the annotation \(key) is managed by expose, which writes \"\(_managed[key])\"; leave it out")
-			}
-		}
-		if Type == "gateway" {
-			if _app.has.httpRoute != _|_ {error("expose makes the HTTPRoute on this platform; keep it or the httpRoute trait")}
-			if Platform.gateway == _|_ {error("expose needs the platform's gateway, input.environment.capabilities.gateway")}
-			let IngressOnly = {
-				"secretName":       secretName
-				"sslRedirect":      sslRedirect
-				"forceSslRedirect": forceSslRedirect
-				"authSigninURL":    authSigninURL
-				"allowedGroups":    allowedGroups
-			}
-			for input, value in IngressOnly if value != null {error("\(input) needs an Ingress, and this platform routes through a gateway")}
-			for rule in rules if rule._paths != rules[0]._paths {
-				error("an HTTPRoute serves the same paths on each of its hosts, and those of \"\(rule.host)\" differ")
+			if Type == "gateway" {
+				if _app.has.httpRoute != _|_ {error("expose makes the HTTPRoute on this platform; keep it or the httpRoute trait")}
+				if Platform.gateway == _|_ {error("expose needs the platform's gateway, input.environment.capabilities.gateway")}
+				let IngressOnly = {
+					"secretName":       secretName
+					"sslRedirect":      sslRedirect
+					"forceSslRedirect": forceSslRedirect
+					"authSigninURL":    authSigninURL
+					"allowedGroups":    allowedGroups
+				}
+				for input, value in IngressOnly if value != null {error("\(input) needs an Ingress, and this platform routes through a gateway")}
+				for rule in _rules if len(rules) > 1 if rule.paths != _rules[0].paths {
+					error("an HTTPRoute serves the same paths on each of its hosts, and those of \"\(rule.host)\" differ")
+				}
 			}
 		}
 	}
@@ -108,7 +113,7 @@ _#Expose: {
 	_writesSecret: [if !Managed {""}, if secretName != null {secretName}, "\(_app.name)-tls"][0]
 
 	_resources: {
-		if len(_refused) == 0 {
+		if _refused != _|_ {
 			if Type == "ingress" {
 				ingress: _ingress & {_in: {
 					app:    _app

@@ -46,45 +46,49 @@ _#ExternalSecret: {
 				error("set secretStoreRef, as the platform gives no input.environment.capabilities.secretStoreRef")
 			}
 			if len(data)+len(dataFrom) == 0 {error("an external secret needs at least one entry in data or dataFrom")}
-		}
-		for i, entry in dataFrom if len(entry) != 1 {error("dataFrom[\(i)] needs either extract or find")}
-		if len({for entry in data {(entry.secretKey): true}}) < len(data) {error("a secretKey is in data twice")}
-		if envFrom == true {
-			if _app.workload == null {error("envFrom applies to nothing, as there is no workload")}
-			for entry in data if entry.secretKey !~ "^[A-Za-z_][A-Za-z0-9_]*$" {
-				error("envFrom makes each key a variable, and \"\(entry.secretKey)\" is no variable's name")
+			for i, entry in dataFrom if len(entry) != 1 {error("dataFrom[\(i)] needs either extract or find")}
+			if len({for entry in data {(entry.secretKey): true}}) < len(data) {error("a secretKey is in data twice")}
+			if envFrom == true {
+				if !_app.workload.exists {error("envFrom applies to nothing, as there is no workload")}
+				for entry in data if entry.secretKey !~ "^[A-Za-z_][A-Za-z0-9_]*$" {
+					error("envFrom makes each key a variable, and \"\(entry.secretKey)\" is no variable's name")
+				}
 			}
 		}
 	}
 
-	_resources: "external-secret-\(_key)": {
-		ready.#Condition
-		object: {
-			apiVersion: "external-secrets.io/v1"
-			kind:       "ExternalSecret"
-			metadata: {_app.metadata, name: Name}
-			spec: {
-				"refreshInterval": [if refreshInterval != null {refreshInterval}, "1h"][0]
-				secretStoreRef: {name: Store.name, kind: [if Store.kind != _|_ {Store.kind}, "ClusterSecretStore"][0]}
-				target: name: _writesSecret
-				if len(data) > 0 {
-					"data": [for entry in data {
-						let Given = {
-							for part, ref in entry if part == "remoteRef" if ref != null
-							for field, value in ref if value != null {(field): value}
+	_resources: {
+		if _refused != _|_ {
+			"external-secret-\(_key)": {
+				ready.#Condition
+				object: {
+					apiVersion: "external-secrets.io/v1"
+					kind:       "ExternalSecret"
+					metadata: {_app.metadata, name: Name}
+					spec: {
+						"refreshInterval": [if refreshInterval != null {refreshInterval}, "1h"][0]
+						secretStoreRef: {name: Store.name, kind: [if Store.kind != _|_ {Store.kind}, "ClusterSecretStore"][0]}
+						target: name: _writesSecret
+						if len(data) > 0 {
+							"data": [for entry in data {
+								let Given = {
+									for part, ref in entry if part == "remoteRef" if ref != null
+									for field, value in ref if value != null {(field): value}
+								}
+								secretKey: entry.secretKey
+								remoteRef: {
+									Given
+									if Given.key == _|_ {key: "\(_app.namespace)/\(Name)"}
+									if Given.property == _|_ {property: entry.secretKey}
+								}
+							}]
 						}
-						secretKey: entry.secretKey
-						remoteRef: {
-							Given
-							if Given.key == _|_ {key: "\(_app.namespace)/\(Name)"}
-							if Given.property == _|_ {property: entry.secretKey}
+						if len(dataFrom) > 0 {
+							"dataFrom": [for entry in dataFrom {
+								for way, query in entry {(way): {for field, value in query if value != null {(field): value}}}
+							}]
 						}
-					}]
-				}
-				if len(dataFrom) > 0 {
-					"dataFrom": [for entry in dataFrom {
-						for way, query in entry {(way): {for field, value in query if value != null {(field): value}}}
-					}]
+					}
 				}
 			}
 		}

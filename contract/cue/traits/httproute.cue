@@ -13,13 +13,15 @@ _#HTTPRoute: {
 	// Defaults to the platform's gateway.
 	parentRefs: *null | [...{name!: string, namespace?: string, sectionName?: string, port?: _#Port, group?: string, kind?: string}]
 
-	rules: [..._#RouteRule & {_route: Route}]
+	rules: [..._#RouteRule & Context]
 
 	_app:        _
-	_route:      _
 	name:        _
 	annotations: _
-	let Route = _route
+	serviceName: _
+	servicePort: _
+	let App = _app
+	let Context = {_app: App, _route: {service: serviceName, port: servicePort, numbered: true}}
 
 	_refused: {
 		if _app.rendering {
@@ -31,18 +33,22 @@ _#HTTPRoute: {
 			if hostnames != null if len(hostnames) == 0 {error("an empty hostnames would match every host; leave it out to mean that")}
 		}
 	}
-	_backends: [for rule in rules for ref in rule._refs {ref.to}]
-	_resources: httproute: _httpRoute & {
-		_in: {
-			app:           _app
-			"name":        name
-			"annotations": annotations
-			"hostnames":   hostnames
-			parents: [if parentRefs != null {parentRefs}, [_app.capabilities.gateway]][0]
-			"rules": [for rule in rules {
-				for field, value in rule if field != "backendRefs" if value != null {(field): value}
-				refs: rule._refs
-			}]
+	_backends: [for rule in rules for ref in rule._refs {ref._to}]
+	_resources: {
+		if _refused != _|_ {
+			httproute: _httpRoute & {
+				_in: {
+					app:           _app
+					"name":        name
+					"annotations": annotations
+					"hostnames":   hostnames
+					parents: [if parentRefs != null {parentRefs}, [_app.capabilities.gateway]][0]
+					"rules": [for rule in rules {
+						for field, value in rule if field != "backendRefs" if value != null {(field): value}
+						refs: [for ref in rule._refs {to: ref._to, weight: ref.weight}]
+					}]
+				}
+			}
 		}
 	}
 }
@@ -58,32 +64,31 @@ _#RouteRule: {
 	timeouts: *null | {request?: string, backendRequest?: string}
 
 	// Defaults to the route's backend, or to none beside a redirect.
-	backendRefs: [..._#BackendRef & {_route: Route}]
+	backendRefs: *null | [..._#BackendRef & Context]
 
+	_app:   _
 	_route: _
+	let App = _app
 	let Route = _route
+	let Context = {_app: App, _route: Route}
 	let Redirects = len([if filters != null for filter in filters if filter.type == "RequestRedirect" {true}]) > 0
-	_refs: [
-		for ref in backendRefs {ref._out},
-		if len(backendRefs) == 0 && !Redirects {(_#BackendRef & {_route: Route})._out},
-	]
+	_refs: [if backendRefs != null for ref in backendRefs {ref}, if backendRefs == null && !Redirects {_#BackendRef & Context}]
 	_refused: {
-		if Redirects && len(backendRefs) > 0 {error("a rule that redirects takes no backendRefs")}
+		if _app.rendering {
+			if Redirects && len(_refs) > 0 {error("a rule that redirects takes no backendRefs")}
+			if matches != null if len(matches) == 0 {error("an empty matches would match every request; leave it out to mean that")}
+		}
 	}
 }
 
 _#BackendRef: {
-	// Another Service, and the labels of its pods if the route is to be allowed in.
-	name:            *null | _#ServiceName
-	port:            *null | _#PortOrName
-	backendSelector: *null | _#Selector
-	weight:          *null | int & >=0 & <=1000000 | error("weight must be a whole number from 0 to 1000000")
+	_#Backend
 
-	_route: _
-	_out: {
-		"weight": weight
-		to: (_target & {route: _route, entry: {service: name, "port": port, selector: backendSelector}}).found.out
-	}
+	// Another's Service.
+	name:   *null | _#ServiceName
+	weight: *null | int & >=0 & <=1000000 | error("weight must be a whole number from 0 to 1000000")
+
+	_service: name
 }
 
 _httpRoute: {
@@ -101,7 +106,7 @@ _httpRoute: {
 				if len(rule.refs) > 0 {
 					backendRefs: [for ref in rule.refs {
 						name: ref.to.name
-						port: ref.to.port & int | error("an HTTPRoute reaches another's Service by port number, not by name")
+						port: ref.to.port
 						if ref.weight != null {weight: ref.weight}
 					}]
 				}

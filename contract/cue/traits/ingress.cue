@@ -7,29 +7,40 @@ _#Ingress: {
 	_#Trait
 	_#Routed
 
-	rules: [..._#HostRule & {_route: Route}]
+	rules: [..._#HostRule & Context]
 	ingressClassName: *null | _#Subdomain
 	tls: *null | [...{hosts!: [..._#Host], secretName?: _#Subdomain}]
-	managedTLS?: error("managed TLS is the platform's to set; use the expose trait, or write tls")
+
+	// Refused: it is for the platform to set.
+	managedTLS: *null | {...}
 
 	_app:        _
-	_route:      _
 	name:        _
 	annotations: _
-	let Route = _route
+	serviceName: _
+	servicePort: _
+	let App = _app
+	let Context = {_app: App, _route: {service: serviceName, port: servicePort, numbered: false}}
 
 	_refused: {
-		if _app.rendering && len(rules) == 0 {error("an ingress needs at least one rule")}
+		if _app.rendering {
+			if managedTLS != null {error("managed TLS is the platform's to set; use the expose trait, or write tls")}
+			if len(rules) == 0 {error("an ingress needs at least one rule")}
+		}
 	}
-	_backends: [for rule in rules for path in rule._paths {path.to}]
-	_resources: ingress: _ingress & {
-		_in: {
-			app:           _app
-			"name":        name
-			"annotations": annotations
-			class:         ingressClassName
-			"tls":         tls
-			"rules": [for rule in rules {host: rule.host, paths: rule._paths}]
+	_backends: [for rule in rules for path in rule._paths {path._to}]
+	_resources: {
+		if _refused != _|_ {
+			ingress: _ingress & {
+				_in: {
+					app:           _app
+					"name":        name
+					"annotations": annotations
+					class:         ingressClassName
+					"tls":         tls
+					"rules": [for rule in rules {host: rule.host, paths: [for path in rule._paths {path._out}]}]
+				}
+			}
 		}
 	}
 }
@@ -43,25 +54,6 @@ _#Routed: {
 	// The backend of entries that name none. Defaults to the workload's Service, on its only port or "http".
 	serviceName: *null | _#ServiceName
 	servicePort: *null | _#PortOrName
-
-	_app: _
-	_route: {app: _app, service: serviceName, port: servicePort}
-}
-
-// _target is _backend for an entry of a route, whose own choices come before the route's.
-_target: {
-	route: _
-	entry: _
-	found: _backend & {
-		app:      route.app
-		selector: entry.selector
-		service: [if entry.service != null {entry.service}, route.service][0]
-		port: [
-			if entry.port != null {entry.port},
-			if entry.service == null || entry.service == route.service {route.port},
-			null,
-		][0]
-	}
 }
 
 _#HostRule: {
@@ -69,31 +61,34 @@ _#HostRule: {
 	host: *null | _#Host
 
 	// Defaults to one path, /.
-	paths: [..._#Path & {_route: Route}]
+	paths: *null | [..._#Path & Context]
 
+	_app:   _
 	_route: _
+	let App = _app
 	let Route = _route
-	_paths: [for path in paths {path._out}, if len(paths) == 0 {(_#Path & {_route: Route})._out}]
+	let Context = {_app: App, _route: Route}
+	_paths: [if paths != null for path in paths {path}, if paths == null {_#Path & Context}]
+	_refused: {
+		if _app.rendering if len(_paths) == 0 {error("paths is empty; leave it out to serve every path")}
+	}
 }
 
 _#Path: {
+	_#Backend
+
 	// Defaults to /.
 	path: *null | =~"^/" | error("a path must start with /")
 
 	// Defaults to Prefix.
 	pathType: *null | "Prefix" | "Exact" | error("pathType must be Prefix or Exact")
 
-	// Another Service, and the labels of its pods if the route is to be allowed in.
-	backend:         *null | _#ServiceName
-	port:            *null | _#PortOrName
-	backendSelector: *null | _#Selector
+	// Another's Service.
+	backend: *null | _#ServiceName
 
-	_route: _
-	_out: {
-		"path": [if path != null {path}, "/"][0]
-		"pathType": [if pathType != null {pathType}, "Prefix"][0]
-		to: (_target & {route: _route, entry: {service: backend, "port": port, selector: backendSelector}}).found.out
-	}
+	_service: backend
+	_to:      _
+	_out: {"path": [if path != null {path}, "/"][0], "pathType": [if pathType != null {pathType}, "Prefix"][0], to: _to}
 }
 
 _ingress: {

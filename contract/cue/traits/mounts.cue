@@ -13,9 +13,11 @@ _#Mountable: {
 	_mounts: _
 	_volumes: [if mountPath != null {name: _key, "mountPath": mountPath, source: _source}]
 	_refused: {
-		if mountPath != null {
-			if _app.workload == null {error("mountPath applies to nothing, as there is no workload")}
-			(_volumeClash & {mounts: _mounts, name: _key, "mountPath": mountPath}).refused
+		if _app.rendering {
+			if mountPath != null {
+				if !_app.workload.exists {error("mountPath applies to nothing, as there is no workload")}
+				(_volumeClash & {mounts: _mounts, name: _key, "mountPath": mountPath}).refused
+			}
 		}
 	}
 }
@@ -37,12 +39,15 @@ _volumeClash: {
 // What the traits that write a Secret share.
 _#SecretWriter: {
 	_#Mountable
+	_app:          _
 	_secrets:      _
 	_writesSecret: string
 	_source: secret: secretName: _writesSecret
 	_refused: {
-		if len([for written in _secrets if written == _writesSecret {true}]) > 1 {
-			error("the Secret \"\(_writesSecret)\" has another owner among the traits, and they would overwrite each other")
+		if _app.rendering {
+			if len([for written in _secrets if written == _writesSecret {true}]) > 1 {
+				error("the Secret \"\(_writesSecret)\" has another owner among the traits, and they would overwrite each other")
+			}
 		}
 	}
 }

@@ -21,19 +21,21 @@ _#NetworkPolicy: {
 	let Directions = {if ingress != null {"ingress": ingress}, if egress != null {"egress": egress}}
 
 	_refused: {
-		if _app.workload == null {error("networkPolicy needs a workload, whose pods it selects")}
-		if len(Directions) == 0 {error("networkPolicy needs ingress, egress or both; [] allows nothing")}
-		for direction, rules in Directions for i, rule in rules {
-			if rule == null {error("\(direction)[\(i)] is null, which the API server would store as a rule that allows everything")}
-			if rule != null for field, items in rule if items != null {
-				if len(items) == 0 {error("\(direction)[\(i)].\(field) is empty, which would allow everything; leave it out to mean that")}
-				if field != "ports" for j, peer in items {(_peerFaults & {at: "\(direction)[\(i)].\(field)[\(j)]", "peer": peer}).refused}
+		if _app.rendering {
+			if !_app.workload.exists {error("networkPolicy needs a workload, whose pods it selects")}
+			if len(Directions) == 0 {error("networkPolicy needs ingress, egress or both; [] allows nothing")}
+			for direction, rules in Directions for i, rule in rules {
+				if rule == null {error("\(direction)[\(i)] is null, which the API server would store as a rule that allows everything")}
+				if rule != null for field, items in rule if items != null {
+					if len(items) == 0 {error("\(direction)[\(i)].\(field) is empty, which would allow everything; leave it out to mean that")}
+					if field != "ports" for j, peer in items {(_peerFaults & {at: "\(direction)[\(i)].\(field)[\(j)]", "peer": peer}).refused}
+				}
 			}
 		}
 	}
 
 	_resources: {
-		if len(_refused) == 0 {
+		if _refused != _|_ {
 			"network-policy": {
 				ready.#Exists
 				object: {

@@ -24,12 +24,10 @@ _#Scaler: {
 	_max: [if maxReplicas != null {maxReplicas}, Platform.defaultMaxReplicas][0]
 
 	_refused: {
-		if _app.workload == null {error("the scaler needs a workload to scale")}
-		if _app.workload != null {
+		if _app.rendering {
+			if !_app.workload.exists {error("the scaler needs a workload to scale")}
 			if _app.workload.kind == "DaemonSet" {error("a DaemonSet runs one pod on each node, so it cannot be scaled")}
 			if _app.workload.replicas != null {error("the scaler owns the number of replicas; leave `replicas` out of the workload")}
-		}
-		if _app.rendering {
 			if maxReplicas == null && Platform.defaultMaxReplicas == _|_ {
 				error("set maxReplicas, as the platform gives no input.environment.capabilities.defaultMaxReplicas")
 			}
@@ -47,7 +45,7 @@ _#Scaler: {
 	}
 
 	_resources: {
-		if _app.workload != null {
+		if _refused != _|_ {
 			hpa: {
 				ready.#Exists
 				object: {
@@ -66,15 +64,15 @@ _#Scaler: {
 					}
 				}
 			}
-		}
-		if enablePDB == true {
-			pdb: {
-				ready.#Exists
-				object: {
-					apiVersion: "policy/v1"
-					kind:       "PodDisruptionBudget"
-					metadata: {_app.metadata, name: "\(_app.name)-pdb"}
-					spec: {minAvailable: "50%", selector: matchLabels: _app.selector}
+			if enablePDB == true {
+				pdb: {
+					ready.#Exists
+					object: {
+						apiVersion: "policy/v1"
+						kind:       "PodDisruptionBudget"
+						metadata: {_app.metadata, name: "\(_app.name)-pdb"}
+						spec: {minAvailable: "50%", selector: matchLabels: _app.selector}
+					}
 				}
 			}
 		}
@@ -90,16 +88,16 @@ _#TopologySpread: {
 	_replicas: int
 
 	_refused: {
-		if _app.workload == null {error("topologySpread needs a Deployment, and there is no workload")}
-		if _app.workload != null {
-			if _app.workload.kind != "Deployment" {error("topologySpread needs a Deployment, not a \(_app.workload.kind)")}
+		if _app.rendering {
+			if !_app.workload.exists {error("topologySpread needs a Deployment, and there is no workload")}
+			if _app.workload.exists && _app.workload.kind != "Deployment" {error("topologySpread needs a Deployment, not a \(_app.workload.kind)")}
 			if _app.workload.spread {error("the pod has topologySpreadConstraints already; keep those or the trait")}
 		}
 	}
 
 	let Spread = {maxSkew: 1, labelSelector: matchLabels: _app.selector}
 	_pod: {
-		if _replicas >= 2 if len(_refused) == 0 {
+		if _replicas >= 2 if _refused != _|_ {
 			topologySpreadConstraints: [
 				{Spread, topologyKey: "kubernetes.io/hostname", whenUnsatisfiable: "DoNotSchedule"},
 				if _replicas >= 3 {

@@ -18,22 +18,24 @@ _#SecurityContext: {
 
 	_app: _
 	let Restricted = psaLevel == null || psaLevel == "restricted"
-	let Linux = [if _app.workload != null {!_app.workload.windows}, true][0]
+	let Linux = !_app.workload.windows
 	let ForPod = {"runAsNonRoot": runAsNonRoot, "runAsUser": runAsUser, "runAsGroup": runAsGroup, "fsGroup": fsGroup}
 	let ForContainer = {"allowPrivilegeEscalation": allowPrivilegeEscalation, "readOnlyRootFilesystem": readOnlyRootFilesystem}
 
 	_refused: {
-		for override, value in {ForPod, ForContainer} if value != null {
-			if _app.workload == null {error("\(override) applies to nothing, as there is no workload")}
-			if !Linux && override != "runAsNonRoot" {error("a Windows pod cannot have \(override)")}
-		}
-		if Restricted {
-			if runAsNonRoot == false {error("runAsNonRoot: false undercuts psaLevel restricted")}
-			if runAsUser == 0 {error("runAsUser: 0 undercuts psaLevel restricted")}
-			if allowPrivilegeEscalation == true {error("allowPrivilegeEscalation: true undercuts psaLevel restricted")}
-		}
-		if !Restricted && runAsNonRoot == true && runAsUser == 0 {
-			error("runAsUser: 0 contradicts runAsNonRoot, so the container would never start")
+		if _app.rendering {
+			for override, value in {ForPod, ForContainer} if value != null {
+				if !_app.workload.exists {error("\(override) applies to nothing, as there is no workload")}
+				if !Linux && override != "runAsNonRoot" {error("a Windows pod cannot have \(override)")}
+			}
+			if Restricted {
+				if runAsNonRoot == false {error("runAsNonRoot: false undercuts psaLevel restricted")}
+				if runAsUser == 0 {error("runAsUser: 0 undercuts psaLevel restricted")}
+				if allowPrivilegeEscalation == true {error("allowPrivilegeEscalation: true undercuts psaLevel restricted")}
+			}
+			if !Restricted && runAsNonRoot == true && runAsUser == 0 {
+				error("runAsUser: 0 contradicts runAsNonRoot, so the container would never start")
+			}
 		}
 	}
 
@@ -86,10 +88,12 @@ _#RBAC: {
 
 	_app: _
 	_refused: {
-		if _app.workload == null {error("rbac needs a workload, whose account it binds")}
-		if len(rules) == 0 {error("rbac needs at least one rule")}
-		if clusterWide == true && _app.rendering && !_app.clusterScoped {
-			error("clusterWide needs a cluster-scoped composite; Crossplane lets a namespaced one compose no ClusterRole")
+		if _app.rendering {
+			if !_app.workload.exists {error("rbac needs a workload, whose account it binds")}
+			if len(rules) == 0 {error("rbac needs at least one rule")}
+			if clusterWide == true && !_app.clusterScoped {
+				error("clusterWide needs a cluster-scoped composite; Crossplane lets a namespaced one compose no ClusterRole")
+			}
 		}
 	}
 
@@ -102,37 +106,39 @@ _#RBAC: {
 	}
 
 	// Binding the namespace's default account would grant the rules to other pods too.
-	let OwnAccount = [if _app.workload != null {_app.workload.account == null}, true][0]
+	let OwnAccount = _app.workload.account == null
 	let Account = [if OwnAccount {_app.name}, _app.workload.account][0]
 	_pod: serviceAccountName: Account
 
 	_resources: {
-		if OwnAccount {
-			"service-account": {
+		if _refused != _|_ {
+			if OwnAccount {
+				"service-account": {
+					ready.#Exists
+					object: {apiVersion: "v1", kind: "ServiceAccount", metadata: {_app.metadata, name: Account}}
+				}
+			}
+			(Key): {
 				ready.#Exists
-				object: {apiVersion: "v1", kind: "ServiceAccount", metadata: {_app.metadata, name: Account}}
+				object: {
+					apiVersion: "rbac.authorization.k8s.io/v1"
+					kind:       Role
+					metadata:   Metadata
+					"rules": [for rule in rules {
+						for field, value in rule if value != null {(field): value}
+						if rule.apiGroups == null {apiGroups: [""]}
+					}]
+				}
 			}
-		}
-		(Key): {
-			ready.#Exists
-			object: {
-				apiVersion: "rbac.authorization.k8s.io/v1"
-				kind:       Role
-				metadata:   Metadata
-				"rules": [for rule in rules {
-					for field, value in rule if value != null {(field): value}
-					if rule.apiGroups == null {apiGroups: [""]}
-				}]
-			}
-		}
-		"\(Key)-binding": {
-			ready.#Exists
-			object: {
-				apiVersion: "rbac.authorization.k8s.io/v1"
-				kind:       "\(Role)Binding"
-				metadata:   Metadata
-				roleRef: {apiGroup: "rbac.authorization.k8s.io", kind: Role, name: Name}
-				subjects: [{kind: "ServiceAccount", name: Account, namespace: _app.namespace}]
+			"\(Key)-binding": {
+				ready.#Exists
+				object: {
+					apiVersion: "rbac.authorization.k8s.io/v1"
+					kind:       "\(Role)Binding"
+					metadata:   Metadata
+					roleRef: {apiGroup: "rbac.authorization.k8s.io", kind: Role, name: Name}
+					subjects: [{kind: "ServiceAccount", name: Account, namespace: _app.namespace}]
+				}
 			}
 		}
 	}

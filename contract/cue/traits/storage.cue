@@ -34,31 +34,37 @@ _#PVC: {
 	_unshared: mountPath != null && !list.Contains(Modes, "ReadWriteMany") && !list.Contains(Modes, "ReadOnlyMany")
 
 	_refused: {
-		if _app.rendering && size == null && Platform.defaultStorageSize == _|_ {
-			error("set size, as the platform gives no input.environment.capabilities.defaultStorageSize")
-		}
-		if Platform.maxStorageSize != _|_ if (_bytes & {size: Size}).out > (_bytes & {size: Platform.maxStorageSize}).out {
-			error("size is \(Size), but the platform allows at most \(Platform.maxStorageSize)")
-		}
-		if len(Modes) == 0 {error("accessModes cannot be empty")}
-		if len(Modes) > 1 && list.Contains(Modes, "ReadWriteOncePod") {error("ReadWriteOncePod cannot stand beside another access mode")}
-		if _unshared if _app.workload != null {
-			if _app.workload.kind == "DaemonSet" || (_app.has.scaler == _|_ && _replicas > 1) {
-				error("the workload has pods on several nodes, which cannot share this claim; give it ReadWriteMany")
+		if _app.rendering {
+			if size == null && Platform.defaultStorageSize == _|_ {
+				error("set size, as the platform gives no input.environment.capabilities.defaultStorageSize")
+			}
+			if Platform.maxStorageSize != _|_ if (_bytes & {size: Size}).out > (_bytes & {size: Platform.maxStorageSize}).out {
+				error("size is \(Size), but the platform allows at most \(Platform.maxStorageSize)")
+			}
+			if len(Modes) == 0 {error("accessModes cannot be empty")}
+			if len(Modes) > 1 && list.Contains(Modes, "ReadWriteOncePod") {error("ReadWriteOncePod cannot stand beside another access mode")}
+			if _unshared {
+				if _app.workload.kind == "DaemonSet" || (_app.has.scaler == _|_ && _replicas > 1) {
+					error("the workload has pods on several nodes, which cannot share this claim; give it ReadWriteMany")
+				}
 			}
 		}
 	}
 
-	_resources: "pvc-\(_key)": {
-		ready.#Claim
-		object: {
-			apiVersion: "v1"
-			kind:       "PersistentVolumeClaim"
-			metadata: {_app.metadata, name: _name}
-			spec: {
-				accessModes: Modes
-				resources: requests: storage: Size
-				if storageClassName != null {"storageClassName": storageClassName}
+	_resources: {
+		if _refused != _|_ {
+			"pvc-\(_key)": {
+				ready.#Claim
+				object: {
+					apiVersion: "v1"
+					kind:       "PersistentVolumeClaim"
+					metadata: {_app.metadata, name: _name}
+					spec: {
+						accessModes: Modes
+						resources: requests: storage: Size
+						if storageClassName != null {"storageClassName": storageClassName}
+					}
+				}
 			}
 		}
 	}
@@ -95,29 +101,35 @@ _#VolSync: {
 	let Retain = {if retain != null for period, count in retain if count != null {(period): count}}
 
 	_refused: {
-		if Claim == "" {error("set sourcePVC, as pvcs has no claim labelled \"\(_key)\"")}
-		if schedule == null {error("a backup needs a schedule")}
+		if _app.rendering {
+			if Claim == "" {error("set sourcePVC, as pvcs has no claim labelled \"\(_key)\"")}
+			if schedule == null {error("a backup needs a schedule")}
+		}
 	}
 
-	_resources: "volsync-\(_key)": {
-		ready.#Exists
-		object: {
-			apiVersion: "volsync.backube/v1alpha1"
-			kind:       "ReplicationSource"
-			metadata: {_app.metadata, name: (_shorten & {stem: Claim, suffix: "-backup", limit: 253}).out}
-			spec: {
-				sourcePVC: Claim
-				trigger: "schedule": schedule
-				restic: {
-					"repository": [if repository != null {repository}, "\(_app.name)-volsync-secret"][0]
-					copyMethod: Method
-					retain: {
-						Retain
-						for period, count in {daily: 7, weekly: 4, monthly: 3} if Retain[period] == _|_ {(period): count}
-					}
-					if Platform.backupStorageClassName != _|_ {storageClassName: Platform.backupStorageClassName}
-					if Platform.backupVolumeSnapshotClassName != _|_ && Method == "Snapshot" {
-						volumeSnapshotClassName: Platform.backupVolumeSnapshotClassName
+	_resources: {
+		if _refused != _|_ {
+			"volsync-\(_key)": {
+				ready.#Exists
+				object: {
+					apiVersion: "volsync.backube/v1alpha1"
+					kind:       "ReplicationSource"
+					metadata: {_app.metadata, name: (_shorten & {stem: Claim, suffix: "-backup", limit: 253}).out}
+					spec: {
+						sourcePVC: Claim
+						trigger: "schedule": schedule
+						restic: {
+							"repository": [if repository != null {repository}, "\(_app.name)-volsync-secret"][0]
+							copyMethod: Method
+							retain: {
+								Retain
+								for period, count in {daily: 7, weekly: 4, monthly: 3} if Retain[period] == _|_ {(period): count}
+							}
+							if Platform.backupStorageClassName != _|_ {storageClassName: Platform.backupStorageClassName}
+							if Platform.backupVolumeSnapshotClassName != _|_ && Method == "Snapshot" {
+								volumeSnapshotClassName: Platform.backupVolumeSnapshotClassName
+							}
+						}
 					}
 				}
 			}

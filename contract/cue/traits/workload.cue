@@ -52,10 +52,13 @@ import "cuegate.dev/ready"
 	traits:   _
 	_app:     _
 
+	_inputs: {kind: true, image: true, replicas: true, ports: true, env: true, volumes: true, serviceAccountName: true, os: true, container: true, pod: true}
+
 	let Kind = [if kind != null {kind}, "Deployment"][0]
 	let Ports = {for name, port in ports if port != null {(name): port}}
 	_nameLimit: [if Kind == "StatefulSet" {52}, 63][0]
 	_workload: {
+		exists:     true
 		"kind":     Kind
 		"replicas": replicas
 		"ports":    Ports
@@ -65,32 +68,32 @@ import "cuegate.dev/ready"
 		spread:     pod.topologySpreadConstraints != _|_
 	}
 
-	_inputs: [kind, image, replicas, ports, env, volumes, serviceAccountName, os, container, pod]
 	_refused: {
-		if Kind == "DaemonSet" && replicas != null {
-			error("a DaemonSet runs one pod on each node, so it takes no replicas")
+		if _app.rendering {
+			if Kind == "DaemonSet" && replicas != null {
+				error("a DaemonSet runs one pod on each node, so it takes no replicas")
+			}
+			for name, port in Ports for other, same in Ports if name < other if port == same {
+				error("ports \(name) and \(other) are both \(port); a Service lists a port once")
+			}
+			for name, volume in volumes {(_volumeClash & {mounts: _podVolumes, "name": name, mountPath: volume.mountPath}).refused}
 		}
-		for name, port in Ports for other, same in Ports if name < other if port == same {
-			error("ports \(name) and \(other) are both \(port); a Service lists a port once")
-		}
-		for name, volume in volumes {(_volumeClash & {mounts: _podVolumes, "name": name, mountPath: volume.mountPath}).refused}
 	}
 
 	// What the traits add to the pod.
 	let Volumes = _podVolumes
-	let EnvFrom = [for trait in _all if trait._envFrom != _|_ for source in trait._envFrom {source}]
+	let EnvFrom = [if _app.has.externalSecrets != _|_ for trait in traits.externalSecrets for source in trait._envFrom {source}]
 	let Env = [for name, value in env if value != null {
 		"name": name
 		if (value & string) != _|_ {"value": value}
 		if (value & string) == _|_ {valueFrom: value}
 	}]
-	_all:            _
 	_podVolumes:     _
 	_unsharedClaims: _
 
 	let Container = {
 		container
-		for trait in _all if trait._container != _|_ {trait._container}
+		if _app.has.securityContext != _|_ {traits.securityContext._container}
 		name:    "app"
 		"image": image
 		if len(Ports) > 0 {"ports": [for name, port in Ports {"name": name, containerPort: port}]}
@@ -100,7 +103,7 @@ import "cuegate.dev/ready"
 	}
 	let Pod = {
 		pod
-		for trait in _all if trait._pod != _|_ {trait._pod}
+		for trait in traits if trait._pod != _|_ {trait._pod}
 		containers: [Container]
 		if len(Volumes) > 0 {"volumes": [for volume in Volumes {volume.source, name: volume.name}]}
 		if serviceAccountName != null {"serviceAccountName": serviceAccountName}
@@ -108,38 +111,40 @@ import "cuegate.dev/ready"
 	}
 
 	_resources: {
-		workload: {
-			{Deployment: ready.#Deployment, StatefulSet: ready.#StatefulSet, DaemonSet: ready.#DaemonSet}[Kind]
-			object: {
-				apiVersion: "apps/v1"
-				"kind":     Kind
-				metadata: {_app.metadata, name: identity.name}
-				spec: {
-					if Kind != "DaemonSet" if _app.has.scaler == _|_ {"replicas": [if replicas != null {replicas}, 1][0]}
-					if Kind == "StatefulSet" {serviceName: identity.name}
+		if _refused != _|_ {
+			workload: {
+				{Deployment: ready.#Deployment, StatefulSet: ready.#StatefulSet, DaemonSet: ready.#DaemonSet}[Kind]
+				object: {
+					apiVersion: "apps/v1"
+					"kind":     Kind
+					metadata: {_app.metadata, name: identity.name}
+					spec: {
+						if Kind != "DaemonSet" if _app.has.scaler == _|_ {"replicas": [if replicas != null {replicas}, 1][0]}
+						if Kind == "StatefulSet" {serviceName: identity.name}
 
-					// A new pod could never attach a claim that the old one still holds.
-					if Kind == "Deployment" if len(_unsharedClaims) > 0 {
-						strategy: rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
-					}
-					selector: matchLabels: identity.selector
-					template: {
-						metadata: labels: _app.metadata.labels
-						spec: Pod
+						// A new pod could never attach a claim that the old one still holds.
+						if Kind == "Deployment" if len(_unsharedClaims) > 0 {
+							strategy: rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+						}
+						selector: matchLabels: identity.selector
+						template: {
+							metadata: labels: _app.metadata.labels
+							spec: Pod
+						}
 					}
 				}
 			}
-		}
-		if len(Ports) > 0 {
-			service: {
-				ready.#Exists
-				object: {
-					apiVersion: "v1"
-					"kind":     "Service"
-					metadata: {_app.metadata, name: identity.name}
-					spec: {
-						selector: identity.selector
-						"ports": [for name, port in Ports {"name": name, "port": port, targetPort: name}]
+			if len(Ports) > 0 {
+				service: {
+					ready.#Exists
+					object: {
+						apiVersion: "v1"
+						"kind":     "Service"
+						metadata: {_app.metadata, name: identity.name}
+						spec: {
+							selector: identity.selector
+							"ports": [for name, port in Ports {"name": name, "port": port, targetPort: name}]
+						}
 					}
 				}
 			}
