@@ -26,30 +26,32 @@ _#Component: Self={
 	// More labels for every object and pod.
 	labels: _#Labels
 
+	// Each trait is optional. They are patterns because, up to CUE 0.16, a loop can miss an
+	// optional field that the author sets under an `if`.
 	traits: {
-		expose?:          _#Expose & Context
-		ingress?:         _#Ingress & Context
-		httpRoute?:       _#HTTPRoute & Context
-		networkPolicy?:   _#NetworkPolicy & Context
-		rbac?:            _#RBAC & Context
-		securityContext?: _#SecurityContext & Context
-		scaler?: _#Scaler & Context & {_unshared: _unsharedClaims}
-		topologySpread?: _#TopologySpread & Context & {_replicas: _fewestReplicas}
+		["expose"]:          _#Expose & Context
+		["ingress"]:         _#Ingress & Context
+		["httpRoute"]:       _#HTTPRoute & Context
+		["networkPolicy"]:   _#NetworkPolicy & Context
+		["rbac"]:            _#RBAC & Context
+		["securityContext"]: _#SecurityContext & Context
+		["scaler"]: _#Scaler & Context & {_unshared: _unsharedClaims}
+		["topologySpread"]: _#TopologySpread & Context & {_replicas: _fewestReplicas}
 
 		// Annotates every object so that Flux and Argo CD do not delete it. Crossplane still does.
-		pruneProtection?: {}
+		["pruneProtection"]: {}
 
 		// Annotates every object so that Flux and Argo CD recreate it to change an immutable field. Crossplane does not.
-		forceReplace?: {}
+		["forceReplace"]: {}
 
 		// These come any number of times. An entry's label is part of its resource key, so keep it.
-		certificates?: {[Label=string]: _#Certificate & Neighbours & {_key: Label}}
-		externalSecrets?: {[Label=string]: _#ExternalSecret & Neighbours & {_key: Label}}
-		secrets?: {[Label=string]: _#Secret & Neighbours & {_key: Label}}
-		configMaps?: {[Label=string]: _#ConfigMap & Neighbours & {_key: Label}}
-		pvcs?: {[Label=string]: _#PVC & Neighbours & {_key: Label, _replicas: _fewestReplicas}}
-		volsync?: {[Label=string]: _#VolSync & Context & {_key: Label, _claims: _claimNames}}
-		ciliumNetworkPolicies?: {[Label=string]: _#CiliumNetworkPolicy & Context & {_key: Label}}
+		["certificates"]: {[Label=string]: _#Certificate & Neighbours & {_key: Label}}
+		["externalSecrets"]: {[Label=string]: _#ExternalSecret & Neighbours & {_key: Label}}
+		["secrets"]: {[Label=string]: _#Secret & Neighbours & {_key: Label}}
+		["configMaps"]: {[Label=string]: _#ConfigMap & Neighbours & {_key: Label}}
+		["pvcs"]: {[Label=string]: _#PVC & Neighbours & {_key: Label, _replicas: _fewestReplicas}}
+		["volsync"]: {[Label=string]: _#VolSync & Context & {_key: Label, _claims: _claimNames}}
+		["ciliumNetworkPolicies"]: {[Label=string]: _#CiliumNetworkPolicy & Context & {_key: Label}}
 	}
 
 	// Output: the name of the workload and its Service, and the labels that select its pods.
