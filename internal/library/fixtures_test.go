@@ -163,6 +163,18 @@ var misuses = map[string]struct{ inputs, out, says string }{
 		traits: certificates: {
 			tls: dnsNames: ["a.example.com"] // here
 		}`, says: "input.environment.capabilities.issuerRef"},
+	"a mount that clashes": {inputs: `
+		traits: configMaps: {
+			a: mountPath: "/etc/shop"
+			b: mountPath: "/etc/shop" // here
+			c: {}
+		}`, says: `/etc/shop is where "a" is mounted already`},
+	"a Secret with two owners": {inputs: `
+		traits: secrets: {
+			a: name: "shop-b"
+			b: stringData: key: "value" // here
+			c: {}
+		}`, says: `the Secret "shop-b" has another owner`},
 	"one path of several": {inputs: `
 		traits: ingress: rules: [{paths: [
 			{path: "/"},

@@ -45,11 +45,11 @@ _#Component: Self={
 		["forceReplace"]: {}
 
 		// These come any number of times. An entry's label is part of its resource key, so keep it.
-		["certificates"]: {[Label=string]: _#Certificate & Neighbours & {_key: Label}}
-		["externalSecrets"]: {[Label=string]: _#ExternalSecret & Neighbours & {_key: Label}}
-		["secrets"]: {[Label=string]: _#Secret & Neighbours & {_key: Label}}
-		["configMaps"]: {[Label=string]: _#ConfigMap & Neighbours & {_key: Label}}
-		["pvcs"]: {[Label=string]: _#PVC & Neighbours & {_key: Label, _replicas: _fewestReplicas}}
+		["certificates"]: {[Label=string]: _#Certificate & Context & {_key: Label}}
+		["externalSecrets"]: {[Label=string]: _#ExternalSecret & Context & {_key: Label}}
+		["secrets"]: {[Label=string]: _#Secret & Context & {_key: Label}}
+		["configMaps"]: {[Label=string]: _#ConfigMap & Context & {_key: Label}}
+		["pvcs"]: {[Label=string]: _#PVC & Context & {_key: Label, _replicas: _fewestReplicas}}
 		["volsync"]: {[Label=string]: _#VolSync & Context & {_key: Label, _claims: _claimNames}}
 		["ciliumNetworkPolicies"]: {[Label=string]: _#CiliumNetworkPolicy & Context & {_key: Label}}
 	}
@@ -90,7 +90,6 @@ _#Component: Self={
 
 	let Wanted = [if component != null {"\(input.metadata.name)-\(component)"}, input.metadata.name][0]
 	let Context = {_app: _context}
-	let Neighbours = {_app: _context, _mounts: _podVolumes, _secrets: _writtenSecrets}
 
 	// The fields there are, and whether `resources` checks each as an input.
 	_inputs: {input: false, component: true, name: true, namespace: true, labels: true, traits: true, identity: false, resources: false}
@@ -148,10 +147,6 @@ _#Component: Self={
 		for label, volume in _workload.volumes {"name": label, mountPath: volume.mountPath, source: volume.source},
 		for kind, entries in traits if _mountable[kind] != _|_ for trait in entries for volume in trait._volumes {volume},
 	]
-	_writtenSecrets: [
-		if _has.expose != _|_ {traits.expose._writesSecret},
-		for kind, entries in traits if _mountable[kind] != _|_ for trait in entries if trait._writesSecret != _|_ {trait._writesSecret},
-	]
 
 	_refused: {
 		if _app.rendering {
@@ -175,6 +170,26 @@ _#Component: Self={
 			}
 			for key, value in labels if key == "app.kubernetes.io/name" if value != null {
 				error("the label \(key) selects the pods and follows `name`; leave it out of labels")
+			}
+
+			// These stand here because a trait that read all the traits would read itself.
+			// Each conflict with null lends the error the line of the author's value.
+			for i, volume in _podVolumes for j, earlier in _podVolumes if j < i {
+				if volume.name == earlier.name {
+					"\(i)": volume.mountPath & null | error("two volumes have the label \"\(volume.name)\"; give one another")
+				}
+				if volume.name != earlier.name && volume.mountPath == earlier.mountPath {
+					"\(i)": volume.mountPath & null | error("\(volume.mountPath) is where \"\(earlier.name)\" is mounted already")
+				}
+			}
+			let Writers = [
+				if _has.expose != _|_ {secret: traits.expose._writesSecret, kind: "expose"},
+				for kind, entries in traits if _writers[kind] != _|_
+				for label, trait in entries {secret: trait._writesSecret, "kind": kind, "label": label},
+			]
+			for i, writer in Writers for j, earlier in Writers if j < i if writer.secret == earlier.secret {
+				(writer.secret): traits[writer.kind][writer.label] & null |
+					error("the Secret \"\(writer.secret)\" has another owner in \(earlier.kind), and they would overwrite each other")
 			}
 		}
 	}
@@ -215,3 +230,5 @@ _shape: {
 }
 
 _mountable: {certificates: true, externalSecrets: true, secrets: true, configMaps: true, pvcs: true}
+
+_writers: {certificates: true, externalSecrets: true, secrets: true}

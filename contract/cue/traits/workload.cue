@@ -76,7 +76,6 @@ import "cuegate.dev/ready"
 			for name, port in Ports for other, same in Ports if name < other if port == same {
 				error("ports \(name) and \(other) are both \(port); a Service lists a port once")
 			}
-			for name, volume in volumes {(_volumeClash & {mounts: _podVolumes, "name": name, mountPath: volume.mountPath}).refused}
 		}
 	}
 
