@@ -1,5 +1,7 @@
 package traits
 
+import "strings"
+
 // #Standalone holds traits with no workload, such as a certificate, or a route to another's Service.
 #Standalone: {
 	_#Component
@@ -97,8 +99,21 @@ _#Component: Self={
 	_workload:  _
 	_resources: _
 
-	// Iterating finds a trait even if it is faulty, where `!= _|_` would drop it in silence.
-	_has: {for kind, _ in traits {(kind): true}}
+	// Which traits are in use. `!= _|_` would take a faulty one for absent. The names pass
+	// through one string so that CUE cannot answer from a list that it has only half made.
+	_used: strings.Join([for kind, _ in traits {kind}], " ")
+	_has: {
+		expose:          strings.Contains(_used, "expose")
+		externalSecrets: strings.Contains(_used, "externalSecrets")
+		forceReplace:    strings.Contains(_used, "forceReplace")
+		httpRoute:       strings.Contains(_used, "httpRoute")
+		ingress:         strings.Contains(_used, "ingress")
+		pruneProtection: strings.Contains(_used, "pruneProtection")
+		pvcs:            strings.Contains(_used, "pvcs")
+		scaler:          strings.Contains(_used, "scaler")
+		securityContext: strings.Contains(_used, "securityContext")
+	}
+
 	_given: #Capabilities & [if input.environment.capabilities != _|_ {input.environment.capabilities}, {}][0]
 	_routeAllow: _#RouteAllow & Context & {
 		_backends: [for trait in traits if trait._backends != _|_ for backend in trait._backends {backend}]
@@ -129,7 +144,7 @@ _#Component: Self={
 		}
 		metadata: {
 			plainMetadata
-			if _has.pruneProtection != _|_ || _has.forceReplace != _|_ {
+			if _has.pruneProtection || _has.forceReplace {
 				annotations: (_delivery & {has: _has}).annotations
 			}
 		}
@@ -137,12 +152,12 @@ _#Component: Self={
 
 	// What one trait knows of the others. It stays out of _context, which would then contain itself.
 	_fewestReplicas: [
-		if _has.scaler != _|_ {traits.scaler._min},
+		if _has.scaler {traits.scaler._min},
 		if _workload.replicas != null {_workload.replicas},
 		1,
 	][0]
-	_claimNames: {if _has.pvcs != _|_ for label, claim in traits.pvcs {(label): claim._name}}
-	_unsharedClaims: [if _has.pvcs != _|_ for label, claim in traits.pvcs if claim._unshared {label}]
+	_claimNames: {if _has.pvcs for label, claim in traits.pvcs {(label): claim._name}}
+	_unsharedClaims: [if _has.pvcs for label, claim in traits.pvcs if claim._unshared {label}]
 	_podVolumes: [
 		for label, volume in _workload.volumes {"name": label, mountPath: volume.mountPath, source: volume.source},
 		for kind, entries in traits if _mountable[kind] != _|_ for trait in entries for volume in trait._volumes {volume},
@@ -183,7 +198,7 @@ _#Component: Self={
 				}
 			}
 			let Writers = [
-				if _has.expose != _|_ {secret: traits.expose._writesSecret, kind: "expose"},
+				if _has.expose {secret: traits.expose._writesSecret, kind: "expose"},
 				for kind, entries in traits if _writers[kind] != _|_
 				for label, trait in entries {secret: trait._writesSecret, "kind": kind, "label": label},
 			]

@@ -6,11 +6,11 @@ import "strings"
 _delivery: {
 	has: _
 	annotations: {
-		if has.pruneProtection != _|_ {"kustomize.toolkit.fluxcd.io/prune": "disabled"}
-		if has.forceReplace != _|_ {"kustomize.toolkit.fluxcd.io/force": "enabled"}
+		if has.pruneProtection {"kustomize.toolkit.fluxcd.io/prune": "disabled"}
+		if has.forceReplace {"kustomize.toolkit.fluxcd.io/force": "enabled"}
 		"argocd.argoproj.io/sync-options": strings.Join([
-			if has.pruneProtection != _|_ {"Prune=false,Delete=false"},
-			if has.forceReplace != _|_ {"Force=true,Replace=true"},
+			if has.pruneProtection {"Prune=false,Delete=false"},
+			if has.forceReplace {"Force=true,Replace=true"},
 		], ",")
 	}
 }

@@ -76,7 +76,7 @@ _#Expose: {
 				}
 			}
 			if Type == "ingress" {
-				if _app.has.ingress != _|_ {error("expose makes the Ingress on this platform; keep it or the ingress trait")}
+				if _app.has.ingress {error("expose makes the Ingress on this platform; keep it or the ingress trait")}
 				if secretName != null && Platform.certManagerClusterIssuer == _|_ {
 					error("secretName needs managed TLS, input.environment.capabilities.certManagerClusterIssuer")
 				}
@@ -89,7 +89,7 @@ _#Expose: {
 				}
 			}
 			if Type == "gateway" {
-				if _app.has.httpRoute != _|_ {error("expose makes the HTTPRoute on this platform; keep it or the httpRoute trait")}
+				if _app.has.httpRoute {error("expose makes the HTTPRoute on this platform; keep it or the httpRoute trait")}
 				if Platform.gateway == _|_ {error("expose needs the platform's gateway, input.environment.capabilities.gateway")}
 				let IngressOnly = {
 					"secretName":       secretName

@@ -44,7 +44,7 @@ _#PVC: {
 			if len(Modes) == 0 {error("accessModes cannot be empty")}
 			if len(Modes) > 1 && list.Contains(Modes, "ReadWriteOncePod") {error("ReadWriteOncePod cannot stand beside another access mode")}
 			if _unshared {
-				if _app.workload.kind == "DaemonSet" || (_app.has.scaler == _|_ && _replicas > 1) {
+				if _app.workload.kind == "DaemonSet" || (!_app.has.scaler && _replicas > 1) {
 					error("the workload has pods on several nodes, which cannot share this claim; give it ReadWriteMany")
 				}
 			}

@@ -81,7 +81,7 @@ import "cuegate.dev/ready"
 
 	// What the traits add to the pod.
 	let Volumes = _podVolumes
-	let EnvFrom = [if _app.has.externalSecrets != _|_ for trait in traits.externalSecrets for source in trait._envFrom {source}]
+	let EnvFrom = [if _app.has.externalSecrets for trait in traits.externalSecrets for source in trait._envFrom {source}]
 	let Env = [for name, value in env if value != null {
 		"name": name
 		if (value & string) != _|_ {"value": value}
@@ -92,7 +92,7 @@ import "cuegate.dev/ready"
 
 	let Container = {
 		container
-		if _app.has.securityContext != _|_ {traits.securityContext._container}
+		if _app.has.securityContext {traits.securityContext._container}
 		name:    "app"
 		"image": image
 		if len(Ports) > 0 {"ports": [for name, port in Ports {"name": name, containerPort: port}]}
@@ -118,7 +118,7 @@ import "cuegate.dev/ready"
 					"kind":     Kind
 					metadata: {_app.metadata, name: identity.name}
 					spec: {
-						if Kind != "DaemonSet" if _app.has.scaler == _|_ {"replicas": [if replicas != null {replicas}, 1][0]}
+						if Kind != "DaemonSet" if !_app.has.scaler {"replicas": [if replicas != null {replicas}, 1][0]}
 						if Kind == "StatefulSet" {serviceName: identity.name}
 
 						// A new pod could never attach a claim that the old one still holds.
