@@ -71,7 +71,7 @@ func runFixtures(t *testing.T, m *engine.Module, dir string) (refusals []string)
 					t.Error(render.Err)
 				default:
 					checkRefusal(t, render.Err)
-					refusals = append(refusals, render.Err.Wording())
+					refusals = append(refusals, render.Err.Problems[0].Message)
 				}
 			}
 		})
@@ -84,6 +84,9 @@ func checkRefusal(t *testing.T, err *engine.Error) {
 	byCUE := regexp.MustCompile(`field not allowed|conflicting values`)
 	if len(err.Problems) != 1 || !err.Problems[0].Deliberate && !byCUE.MatchString(err.Problems[0].Message) {
 		t.Errorf("want one deliberate refusal, got: %v", err)
+	}
+	if at := err.Problems[0].Place; at.Line <= 1 {
+		t.Errorf("the refusal has no line of the author's: %v", err)
 	}
 	if secretValues.MatchString(err.Wording()) {
 		t.Errorf("CUE's own text quotes a secret: %s", err.Wording())

@@ -44,8 +44,10 @@ _#Backend: {
 	}
 
 	_to: {
-		if Own {own: true, name: _app.name, "port": [for number in Matches {number}, null][0], pods: matchLabels: _app.selector}
-		if !Own {own: false, name: Service, "port": Port, pods: backendSelector}
+		own: Own
+		name: [if Own {_app.name}, Service][0]
+		"port": [if Own for number in Matches {number}, Port][0]
+		pods: [if Own {matchLabels: _app.selector}, backendSelector][0]
 	}
 }
 
@@ -70,7 +72,7 @@ _#RouteAllow: {
 					object: {
 						apiVersion: "networking.k8s.io/v1"
 						kind:       "NetworkPolicy"
-						metadata: {_app.plainMetadata, name: "\(service)-allow-ingress-traffic"}
+						metadata: {_app.metadata, name: "\(service)-allow-ingress-traffic"}
 						spec: {
 							podSelector: Uses[0].pods
 							policyTypes: ["Ingress"]

@@ -1,7 +1,5 @@
 package traits
 
-import "strings"
-
 // #Standalone holds traits with no workload, such as a certificate, or a route to another's Service.
 #Standalone: {
 	_#Component
@@ -12,6 +10,7 @@ import "strings"
 // What #Workload and #Standalone share.
 _#Component: Self={
 	_#Trait
+	_#Conflicts
 
 	// The module's out.input. Declare observedResources there, or nothing can turn ready.
 	input!: {metadata: {name: string, ...}, ...}
@@ -37,8 +36,8 @@ _#Component: Self={
 		["networkPolicy"]:   _#NetworkPolicy & Context
 		["rbac"]:            _#RBAC & Context
 		["securityContext"]: _#SecurityContext & Context
-		["scaler"]: _#Scaler & Context & {_unshared: _unsharedClaims}
-		["topologySpread"]: _#TopologySpread & Context & {_replicas: _fewestReplicas}
+		["scaler"]:          _#Scaler & Context
+		["topologySpread"]:  _#TopologySpread & Context
 
 		// Annotates every object so that Flux and Argo CD do not delete it. Crossplane still does.
 		["pruneProtection"]: {}
@@ -51,8 +50,8 @@ _#Component: Self={
 		["externalSecrets"]: {[Label=string]: _#ExternalSecret & Context & {_key: Label}}
 		["secrets"]: {[Label=string]: _#Secret & Context & {_key: Label}}
 		["configMaps"]: {[Label=string]: _#ConfigMap & Context & {_key: Label}}
-		["pvcs"]: {[Label=string]: _#PVC & Context & {_key: Label, _replicas: _fewestReplicas}}
-		["volsync"]: {[Label=string]: _#VolSync & Context & {_key: Label, _claims: _claimNames}}
+		["pvcs"]: {[Label=string]: _#PVC & Context & {_key: Label}}
+		["volsync"]: {[Label=string]: _#VolSync & Context & {_key: Label}}
 		["ciliumNetworkPolicies"]: {[Label=string]: _#CiliumNetworkPolicy & Context & {_key: Label}}
 	}
 
@@ -73,18 +72,19 @@ _#Component: Self={
 			if _resources == _|_ {refused: {for _ in _resources {}}}
 			if _routeAllow._resources == _|_ {refused: {for _ in _routeAllow._resources {}}}
 
+			// The loops are spelt out because gathering the traits in a list would evaluate each again.
 			let Prefix = _app.keyPrefix
 			if _resources != _|_ if traits != _|_ {
-				for key, entry in _resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
-				for key, entry in _routeAllow._resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
+				for key, entry in _resources {(Prefix + key): {object: {entry.object, _delivered}, ready: entry.ready}}
 				for kind, trait in traits if _shape[kind] == "one" {
 					if trait._resources == _|_ {refused: {for _ in trait._resources {}}}
-					for key, entry in trait._resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
+					for key, entry in trait._resources {(Prefix + key): {object: {entry.object, _delivered}, ready: entry.ready}}
 				}
 				for kind, entries in traits if _shape[kind] == "many" for trait in entries {
 					if trait._resources == _|_ {refused: {for _ in trait._resources {}}}
-					for key, entry in trait._resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
+					for key, entry in trait._resources {(Prefix + key): {object: {entry.object, _delivered}, ready: entry.ready}}
 				}
+				for key, entry in _routeAllow._resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
 			}
 		}
 		...
@@ -99,34 +99,27 @@ _#Component: Self={
 	_workload:  _
 	_resources: _
 
-	// Which traits are in use. `!= _|_` would take a faulty one for absent. The names pass
-	// through one string so that CUE cannot answer from a list that it has only half made.
-	_used: strings.Join([for kind, _ in traits {kind}], " ")
+	// Iterating finds a trait even if it is faulty, where `!= _|_` would take it for absent.
+	_used: {for kind, _ in traits {(kind): true}}
 	_has: {
-		expose:          strings.Contains(_used, "expose")
-		externalSecrets: strings.Contains(_used, "externalSecrets")
-		forceReplace:    strings.Contains(_used, "forceReplace")
-		httpRoute:       strings.Contains(_used, "httpRoute")
-		ingress:         strings.Contains(_used, "ingress")
-		pruneProtection: strings.Contains(_used, "pruneProtection")
-		pvcs:            strings.Contains(_used, "pvcs")
-		scaler:          strings.Contains(_used, "scaler")
-		securityContext: strings.Contains(_used, "securityContext")
+		for kind in ["expose", "externalSecrets", "pvcs", "scaler", "securityContext", "topologySpread", "volsync"] {
+			(kind): _used[kind] != _|_
+		}
 	}
+	_delivered: (_delivery & {used: _used}).object
 
 	_given: #Capabilities & [if input.environment.capabilities != _|_ {input.environment.capabilities}, {}][0]
 	_routeAllow: _#RouteAllow & Context & {
-		_backends: [for trait in traits if trait._backends != _|_ for backend in trait._backends {backend}]
+		_backends: [if traits != _|_ for trait in traits if trait._backends != _|_ for backend in trait._backends {backend}]
 	}
 
-	// All that a trait knows of its surroundings.
+	// All that a trait knows of its surroundings. Nothing here may depend on the traits.
 	_app: _context
 	_context: {
 		"name":      identity.name
 		"namespace": identity.namespace
 		selector:    identity.selector
 		workload:    _workload
-		has:         _has
 		keyPrefix: [if component != null {"\(component)-"}, ""][0]
 		observed: input.observedResources
 
@@ -138,25 +131,18 @@ _#Component: Self={
 		clusterScoped: (input.metadata.namespace & !="") == _|_
 		capabilities: {for key, value in _given if value != null {(key): value}, ...}
 
-		plainMetadata: {
+		metadata: {
 			"namespace": identity.namespace
 			"labels": {for key, value in labels if value != null if identity.selector[key] == _|_ {(key): value}, identity.selector}
 		}
-		metadata: {
-			plainMetadata
-			if _has.pruneProtection || _has.forceReplace {
-				annotations: (_delivery & {has: _has}).annotations
-			}
-		}
 	}
 
-	// What one trait knows of the others. It stays out of _context, which would then contain itself.
+	// What the traits mean for the pod.
 	_fewestReplicas: [
 		if _has.scaler {traits.scaler._min},
 		if _workload.replicas != null {_workload.replicas},
 		1,
 	][0]
-	_claimNames: {if _has.pvcs for label, claim in traits.pvcs {(label): claim._name}}
 	_unsharedClaims: [if _has.pvcs for label, claim in traits.pvcs if claim._unshared {label}]
 	_podVolumes: [
 		for label, volume in _workload.volumes {"name": label, mountPath: volume.mountPath, source: volume.source},
@@ -185,26 +171,6 @@ _#Component: Self={
 			}
 			for key, value in labels if key == "app.kubernetes.io/name" if value != null {
 				error("the label \(key) selects the pods and follows `name`; leave it out of labels")
-			}
-
-			// These stand here because a trait that read all the traits would read itself.
-			// Each conflict with null lends the error the line of the author's value.
-			for i, volume in _podVolumes for j, earlier in _podVolumes if j < i {
-				if volume.name == earlier.name {
-					"\(i)": volume.mountPath & null | error("two volumes have the label \"\(volume.name)\"; give one another")
-				}
-				if volume.name != earlier.name && volume.mountPath == earlier.mountPath {
-					"\(i)": volume.mountPath & null | error("\(volume.mountPath) is where \"\(earlier.name)\" is mounted already")
-				}
-			}
-			let Writers = [
-				if _has.expose {secret: traits.expose._writesSecret, kind: "expose"},
-				for kind, entries in traits if _writers[kind] != _|_
-				for label, trait in entries {secret: trait._writesSecret, "kind": kind, "label": label},
-			]
-			for i, writer in Writers for j, earlier in Writers if j < i if writer.secret == earlier.secret {
-				(writer.secret): traits[writer.kind][writer.label] & null |
-					error("the Secret \"\(writer.secret)\" has another owner in \(earlier.kind), and they would overwrite each other")
 			}
 		}
 	}
@@ -245,5 +211,3 @@ _shape: {
 }
 
 _mountable: {certificates: true, externalSecrets: true, secrets: true, configMaps: true, pvcs: true}
-
-_writers: {certificates: true, externalSecrets: true, secrets: true}

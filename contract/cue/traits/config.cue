@@ -11,9 +11,9 @@ _dataKey:     "^(\\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*)$"
 _maxDataSize: 1Mi
 
 _#Data: {
-	[string]:      null | string | error("a value must be a string")
-	[!~_dataKey]:  error("a key must be letters, digits, dashes, underscores and dots, and not . or start with ..")
-	[=~"^.{254}"]: error("a key must be at most 253 characters")
+	[=~_dataKey & !~"^.{254}"]: null | string | error("a value must be a string")
+	[!~_dataKey]:               error("a key must be letters, digits, dashes, underscores and dots, and not . or start with ..")
+	[=~"^.{254}"]:              error("a key must be at most 253 characters")
 }
 
 // A ConfigMap.

@@ -2,15 +2,18 @@ package traits
 
 import "strings"
 
-// The annotations of pruneProtection and forceReplace. Argo CD reads both from one list.
+// What pruneProtection and forceReplace add to an object. Argo CD reads both from one list.
 _delivery: {
-	has: _
-	annotations: {
-		if has.pruneProtection {"kustomize.toolkit.fluxcd.io/prune": "disabled"}
-		if has.forceReplace {"kustomize.toolkit.fluxcd.io/force": "enabled"}
-		"argocd.argoproj.io/sync-options": strings.Join([
-			if has.pruneProtection {"Prune=false,Delete=false"},
-			if has.forceReplace {"Force=true,Replace=true"},
-		], ",")
+	used: _
+	let Keep = used.pruneProtection != _|_
+	let Replace = used.forceReplace != _|_
+	object: {
+		if Keep || Replace {
+			metadata: annotations: {
+				if Keep {"kustomize.toolkit.fluxcd.io/prune": "disabled"}
+				if Replace {"kustomize.toolkit.fluxcd.io/force": "enabled"}
+				"argocd.argoproj.io/sync-options": strings.Join([if Keep {"Prune=false,Delete=false"}, if Replace {"Force=true,Replace=true"}], ",")
+			}
+		}
 	}
 }

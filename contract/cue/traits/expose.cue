@@ -76,7 +76,6 @@ _#Expose: {
 				}
 			}
 			if Type == "ingress" {
-				if _app.has.ingress {error("expose makes the Ingress on this platform; keep it or the ingress trait")}
 				if secretName != null && Platform.certManagerClusterIssuer == _|_ {
 					error("secretName needs managed TLS, input.environment.capabilities.certManagerClusterIssuer")
 				}
@@ -89,7 +88,6 @@ _#Expose: {
 				}
 			}
 			if Type == "gateway" {
-				if _app.has.httpRoute {error("expose makes the HTTPRoute on this platform; keep it or the httpRoute trait")}
 				if Platform.gateway == _|_ {error("expose needs the platform's gateway, input.environment.capabilities.gateway")}
 				let IngressOnly = {
 					"secretName":       secretName
@@ -106,6 +104,7 @@ _#Expose: {
 		}
 	}
 
+	_standsFor: {ingress: "ingress", gateway: "httpRoute", "": ""}[Type]
 	_backends: [for rule in _rules for path in rule.paths {path.to}]
 
 	// cert-manager writes this Secret, on seeing the Ingress.

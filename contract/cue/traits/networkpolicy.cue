@@ -14,8 +14,8 @@ _#NetworkPolicy: {
 
 	// Defaults to NAME-allow.
 	name: *null | _#Subdomain
-	ingress: *null | [...null | {from?: null | [...null | _#Peer], ports?: null | [..._#PolicyPort]}]
-	egress: *null | [...null | {to?: null | [...null | _#Peer], ports?: null | [..._#PolicyPort]}]
+	ingress: *null | [...null | {from?: null | [...null | _#Peer & {_rendering: _app.rendering}], ports?: null | [..._#PolicyPort]}]
+	egress: *null | [...null | {to?: null | [...null | _#Peer & {_rendering: _app.rendering}], ports?: null | [..._#PolicyPort]}]
 
 	_app: _
 	let Directions = {if ingress != null {"ingress": ingress}, if egress != null {"egress": egress}}
@@ -28,7 +28,7 @@ _#NetworkPolicy: {
 				if rule == null {error("\(direction)[\(i)] is null, which the API server would store as a rule that allows everything")}
 				if rule != null for field, items in rule if items != null {
 					if len(items) == 0 {error("\(direction)[\(i)].\(field) is empty, which would allow everything; leave it out to mean that")}
-					if field != "ports" for j, peer in items {(_peerFaults & {at: "\(direction)[\(i)].\(field)[\(j)]", "peer": peer}).refused}
+					for j, item in items if item == null {error("\(direction)[\(i)].\(field)[\(j)] is null, and a list has no place for that")}
 				}
 			}
 		}
@@ -61,9 +61,31 @@ _#NetworkPolicy: {
 
 _#Peer: {
 	// Alone, it selects in the workload's namespace.
-	podSelector?:       null | _#Selector
-	namespaceSelector?: null | _#Selector
-	ipBlock?: null | {cidr!: string, except?: [...string]}
+	podSelector:       *null | _#Selector
+	namespaceSelector: *null | _#Selector
+	ipBlock: *null | {cidr!: string, except?: [...string]}
+
+	_rendering: bool
+	let Selects = len([for selector in [podSelector, namespaceSelector] if selector != null {true}]) > 0
+	let Blocks = [if ipBlock != null {ipBlock.cidr}, if ipBlock.except != _|_ for cidr in ipBlock.except {cidr}]
+	let Malformed = [for cidr in Blocks if net.ParseCIDR(cidr) == _|_ {cidr}]
+
+	_refused: {
+		if _rendering {
+			if ipBlock == null && !Selects {error("this peer names nothing; give it a podSelector, a namespaceSelector or an ipBlock")}
+			if ipBlock != null && Selects {error("this peer has an ipBlock beside a selector; make them two peers")}
+			for cidr in Malformed {error("\"\(cidr)\" is no CIDR such as 10.0.0.0/8")}
+			if len(Malformed) == 0 for i, cidr in Blocks {
+				let Network = net.ParseCIDR(cidr)
+				if net.ToIP16(strings.Split(cidr, "/")[0]) != net.ToIP16(Network.prefix_addr) {
+					error("\(cidr) has bits set past its prefix; the network is \(Network.prefix_addr)/\(Network.prefix_len)")
+				}
+				if i > 0 if Network.prefix_len <= net.ParseCIDR(Blocks[0]).prefix_len || !net.InCIDR(Network.prefix_addr, Blocks[0]) {
+					error("the exception \(cidr) is not strictly inside \(Blocks[0])")
+				}
+			}
+		}
+	}
 }
 
 _#PolicyPort: {
@@ -71,42 +93,4 @@ _#PolicyPort: {
 
 	// Defaults to TCP.
 	protocol?: null | "TCP" | "UDP" | "SCTP" | error("protocol must be TCP, UDP or SCTP")
-}
-
-_peerFaults: {
-	at:   string
-	peer: _
-	refused: {
-		if peer == null {error("\(at) is null; a peer needs a podSelector, a namespaceSelector or an ipBlock")}
-		if peer != null {
-			let Given = {for field, value in peer if value != null {(field): value}}
-			if len(Given) == 0 {error("\(at) names nothing; a peer needs a podSelector, a namespaceSelector or an ipBlock")}
-			if Given.ipBlock != _|_ {
-				if len(Given) > 1 {error("\(at) has an ipBlock beside a selector; make them two peers")}
-				(_blockFaults & {"at": at, block: Given.ipBlock}).refused
-			}
-		}
-	}
-}
-
-_blockFaults: {
-	at:    string
-	block: _
-	let Exceptions = [if block.except != _|_ for cidr in block.except {cidr}]
-	let Malformed = [for cidr in [block.cidr, for exception in Exceptions {exception}] if net.ParseCIDR(cidr) == _|_ {cidr}]
-	refused: {
-		for cidr in Malformed {error("\(at) has \"\(cidr)\", which is no CIDR such as 10.0.0.0/8")}
-		if len(Malformed) == 0 {
-			for cidr in [block.cidr, for exception in Exceptions {exception}]
-			let Network = net.ParseCIDR(cidr)
-			if net.ToIP16(strings.Split(cidr, "/")[0]) != net.ToIP16(Network.prefix_addr) {
-				error("\(at) has \"\(cidr)\", with bits set past its prefix; the network is \(Network.prefix_addr)/\(Network.prefix_len)")
-			}
-			for cidr in Exceptions
-			let Network = net.ParseCIDR(cidr)
-			if Network.prefix_len <= net.ParseCIDR(block.cidr).prefix_len || !net.InCIDR(Network.prefix_addr, block.cidr) {
-				error("\(at) excepts \(cidr), which is not strictly inside \(block.cidr)")
-			}
-		}
-	}
 }

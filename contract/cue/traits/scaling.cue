@@ -18,7 +18,6 @@ _#Scaler: {
 	enablePDB: *null | bool
 
 	_app: _
-	_unshared: [...string]
 	let Platform = _app.capabilities
 	_min: [if minReplicas != null {minReplicas}, if Platform.defaultMinReplicas != _|_ {Platform.defaultMinReplicas}, 1][0]
 	_max: [if maxReplicas != null {maxReplicas}, Platform.defaultMaxReplicas][0]
@@ -37,9 +36,6 @@ _#Scaler: {
 			}
 			if enablePDB == true && _min < 2 {
 				error("enablePDB needs minReplicas of 2 or more, or the only pod could never be evicted")
-			}
-			if _max > 1 for claim in _unshared {
-				error("maxReplicas is \(_max), but pods on several nodes cannot share the claim \"\(claim)\"; give it ReadWriteMany")
 			}
 		}
 	}
@@ -84,8 +80,7 @@ _#Percent: int & >=1 & <=2147483647 | error("a utilization target must be a whol
 // Spreads a Deployment's pods: strictly over hosts from 2 replicas, and over zones, where it can, from 3.
 _#TopologySpread: {
 	_#Trait
-	_app:      _
-	_replicas: int
+	_app: _
 
 	_refused: {
 		if _app.rendering {
@@ -95,15 +90,10 @@ _#TopologySpread: {
 		}
 	}
 
+	// The workload takes as many as it has replicas beyond the first.
 	let Spread = {maxSkew: 1, labelSelector: matchLabels: _app.selector}
-	_pod: {
-		if _replicas >= 2 if _refused != _|_ {
-			topologySpreadConstraints: [
-				{Spread, topologyKey: "kubernetes.io/hostname", whenUnsatisfiable: "DoNotSchedule"},
-				if _replicas >= 3 {
-					{Spread, topologyKey: "topology.kubernetes.io/zone", whenUnsatisfiable: "ScheduleAnyway"}
-				},
-			]
-		}
-	}
+	_constraints: [
+		{Spread, topologyKey: "kubernetes.io/hostname", whenUnsatisfiable: "DoNotSchedule"},
+		{Spread, topologyKey: "topology.kubernetes.io/zone", whenUnsatisfiable: "ScheduleAnyway"},
+	]
 }

@@ -24,7 +24,6 @@ _#PVC: {
 
 	_app:      _
 	_key:      _
-	_replicas: int
 	mountPath: _
 	let Platform = _app.capabilities
 	let Size = [if size != null {size}, Platform.defaultStorageSize][0]
@@ -43,11 +42,6 @@ _#PVC: {
 			}
 			if len(Modes) == 0 {error("accessModes cannot be empty")}
 			if len(Modes) > 1 && list.Contains(Modes, "ReadWriteOncePod") {error("ReadWriteOncePod cannot stand beside another access mode")}
-			if _unshared {
-				if _app.workload.kind == "DaemonSet" || (!_app.has.scaler && _replicas > 1) {
-					error("the workload has pods on several nodes, which cannot share this claim; give it ReadWriteMany")
-				}
-			}
 		}
 	}
 
@@ -77,7 +71,7 @@ _#AccessMode: "ReadWriteOnce" | "ReadWriteOncePod" | "ReadWriteMany" | "ReadOnly
 _#VolSync: {
 	_#Trait
 
-	// Defaults to the claim in pvcs that has the same label.
+	// Defaults to NAME-LABEL, which pvcs must then make.
 	sourcePVC: *null | _#Subdomain
 
 	// Five cron fields, or a macro such as @daily.
@@ -92,17 +86,15 @@ _#VolSync: {
 	// The Secret that holds restic's settings, made elsewhere. Defaults to NAME-volsync-secret.
 	repository: *null | _#Subdomain
 
-	_app:    _
-	_key:    string
-	_claims: _
+	_app: _
+	_key: string
 	let Platform = _app.capabilities
-	let Claim = [if sourcePVC != null {sourcePVC}, if _claims[_key] != _|_ {_claims[_key]}, ""][0]
+	_claim: [if sourcePVC != null {sourcePVC}, "\(_app.name)-\(_key)"][0]
 	let Method = [if copyMethod != null {copyMethod}, "Snapshot"][0]
 	let Retain = {if retain != null for period, count in retain if count != null {(period): count}}
 
 	_refused: {
 		if _app.rendering {
-			if Claim == "" {error("set sourcePVC, as pvcs has no claim labelled \"\(_key)\"")}
 			if schedule == null {error("a backup needs a schedule")}
 		}
 	}
@@ -114,9 +106,9 @@ _#VolSync: {
 				object: {
 					apiVersion: "volsync.backube/v1alpha1"
 					kind:       "ReplicationSource"
-					metadata: {_app.metadata, name: (_shorten & {stem: Claim, suffix: "-backup", limit: 253}).out}
+					metadata: {_app.metadata, name: (_shorten & {stem: _claim, suffix: "-backup", limit: 253}).out}
 					spec: {
-						sourcePVC: Claim
+						sourcePVC: _claim
 						trigger: "schedule": schedule
 						restic: {
 							"repository": [if repository != null {repository}, "\(_app.name)-volsync-secret"][0]

@@ -16,19 +16,19 @@ _#MountPath: =~"^/[^:]*$" | error("mountPath must be an absolute path with no co
 _#Duration: =~"^([0-9]+(\\.[0-9]+)?(s|m|h))+$" | error("a duration must be written in h, m and s, such as 720h or 1h30m")
 
 _#Labels: {
-	[string]: null | =~"^(\(_labelValue))?$" |
+	[=~_labelKey]: null | =~"^(\(_labelValue))?$" |
 			error("a label's value must be a string of at most 63 letters, digits and inner dashes, dots or underscores")
 	[!~_labelKey]: error("a label's key must be a name of at most 63 characters, with or without a DNS prefix and a slash")
 }
 
 _#Annotations: {
-	[string]:      null | string | error("an annotation's value must be a string")
+	[=~_labelKey]: null | string | error("an annotation's value must be a string")
 	[!~_labelKey]: error("an annotation's key must be a name of at most 63 characters, with or without a DNS prefix and a slash")
 }
 
 // Dropping a null would widen a selector, so it has none. {} selects everything.
 _#Selector: {
-	matchLabels?: _#Labels & {[string]: !=null | error("a selector's label needs a value; leaving it out would select more")}
+	matchLabels?: _#Labels & {[=~_labelKey]: !=null | error("a selector's label needs a value; leaving it out would select more")}
 }
 
 _size:  "^([0-9]+(?:\\.[0-9]+)?)([KMGTPE]i|[kMGTPE]|)$"

@@ -26,9 +26,9 @@ import "cuegate.dev/ready"
 
 	// The container's TCP ports, by name. The Service has the same.
 	ports: {
-		[string]:      null | _#Port
-		[!~_portName]: error("a port's name must be lower-case letters, digits and single inner dashes, with a letter among them")
-		[=~"^.{16}"]:  error("a port's name must be at most 15 characters")
+		[=~_portName & !~"^.{16}"]: null | _#Port
+		[!~_portName]:              error("a port's name must be lower-case letters, digits and single inner dashes, with a letter among them")
+		[=~"^.{16}"]:               error("a port's name must be at most 15 characters")
 	}
 
 	// Environment variables: each a string, or the `valueFrom` of a Kubernetes EnvVar.
@@ -81,18 +81,20 @@ import "cuegate.dev/ready"
 
 	// What the traits add to the pod.
 	let Volumes = _podVolumes
-	let EnvFrom = [if _app.has.externalSecrets for trait in traits.externalSecrets for source in trait._envFrom {source}]
+	let EnvFrom = [if _has.externalSecrets for trait in traits.externalSecrets for source in trait._envFrom {source}]
 	let Env = [for name, value in env if value != null {
 		"name": name
 		if (value & string) != _|_ {"value": value}
 		if (value & string) == _|_ {valueFrom: value}
 	}]
+	_has:            _
+	_fewestReplicas: _
 	_podVolumes:     _
 	_unsharedClaims: _
 
 	let Container = {
 		container
-		if _app.has.securityContext {traits.securityContext._container}
+		if _has.securityContext {traits.securityContext._container}
 		name:    "app"
 		"image": image
 		if len(Ports) > 0 {"ports": [for name, port in Ports {"name": name, containerPort: port}]}
@@ -103,6 +105,9 @@ import "cuegate.dev/ready"
 	let Pod = {
 		pod
 		for trait in traits if trait._pod != _|_ {trait._pod}
+		if _has.topologySpread if _fewestReplicas > 1 if !_workload.spread {
+			topologySpreadConstraints: [for i, constraint in traits.topologySpread._constraints if i < _fewestReplicas-1 {constraint}]
+		}
 		containers: [Container]
 		if len(Volumes) > 0 {"volumes": [for volume in Volumes {volume.source, name: volume.name}]}
 		if serviceAccountName != null {"serviceAccountName": serviceAccountName}
@@ -118,7 +123,7 @@ import "cuegate.dev/ready"
 					"kind":     Kind
 					metadata: {_app.metadata, name: identity.name}
 					spec: {
-						if Kind != "DaemonSet" if !_app.has.scaler {"replicas": [if replicas != null {replicas}, 1][0]}
+						if Kind != "DaemonSet" if !_has.scaler {"replicas": [if replicas != null {replicas}, 1][0]}
 						if Kind == "StatefulSet" {serviceName: identity.name}
 
 						// A new pod could never attach a claim that the old one still holds.
