@@ -81,7 +81,7 @@ func (p *Publisher) Build(ctx context.Context, request Request) (*Release, error
 	if err != nil {
 		return nil, err
 	}
-	r.XRDName, r.module, r.function = definition.XRD.Name, m.artifact, fn.artifact
+	r.module, r.function = m.artifact, fn.artifact
 	r.Record.Module, r.Record.Function = m.record, fn.recorded()
 	r.install.functionName, r.install.functionPackage = cmp.Or(own.FunctionName, fn.name), fn.installed()
 	if !request.Function.Embed {

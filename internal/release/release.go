@@ -37,14 +37,15 @@ type Publisher struct {
 type Release struct {
 	// Record is replaced by Push with the one that is attached already, if that names the same artifacts.
 	Record publish.Record
-	// XRDName is empty for the release of a bundle.
-	XRDName string
 
 	configuration *artifact
 	// module and function are nil in the release of a bundle.
 	module, function *artifact
 	install          installation
 }
+
+// ReusesModule reports whether the module was published before this release was built.
+func (r *Release) ReusesModule() bool { return r.module != nil && r.module.content == nil }
 
 // content is an image or an index.
 type content interface {

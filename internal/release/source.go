@@ -11,9 +11,13 @@ import (
 	"github.com/cuegate/cuegate/publish"
 )
 
+// Builder is the source of a release that is made from no folder.
+func Builder() publish.Source { return publish.Source{Builder: version.String()} }
+
 // SourceOf describes a folder for the record. Only the record holds this, so no other digest depends on it.
 func SourceOf(ctx context.Context, dir, tag string) (publish.Source, error) {
-	source := publish.Source{Tag: tag, Builder: version.String()}
+	source := Builder()
+	source.Tag = tag
 	repo, err := git.Open(dir)
 	if err != nil {
 		return source, unless(err, git.ErrNotRepository)

@@ -1,0 +1,245 @@
+// Package releasing is all that `cuegate publish` does: it selects the module, checks it, reviews it against
+// the version before, and has package release build and push it.
+package releasing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"cuelang.org/go/mod/module"
+
+	"github.com/cuegate/cuegate/internal/config"
+	"github.com/cuegate/cuegate/internal/fetch"
+	"github.com/cuegate/cuegate/internal/functionimage"
+	"github.com/cuegate/cuegate/internal/modpack"
+	"github.com/cuegate/cuegate/internal/oci"
+	"github.com/cuegate/cuegate/internal/release"
+	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/publish"
+)
+
+// Options say what to publish. Tag and a registry are enough.
+type Options struct {
+	// Tag is the git tag, which need not exist, and Paths is where its module is looked for.
+	Tag   string
+	Paths []string
+	// Module is path@version, and stands in for Tag. With no Paths, it names a module that is published already.
+	Module string
+
+	// Registry is HOST/PREFIX. It defaults to the configuration's, and then to DefaultRegistry.
+	Registry, DefaultRegistry string
+	// Package replaces the Configuration's reference.
+	Package string
+	// Client holds explicit logins, which come before Docker's and CUE's, and other settings of the registry client.
+	Client oci.Options
+
+	// Build holds the settings of the artifacts. Run fills in its Layout, Folder, Source and the function's Binaries.
+	Build release.Request
+	// Binaries are the paths of the function's binaries. They default to those beside this program.
+	Binaries []string
+	// PullSecret is the Secret that the manifests give the cluster for a private registry.
+	PullSecret string
+
+	// Force publishes a version that Crossplane cannot upgrade to.
+	Force  bool
+	DryRun bool
+
+	// Log is told of each step, in lines that no terminal or runner acts on.
+	Log io.Writer
+	// Checked is given the findings before anything is built, and whether every check could be made.
+	// Its error stops the release.
+	Checked func(report *lint.Report, complete bool) error
+}
+
+// Outcome is what came of a run. With an error, it holds as much as there is.
+type Outcome struct {
+	// Report is the check, with the changes since Previous.
+	Report *lint.Report
+	// Previous is the version that this one was reviewed against, or "".
+	Version, Previous string
+	Record            publish.Record
+	// ModuleReused means that the module was published already.
+	ModuleReused bool
+	// Manifests is the YAML that installs the release.
+	Manifests []byte
+}
+
+// Refused reports whether an error of Run is a verdict on the release, and not a failure to run.
+func Refused(err error) bool {
+	_, inFile := errors.AsType[*source.Error](err)
+	return inFile || errors.Is(err, release.ErrRefused)
+}
+
+type run struct {
+	Options
+	publisher *release.Publisher
+	outcome   Outcome
+	// role is the ClusterRole that Crossplane needs for the module, as YAML, or nil.
+	role []byte
+}
+
+// Run publishes one release. The outcome is never nil.
+func Run(ctx context.Context, options Options) (*Outcome, error) {
+	r := &run{Options: options, publisher: NewPublisher(options.Client, options.Log, options.DryRun)}
+	err := r.run(ctx)
+	return &r.outcome, err
+}
+
+// NewPublisher returns a publisher that writes its progress to log.
+func NewPublisher(client oci.Options, log io.Writer, dryRun bool) *release.Publisher {
+	return &release.Publisher{Client: oci.New(client), DryRun: dryRun, Progress: func(format string, args ...any) {
+		fmt.Fprintln(log, report.Plain(fmt.Sprintf(format, args...)))
+	}}
+}
+
+func (r *run) run(ctx context.Context) error {
+	dir, version, err := r.selectModule()
+	if err != nil {
+		return err
+	}
+	r.outcome.Version = version.Version()
+	if err := r.configure(cmp.Or(dir, ".")); err != nil {
+		return err
+	}
+	if r.Build.Layout, err = r.publisher.Layout(version, r.Registry, r.Package); err != nil {
+		return err
+	}
+	if dir, err = r.describeSource(ctx, dir); err != nil {
+		return err
+	}
+	previous, err := r.publisher.Previous(ctx, r.Build.Layout)
+	if err != nil {
+		return fmt.Errorf("cannot find the version to review against: %w", err)
+	}
+	var baseDir string
+	if previous != nil {
+		r.outcome.Previous, baseDir = previous.Version.Version(), previous.Dir
+	}
+	if err := r.gate(ctx, dir, baseDir); err != nil {
+		return err
+	}
+	if err := r.readBinaries(); err != nil {
+		return err
+	}
+	built, err := r.publisher.Build(ctx, r.Build)
+	if err != nil {
+		return err
+	}
+	return r.push(ctx, built)
+}
+
+func (r *run) push(ctx context.Context, built *release.Release) error {
+	manifests, err := built.Manifests(r.role, r.PullSecret)
+	if err != nil {
+		return err
+	}
+	if err := r.publisher.Push(ctx, built); errors.Is(err, oci.ErrUnreachable) {
+		return fmt.Errorf("%w; run this again to complete the release", err)
+	} else if err != nil {
+		return err
+	}
+	r.outcome.Record, r.outcome.ModuleReused, r.outcome.Manifests = built.Record, built.ReusesModule(), manifests
+	return nil
+}
+
+// selectModule sets the folder to publish. dir is "" where the module is to be taken from its registry.
+func (r *run) selectModule() (dir string, version module.Version, err error) {
+	if r.Module != "" {
+		if version, err = fetch.ParseRef(r.Module); err != nil || len(r.Paths) == 0 {
+			return "", version, err
+		}
+		r.Tag = version.Version()
+	}
+	target, err := Select(r.Tag, r.Paths...)
+	if err != nil {
+		return "", version, err
+	}
+	_, number, _ := SplitTag(r.Tag) // Select has checked it
+	if r.Build.Folder, err = modpack.Open(target.Dir, number); err != nil {
+		return "", version, err
+	}
+	if found := r.Build.Folder.Version; r.Module != "" && !found.Equal(version) {
+		return "", version, fmt.Errorf("%s holds the module %s, not %s", target.Dir, found.Path(), version.Path())
+	}
+	return target.Dir, r.Build.Folder.Version, nil
+}
+
+// configure fills in what the options leave to .cuegate.yaml.
+func (r *run) configure(dir string) error {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	settings, err := config.Find(dir)
+	if err != nil {
+		return errors.New(err.Error()) // a fault in the configuration is no verdict on the release
+	}
+	if r.Package == "" {
+		if r.Registry = cmp.Or(r.Registry, settings.Publish.Registry, r.DefaultRegistry); r.Registry == "" {
+			return fmt.Errorf("no registry to publish to: pass --registry HOST/PREFIX, or set publish.registry in %s", config.FileName)
+		}
+	}
+	if r.Registry != "" && r.Client.Insecure {
+		r.Registry = strings.TrimSuffix(r.Registry, "+insecure") + "+insecure"
+	}
+	r.PullSecret = cmp.Or(r.PullSecret, settings.Publish.PullSecret)
+	r.Build.Crossplane = cmp.Or(r.Build.Crossplane, settings.Publish.Crossplane)
+	r.Build.CompositionName = cmp.Or(r.Build.CompositionName, settings.Publish.CompositionName)
+	r.Build.AllowFiles = append(r.Build.AllowFiles, settings.Publish.AllowFiles...)
+	function := &r.Build.Function
+	function.Pin = function.Pin || function.Range == "" && settings.Publish.PinFunction
+	if function.Ref == "" && !function.Embed {
+		function.Ref, function.Embed = settings.Publish.FunctionRef, settings.Publish.Embed
+	}
+	if function.Ref != "" && function.Embed {
+		return errors.New("a module cannot be embedded in a function that exists: choose one of --embed and --function-ref")
+	}
+	return nil
+}
+
+// describeSource returns the folder to check, which it fetches if there is none.
+func (r *run) describeSource(ctx context.Context, dir string) (_ string, err error) {
+	if dir != "" {
+		r.Build.Source, err = release.SourceOf(ctx, dir, strings.TrimPrefix(r.Tag, "refs/tags/"))
+		return dir, err
+	}
+	published, err := r.Build.Layout.Published(ctx)
+	if err != nil {
+		return "", err
+	}
+	r.Build.Source = release.Builder()
+	return published.Dir, nil
+}
+
+func (r *run) readBinaries() (err error) {
+	if r.Build.Function.Ref == "" {
+		r.Build.Function.Binaries, err = Binaries(r.Binaries)
+	}
+	return err
+}
+
+// Binaries reads the function's binaries at the paths or, with none, those beside this program.
+func Binaries(paths []string) ([]functionimage.Binary, error) {
+	if len(paths) > 0 {
+		return functionimage.Read(paths...)
+	}
+	program, err := os.Executable()
+	if err == nil {
+		program, err = filepath.EvalSymlinks(program)
+	}
+	if err == nil {
+		paths, err = functionimage.Beside(filepath.Dir(program))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return functionimage.Read(paths...)
+}
