@@ -38,6 +38,9 @@ inputs:
   publish:
     description: Publish when the ref is a version tag. Needs write permission for packages.
     default: "true"
+  force:
+    description: Publish even a version that Crossplane cannot upgrade to.
+    default: "false"
   registry:
     description: HOST/PREFIX to publish under. By default that of .cuegate.yaml, or else the repository's own GHCR namespace.
     default: ""
@@ -91,6 +94,33 @@ outputs:
   markdown-file:
     description: The path of the report as Markdown.
     value: ${{ steps.run.outputs.markdown-file }}
+  version:
+    description: The version that was published; empty where none was.
+    value: ${{ steps.run.outputs.version }}
+  configuration-repository:
+    description: The OCI repository of the published Configuration.
+    value: ${{ steps.run.outputs.configuration-repository }}
+  configuration-digest:
+    description: The digest of the published Configuration.
+    value: ${{ steps.run.outputs.configuration-digest }}
+  function-repository:
+    description: The OCI repository of the published function image.
+    value: ${{ steps.run.outputs.function-repository }}
+  function-digest:
+    description: The digest of the published function image.
+    value: ${{ steps.run.outputs.function-digest }}
+  module-repository:
+    description: The OCI repository of the published CUE module.
+    value: ${{ steps.run.outputs.module-repository }}
+  module-digest:
+    description: The digest of the published CUE module.
+    value: ${{ steps.run.outputs.module-digest }}
+  record-file:
+    description: The path of the release record.
+    value: ${{ steps.run.outputs.record-file }}
+  manifests-file:
+    description: The path of the manifests that install the release.
+    value: ${{ steps.run.outputs.manifests-file }}
   binary:
     description: The path of the cuegate binary.
     value: ${{ steps.install.outputs.binary }}
@@ -126,6 +156,7 @@ runs:
         INPUT_NAME: ${{ inputs.name }}
         INPUT_MATRIX: ${{ toJSON(matrix) }}
         INPUT_PUBLISH: ${{ inputs.publish }}
+        INPUT_FORCE: ${{ inputs.force }}
         INPUT_REGISTRY: ${{ inputs.registry }}
         INPUT_REGISTRY_USERNAME: ${{ inputs.registry-username }}
         INPUT_REGISTRY_PASSWORD: ${{ inputs.registry-password }}

@@ -14,7 +14,7 @@ fail() {
 }
 
 sha256() {
-  if command -v sha256sum >/dev/null; then sha256sum "$@"; else shasum -a 256 "$@"; fi
+  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi
 }
 
 # use hands the binary to the next step, and to the job's later ones.

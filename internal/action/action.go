@@ -13,6 +13,7 @@ import (
 	"github.com/sethvargo/go-githubactions"
 
 	"github.com/cuegate/cuegate/internal/github"
+	"github.com/cuegate/cuegate/internal/releasing"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -21,6 +22,8 @@ import (
 type Tools struct {
 	// Check may return both a report and an error: the findings of the checks that could be made.
 	Check func(context.Context, CheckRequest) (*lint.Report, error)
+	// Publish is releasing.Run.
+	Publish func(context.Context, releasing.Options) (*releasing.Outcome, error)
 	// Version and Rules go into the SARIF.
 	Version string
 	Rules   []report.Rule
@@ -89,6 +92,9 @@ func (j *job) prepare() (err error) {
 }
 
 func (j *job) run(ctx context.Context) (failed bool, err error) {
+	if tag := j.tagToPublish(); tag != "" {
+		return j.publish(ctx, tag)
+	}
 	base, baseErr := j.findBase(ctx)
 	if baseErr != nil && !errors.Is(baseErr, errNoBase) {
 		return false, baseErr
@@ -136,16 +142,22 @@ const summaryReserve = 128 << 10
 
 // couldNotRun shows the cause wherever a verdict would have been, so that no old pass stands.
 func (j *job) couldNotRun(ctx context.Context, cause error) {
-	text := report.PlainLines(report.Clip(cause.Error(), 4000), "")
-	// The log gets it too, in case findings have used up the annotations.
-	fmt.Fprintln(j.log, text)
-	j.runner.WithFieldsMap(map[string]string{"title": "cuegate could not finish"}).Errorf("%s", text)
-	markdown := fmt.Sprintf("## ❌ %s could not finish\n\n%s", report.Prose(j.title()), report.Fenced("text", text+"\n"))
+	markdown := j.showError("could not finish", cause)
 	if j.api != nil && j.event.pull != 0 && j.in.comment && !j.superseded(ctx) {
 		j.comment(ctx, markdown, true)
 	}
-	j.summarize(markdown)
 	_ = j.setOutputs(map[string]string{"result": "error"}) // the job fails either way
+}
+
+// showError puts an error into an annotation and the job summary, and returns it as Markdown.
+func (j *job) showError(headline string, cause error) string {
+	text := report.PlainLines(report.Clip(cause.Error(), 4000), "")
+	// The log gets it too, in case findings have used up the annotations.
+	fmt.Fprintln(j.log, text)
+	j.runner.WithFieldsMap(map[string]string{"title": "cuegate " + headline}).Errorf("%s", text)
+	markdown := fmt.Sprintf("## ❌ %s %s\n\n%s", report.Prose(j.title()), headline, report.Fenced("text", text+"\n"))
+	j.summarize(markdown)
+	return markdown
 }
 
 // note says, in the log and under the verdict, what was not done or is in doubt.

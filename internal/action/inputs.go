@@ -27,7 +27,7 @@ type inputs struct {
 
 	comment, suggestions, checkRun bool
 
-	publish, release                             bool
+	publish, release, force                      bool
 	registry, registryUsername, registryPassword string
 }
 
@@ -61,6 +61,7 @@ func readInputs(runner *githubactions.Action) (inputs, error) {
 		checkRun:         flag("check-run", true),
 		publish:          flag("publish", true),
 		release:          flag("release", true),
+		force:            flag("force", false),
 		registry:         text("registry"),
 		registryUsername: text("registry-username"),
 		registryPassword: text("registry-password"),
