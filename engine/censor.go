@@ -53,7 +53,8 @@ var (
 )
 
 func (c *censor) message(e cueerrors.Error, path Path) string {
-	hideAll := c.sensitive(path)
+	// A sentence with nothing put into it is the module's source, not a value.
+	hideAll := c.sensitive(path) && !c.rendering.module.refusals()[locate.Pos(e.Position())].fixed
 	var parts []string
 	for err := error(e); err != nil; err = errors.Unwrap(err) {
 		cueErr, ok := err.(cueerrors.Error) //nolint:errorlint // each link of the chain is worded alone
@@ -117,7 +118,11 @@ func (c *censor) sensitive(path Path) bool {
 		case "stringData", "observedResources", "requiredResources":
 			return true
 		case "data":
-			if kind, err := locate.Lookup(c.rendering.value, path[:i].Key("kind")).String(); err != nil || kind == "Secret" {
+			kind := locate.Lookup(c.rendering.value, path[:i].Key("kind"))
+			if !kind.Exists() {
+				return true
+			}
+			if name, err := kind.String(); err != nil || name == "Secret" {
 				return true
 			}
 		}

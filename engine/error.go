@@ -46,6 +46,9 @@ type Problem struct {
 	Related []Place
 	// Deliberate is set where the module refuses the input by calling error.
 	Deliberate bool
+	// Unfit is set where a dependency's constraint, written `T | error("...")`, does not take
+	// the value that the module gives it. Message is a sentence, but the module did not mean it.
+	Unfit bool
 }
 
 func (e *Error) Error() string {

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue/ast"
-	"cuelang.org/go/cue/build"
 	cueerrors "cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/token"
 
+	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
 )
 
@@ -35,7 +35,13 @@ func (r *rendering) cueError(stage Stage, err error) *Error {
 	const most = 50
 	censor := r.newCensor()
 	var problems []Problem
-	for _, path := range paths[:min(most, len(paths))] {
+	for i, explained := 0, 0; i < len(paths) && explained < most; i++ {
+		path := paths[i]
+		// A failed disjunction, such as null | {...}, only repeats the fault inside its branch.
+		if slices.ContainsFunc(byPath[path], isDisjunction) && slices.ContainsFunc(paths, func(inner string) bool { return strings.HasPrefix(inner, path+".") }) {
+			continue
+		}
+		explained++
 		p := r.explain(r.telling(byPath[path]), censor)
 		if !slices.ContainsFunc(problems, func(q Problem) bool { return q.Place == p.Place && stage != StageInput }) {
 			problems = append(problems, p)
@@ -48,14 +54,19 @@ func (r *rendering) cueError(stage Stage, err error) *Error {
 	return r.module.newError(stage, strings.Join(wording, "; "), problems...)
 }
 
+func isDisjunction(e cueerrors.Error) bool {
+	format, _ := e.Msg()
+	return strings.Contains(format, "empty disjunction")
+}
+
 // telling picks the most useful of the errors at one path. A failed disjunction has a
 // heading and an error for each branch, of which the default's says least.
 func (r *rendering) telling(leaves []cueerrors.Error) cueerrors.Error {
 	rank := func(e cueerrors.Error) int {
 		switch format, _ := e.Msg(); {
-		case r.module.refusals()[locate.Pos(e.Position())]:
+		case r.module.refusals()[locate.Pos(e.Position())].exists:
 			return 4
-		case strings.Contains(format, "empty disjunction"):
+		case isDisjunction(e):
 			return 0
 		case strings.Contains(format, "mismatched types"):
 			return 2
@@ -74,17 +85,31 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	if len(path) > 0 && path[0].Key == "out" {
 		p.Path = path[1:]
 	}
-	if len(path) > 0 {
-		p.Message = path.String() + ": " + p.Message
-	}
 
 	var own []Place
+	var call refusal
 	for _, pos := range append([]token.Pos{e.Position()}, cueerrors.Positions(e)...) {
 		at := locate.Pos(pos)
-		p.Deliberate = p.Deliberate || m.refusals()[at]
+		if !call.exists {
+			call = m.refusals()[at]
+		}
 		if m.Owns(at.File) {
 			own = append(own, at)
 		}
+	}
+	p.Deliberate, p.Unfit = call.exists && !call.constraint, call.constraint
+	// A constraint's sentence also replaces the error of a value that could not be computed at all.
+	if call.constraint {
+		if causes := cueerrors.Errors(m.locator.Fault(r.value, path)); len(causes) > 0 && !m.refusals()[locate.Pos(causes[0].Position())].exists {
+			p.Message, p.Unfit = censor.message(causes[0], path), false
+		}
+	}
+	// A library refuses in hidden fields of its own, which mean nothing to the author.
+	if i := slices.IndexFunc(path, func(step fieldpath.Step) bool { return step.Key == refusedField }); i > 0 {
+		path = path[:i]
+	}
+	if len(path) > 0 {
+		p.Message = path.String() + ": " + p.Message
 	}
 	// CUE's first position is the expression that failed, except where a constraint refuses
 	// a value: then it is the constraint, and the line to change is the value's.
@@ -92,6 +117,8 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	first := locate.Pos(e.Position())
 	if m.Owns(first.File) && !strings.HasPrefix(format, "invalid value") && (!m.inSchema(first) || len(p.Path) == 0 || p.Path[0].Key == "input") {
 		p.Place = first
+	} else if call.borrows && len(own) > 0 {
+		p.Place = own[len(own)-1]
 	} else if spot := m.locator.Find(r.value, path); len(path) > 0 && (spot.Exact || len(own) == 0 || m.inSchema(own[0])) {
 		p.Place = spot.Value()
 	}
@@ -124,22 +151,4 @@ func (m *Module) inSchema(at Place) bool {
 		}
 	}
 	return false
-}
-
-// findRefusals returns where the module and what it imports call error.
-func (m *Module) findRefusals() map[Place]bool {
-	places := map[Place]bool{}
-	for _, instance := range append([]*build.Instance{m.instance}, m.instance.Dependencies()...) {
-		for _, file := range instance.Files {
-			ast.Walk(file, func(n ast.Node) bool {
-				if call, ok := n.(*ast.CallExpr); ok {
-					if name, ok := call.Fun.(*ast.Ident); ok && name.Name == "error" {
-						places[locate.Pos(call.Pos())] = true
-					}
-				}
-				return true
-			}, nil)
-		}
-	}
-	return places
 }

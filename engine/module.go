@@ -49,7 +49,7 @@ type Module struct {
 	// can seed their buckets in the first evaluation.
 	alwaysRequired []string
 	declared       Declarations
-	refusals       func() map[Place]bool
+	refusals       func() map[Place]refusal
 }
 
 // Declarations are a module's optional #Kinds, #Requires and #Pipeline.
@@ -78,6 +78,7 @@ func Load(dir string, opts Options) (*Module, error) {
 	if m.instance.Err != nil {
 		return nil, m.loadError(m.instance.Err)
 	}
+	m.locator.Package = m.instance.ID()
 	m.value = cuecontext.New().BuildInstance(m.instance)
 	if err := m.value.Err(); err != nil {
 		return nil, m.loadError(err)

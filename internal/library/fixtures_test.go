@@ -82,7 +82,7 @@ func runFixtures(t *testing.T, m *engine.Module, dir string) (refusals []string)
 // checkRefusal holds a refusal to one cause, deliberate unless CUE's closedness or types found it.
 func checkRefusal(t *testing.T, err *engine.Error) {
 	byCUE := regexp.MustCompile(`field not allowed|conflicting values`)
-	if len(err.Problems) != 1 || !err.Problems[0].Deliberate && !byCUE.MatchString(err.Problems[0].Message) {
+	if len(err.Problems) != 1 || !err.Problems[0].Deliberate && !err.Problems[0].Unfit && !byCUE.MatchString(err.Problems[0].Message) {
 		t.Errorf("want one deliberate refusal, got: %v", err)
 	}
 	if at := err.Problems[0].Place; at.Line <= 1 {
@@ -142,18 +142,26 @@ const ownLoop = `input: observedResources: {}, resources: {for key, entry in _we
 
 // misuses are faults that only an author's own CUE can have, or whose place matters.
 // The line to blame ends in "// here".
-var misuses = map[string]struct{ inputs, out, says string }{
+var misuses = map[string]struct {
+	inputs, out, says string
+	// unmeant is set where the search for inputs must report the failure.
+	unmeant bool
+}{
 	"a bad value": {inputs: `
 		traits: scaler: {
 			maxReplicas: 3
 			minReplicas: 0 // here
-		}`, says: "minReplicas must be a whole number"},
+		}`, says: "minReplicas must be a whole number", unmeant: true},
 	"a bad value from the spec": {inputs: `
 		traits: ingress: rules: [{}]
 		traits: ingress: tls: [{hosts: [
 			"a.example.com",
 			out.input.spec.text, // here
-		]}]`, says: "a host must be a lower-case DNS name"},
+		]}]`, says: "a host must be a lower-case DNS name", unmeant: true},
+	"a bad value under data": {inputs: `
+		traits: configMaps: a: data: {
+			x: len(out.input.spec.text) // here
+		}`, says: "a value must be a string", unmeant: true},
 	"inputs that disagree": {inputs: `
 		traits: {
 			configMaps: a: {}
@@ -187,14 +195,14 @@ var misuses = map[string]struct{ inputs, out, says string }{
 		traits: scaler: {
 			maxReplicas: 3
 			enablePdb: true // here
-		}`, says: "field not allowed"},
+		}`, says: "field not allowed", unmeant: true},
 	"a misspelt input in a branch": {inputs: `
 		if out.input.spec.text != "" {
 			traits: scaler: {
 				maxReplicas: 3
 				enablePdb: true // here
 			}
-		}`, says: "field not allowed"},
+		}`, says: "field not allowed", unmeant: true},
 	"a misspelt input in a branch, behind the author's own loop": {inputs: `
 		if out.input.spec.text != "" {
 			replica: 2
@@ -202,16 +210,16 @@ var misuses = map[string]struct{ inputs, out, says string }{
 	"an input that reads an absent field": {inputs: `
 		traits: configMaps: a: {
 			mountPath: out.input.spec.absent // here
-		}`, says: "absent"},
+		}`, says: "absent", unmeant: true},
 	"a switch that reads an absent field, behind the author's own loop": {inputs: `
 		traits: scaler: {
 			maxReplicas: 3
 			enablePDB: out.input.spec.absent // here
-		}`, out: ownLoop, says: "absent"},
+		}`, out: ownLoop, says: "absent", unmeant: true},
 	"a trait that is an absent field": {inputs: `
 		traits: {
 			securityContext: out.input.spec.absent // here
-		}`, says: "absent"},
+		}`, says: "absent", unmeant: true},
 	"a refusal behind the author's own loop": {inputs: `
 		traits: {
 			networkPolicy: {} // here
@@ -256,6 +264,9 @@ func TestRefusalsSurfaceOnTheAuthorsLine(t *testing.T) {
 			failure, ok := errors.AsType[*engine.Error](err)
 			if !ok || !strings.Contains(failure.Problems[0].Message, c.says) {
 				t.Fatalf("want a refusal that says %q, got %v", c.says, err)
+			}
+			if p := failure.Problems[0]; p.Deliberate == c.unmeant || strings.Contains(p.Message, "_refused") {
+				t.Errorf("deliberate is %v: %s", p.Deliberate, p.Message)
 			}
 			before, _, marked := strings.Cut(transform, "// here")
 			if !marked {

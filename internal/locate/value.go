@@ -14,6 +14,8 @@ type Locator struct {
 	// Borrowed reports whether a value is a reference to something that the author did not
 	// set. What lies below such a reference is placed on the reference.
 	Borrowed func(cue.Path) bool
+	// Package is the ID of the package whose hidden fields a path may lead through.
+	Package string
 }
 
 // Spot is where a field is set. Node is an *ast.Field, or the expression of a list item.
@@ -58,10 +60,27 @@ func (l Locator) Find(v cue.Value, path fieldpath.Path) Spot {
 		if chosen, ok := v.Default(); ok {
 			v = chosen
 		}
-		if v = Step(v, path[i]); !v.Exists() {
+		if v = l.step(v, path[i]); !v.Exists() {
 			return spot
 		}
 	}
+}
+
+// Fault returns the error that the author's own expression for the value at path has by
+// itself, before any constraint is applied to it.
+func (l Locator) Fault(v cue.Value, path fieldpath.Path) error {
+	for _, step := range path {
+		v = l.step(v, step)
+	}
+	if !v.Exists() {
+		return nil
+	}
+	for _, part := range declarations(v) {
+		if l.Own(Node(part.Source()).File) && part.Err() != nil {
+			return part.Err()
+		}
+	}
+	return nil
 }
 
 // Lookup returns the value at a path below v. It may not exist.
@@ -72,18 +91,25 @@ func Lookup(v cue.Value, path fieldpath.Path) cue.Value {
 	return v
 }
 
+// step is Step, but also enters the package's hidden fields.
+func (l Locator) step(v cue.Value, step fieldpath.Step) cue.Value {
+	next := Step(v, step)
+	if !next.Exists() && l.Package != "" && len(step.Key) > 1 && step.Key[0] == '_' && ast.IsValidIdent(step.Key) {
+		return v.LookupPath(cue.MakePath(cue.Hid(step.Key, l.Package)))
+	}
+	return next
+}
+
 // Step returns the field or item of v. A key such as #Spec finds a definition too.
 func Step(v cue.Value, step fieldpath.Step) cue.Value {
 	if step.IsIndex {
 		return v.LookupPath(cue.MakePath(cue.Index(step.Index)))
 	}
-	if next := v.LookupPath(cue.MakePath(cue.Str(step.Key))); next.Exists() {
-		return next
-	}
-	if len(step.Key) > 1 && step.Key[0] == '#' && ast.IsValidIdent(step.Key) {
+	next := v.LookupPath(cue.MakePath(cue.Str(step.Key)))
+	if !next.Exists() && len(step.Key) > 1 && step.Key[0] == '#' && ast.IsValidIdent(step.Key) {
 		return v.LookupPath(cue.MakePath(cue.Def(step.Key)))
 	}
-	return cue.Value{}
+	return next
 }
 
 const maxHops = 8

@@ -26,6 +26,8 @@ func checkFailure(p *lint.Pass, r *stage.Render) {
 			f.Remedy = "guard the read: observedResources starts empty, and so does each list of requiredResources"
 		case problem.Deliberate:
 			f.Message, f.Remedy = "the module refuses this input: "+f.Message, "change the input, or expect the refusal in an error.txt section"
+		case problem.Unfit:
+			f.Remedy = "change the value, or narrow #Spec so that it cannot arise"
 		case r.Err.Stage == engine.StageInput:
 			f.Message = "out.input refuses what the function is given: " + f.Message
 			f.Remedy = "give the field a default or make it optional, or supply it in the fixture; end a struct with ... to let other fields pass"
