@@ -75,14 +75,14 @@ _#Component: Self={
 			// The loops are spelt out because gathering the traits in a list would evaluate each again.
 			let Prefix = _app.keyPrefix
 			if _resources != _|_ if traits != _|_ {
-				for key, entry in _resources {(Prefix + key): {object: {entry.object, _delivered}, ready: entry.ready}}
+				for key, entry in _resources {(Prefix + key): {_delivered, object: entry.object, ready: entry.ready}}
 				for kind, trait in traits if _shape[kind] == "one" {
 					if trait._resources == _|_ {refused: {for _ in trait._resources {}}}
-					for key, entry in trait._resources {(Prefix + key): {object: {entry.object, _delivered}, ready: entry.ready}}
+					for key, entry in trait._resources {(Prefix + key): {_delivered, object: entry.object, ready: entry.ready}}
 				}
 				for kind, entries in traits if _shape[kind] == "many" for trait in entries {
 					if trait._resources == _|_ {refused: {for _ in trait._resources {}}}
-					for key, entry in trait._resources {(Prefix + key): {object: {entry.object, _delivered}, ready: entry.ready}}
+					for key, entry in trait._resources {(Prefix + key): {_delivered, object: entry.object, ready: entry.ready}}
 				}
 				for key, entry in _routeAllow._resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
 			}
@@ -106,7 +106,7 @@ _#Component: Self={
 			(kind): _used[kind] != _|_
 		}
 	}
-	_delivered: (_delivery & {used: _used}).object
+	_delivered: (_delivery & {used: _used}).entry
 
 	_given: #Capabilities & [if input.environment.capabilities != _|_ {input.environment.capabilities}, {}][0]
 	_routeAllow: _#RouteAllow & Context & {
@@ -134,6 +134,7 @@ _#Component: Self={
 		metadata: {
 			"namespace": identity.namespace
 			"labels": {for key, value in labels if value != null if identity.selector[key] == _|_ {(key): value}, identity.selector}
+			annotations?: [string]: string
 		}
 	}
 

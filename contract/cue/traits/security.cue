@@ -103,6 +103,7 @@ _#RBAC: {
 	let Metadata = {
 		for field, value in _app.metadata if field != "namespace" || clusterWide != true {(field): value}
 		"name": Name
+		annotations?: [string]: string
 	}
 
 	// Binding the namespace's default account would grant the rules to other pods too.
