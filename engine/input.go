@@ -27,9 +27,6 @@ func (in Input) envelope(observes bool, seeds []string) Object {
 	if in.Namespace != "" {
 		metadata["namespace"] = in.Namespace
 	}
-	spec := carried(in.Spec).(Object)
-	maps.DeleteFunc(spec, func(key string, _ any) bool { return Reserved(key) })
-
 	required := Object{}
 	for _, name := range seeds {
 		required[name] = []any{}
@@ -41,7 +38,7 @@ func (in Input) envelope(observes bool, seeds []string) Object {
 		}
 		required[name] = bucket
 	}
-	for key, part := range map[string]Object{"spec": spec, "environment": carried(in.Environment).(Object), "requiredResources": required} {
+	for key, part := range map[string]Object{"spec": in.ownSpec(), "environment": carried(in.Environment).(Object), "requiredResources": required} {
 		if len(part) > 0 {
 			envelope[key] = part
 		}
@@ -54,6 +51,13 @@ func (in Input) envelope(observes bool, seeds []string) Object {
 		envelope["observedResources"] = observed
 	}
 	return envelope
+}
+
+// ownSpec is the spec without Crossplane's keys.
+func (in Input) ownSpec() Object {
+	spec := carried(in.Spec).(Object)
+	maps.DeleteFunc(spec, func(key string, _ any) bool { return Reserved(key) })
+	return spec
 }
 
 // carried copies a value as the function protocol delivers it: every number has been a

@@ -3,6 +3,7 @@ package engine
 import (
 	"path/filepath"
 
+	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/load"
 )
@@ -32,6 +33,20 @@ func (m *Module) Vet(dirs []string, opts Options) []Problem {
 		}
 	}
 	return problems
+}
+
+// ValidateSpec holds a composite's spec to #Spec, with no render. A refusal is an *Error.
+func (m *Module) ValidateSpec(spec Object) error {
+	path := cue.ParsePath("#Spec")
+	if !m.value.LookupPath(path).Exists() {
+		return m.plainError(StageLoad, m.top(), nil, "the module declares no #Spec")
+	}
+	r := &rendering{module: m, input: Input{Spec: spec}, value: m.value}
+	given := m.value.Context().Encode(r.input.ownSpec(), cue.NilIsAny(false))
+	if err := m.value.LookupPath(path).Unify(given).Validate(cue.Concrete(true)); err != nil {
+		return r.cueError(StageInput, err)
+	}
+	return nil
 }
 
 // Unevaluated returns the conditions and loops directly in out that could not be evaluated.

@@ -45,12 +45,21 @@ func (t *terminal) flush(w io.Writer) error {
 	return err
 }
 
-func writeText(w io.Writer, r *lint.Report, opts Options) error {
+// WriteFindings prints the findings as text, with no verdict.
+func WriteFindings(w io.Writer, r *lint.Report, opts Options) error {
 	t := &terminal{color: opts.Color}
 	for _, f := range r.Findings {
 		t.finding(f)
 		t.linef("")
 	}
+	return t.flush(w)
+}
+
+func writeText(w io.Writer, r *lint.Report, opts Options) error {
+	if err := WriteFindings(w, r, opts); err != nil {
+		return err
+	}
+	t := &terminal{color: opts.Color}
 	verdict := t.paint(green, "PASS")
 	if Failed(r, opts.FailOn) {
 		verdict = t.paint(red, "FAIL")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"cuelang.org/go/mod/modconfig"
@@ -44,6 +45,8 @@ type Module struct {
 	// XRD is nil where none can be made.
 	XRD         *xrd.Definition
 	XRDProblems []xrd.Problem
+	// AllXRDProblems adds what the API server and Crossplane would refuse.
+	AllXRDProblems func() []xrd.Problem
 
 	// Gate admits composites. It is nil where the XRD gives no CRD that could be served.
 	Gate func() *Gate
@@ -61,6 +64,12 @@ type Module struct {
 func load(run *Run, target discover.Target) *Module {
 	m := &Module{Run: run, Target: target}
 	m.Gate = sync.OnceValue(m.newGate)
+	m.AllXRDProblems = sync.OnceValue(func() []xrd.Problem {
+		if m.XRD == nil {
+			return m.XRDProblems
+		}
+		return slices.Concat(m.XRDProblems, m.XRD.Validate())
+	})
 	m.Refs = sync.OnceValue(func() *refs.Graph { return refs.Build(m.CUE.Files()) })
 	m.Forget()
 	if m.Config, m.ConfigErr = config.Find(target.Dir); m.ConfigErr != nil {

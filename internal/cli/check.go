@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/fix"
+	"github.com/cuegate/cuegate/internal/git"
+	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+type checkFlags struct {
+	runFlags
+	golden             goldenFlags
+	dirs               []string
+	format, failOn     string
+	fix, staged, watch bool
+}
+
+func checkCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Run every rule and fixture on the modules under the paths",
+		Long: "Find every module and bundle under the paths, hold it to the contract, run its fixtures, try generated inputs,\n" +
+			"and judge its XRD and objects as Crossplane and the API server would. A file stands for its module.",
+		Example: "  cuegate check\n  cuegate check apis/web --base origin/main",
+		RunE:    f.run,
+	}
+	f.bind(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.dirs, "dir", nil, "a module's `folder`, like a PATH")
+	choiceFlag(cmd, &f.format, "format", "text", "form of the report", report.Formats...)
+	choiceFlag(cmd, &f.failOn, "fail-on", string(lint.Error), "mildest severity that gives exit code 1", "error", "warning", "notice", string(report.Never))
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", stage.SearchNone, stage.SearchDefault, stage.SearchDeep)
+	flags.StringVar(&f.options.Base, "base", "", "also review the change against this git `revision`")
+	flags.BoolVar(&f.options.Changed, "changed", false, "check only the modules that the change since --base touches")
+	flags.BoolVar(&f.options.AcceptBreaking, "accept-breaking", false, "acknowledge what the change breaks; it is still shown")
+	flags.BoolVar(&f.staged, "staged", false, "check the modules of the staged files and of the paths, and no others")
+	flags.BoolVar(&f.options.Live, "live", false, "also ask the kubeconfig's cluster, as a dry run")
+	flags.BoolVar(&f.fix, "fix", false, "apply mechanical fixes, and report what remains")
+	flags.BoolVar(&f.watch, "watch", false, "check again whenever a file is saved")
+	flags.StringVar(&f.options.XRDGolden, "xrd", "", "compare the XRD with this golden `file`, or write it if there is none")
+	f.golden.bind(cmd, "an --xrd golden")
+	return cmd
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
+	options, err := f.resolve()
+	if err != nil {
+		return err
+	}
+	if err := f.golden.apply(cmd, &options); err != nil {
+		return err
+	}
+	options.Paths = slices.Concat(args, f.dirs)
+	switch {
+	case options.Changed && options.Base == "":
+		return errors.New("--changed needs --base, the revision that the change is measured from")
+	case options.Update && options.XRDGolden == "":
+		return errors.New("--update needs --xrd; `cuegate test --update` rewrites the fixtures' goldens")
+	}
+	if f.staged {
+		staged, err := stagedFiles(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if options.Paths = append(options.Paths, staged...); len(options.Paths) == 0 {
+			return f.print(cmd, &lint.Report{Version: 1, Findings: []lint.Finding{}, Modules: []lint.ModuleReport{}}, nil)
+		}
+	} else if err := mustExist(options.Paths); err != nil {
+		return err
+	}
+	if f.watch {
+		return watch(cmd, options.Paths)
+	}
+	if f.fix {
+		if err := applyFixes(cmd, options); err != nil {
+			return err
+		}
+	}
+	result, err := runRules(cmd, options)
+	if result == nil {
+		return err
+	}
+	if len(result.Modules) == 0 && err == nil && !f.staged && !options.Changed {
+		fmt.Fprintln(cmd.ErrOrStderr(), "cuegate: the files belong to no module, so nothing was checked")
+	}
+	return f.print(cmd, result, err)
+}
+
+func (f *checkFlags) print(cmd *cobra.Command, result *lint.Report, incomplete error) error {
+	options := printOptions()
+	options.FailOn, options.Incomplete = lint.Severity(f.failOn), incomplete != nil
+	if err := errors.Join(report.Write(cmd.OutOrStdout(), f.format, result, options), incomplete); err != nil {
+		return err
+	}
+	if report.Failed(result, options.FailOn) {
+		return errFindings
+	}
+	return nil
+}
+
+// mustExist keeps a misspelt path from passing as a file that belongs to no module.
+func mustExist(paths []string) error {
+	for _, path := range paths {
+		if !source.Exists(path) {
+			return fmt.Errorf("%s does not exist", path)
+		}
+	}
+	return nil
+}
+
+// stagedFiles lists the files that the next commit touches, deleted ones too.
+func stagedFiles(ctx context.Context) ([]string, error) {
+	repo, err := git.Open(".")
+	if err != nil {
+		return nil, fmt.Errorf("--staged: %w", err)
+	}
+	changes, err := repo.Staged(ctx)
+	var files []string
+	for _, path := range git.Paths(changes) {
+		// No module reads a file without an extension, and a submodule is not ours to check.
+		if filepath.Ext(path) != "" {
+			files = append(files, repo.Abs(path))
+		}
+	}
+	return files, err
+}
+
+// applyFixes goes round a few times, since one repair may uncover or overlap another.
+func applyFixes(cmd *cobra.Command, options lint.Options) error {
+	options.Fixing, options.Seed, options.Update, options.Live = true, false, false, false
+	var changed []string
+	for range 4 {
+		found, err := runRules(cmd, options)
+		if found == nil {
+			return err
+		}
+		done, err := fix.Apply(found)
+		for _, file := range done.Files {
+			if !slices.Contains(changed, file) {
+				changed = append(changed, file)
+				fmt.Fprintln(cmd.ErrOrStderr(), "fixed", report.Plain(file))
+			}
+		}
+		if err != nil || done.Applied == 0 {
+			return err
+		}
+	}
+	return nil
+}

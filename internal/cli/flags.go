@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/kubeversion"
+	"github.com/cuegate/cuegate/internal/watchdog"
+	"github.com/cuegate/cuegate/lint"
+)
+
+// choice is a flag that takes one of some words.
+type choice struct {
+	value *string
+	words []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return "string" }
+
+func (c choice) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return fmt.Errorf("it must be one of %s", strings.Join(c.words, ", "))
+	}
+	*c.value = word
+	return nil
+}
+
+// choiceFlag adds a flag that takes one of words, and completes them.
+func choiceFlag(cmd *cobra.Command, value *string, name, initial, usage string, words ...string) {
+	*value = initial
+	cmd.Flags().Var(choice{value, words}, name, usage+": "+strings.Join(words, ", "))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// runFlags are those of every command that evaluates a module.
+type runFlags struct {
+	options   lint.Options
+	memoryMiB uint32
+}
+
+func (f *runFlags) bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.options.Kubernetes, "kubernetes", "", "Kubernetes `version` whose rules apply (default the configuration's, else "+kubeversion.Default+")")
+	flags.StringVar(&f.options.CacheDir, "cache-dir", "", "cache `folder` (default $CUE_CACHE_DIR, else the user's cache)")
+	flags.BoolVar(&f.options.Offline, "offline", false, "ask no registry; use only what is cached")
+	flags.BoolVar(&f.options.Refresh, "refresh", false, "ask registries again about cached tags")
+	flags.DurationVar(&f.options.Timeout, "timeout", watchdog.Default.Time, "longest time for one evaluation")
+	flags.Uint32Var(&f.memoryMiB, "max-memory", uint32(watchdog.Default.Memory>>20), "most memory for the whole run, in `MiB`")
+}
+
+// resolve returns the options that the flags give.
+func (f *runFlags) resolve() (lint.Options, error) {
+	options := f.options
+	options.MaxMemory = uint64(f.memoryMiB) << 20
+	switch {
+	case options.Offline && options.Refresh:
+		return options, errors.New("--offline and --refresh exclude each other")
+	case options.Timeout <= 0 || options.MaxMemory == 0:
+		return options, errors.New("--timeout and --max-memory must be above zero")
+	case options.Kubernetes != "":
+		return options, kubeversion.Set(options.Kubernetes)
+	}
+	return options, nil
+}
+
+// goldenFlags decide whether goldens may be written.
+type goldenFlags struct{ update, ci bool }
+
+func (f *goldenFlags) bind(cmd *cobra.Command, golden string) {
+	cmd.Flags().BoolVar(&f.update, "update", false, "rewrite "+golden+" that differs")
+	cmd.Flags().BoolVar(&f.ci, "ci", false, "never write a golden (default on where $CI is set)")
+}
+
+func (f *goldenFlags) apply(cmd *cobra.Command, options *lint.Options) error {
+	ci := f.ci
+	if !cmd.Flags().Changed("ci") {
+		ci = !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv("CI")))
+	}
+	if ci && f.update {
+		return errors.New("--update is refused in CI mode: a golden is written by its author, and reviewed; pass --ci=false if you are the author")
+	}
+	options.Seed, options.Update = !ci, f.update
+	return nil
+}

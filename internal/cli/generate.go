@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/compose"
+	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/xrd"
+)
+
+func generateCommand() *cobra.Command {
+	var f moduleFlags
+	var output string
+	var rbac bool
+	cmd := &cobra.Command{
+		Use:     "generate [MODULE@VERSION]",
+		Short:   "Print a module's XRD, or the ClusterRole that it needs",
+		Example: "  cuegate generate --dir apis/web -o xrd.yaml\n  cuegate generate --rbac | kubectl apply -f -",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return f.with(cmd, firstArg(args), func(m *stage.Module) error {
+				data, err := generate(cmd, m, rbac)
+				switch {
+				case err != nil:
+					return err
+				case output != "":
+					return source.WriteFile(output, data)
+				}
+				_, err = cmd.OutOrStdout().Write(data)
+				return err
+			})
+		},
+	}
+	f.bind(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file` instead")
+	cmd.Flags().BoolVar(&rbac, "rbac", false, "print the ClusterRole that lets Crossplane compose the module's kinds")
+	return cmd
+}
+
+func generate(cmd *cobra.Command, m *stage.Module, rbac bool) ([]byte, error) {
+	problems := m.AllXRDProblems()
+	if err := xrdFault(m, problems); err != nil {
+		return nil, err
+	}
+	if rbac {
+		return clusterRole(cmd, m)
+	}
+	for _, problem := range problems {
+		if problem.Kind != xrd.BlankColumn {
+			warn(cmd, problem.Place.Or(m.Top()), problem.Message)
+		}
+	}
+	return m.XRD.YAML()
+}
+
+func clusterRole(cmd *cobra.Command, m *stage.Module) ([]byte, error) {
+	var grants []compose.Grant
+	for _, need := range m.Needs() {
+		grants = append(grants, need.Grant)
+	}
+	if len(grants) == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Crossplane's default RBAC covers every kind that the module was seen to use")
+	}
+	return compose.ClusterRole(m.XRD.XRD.Name, grants)
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/scaffold"
+	"github.com/cuegate/cuegate/internal/source"
+)
+
+func initCommand() *cobra.Command {
+	var options scaffold.Options
+	cmd := &cobra.Command{
+		Use:   "init [FOLDER]",
+		Short: "Write a working module with a fixture, the workflow and the hook",
+		Long: "Write a working module into the folder, with a fixture and the library. The workflow and the pre-commit\n" +
+			"configuration go to the repository's root, unless it has them. No file is ever overwritten.",
+		Example: "  cuegate init\n  cuegate init apis/queue --kind Queue --group platform.acme.com",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			files, err := scaffold.Starter(options)
+			if err != nil {
+				return err
+			}
+			written, err := scaffold.Write(cmp.Or(firstArg(args), "."), files)
+			for _, file := range written {
+				fmt.Fprintln(cmd.OutOrStdout(), "wrote", report.Plain(shortPlace(source.Place{File: file}).File))
+			}
+			if err == nil {
+				fmt.Fprintln(cmd.ErrOrStderr(), "next: cuegate check")
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Kind, "kind", "App", "the composite's kind")
+	flags.StringVar(&options.Group, "group", "platform.example.com", "the composite's API group")
+	flags.StringVar(&options.Module, "module", "", "the CUE module's `path` (default GROUP/KIND@v0, in lower case)")
+	return cmd
+}

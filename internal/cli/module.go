@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/fetch"
+	"github.com/cuegate/cuegate/internal/git"
+	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/watchdog"
+	"github.com/cuegate/cuegate/internal/xrd"
+)
+
+// moduleFlags choose the one module that a command works on.
+type moduleFlags struct {
+	runFlags
+	dir string
+}
+
+func (f *moduleFlags) bind(cmd *cobra.Command) {
+	f.runFlags.bind(cmd)
+	cmd.Flags().StringVar(&f.dir, "dir", "", "the module's `folder`, instead of a registry (default this folder, where no module is named)")
+}
+
+// with loads the module in --dir, else the one that ref names, else the current folder's, and
+// calls do with it under the watchdog.
+func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*stage.Module) error) error {
+	options, err := f.resolve()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(cmd.Context())
+	defer cancel(nil)
+	target, err := f.target(ctx, ref)
+	if err != nil {
+		return err
+	}
+	dog := watchdog.Start(ctx, watchdog.Limits{Time: options.Timeout, Memory: options.MaxMemory}, func(runaway *watchdog.Runaway) { cancel(fault{runaway}) })
+	root, _ := git.Root(target.Dir)
+	run := stage.NewRun(ctx, cmp.Or(root, target.Dir), options, dog)
+	finished := make(chan error, 1)
+	go func() {
+		switch m := run.Module(target); {
+		case m.ConfigErr != nil:
+			finished <- m.ConfigErr
+		case m.Unreachable != nil && m.LoadErr != nil:
+			finished <- m.LoadErr
+		case m.LoadErr != nil:
+			finished <- fault{m.LoadErr}
+		default:
+			finished <- do(m)
+		}
+	}()
+	select {
+	case err = <-finished:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if failure, ok := errors.AsType[fault](err); ok {
+		return fault{errors.New(run.Secrets.Scrub(failure.Error()))}
+	}
+	return err
+}
+
+func (f *moduleFlags) target(ctx context.Context, ref string) (discover.Target, error) {
+	if f.dir == "" && ref != "" && !source.Exists(ref) {
+		module, err := fetch.New(fetch.Options{CacheDir: f.options.CacheDir, Offline: f.options.Offline}).Root(ctx, ref)
+		if err != nil {
+			return discover.Target{}, err
+		}
+		return discover.Target{Dir: module.Dir}, nil
+	}
+	path := cmp.Or(f.dir, ref, ".")
+	if err := mustExist([]string{path}); err != nil {
+		return discover.Target{}, err
+	}
+	targets, err := discover.Find(path)
+	if err != nil {
+		return discover.Target{}, err
+	}
+	if dir, _ := discover.Abs(path); len(targets) != 1 && (len(targets) == 0 || targets[0].Dir != dir) {
+		return discover.Target{}, fmt.Errorf("%s holds %d modules; name one with --dir", path, len(targets))
+	}
+	return targets[0], nil
+}
+
+// xrdFault returns the errors among the problems of a module's XRD, or nil.
+func xrdFault(m *stage.Module, problems []xrd.Problem) error {
+	var errs []error
+	for _, problem := range problems {
+		if problem.IsError() {
+			errs = append(errs, source.Errorf(shortPlace(problem.Place.Or(m.Top())), "%s", problem.Message))
+		}
+	}
+	if errs == nil {
+		return nil
+	}
+	return fault{errors.Join(errs...)}
+}
+
+func firstArg(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/inputs"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/yamlfile"
+)
+
+type renderFlags struct {
+	moduleFlags
+	xr, env, required, observed string
+}
+
+func renderCommand() *cobra.Command {
+	var f renderFlags
+	cmd := &cobra.Command{
+		Use:   "render [MODULE@VERSION] --xr FILE",
+		Short: "Print what a module renders for a composite",
+		Long: "Print the resources, requirements and status that the function would return for a composite.\n" +
+			"The output is what you asked for, so it holds the values of any Secret that the module renders.",
+		Example: "  cuegate render --dir apis/web --xr xr.yaml\n  cuegate render example.com/web@v1.2.0 --xr xr.yaml --env env.yaml",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return f.with(cmd, firstArg(args), func(m *stage.Module) error { return f.render(cmd, m) })
+		},
+	}
+	f.bind(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.xr, "xr", "", "the composite's YAML `file`")
+	flags.StringVar(&f.env, "env", "", "YAML `file` with the merged environment")
+	flags.StringVar(&f.required, "required-resources", "", "YAML file or folder at `path` with the objects that requirements select from")
+	flags.StringVar(&f.observed, "observed-resources", "", "YAML file or folder at `path` with the composed objects that exist")
+	cobra.CheckErr(cmd.MarkFlagRequired("xr"))
+	return cmd
+}
+
+// rendered is what render prints. It is cuefn's form.
+type rendered struct {
+	Resources    map[string]renderedResource   `json:"resources"`
+	Requirements map[string]engine.Requirement `json:"requirements,omitempty"`
+	Status       engine.Object                 `json:"status,omitempty"`
+}
+
+type renderedResource struct {
+	Ready  string        `json:"ready"`
+	Object engine.Object `json:"object"`
+}
+
+var readyWords = map[engine.Readiness]string{engine.Ready: "True", engine.NotReady: "False", engine.Unspecified: "Unspecified"}
+
+func (f *renderFlags) render(cmd *cobra.Command, m *stage.Module) error {
+	if m.CUE == nil {
+		return errors.New("a ServiceBundle has no transform to render; `cuegate convert` writes its Composition")
+	}
+	in, err := admitComposite(cmd, m, f.xr)
+	if err != nil {
+		return err
+	}
+	cluster, err := f.readSurroundings(&in)
+	if err != nil {
+		return err
+	}
+	r := m.Reconcile(stage.Origin{File: f.xr}, in, cluster)
+	if r.Err != nil {
+		return fault{r.Err}
+	}
+	out := rendered{Resources: map[string]renderedResource{}, Requirements: r.Result.Requirements, Status: r.Result.Status}
+	for key, resource := range r.Result.Resources {
+		out.Resources[key] = renderedResource{Ready: readyWords[resource.Ready], Object: resource.Object}
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.Result.Held)) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "resource %q is held back until its CRD or installer is observed as ready\n", key)
+	}
+	data, err := yaml.Marshal(out)
+	if err == nil {
+		_, err = cmd.OutOrStdout().Write(data)
+	}
+	return err
+}
+
+// readSurroundings adds the environment and the observed objects to in, and returns the cluster's objects.
+func (f *renderFlags) readSurroundings(in *engine.Input) ([]engine.Object, error) {
+	if f.env != "" {
+		text, err := yamlfile.ReadFile(f.env)
+		if err != nil {
+			return nil, err
+		}
+		if in.Environment, err = inputs.ReadEnvironment(text); err != nil {
+			return nil, err
+		}
+	}
+	observed, err := inputs.ReadPath(f.observed)
+	if err != nil {
+		return nil, err
+	}
+	if in.Observed, err = inputs.ReadObserved(observed...); err != nil {
+		return nil, err
+	}
+	required, err := inputs.ReadPath(f.required)
+	if err != nil {
+		return nil, err
+	}
+	return inputs.ReadRequired(required...)
+}

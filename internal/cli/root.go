@@ -1,0 +1,100 @@
+// Package cli is cuegate's command line: flags, calls and printing.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/envflag"
+	"github.com/cuegate/cuegate/internal/functioncmd"
+	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/version"
+)
+
+const (
+	exitFindings    = 1
+	exitCannotRun   = 2
+	exitInterrupted = 130
+)
+
+// errFindings ends a command with exit code 1, once it has printed why.
+var errFindings = errors.New("there are findings")
+
+// fault is an error in what was checked, not in running the check. It is printed, and gives exit code 1.
+type fault struct{ error }
+
+func (f fault) Unwrap() error { return f.error }
+
+// Main runs the process's command line, and exits.
+func Main() {
+	// Never touched, so never resident. It spares short runs most of their garbage collections.
+	ballast := make([]byte, 64<<20)
+	code := run(os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
+}
+
+func run(args []string) int {
+	root := newRoot()
+	root.SetArgs(args)
+	ctx := context.Background()
+	// The function drains its calls on a signal.
+	if len(args) == 0 || args[0] != "function" {
+		ctx = interruptible(ctx)
+	}
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case errors.Is(err, errFindings):
+		return exitFindings
+	}
+	fmt.Fprintln(os.Stderr, "cuegate:", report.PlainLines(err.Error(), "  "))
+	if _, ok := errors.AsType[fault](err); ok {
+		return exitFindings
+	}
+	return exitCannotRun
+}
+
+// interruptible gives a command a moment to clean up after Ctrl-C. An evaluation never notices.
+func interruptible(ctx context.Context) context.Context {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(300 * time.Millisecond)
+		os.Exit(exitInterrupted)
+	})
+	return ctx
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "cuegate",
+		Short: "Check Crossplane APIs written in CUE as a cluster would, before the merge",
+		Long: "cuegate checks Crossplane APIs that are written as CUE modules, as a cluster would, before the merge.\n\n" +
+			"Exit codes: 0, no error was found; 1, at least one was; 2, the command could not run.\n" +
+			"Every flag can also be set as CUEGATE_NAME or CUEFN_NAME.",
+		Version:           version.String(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return envflag.Apply(cmd.Flags()) },
+	}
+	root.SetVersionTemplate("cuegate {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(checkCommand(), testCommand(), renderCommand(), generateCommand(), validateCommand(), initCommand(), rulesCommand(), functioncmd.Command())
+	root.AddCommand(slices.Concat(changeCommands(), libraryCommands(), componentCommands(), bundleCommands(), publishCommands(), crdsCommands())...)
+	return root
+}

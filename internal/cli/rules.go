@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/rules"
+)
+
+func rulesCommand() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:               "rules [ID | FAMILY]",
+		Short:             "List the rules, or explain one",
+		Example:           "  cuegate rules\n  cuegate rules object/invalid",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(ruleIDs(), cobra.ShellCompDirectiveNoFileComp),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			chosen := rules.All()
+			slices.SortFunc(chosen, func(a, b *lint.Rule) int { return strings.Compare(a.ID, b.ID) })
+			for _, name := range args {
+				chosen = slices.DeleteFunc(chosen, func(rule *lint.Rule) bool { return rule.ID != name && family(rule) != name })
+				if len(chosen) == 0 {
+					return fmt.Errorf("there is no rule %q%s", name, suggest.DidYouMean(name, ruleIDs()))
+				}
+			}
+			return printRules(cmd.OutOrStdout(), format, chosen)
+		},
+	}
+	choiceFlag(cmd, &format, "format", "text", "form of the list", "text", "json", "markdown")
+	return cmd
+}
+
+func ruleIDs() []string {
+	var ids []string
+	for _, rule := range rules.All() {
+		ids = append(ids, rule.ID)
+	}
+	return ids
+}
+
+func family(rule *lint.Rule) string {
+	name, _, _ := strings.Cut(rule.ID, "/")
+	return name
+}
+
+func printRules(w io.Writer, format string, chosen []*lint.Rule) error {
+	switch rule := chosen[0]; {
+	case format == "json":
+		return json.NewEncoder(w).Encode(describeRules(chosen))
+	case format == "markdown":
+		_, err := io.WriteString(w, ruleReference(chosen))
+		return err
+	case len(chosen) == 1:
+		_, err := fmt.Fprintf(w, "%s (%s): %s\n\n%s\n\nfix: %s\n", rule.ID, rule.Severity, rule.Summary, rule.Doc, rule.Remedy)
+		return err
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, rule := range chosen {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, rule.Severity, rule.Summary)
+	}
+	return table.Flush()
+}
+
+type ruleList struct {
+	Version int               `json:"version"`
+	Rules   []ruleDescription `json:"rules"`
+}
+
+type ruleDescription struct {
+	ID       string        `json:"id"`
+	Severity lint.Severity `json:"severity"`
+	Summary  string        `json:"summary"`
+	Doc      string        `json:"doc"`
+	Remedy   string        `json:"remedy"`
+}
+
+func describeRules(chosen []*lint.Rule) ruleList {
+	list := ruleList{Version: 1}
+	for _, rule := range chosen {
+		list.Rules = append(list.Rules, ruleDescription{rule.ID, rule.Severity, rule.Summary, rule.Doc, rule.Remedy})
+	}
+	return list
+}
+
+// ruleReference is docs/rules.md.
+func ruleReference(chosen []*lint.Rule) string {
+	var text strings.Builder
+	text.WriteString("# Rules\n\n<!-- Written by `make docs`, from the rules. -->\n\n" +
+		"`cuegate rules ID` prints the same. A severity is the rule's usual one: a single finding may be milder or graver,\n" +
+		"and [the configuration](configuration.md) can change it.\n")
+	for i, rule := range chosen {
+		if i == 0 || family(rule) != family(chosen[i-1]) {
+			fmt.Fprintf(&text, "\n## %s\n", family(rule))
+		}
+		fmt.Fprintf(&text, "\n### `%s`\n\n**%s** (%s). %s\n\nFix: %s.\n", rule.ID, rule.Summary, rule.Severity, rule.Doc, rule.Remedy)
+	}
+	return text.String()
+}

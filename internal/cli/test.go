@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/lint"
+)
+
+type testFlags struct {
+	runFlags
+	golden          goldenFlags
+	dirs            []string
+	pattern, format string
+}
+
+func testCommand() *cobra.Command {
+	var f testFlags
+	cmd := &cobra.Command{
+		Use:   "test [PATH...]",
+		Short: "Run the fixtures, and write their goldens",
+		Long: "Run the fixtures in each module's tests folder. One that expects nothing is given a golden, for you to review,\n" +
+			"and that run exits with 1. `cuegate check` runs the fixtures too, but never writes to them.",
+		Example: "  cuegate test --run 'ingress|tls'\n  cuegate test --update",
+		RunE:    f.run,
+	}
+	f.bind(cmd)
+	f.golden.bind(cmd, "each want.yaml")
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.dirs, "dir", nil, "a module's `folder`, like a PATH")
+	flags.StringVar(&f.pattern, "run", "", "run only the fixtures whose names match this `regexp`")
+	flags.BoolVar(&f.options.FailFast, "fail-fast", false, "stop at a module's first fixture that fails")
+	choiceFlag(cmd, &f.format, "format", "text", "form of the report", report.Formats...)
+	return cmd
+}
+
+func (f *testFlags) run(cmd *cobra.Command, args []string) error {
+	options, err := f.resolve()
+	if err != nil {
+		return err
+	}
+	if err := f.golden.apply(cmd, &options); err != nil {
+		return err
+	}
+	options.Paths, options.FixturesOnly = slices.Concat(args, f.dirs), true
+	if err := mustExist(options.Paths); err != nil {
+		return err
+	}
+	if options.Fixtures, err = regexp.Compile(f.pattern); err != nil {
+		return fmt.Errorf("--run: %w", err)
+	}
+	result, incomplete := runRules(cmd, options)
+	if result == nil {
+		return incomplete
+	}
+
+	counts := map[string]int{}
+	for _, module := range result.Modules {
+		for _, fixture := range module.Results {
+			counts[fixture.Status]++
+		}
+	}
+	if len(counts) == 0 && len(result.Findings) == 0 {
+		if f.pattern != "" {
+			return fault{fmt.Errorf("no fixture's name matches %q", f.pattern)}
+		}
+		return fault{errors.New("found no fixture: they are the files tests/*.txtar in a module")}
+	}
+	printing := printOptions()
+	printing.Incomplete = incomplete != nil
+	if f.format == "text" {
+		err = printResults(cmd.OutOrStdout(), result, counts, printing)
+	} else {
+		err = report.Write(cmd.OutOrStdout(), f.format, result, printing)
+	}
+	if err := errors.Join(err, incomplete); err != nil {
+		return err
+	}
+	if counts["fail"]+counts["seed"] > 0 || report.Failed(result, lint.Error) {
+		return errFindings
+	}
+	return nil
+}
+
+// printResults prints a line for each fixture and the totals as cuefn does, with the findings between them.
+func printResults(w io.Writer, result *lint.Report, counts map[string]int, printing report.Options) error {
+	var text strings.Builder
+	for _, module := range result.Modules {
+		for _, fixture := range module.Results {
+			name := fixture.Name
+			if len(result.Modules) > 1 {
+				name = module.Dir + ": " + name
+			}
+			fmt.Fprintln(&text, strings.ToUpper(fixture.Status), report.Plain(name))
+			switch {
+			case fixture.Status == "seed":
+				fmt.Fprintln(&text, "    wrote want.yaml; review it, and run again")
+			case fixture.Status == "fail" && fixture.Description != "":
+				fmt.Fprintln(&text, "   ", report.PlainLines(fixture.Description, "    "))
+			}
+		}
+	}
+	if len(result.Findings) > 0 {
+		text.WriteString("\n")
+		if err := report.WriteFindings(&text, result, printing); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(&text, "%d passed, %d failed, %d seeded, %d updated\n", counts["pass"], counts["fail"], counts["seed"], counts["update"])
+	_, err := io.WriteString(w, text.String())
+	return err
+}
