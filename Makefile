@@ -1,0 +1,50 @@
+# One set of build flags for every target, so that one build cache serves them all.
+export CGO_ENABLED := 0
+
+# The Go modules that hold code. e2e/tools only names Crossplane's version.
+MODULES := $(filter-out e2e/tools/,$(dir $(shell git ls-files go.mod '*/go.mod')))
+TOOLS := $(CURDIR)/.tools
+export PATH := $(PATH):$(TOOLS)/bin
+
+.PHONY: build test lint e2e race docs bench dist tools
+
+build:
+	go build -ldflags '-s -w' -o bin/ ./cmd/...
+
+test:
+	for module in $(filter-out e2e/,$(MODULES)); do (cd $$module && go test ./...) || exit; done
+
+lint:
+	@command -v golangci-lint >/dev/null || $(MAKE) tools
+	@files=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -l) && test -z "$$files" || { echo "run gofmt on: $$files"; exit 1; }
+	for module in $(MODULES); do (cd $$module && go vet ./... && golangci-lint run ./...) || exit; done
+
+# ARGS goes to go test, as in: make e2e ARGS='-run Function -v'
+e2e: build bin/crossplane
+	@for tool in act actionlint pre-commit cue "$${KUBEBUILDER_ASSETS:-$(TOOLS)/bin}/kube-apiserver"; do command -v "$$tool" >/dev/null || { $(MAKE) tools; exit; }; done
+	KUBEBUILDER_ASSETS="$${KUBEBUILDER_ASSETS:-$(TOOLS)/bin}" scripts/e2e.sh $(ARGS)
+
+race:
+	CGO_ENABLED=1 go test -race ./engine ./fixtures ./function ./internal/worker ./internal/functioncmd
+
+# Rewrites what is generated from the code: the rule reference and the configuration's schema.
+docs: build
+	bin/cuegate rules --format markdown >docs/rules.md
+	go test ./internal/config -run TestSchemaIsCurrent -update
+
+bench: build
+	@test -n "$(PEER)" || { echo "usage: make bench PEER=path/to/cuefn"; exit 2; }
+	cd e2e && go run ./bench -peer "$(abspath $(PEER))" $(ARGS)
+
+dist:
+	scripts/dist.sh
+
+tools:
+	@command -v micromamba >/dev/null || { echo "install micromamba, or put these on the PATH: $$(grep -v '^#' scripts/tools.txt | xargs)"; exit 1; }
+	micromamba create --yes --quiet --prefix "$(TOOLS)" --override-channels --channel conda-forge --file scripts/tools.txt
+
+# Crossplane refuses packages unless it knows its own version.
+bin/crossplane: e2e/tools/go.mod
+	cd e2e/tools && go build -o ../../$@ \
+		-ldflags "-s -w -X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=$$(go list -m -f '{{.Version}}' github.com/crossplane/crossplane/v2)" \
+		github.com/crossplane/crossplane/v2/cmd/crossplane
