@@ -26,11 +26,10 @@ func (r *run) gate(ctx context.Context, dir, baseDir string) error {
 	if baseDir != "" {
 		r.publisher.Progress("reviewing the change since %s", r.outcome.Previous)
 	}
-	checked, err := lint.Check(ctx, append(rules.All(), &lint.Rule{Hooks: lint.Hooks{Module: r.noteRole}}), lint.Options{
-		// A file stands for its own module, and a folder for those below it too.
-		Paths:   []string{filepath.Join(dir, "cue.mod", "module.cue")},
-		BaseDir: baseDir, AcceptBreaking: r.mayBreak(), CacheDir: r.Client.CacheDir,
-	})
+	// A file stands for its own module, and a folder for those below it too.
+	r.Check.Paths = []string{filepath.Join(dir, "cue.mod", "module.cue")}
+	r.Check.BaseDir, r.Check.AcceptBreaking = baseDir, r.mayBreak()
+	checked, err := lint.Check(ctx, append(rules.All(), &lint.Rule{Hooks: lint.Hooks{Module: r.noteRole}}), r.Check)
 	if checked == nil {
 		return err
 	}

@@ -41,6 +41,8 @@ type Options struct {
 	// Client holds explicit logins, which come before Docker's and CUE's, and other settings of the registry client.
 	Client oci.Options
 
+	// Check holds the settings of the check. Run fills in what is checked, and against what.
+	Check lint.Options
 	// Build holds the settings of the artifacts. Run fills in its Layout, Folder, Source and the function's Binaries.
 	Build release.Request
 	// Binaries are the paths of the function's binaries. They default to those beside this program.

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/action"
+	"github.com/cuegate/cuegate/internal/releasing"
+	"github.com/cuegate/cuegate/lint"
+)
+
+func actionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "action",
+		Short: "Run as the GitHub Action",
+		Long:  "This is what action.yml runs. It reads the event and the Action's inputs from the job's environment.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			printing := printOptions()
+			failed, err := action.Run(cmd.Context(), cmd.OutOrStdout(), os.Getenv, action.Tools{
+				Publish: releasing.Run, Version: printing.Version, Rules: printing.Rules,
+				Check: func(_ context.Context, asked action.CheckRequest) (*lint.Report, error) {
+					if err := mustExist(asked.Paths); err != nil {
+						return nil, err
+					}
+					return runRules(cmd, lint.Options{
+						Paths: asked.Paths, Base: asked.Base, Changed: asked.Changed, AcceptBreaking: asked.AcceptBreaking, Live: asked.Live,
+					})
+				},
+			})
+			if failed {
+				return errFindings
+			}
+			return err
+		},
+	}
+}
