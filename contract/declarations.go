@@ -37,6 +37,22 @@ type Requires struct {
 	Services               []RequiredObject `json:"services,omitempty"`
 	ServiceAccounts        []RequiredObject `json:"serviceAccounts,omitempty"`
 	PersistentVolumeClaims []RequiredObject `json:"persistentVolumeClaims,omitempty"`
+	// Containers says what must reach the processes that the module runs.
+	Containers []RequiredContainer `json:"containers,omitempty"`
+}
+
+// RequiredContainer is what the containers of a name, an image pattern or both must be given.
+type RequiredContainer struct {
+	Name  string        `json:"name,omitempty"`
+	Image string        `json:"image,omitempty"`
+	Env   []string      `json:"env,omitempty"`
+	Args  *RequiredArgs `json:"args,omitempty"`
+}
+
+// RequiredArgs lists flags. Accepted, unless it is nil, holds every flag that the program parses.
+type RequiredArgs struct {
+	Required []string `json:"required,omitempty"`
+	Accepted []string `json:"accepted,omitempty"`
 }
 
 // RequiredCRD is a custom kind that must be served, in any version where Version is empty.

@@ -65,6 +65,19 @@ package contract
 	services?: [..._#Existing]
 	serviceAccounts?: [..._#Existing]
 	persistentVolumeClaims?: [..._#Existing]
+
+	// What must reach the containers of a name, an image pattern or both.
+	containers?: [...{
+		name?:  string
+		image?: string
+		env?: [...string]
+		args?: {
+			required?: [...string]
+
+			// Every flag that the program parses.
+			accepted?: [...string]
+		}
+	}]
 }
 
 _#Existing: {
