@@ -59,6 +59,7 @@ type Module struct {
 
 	cluster    *cluster
 	remembered []*Render
+	contracts  lazyContracts
 }
 
 func load(run *Run, target discover.Target) *Module {

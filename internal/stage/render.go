@@ -49,6 +49,8 @@ type Render struct {
 	// Objects sends each resource, held ones too, through Crossplane and the API server.
 	// They are in key order.
 	Objects func() []*Object
+
+	later laterRenders
 }
 
 // Object is one resource of a render.

@@ -36,6 +36,7 @@ type Run struct {
 	dog      *watchdog.Dog
 	registry modconfig.Registry
 	modules  memo.Map[discover.Target, *Module]
+	images   memo.Map[string, ImageContract]
 	words    func() map[string][]discover.Target
 }
 

@@ -1,0 +1,165 @@
+package stage
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/component"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/source"
+)
+
+// Contracts are the component contracts that bear on a module.
+type Contracts struct {
+	// Requires is the module's #Requires, whose objects and CRDs someone else provides.
+	Requires *component.Contract
+	// File is the contract beside the module. It is nil where there is none, or FileErr is set.
+	File    *component.Contract
+	FileErr error
+	// Images has an answer for each image that a fixture renders and contracts.images matches.
+	Images map[string]ImageContract
+
+	// fileIsUsed is set where some fixture renders a container that File speaks of.
+	fileIsUsed bool
+}
+
+// ImageContract is a registry's answer. Both fields are nil for an image with no contract.
+type ImageContract struct {
+	Contract *component.Contract
+	Err      error
+}
+
+type lazyContracts struct {
+	once  sync.Once
+	value *Contracts
+}
+
+// parallelImages bounds the questions that one module has open at once.
+const parallelImages = 8
+
+// Contracts reads the module's own contracts, and asks for those of its fixtures' images.
+// An image that only a generated input gives is never asked about: anyone could own that name.
+func (m *Module) Contracts() *Contracts {
+	m.contracts.once.Do(func() {
+		c := &Contracts{Images: map[string]ImageContract{}, Requires: &component.Contract{
+			Requires: m.CUE.Declarations().Requires, Source: "#Requires",
+			Place: func(at fieldpath.Path) source.Place { return m.CUE.Place(fieldpath.New("#Requires").Join(at)) },
+		}}
+		m.contracts.value = c
+		if c.File, c.FileErr = component.Beside(m.Dir); c.File == nil && len(m.Config.Contracts.Images) == 0 {
+			return
+		}
+		var images []string
+		for _, r := range m.Renders() {
+			containers := r.Containers()
+			c.fileIsUsed = c.fileIsUsed || c.File != nil && len(subjects(c.File, containers)) > 0
+			for _, container := range containers {
+				images = append(images, container.Text("image"))
+			}
+		}
+		slices.Sort(images)
+		images = slices.DeleteFunc(slices.Compact(images), func(image string) bool { return !component.Listed(m.Config.Contracts.Images, image) })
+		answers := make([]ImageContract, len(images))
+		var group errgroup.Group
+		group.SetLimit(parallelImages)
+		for i, image := range images {
+			group.Go(func() error { answers[i] = m.Run.imageContract(image); return nil })
+		}
+		_ = group.Wait() // nothing above fails
+		for i, image := range images {
+			c.Images[image] = answers[i]
+		}
+	})
+	return m.contracts.value
+}
+
+// ImageNameError is an image whose name the kubelet could not parse.
+type ImageNameError struct{ error }
+
+func (r *Run) imageContract(image string) ImageContract {
+	return r.images.Get(image, func() (answer ImageContract) {
+		full, err := component.Canonical(image)
+		if err != nil {
+			return ImageContract{Err: ImageNameError{fmt.Errorf("%q is not the name of an image: %w", image, err)}}
+		}
+		ref, err := r.OCI.Reference(full)
+		if err != nil {
+			return ImageContract{Err: ImageNameError{err}}
+		}
+		data, err := component.Cached(r.Ctx, r.OCI, ref, r.Options.Refresh && !r.Options.Offline)
+		if err != nil {
+			return ImageContract{Err: err}
+		}
+		answer.Contract, answer.Err = component.Attached(image, data)
+		return answer
+	})
+}
+
+// Container is a container of a workload. Its path starts at the object's body.
+type Container struct {
+	fieldpath.Field
+	Object    *Object
+	Namespace string
+}
+
+// Containers lists the containers of the render's workloads.
+func (r *Render) Containers() []Container {
+	var containers []Container
+	for _, o := range r.Objects() {
+		manifest := o.Manifest()
+		for _, field := range component.Containers(manifest.GroupKind, manifest.Field) {
+			containers = append(containers, Container{Field: field, Object: o, Namespace: manifest.Namespace})
+		}
+	}
+	return containers
+}
+
+// Use is a contract that holds in a render.
+type Use struct {
+	*component.Contract
+	// By holds the containers that have the contract's needs. It is empty for the file beside a
+	// module that never renders one, as when a Helm release runs the image.
+	By []Container
+}
+
+// Uses lists the contracts that hold in the render, #Requires aside.
+func (r *Render) Uses() []Use {
+	contracts := r.Module.Contracts()
+	if r.Result == nil || contracts.File == nil && len(contracts.Images) == 0 {
+		return nil
+	}
+	var uses []Use
+	containers := r.Containers()
+	if contracts.File != nil {
+		if by := subjects(contracts.File, containers); len(by) > 0 || !contracts.fileIsUsed && !r.Generated && len(r.Objects()) > 0 {
+			uses = append(uses, Use{Contract: contracts.File, By: by})
+		}
+	}
+	index := map[*component.Contract]int{}
+	for _, container := range containers {
+		c := contracts.Images[container.Text("image")].Contract
+		if c == nil {
+			continue
+		}
+		if _, seen := index[c]; !seen {
+			index[c] = len(uses)
+			uses = append(uses, Use{Contract: c})
+		}
+		uses[index[c]].By = append(uses[index[c]].By, container)
+	}
+	return uses
+}
+
+// subjects returns the containers that a file's entries select or, if it has no entries, all.
+func subjects(c *component.Contract, containers []Container) []Container {
+	if !slices.ContainsFunc(c.Containers, func(entry contract.RequiredContainer) bool { return !c.Ignores(entry) }) {
+		return containers
+	}
+	return slices.DeleteFunc(slices.Clone(containers), func(container Container) bool {
+		return !slices.ContainsFunc(c.Containers, func(entry contract.RequiredContainer) bool { return c.Selects(entry, container.Field) })
+	})
+}
