@@ -72,7 +72,12 @@ func Check(ctx context.Context, rules []*Rule, options Options) (*Report, error)
 	}
 	var errs []error
 	for _, result := range results {
-		errs = append(errs, result.errs...)
+		// Many rules and modules may meet one registry or cluster that is out of reach.
+		for _, err := range result.errs {
+			if !slices.ContainsFunc(errs, func(told error) bool { return told.Error() == err.Error() }) {
+				errs = append(errs, err)
+			}
+		}
 	}
 	return c.assemble(results), errors.Join(errs...)
 }

@@ -5,7 +5,6 @@ package crds
 import (
 	"bytes"
 	"slices"
-	"sync"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -19,8 +18,8 @@ import (
 type Definition struct {
 	CRD   *extv1.CustomResourceDefinition
 	Place source.Place
-	// Composite is set where the CRD is derived from an XRD.
-	Composite bool
+	// Granted is set for a composite or a managed resource, which Crossplane's RBAC manager grants it.
+	Granted bool
 }
 
 // Library reads each folder, package and definition once. It is safe for concurrent use.
@@ -28,7 +27,7 @@ type Library struct {
 	client   *oci.Client
 	indexes  memo.Map[string, outcome[[]entry]]
 	found    memo.Map[query, outcome[*Definition]]
-	unpacked sync.Mutex
+	packages memo.Map[string, outcome[string]]
 }
 
 type outcome[T any] struct {

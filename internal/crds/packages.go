@@ -1,95 +1,65 @@
 package crds
 
 import (
-	"archive/tar"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path"
 	"path/filepath"
 
-	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/xpkg"
 )
 
-// maxPackage is the most that Crossplane reads of a package's stream.
-const maxPackage = 200 << 20
+// FindInPackage returns the definition of a kind in a Crossplane package, or nil.
+func (l *Library) FindInPackage(ctx context.Context, reference string, kind schema.GroupKind) (*Definition, error) {
+	dir := l.packages.Get(reference, func() outcome[string] {
+		dir, err := l.unpack(ctx, reference)
+		return outcome[string]{dir, err}
+	})
+	if dir.err != nil {
+		return nil, dir.err
+	}
+	found, err := l.Find(dir.value, kind)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", reference, err)
+	}
+	return found, nil
+}
 
-// Package returns a folder, in the cache, with the documents of a Crossplane package,
-// and the digest that the reference stands for.
-func (l *Library) Package(ctx context.Context, reference string) (dir string, digest name.Digest, err error) {
+// unpack returns a folder, in the cache, with the documents of a package.
+func (l *Library) unpack(ctx context.Context, reference string) (string, error) {
 	ref, err := l.client.Reference(reference)
 	if err != nil {
-		return "", digest, err
+		return "", err
 	}
-	if digest, err = l.client.Resolve(ctx, ref); err != nil {
-		return "", digest, err
+	digest, err := l.client.Resolve(ctx, ref)
+	if err != nil {
+		return "", err
 	}
 	store, err := l.client.Cache()
 	if err != nil {
-		return "", digest, err
+		return "", err
 	}
 	hash, err := v1.NewHash(digest.DigestStr())
 	if err != nil {
-		return "", digest, err
+		return "", err
 	}
-	dir = store.Path("crd-packages/" + hash.Hex)
-	l.unpacked.Lock()
-	defer l.unpacked.Unlock()
+	dir := store.Path("crd-packages/" + hash.Hex)
 	if source.Exists(dir) {
-		return dir, digest, nil
+		return dir, nil
 	}
 	image, err := l.client.Image(ctx, digest)
 	if err != nil {
-		return "", digest, err
+		return "", err
 	}
-	stream, err := packageStream(image)
+	stream, err := xpkg.Read(image)
 	if err != nil {
-		return "", digest, fmt.Errorf("%s: %w", reference, err)
+		return "", fmt.Errorf("%s: %w", reference, err)
 	}
-	return dir, digest, writeDocuments(dir, source.Text(stream))
-}
-
-// packageStream reads package.yaml from the base layer or, if none is marked, from them all.
-func packageStream(image v1.Image) ([]byte, error) {
-	manifest, err := image.Manifest()
-	if err != nil {
-		return nil, err
-	}
-	open := func() (io.ReadCloser, error) { return mutate.Extract(image), nil }
-	for _, descriptor := range manifest.Layers {
-		if descriptor.Annotations["io.crossplane.xpkg"] == "base" {
-			layer, err := image.LayerByDigest(descriptor.Digest)
-			if err != nil {
-				return nil, err
-			}
-			open = layer.Uncompressed
-		}
-	}
-	files, err := open()
-	if err != nil {
-		return nil, err
-	}
-	defer files.Close()
-	for archive := tar.NewReader(files); ; {
-		header, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil, errors.New("this image is not a Crossplane package: it has no package.yaml")
-		case err != nil:
-			return nil, err
-		case path.Base(header.Name) != "package.yaml":
-		case header.Size > maxPackage:
-			return nil, fmt.Errorf("its package.yaml is larger than Crossplane's limit of %d MiB", maxPackage>>20)
-		default:
-			return io.ReadAll(archive)
-		}
-	}
+	return dir, writeDocuments(dir, source.Text(stream))
 }
 
 // writeDocuments makes dir appear whole, so that two runs may share the cache.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,7 +85,6 @@ func FromJSON(data []byte) ([]*Definition, error) {
 	case head.Kind == "CustomResourceDefinition":
 		err = json.Unmarshal(data, d.CRD)
 	case head.Kind == "CompositeResourceDefinition":
-		d.Composite = true
 		d.CRD, err = derive(data, head.APIVersion)
 	default:
 		return nil, nil
@@ -93,6 +93,7 @@ func FromJSON(data []byte) ([]*Definition, error) {
 		return nil, err
 	}
 	extv1.SetDefaults_CustomResourceDefinition(d.CRD)
+	d.Granted = slices.ContainsFunc(d.CRD.Spec.Names.Categories, func(category string) bool { return category == "composite" || category == "managed" })
 	return []*Definition{d}, nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/cuegate/cuegate/internal/crds"
 	"github.com/cuegate/cuegate/internal/kubeversion"
 )
 
@@ -47,7 +48,7 @@ func Connect(ctx context.Context) (*Cluster, error) {
 	}
 	current := kubeconfig.Contexts[kubeconfig.CurrentContext]
 	if current == nil {
-		return nil, errors.New("--live needs a kubeconfig with a current context: set KUBECONFIG")
+		return nil, errors.New("asking a cluster needs a kubeconfig with a current context: set KUBECONFIG")
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, kubeconfig.CurrentContext, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
@@ -71,16 +72,9 @@ func Connect(ctx context.Context) (*Cluster, error) {
 	return c, nil
 }
 
-// Served is how a cluster serves a kind. Versions is empty if it does not.
-type Served struct {
-	Versions   []string
-	Plural     string
-	Namespaced bool
-}
-
 // Served looks a kind up in discovery, which needs no right to read CRDs.
-func (c *Cluster) Served(kind schema.GroupKind) (Served, error) {
-	var served Served
+func (c *Cluster) Served(kind schema.GroupKind) (crds.Served, error) {
+	var served crds.Served
 	for _, group := range c.groups {
 		if group.Name != kind.Group {
 			continue
@@ -90,11 +84,11 @@ func (c *Cluster) Served(kind schema.GroupKind) (Served, error) {
 				return c.discovery.ServerResourcesForGroupVersion(version.GroupVersion)
 			})
 			if err != nil {
-				return Served{}, fmt.Errorf("ask the cluster what %s holds: %w", version.GroupVersion, err)
+				return crds.Served{}, fmt.Errorf("ask the cluster what %s holds: %w", version.GroupVersion, err)
 			}
 			for _, resource := range list.APIResources {
 				if resource.Kind == kind.Kind && !strings.Contains(resource.Name, "/") {
-					served = Served{Versions: append(served.Versions, version.Version), Plural: resource.Name, Namespaced: resource.Namespaced}
+					served = crds.Served{Versions: append(served.Versions, version.Version), Plural: resource.Name, Namespaced: resource.Namespaced}
 				}
 			}
 		}

@@ -49,9 +49,7 @@ type Answer struct {
 // DryRun asks whether the object could be created. An error means that the cluster gave no answer.
 func (c *Cluster) DryRun(object map[string]any) (Answer, error) { return c.remember(object, false) }
 
-// DryRunOver is like DryRun, but an object of that name in the cluster is the one to update.
-func (c *Cluster) DryRunOver(object map[string]any) (Answer, error) { return c.remember(object, true) }
-
+// remember sends each object once. With update, an object of that name in the cluster is the one to change.
 func (c *Cluster) remember(object map[string]any, update bool) (Answer, error) {
 	text, err := json.Marshal([]any{object, update})
 	if err != nil {

@@ -1,12 +1,14 @@
 package stage
 
 import (
-	"fmt"
+	"cmp"
 	"path/filepath"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/apiserver"
 	"github.com/cuegate/cuegate/internal/crds"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
@@ -40,26 +42,53 @@ func (m *Module) Definition(kind schema.GroupKind) (*crds.Definition, error) {
 			return found, err
 		}
 	}
-	for _, target := range m.Run.Mentioning(kind.Kind) {
-		if d := m.Run.Module(target).XRD; d != nil && d.CRD != nil && d.API.Group == kind.Group && d.API.Kind == kind.Kind {
-			return &crds.Definition{CRD: d.CRD, Place: d.APIPlace(fieldpath.New("kind")), Composite: true}, nil
-		}
+	if found := m.Run.composite(kind); found != nil {
+		return found, nil
 	}
 	for i, reference := range m.Config.CRDs.Packages {
-		dir, _, err := m.Run.CRDs.Package(m.Run.Ctx, reference)
+		found, err := m.Run.CRDs.FindInPackage(m.Run.Ctx, reference, kind)
 		if err != nil {
 			return nil, UnreachableError{err}
 		}
-		found, err := m.Run.CRDs.Find(dir, kind)
-		if err != nil {
-			return nil, UnreachableError{fmt.Errorf("%s: %w", reference, err)}
-		}
 		if found != nil {
 			at := m.Config.Place(fieldpath.New("crds", "packages").Index(i))
-			return &crds.Definition{CRD: found.CRD, Place: at, Composite: found.Composite}, nil
+			return &crds.Definition{CRD: found.CRD, Place: at, Granted: found.Granted}, nil
 		}
 	}
 	return nil, nil
+}
+
+// composite returns the CRD of the tree's module that defines a kind, or nil.
+func (r *Run) composite(kind schema.GroupKind) *crds.Definition {
+	for _, target := range r.Mentioning(kind.Kind) {
+		if d := r.Module(target).XRD; d != nil && d.CRD != nil && d.API.Group == kind.Group && d.API.Kind == kind.Kind {
+			return &crds.Definition{CRD: d.CRD, Place: d.APIPlace(fieldpath.New("kind")), Granted: true}
+		}
+	}
+	return nil
+}
+
+// ForeignKinds lists the custom kinds that the module declares or was seen to compose, and
+// that neither it nor another module of the tree defines. It reads no CRD.
+func (m *Module) ForeignKinds() []schema.GroupKind {
+	var kinds []schema.GroupKind
+	for _, declared := range m.CUE.Declarations().Kinds {
+		kinds = append(kinds, schema.GroupKind{Group: declared.Group, Kind: declared.Kind})
+	}
+	var objects []*Object
+	builtIn := apiserver.New(nil)
+	for _, r := range m.seenRenders() {
+		for _, o := range r.shape() {
+			objects = append(objects, o)
+			if builtIn.Lookup(fieldpath.Text(o.Body, "apiVersion"), o.GroupKind.Kind).Status == apiserver.Unknown {
+				kinds = append(kinds, o.GroupKind)
+			}
+		}
+	}
+	slices.SortFunc(kinds, func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
+	return slices.DeleteFunc(slices.Compact(kinds), func(kind schema.GroupKind) bool {
+		return m.Run.composite(kind) != nil || slices.ContainsFunc(objects, func(o *Object) bool { return o.Defines(kind) })
+	})
 }
 
 // Declared returns the entry of #Kinds for a kind, and its name.

@@ -148,6 +148,12 @@ func (r *Render) Object(key string) *Object {
 }
 
 func (r *Render) admit() []*Object {
+	objects := r.shape()
+	r.Module.cluster.judge(objects)
+	return objects
+}
+
+func (r *Render) shape() []*Object {
 	if r.Result == nil {
 		return nil
 	}
@@ -162,7 +168,6 @@ func (r *Render) admit() []*Object {
 		}
 	}
 	slices.SortFunc(objects, func(a, b *Object) int { return cmp.Compare(a.Key, b.Key) })
-	r.Module.cluster.judge(objects)
 	return objects
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/cuegate/cuegate/internal/crds"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/fetch"
+	"github.com/cuegate/cuegate/internal/live"
 	"github.com/cuegate/cuegate/internal/memo"
 	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/secrets"
@@ -30,6 +31,8 @@ type Run struct {
 	Root string
 	OCI  *oci.Client
 	CRDs *crds.Library
+	// Live connects to the kubeconfig's cluster. Only what the user asked to be live may call it.
+	Live func() (*live.Cluster, error)
 	// Secrets holds every secret value that was seen, for findings to be cleaned of.
 	Secrets *secrets.Set
 
@@ -48,6 +51,7 @@ func NewRun(ctx context.Context, root string, options Options, dog *watchdog.Dog
 		Ctx: ctx, Options: options, Root: root, OCI: client, Secrets: &secrets.Set{}, dog: dog,
 		registry: registry,
 		CRDs:     crds.NewLibrary(client),
+		Live:     sync.OnceValues(func() (*live.Cluster, error) { return live.Connect(ctx) }),
 	}
 	r.words = sync.OnceValue(r.indexWords)
 	return r

@@ -46,7 +46,7 @@ func (m *Module) Needs() []Need {
 			return
 		}
 		if known.Status == apiserver.Custom {
-			if found, _ := m.Definition(kind); found != nil && found.Composite {
+			if found, _ := m.Definition(kind); found != nil && found.Granted {
 				return
 			}
 		}

@@ -104,7 +104,7 @@ func (d kindDeclaration) checkAgainstCRD() {
 	if found == nil {
 		return
 	}
-	for _, c := range crds.Contradictions(d.Kind, found.CRD) {
+	for _, c := range crds.Contradictions(d.Kind, crds.ServedBy(found.CRD)) {
 		d.report(c.Key, "%s", c.Message)
 	}
 }

@@ -1,5 +1,10 @@
 package rules
 
-import "github.com/cuegate/cuegate/lint"
+import (
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
 
-var liveRules = []*lint.Rule{}
+var liveRules = []*lint.Rule{liveRefused, liveWarning, liveKinds, liveRequires, liveUnchecked}
+
+func isLive(m *stage.Module) bool { return m.Run.Options.Live }

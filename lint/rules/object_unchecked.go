@@ -21,7 +21,7 @@ var objectUnchecked = &lint.Rule{
 func checkUnchecked(p *lint.Pass) error {
 	told := map[schema.GroupKind]bool{}
 	for _, o := range p.Seen() {
-		if told[o.GroupKind] || o.GroupKind.Kind == "" || o.GroupKind.Group == "" && o.Kind.Status == apiserver.Unknown {
+		if told[o.GroupKind] || o.Kind.Err != nil || o.GroupKind.Kind == "" || o.GroupKind.Group == "" && o.Kind.Status == apiserver.Unknown {
 			continue
 		}
 		kind := fieldpath.New("kind")
@@ -33,7 +33,9 @@ func checkUnchecked(p *lint.Pass) error {
 					f.Severity, f.Message = lint.Warning, f.Message+hint
 				}
 			}
-			f.Cause = o.GroupKind.String()
+			if f.Cause = o.GroupKind.String(); o.Render.Generated {
+				f.Remedy = "save the CRD with `cuegate crds pull --kind " + f.Cause + "`, or name its source under crds in .cuegate.yaml"
+			}
 			p.Report(f)
 			continue
 		}
