@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cuegate/cuegate/internal/ballast"
 	"github.com/cuegate/cuegate/internal/envflag"
 	"github.com/cuegate/cuegate/internal/functioncmd"
 	"github.com/cuegate/cuegate/internal/report"
@@ -35,20 +35,16 @@ type fault struct{ error }
 func (f fault) Unwrap() error { return f.error }
 
 // Main runs the process's command line, and exits.
-func Main() {
-	// Never touched, so never resident. It spares short runs most of their garbage collections.
-	ballast := make([]byte, 64<<20)
-	code := run(os.Args[1:])
-	runtime.KeepAlive(ballast)
-	os.Exit(code)
-}
+func Main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
 	root := newRoot()
 	root.SetArgs(args)
 	ctx := context.Background()
-	// The function drains its calls on a signal.
-	if len(args) == 0 || args[0] != "function" {
+	// The function watches its own memory, and drains its calls on a signal.
+	if firstArg(args) == "function" {
+		ballast.Release()
+	} else {
 		ctx = interruptible(ctx)
 	}
 	err := root.ExecuteContext(ctx)

@@ -10,8 +10,9 @@ import (
 	"text/template"
 
 	"cuelang.org/go/mod/module"
-	"github.com/gobuffalo/flect"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/cuegate/cuegate/internal/suggest"
 )
 
 //go:embed template
@@ -44,7 +45,7 @@ func Starter(o Options) (Files, error) {
 	names := struct {
 		Options
 		Plural string
-	}{o, flect.Pluralize(lower)}
+	}{o, suggest.Plural(o.Kind)}
 	files := Files{}
 	for name, source := range map[string]string{
 		"cue.mod/module.cue": "module.cue", "api.cue": "api.cue", "transform.cue": "transform.cue", "tests/basic.txtar": "basic.txtar",

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/gobuffalo/flect"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/apiserver"
 	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/suggest"
 )
 
 // Remember adds a render of a generated input to those that Seen and Needs look at. The search
@@ -51,7 +50,7 @@ func (m *Module) Needs() []Need {
 			}
 		}
 		_, declared, _ := m.Declared(kind)
-		plural := cmp.Or(known.Plural, declared.Plural, flect.Pluralize(strings.ToLower(kind.Kind)))
+		plural := cmp.Or(known.Plural, declared.Plural, suggest.Plural(kind.Kind))
 		needs[kind] = Need{Grant: compose.Grant{Group: kind.Group, Plural: plural, ReadOnly: readOnly}, Kind: kind, Place: place}
 	}
 	for _, r := range m.seenRenders() {

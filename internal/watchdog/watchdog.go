@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cuegate/cuegate/internal/ballast"
 	"github.com/cuegate/cuegate/internal/source"
 )
 
@@ -104,7 +105,7 @@ func (t *Task) update(change func()) {
 func (d *Dog) look() *Runaway {
 	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(samples)
-	heap, stacks := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	heap, stacks := samples[0].Value.Uint64()-ballast.Size(), samples[1].Value.Uint64()
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
