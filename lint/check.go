@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cuegate/cuegate/internal/apiserver"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/git"
 	"github.com/cuegate/cuegate/internal/source"
@@ -176,9 +175,6 @@ func (c *checker) supervise(target discover.Target) result {
 
 func (c *checker) checkModule(target discover.Target) result {
 	options := c.run.Options
-	if !options.FixturesOnly {
-		apiserver.Warm()
-	}
 	m := c.run.Module(target)
 	defer m.Forget()
 	r := result{summary: ModuleReport{Module: m.Name, Dir: m.Dir}}

@@ -68,7 +68,7 @@ func (b *builtIn) newEndpoint() (*admission.Endpoint, error) {
 	if strategy, ok := b.strategy.(rest.ResetFieldsStrategy); ok {
 		reset = smd.NewExcludeFilterSetMap(strategy.GetResetFields())
 	}
-	scheme, types := b.family.scheme(), b.family.types()
+	scheme, types := b.family.scheme(), b.family.types(b.kind.GroupKind())
 	manager, err := managedfields.NewDefaultFieldManager(types, runtime.UnsafeObjectConvertor(scheme), scheme, scheme, b.kind, b.hub(), "", reset)
 	if err != nil {
 		return nil, err

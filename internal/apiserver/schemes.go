@@ -7,8 +7,8 @@ import (
 	extinstall "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/install"
 	extconfigurations "k8s.io/apiextensions-apiserver/pkg/client/applyconfiguration"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
-	"k8s.io/client-go/applyconfigurations"
 	aggregatorinstall "k8s.io/kube-aggregator/pkg/apis/apiregistration/install"
 	aggregatorconfigurations "k8s.io/kube-aggregator/pkg/client/applyconfiguration"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
@@ -42,17 +42,21 @@ import (
 // family is one of the three servers that kube-apiserver chains, each with types of its own.
 type family struct {
 	scheme func() *runtime.Scheme
-	types  func() managedfields.TypeConverter
+	types  func(schema.GroupKind) managedfields.TypeConverter
 }
 
 var (
-	kubernetes = newFamily(func() *runtime.Scheme { return legacyscheme.Scheme }, applyconfigurations.NewTypeConverter)
+	kubernetes = &family{
+		scheme: func() *runtime.Scheme { return legacyscheme.Scheme },
+		types:  func(kind schema.GroupKind) managedfields.TypeConverter { return typesOf(legacyscheme.Scheme, kind) },
+	}
 	extensions = newFamily(installed(extinstall.Install), extconfigurations.NewTypeConverter)
 	aggregator = newFamily(installed(aggregatorinstall.Install), aggregatorconfigurations.NewTypeConverter)
 )
 
 func newFamily(scheme func() *runtime.Scheme, types func(*runtime.Scheme) managedfields.TypeConverter) *family {
-	return &family{scheme: scheme, types: sync.OnceValue(func() managedfields.TypeConverter { return types(scheme()) })}
+	all := sync.OnceValue(func() managedfields.TypeConverter { return types(scheme()) })
+	return &family{scheme: scheme, types: func(schema.GroupKind) managedfields.TypeConverter { return all() }}
 }
 
 func installed(install func(*runtime.Scheme)) func() *runtime.Scheme {

@@ -45,10 +45,6 @@ func New(crds CRDSource) *Server {
 	return &Server{crds: crds, custom: map[schema.GroupKind]func() (*customKind, error){}}
 }
 
-// Warm starts parsing the schema of the built-in kinds, which the first Apply has to wait for.
-// It does not settle the target version.
-func Warm() { go kubernetes.types() }
-
 // Apply judges a forced server-side apply of the object by the manager that applied over; it is
 // a create if over is nil. For an unknown kind the verdict is one warning of class Unchecked.
 func (s *Server) Apply(object map[string]any, over *Stored) Verdict {

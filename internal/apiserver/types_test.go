@@ -1,0 +1,53 @@
+package apiserver
+
+import (
+	"testing"
+
+	yaml "go.yaml.in/yaml/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/applyconfigurations"
+	"k8s.io/kubernetes/pkg/api/legacyscheme"
+)
+
+// An upgrade of client-go that moves or reshapes its schema must fail here.
+func TestTypesOfEqualClientGos(t *testing.T) {
+	scheme, compared := legacyscheme.Scheme, 0
+	whole := applyconfigurations.NewTypeConverter(scheme)
+	for kind := range scheme.AllKnownTypes() {
+		object := &unstructured.Unstructured{}
+		object.SetGroupVersionKind(kind)
+		want, err := whole.ObjectToTyped(object)
+		if err != nil || kind.Version == runtime.APIVersionInternal {
+			continue
+		}
+		got, err := typesOf(scheme, kind.GroupKind()).ObjectToTyped(object)
+		if err != nil {
+			t.Errorf("%s: %v", kind, err)
+			continue
+		}
+		for _, definition := range got.Schema().Types {
+			if other, _ := want.Schema().FindNamedType(definition.Name); !definition.Equals(&other) && asYAML(t, definition) != asYAML(t, other) {
+				t.Errorf("%s: %s differs", kind, definition.Name)
+			}
+			for _, used := range parseType(definition.Name).uses {
+				if _, found := got.Schema().FindNamedType(used); !found {
+					t.Errorf("%s: %s lacks %s", kind, definition.Name, used)
+				}
+			}
+		}
+		compared++
+	}
+	if compared < 100 {
+		t.Errorf("only %d kinds were compared", compared)
+	}
+}
+
+// asYAML stands in for TypeDef.Equals, which compares some pointers by address.
+func asYAML(t *testing.T, definition any) string {
+	data, err := yaml.Marshal(definition)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
