@@ -49,6 +49,7 @@ func checkCommand() *cobra.Command {
 	flags.BoolVar(&f.fix, "fix", false, "apply mechanical fixes, and report what remains")
 	flags.BoolVar(&f.watch, "watch", false, "check again whenever a file is saved")
 	flags.StringVar(&f.options.XRDGolden, "xrd", "", "compare the XRD with this golden `file`, or write it if there is none")
+	stdlibFlag(cmd, &f.options.Stdlib)
 	f.golden.bind(cmd, "an --xrd golden")
 	return cmd
 }

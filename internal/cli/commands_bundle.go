@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func bundleCommands() []*cobra.Command { return nil }
+func bundleCommands() []*cobra.Command { return []*cobra.Command{convertCommand()} }

@@ -53,6 +53,10 @@ func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*stage.Module
 			finished <- m.LoadErr
 		case m.LoadErr != nil:
 			finished <- fault{m.LoadErr}
+		case m.Conversion != nil && m.Conversion.Err() != nil:
+			finished <- fault{m.Conversion.Err()}
+		case m.Conversion != nil && m.Conversion.Unavailable != nil:
+			finished <- m.Conversion.Unavailable
 		default:
 			finished <- do(m)
 		}

@@ -1,7 +1,56 @@
 package stage
 
-import "github.com/cuegate/cuegate/internal/source"
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cuegate/cuegate/internal/bundle"
+	"github.com/cuegate/cuegate/internal/config"
+	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/stdlib"
+)
 
 func (m *Module) loadBundle() {
-	m.LoadErr = source.Errorf(m.Top(), "this release cannot check a ServiceBundle")
+	m.Conversion = m.Run.Convert(m.Bundle, m.Config, bundle.Options{})
+	m.Name, m.XRD = cmp.Or(m.Conversion.Meta.Name, filepath.Base(m.Bundle)), m.Conversion.XRD
+	m.AllXRDProblems = sync.OnceValue(m.Conversion.XRDProblems)
+	if m.XRD == nil {
+		m.LoadErr = m.Conversion.Err()
+	}
+}
+
+// Convert converts a bundle with the stdlib that the run's options name, else the configuration's, else its own.
+func (r *Run) Convert(file string, settings *config.Config, options bundle.Options) *bundle.Conversion {
+	options.Stdlib = cmp.Or(r.Options.Stdlib, stdlib.Locate(settings.Bundles.Stdlib, filepath.Dir(settings.File)))
+	return bundle.Read(file).Convert(r.Ctx, r.stdlibs, options)
+}
+
+// PackageDir returns the folder that a bundle's package is kept in: xpkg beside it or, where that
+// is another bundle's to use, one named after its file.
+func PackageDir(file string) string {
+	const folder = "xpkg"
+	dir, name := filepath.Dir(file), filepath.Base(file)
+	if name != discover.BundleName {
+		targets, _ := discover.Under(dir) // what cannot be listed is reported if it is checked
+		if slices.ContainsFunc(targets, func(t discover.Target) bool { return t.Dir == dir && t.Bundle != "" && t.Bundle != file }) {
+			return filepath.Join(dir, folder+"-"+strings.TrimSuffix(name, filepath.Ext(name)))
+		}
+	}
+	return filepath.Join(dir, folder)
+}
+
+func (m *Module) bundleFiles() []string {
+	if m.Conversion == nil {
+		return []string{m.Bundle}
+	}
+	return append([]string{m.Bundle}, m.Conversion.ExampleFiles()...)
+}
+
+// bundleNames reads no stdlib, since checking one module must not wait for another's registry.
+func bundleNames(file string) []string {
+	api := bundle.Read(file).API()
+	return append([]string{api.Kind, api.Plural}, api.ShortNames...)
 }

@@ -13,6 +13,7 @@ import (
 	"cuelang.org/go/mod/module"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/bundle"
 	"github.com/cuegate/cuegate/internal/config"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/fetch"
@@ -41,6 +42,9 @@ type Module struct {
 	LoadErr error
 	// Unreachable is why a dependency could not be asked for. The module may be sound.
 	Unreachable error
+
+	// Conversion is nil for a CUE module.
+	Conversion *bundle.Conversion
 
 	// XRD is nil where none can be made.
 	XRD         *xrd.Definition
@@ -116,7 +120,7 @@ func (m *Module) Top() source.Place {
 // Files lists the files that the module's author writes by hand.
 func (m *Module) Files() []string {
 	if m.Bundle != "" {
-		return []string{m.Bundle}
+		return m.bundleFiles()
 	}
 	files := discover.CUEFiles(m.Dir)
 	for _, c := range m.Fixtures().Cases {

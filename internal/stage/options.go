@@ -31,6 +31,9 @@ type Options struct {
 	// Offline forbids every registry request; Refresh asks again about cached tags.
 	Offline, Refresh bool
 
+	// Stdlib is an absolute folder or an OCI reference that replaces the stdlib of every bundle.
+	Stdlib string
+
 	// XRDGolden is a file to compare the one module's XRD with.
 	XRDGolden string
 	// Seed writes goldens that are missing, and Update rewrites those that differ.

@@ -20,6 +20,7 @@ import (
 	"github.com/cuegate/cuegate/internal/memo"
 	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/secrets"
+	"github.com/cuegate/cuegate/internal/stdlib"
 	"github.com/cuegate/cuegate/internal/watchdog"
 )
 
@@ -38,6 +39,7 @@ type Run struct {
 
 	dog      *watchdog.Dog
 	registry modconfig.Registry
+	stdlibs  *stdlib.Loader
 	modules  memo.Map[discover.Target, *Module]
 	images   memo.Map[string, ImageContract]
 	words    func() map[string][]discover.Target
@@ -50,6 +52,7 @@ func NewRun(ctx context.Context, root string, options Options, dog *watchdog.Dog
 	r := &Run{
 		Ctx: ctx, Options: options, Root: root, OCI: client, Secrets: &secrets.Set{}, dog: dog,
 		registry: registry,
+		stdlibs:  stdlib.NewLoader(client),
 		CRDs:     crds.NewLibrary(client),
 		Live:     sync.OnceValues(func() (*live.Cluster, error) { return live.Connect(ctx) }),
 	}
@@ -62,6 +65,7 @@ func (r *Run) Fork(root string) *Run {
 	options := r.Options
 	options.Seed, options.Update = false, false
 	fork := &Run{Ctx: r.Ctx, Options: options, Root: root, OCI: r.OCI, Secrets: r.Secrets, dog: r.dog, registry: r.registry, CRDs: r.CRDs}
+	fork.stdlibs = r.stdlibs
 	fork.words = sync.OnceValue(fork.indexWords)
 	return fork
 }
@@ -106,15 +110,15 @@ func (r *Run) indexWords() map[string][]discover.Target {
 var literalKind = regexp.MustCompile(`\bkind:\s*"[A-Za-z0-9]+"`)
 
 func (r *Run) apiNames(target discover.Target) []string {
+	if target.Bundle != "" {
+		return bundleNames(target.Bundle)
+	}
 	var names []string
 	literal := false
-	if target.Bundle == "" {
-		text := discover.Text(target.Dir)
-		for _, block := range apiBlock.FindAll(text, -1) {
-			literal = literal || literalKind.Match(block)
-			for _, m := range apiName.FindAllSubmatch(block, -1) {
-				names = append(names, string(m[1]))
-			}
+	for _, block := range apiBlock.FindAll(discover.Text(target.Dir), -1) {
+		literal = literal || literalKind.Match(block)
+		for _, m := range apiName.FindAllSubmatch(block, -1) {
+			names = append(names, string(m[1]))
 		}
 	}
 	if literal {

@@ -19,7 +19,7 @@ var moduleLoad = &lint.Rule{
 }
 
 func checkLoad(p *lint.Pass) error {
-	if p.LoadErr == nil {
+	if p.LoadErr == nil || isBundle(p.Module) { // the bundle rules say why
 		return nil
 	}
 	failure, ok := errors.AsType[*engine.Error](p.LoadErr)
