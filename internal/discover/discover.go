@@ -83,7 +83,7 @@ func Under(dir string) ([]Target, error) {
 	// A broken configuration is reported by each module that it governs.
 	settings, _ := config.Find(dir)
 	var found []Target
-	err := walk(dir, settings, moduleRoot(dir) != "", &found)
+	err := walk(dir, settings, ModuleRoot(dir) != "", &found)
 	return found, err
 }
 
@@ -141,7 +141,7 @@ func ofFile(path string) []Target {
 // around returns the nearest module or bundle at or above dir. From a package that several
 // APIs of one CUE module share, it returns them all.
 func around(dir string) []Target {
-	root := moduleRoot(dir)
+	root := ModuleRoot(dir)
 	for ; ; dir = filepath.Dir(dir) {
 		switch bundle := filepath.Join(dir, BundleName); {
 		case root != "" && isAPI(dir):
@@ -159,7 +159,8 @@ func around(dir string) []Target {
 
 func hasModuleFile(dir string) bool { return source.Exists(filepath.Join(dir, "cue.mod")) }
 
-func moduleRoot(dir string) string {
+// ModuleRoot returns the nearest folder at or above dir that has a cue.mod, or "".
+func ModuleRoot(dir string) string {
 	for !hasModuleFile(dir) {
 		if dir == filepath.Dir(dir) {
 			return ""

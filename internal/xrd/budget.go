@@ -83,7 +83,7 @@ func edit(s *extv1.JSONSchemaProps, path fieldpath.Path, change func(*extv1.JSON
 	case len(path) == 0:
 		change(s)
 	case path[0].IsIndex:
-		edit(elementOf(s), path[1:], change)
+		edit(ElementOf(s), path[1:], change)
 	default:
 		field := s.Properties[path[0].Key]
 		edit(&field, path[1:], change)

@@ -28,7 +28,7 @@ type Difference struct {
 var goldenSchema = fieldpath.New("spec", "versions").Index(0).Key("schema", "openAPIV3Schema")
 
 // Compare returns the differences in meaning between a golden XRD and the definition. How a
-// schema is spelt does not count; see meaning. An error is a *source.Error.
+// schema is spelt does not count; see Meaning. An error is a *source.Error.
 func (d *Definition) Compare(golden yamlfile.Text) ([]Difference, error) {
 	doc, err := golden.Object()
 	if err != nil {
@@ -119,7 +119,7 @@ func (c *comparison) schemas(field, inGolden fieldpath.Path, theirs, ours extv1.
 		c.add(field, inGolden.Key("type"), change("the type of "+name, orNil(theirs.Type), orNil(ours.Type)), false)
 		return
 	}
-	was, is := meaning(theirs), meaning(ours)
+	was, is := Meaning(theirs), Meaning(ours)
 	for _, keyword := range keysOfBoth(was, is) {
 		if text(was[keyword]) != text(is[keyword]) {
 			c.add(field, inGolden.Key(keyword), change(keyword+" of "+name, was[keyword], is[keyword]), false)
@@ -141,14 +141,14 @@ func (c *comparison) schemas(field, inGolden fieldpath.Path, theirs, ours extv1.
 			c.add(child, at, childName+" is in the golden but not in the module", false)
 		default:
 			// What the top of status requires only ever stands in Crossplane's way.
-			if required := demands(ours, key); required != demands(theirs, key) && name != "status" && len(field) > 0 {
+			if required := Demands(ours, key); required != Demands(theirs, key) && name != "status" && len(field) > 0 {
 				where := map[bool]string{true: "the module but not in the golden", false: "the golden but not in the module"}[required]
 				c.add(child, at, childName+" is required in "+where, false)
 			}
 			c.schemas(child, at, old, updated)
 		}
 	}
-	if old, updated := elementOf(&theirs), elementOf(&ours); old != nil && updated != nil {
+	if old, updated := ElementOf(&theirs), ElementOf(&ours); old != nil && updated != nil {
 		keyword := "additionalProperties"
 		if ours.Items != nil {
 			keyword = "items"
@@ -157,8 +157,8 @@ func (c *comparison) schemas(field, inGolden fieldpath.Path, theirs, ours extv1.
 	}
 }
 
-// demands reports whether a user has to set the field. A default is filled in before required is checked.
-func demands(s extv1.JSONSchemaProps, field string) bool {
+// Demands reports whether a user has to set the field. A default is filled in before required is checked.
+func Demands(s extv1.JSONSchemaProps, field string) bool {
 	return slices.Contains(s.Required, field) && s.Properties[field].Default == nil
 }
 

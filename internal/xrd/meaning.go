@@ -11,11 +11,11 @@ import (
 	"github.com/cuegate/cuegate/internal/schema"
 )
 
-// meaning returns what one level of a schema does, by keyword, in a form that is the same for
+// Meaning returns what one level of a schema does, by keyword, in a form that is the same for
 // the usual ways to spell it: whatever the order, with or without allOf, >0 or >=1 on an
 // integer, int32 as a format or as bounds, a default with or without the defaults inside it.
 // Fields, required, items and the description are left to the caller.
-func meaning(s extv1.JSONSchemaProps) map[string]any {
+func Meaning(s extv1.JSONSchemaProps) map[string]any {
 	own := s
 	own.Type, own.Description, own.Title, own.Default = "", "", "", nil
 	own.Properties, own.Required, own.Items, own.AdditionalProperties = nil, nil, nil, nil

@@ -77,7 +77,7 @@ func (d *Definition) explain(err *field.Error) (p Problem, derived bool) {
 	detail := firstLine(err.ErrorBody())
 	switch {
 	case at.rule != nil:
-		p.Place = d.rulePlace(at.path, at.rule.Rule)
+		p.Place = d.RulePlace(at.path, at.rule.Rule)
 		p.Message, p.Remedy = explainRule(name, at.rule.Rule, err)
 	case strings.HasPrefix(at.rest, ".default"):
 		p.Message = fmt.Sprintf("the default of %s is not valid, %s: %s", name, refusal, firstLine(err.Detail))
@@ -149,7 +149,7 @@ func (d *Definition) locate(errorPath string) location {
 				l.rest, l.path, s, descended = rest, path, to, true
 			}
 		}
-		if element := elementOf(s); element != nil {
+		if element := ElementOf(s); element != nil {
 			step(".items", element, l.path.Index(0))
 			step(".additionalProperties", element, l.path.Index(0))
 		}
@@ -165,8 +165,8 @@ func (d *Definition) locate(errorPath string) location {
 	return l
 }
 
-// elementOf returns the schema of a list's items or a map's values, or nil.
-func elementOf(s *extv1.JSONSchemaProps) *extv1.JSONSchemaProps {
+// ElementOf returns the schema of a list's items or a map's values, or nil.
+func ElementOf(s *extv1.JSONSchemaProps) *extv1.JSONSchemaProps {
 	switch {
 	case s.Items != nil:
 		return s.Items.Schema

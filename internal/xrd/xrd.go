@@ -116,7 +116,8 @@ func (d *Definition) Place(path fieldpath.Path) source.Place {
 	return d.places.Field(path).Or(d.APIPlace(nil))
 }
 
-func (d *Definition) rulePlace(path fieldpath.Path, rule string) source.Place {
+// RulePlace returns where a CEL rule on a field comes from, or else the field's own place.
+func (d *Definition) RulePlace(path fieldpath.Path, rule string) source.Place {
 	if d.places.Rule == nil {
 		return d.Place(path)
 	}
