@@ -31,7 +31,8 @@ func printOptions() report.Options {
 
 // runRules checks with every rule. On a terminal, a run that takes long shows how far it is.
 func runRules(cmd *cobra.Command, options lint.Options) (*lint.Report, error) {
-	if isTerminal(os.Stderr) {
+	// Some runners give a step a terminal, and miss a workflow command that follows the line's erasure.
+	if isTerminal(os.Stderr) && os.Getenv("GITHUB_ACTIONS") == "" {
 		line := &progressLine{start: time.Now()}
 		options.Progress = line.set
 		defer line.show()()
