@@ -10,6 +10,7 @@ exe=
 
 fail() {
   echo "::error title=cuegate could not be installed::$1"
+  printf '## ❌ cuegate could not be installed\n\n    %s\n' "$1" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
   exit 2
 }
 

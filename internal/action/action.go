@@ -13,6 +13,7 @@ import (
 	"github.com/sethvargo/go-githubactions"
 
 	"github.com/cuegate/cuegate/internal/github"
+	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/releasing"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/lint"
@@ -38,6 +39,8 @@ type CheckRequest struct {
 	Changed        bool
 	AcceptBreaking bool
 	Live           bool
+	// Logins reach private dependencies and CRDs.
+	Logins []oci.Login
 }
 
 // job is one run of the Action.
@@ -104,6 +107,7 @@ func (j *job) run(ctx context.Context) (failed bool, err error) {
 	}
 	r, err := j.tools.Check(ctx, CheckRequest{
 		Paths: j.in.paths, Base: base, Changed: j.in.changed && base != "", AcceptBreaking: j.acceptsBreaking(ctx), Live: j.in.live,
+		Logins: j.logins(),
 	})
 	incomplete := errors.Join(baseErr, err)
 	if r == nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,39 +78,6 @@ func (j *job) publish(ctx context.Context, tag string) (failed bool, err error) 
 	}
 	defer j.summarize(notes)
 	return false, j.announce(ctx, outcome.Report, "")
-}
-
-// ownRegistry returns the host of the container registry that goes with a GitHub server.
-func ownRegistry(serverURL string) string {
-	if host := hostname(serverURL); host != "github.com" {
-		return "containers." + host
-	}
-	return "ghcr.io"
-}
-
-func hostname(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return strings.ToLower(parsed.Hostname())
-}
-
-// logins says which registry gets which secret. The job's token goes only to GitHub's own hosts.
-func (j *job) logins() []oci.Login {
-	host, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(j.in.registry), "oci://"), "+insecure"), "/")
-	user := cmp.Or(j.in.registryUsername, j.gh.Actor)
-	var logins []oci.Login
-	if j.in.registryPassword != "" {
-		logins = append(logins, oci.Login{Host: host, User: user, Token: j.in.registryPassword})
-	}
-	if j.in.token == "" {
-		return logins
-	}
-	if host != "" && hostname("//"+host) == hostname(j.gh.ServerURL) {
-		logins = append(logins, oci.Login{Host: host, User: user, Token: j.in.token})
-	}
-	return append(logins, oci.Login{Host: ownRegistry(j.gh.ServerURL), User: j.gh.Actor, Token: j.in.token})
 }
 
 type namedArtifact struct {

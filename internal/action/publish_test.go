@@ -71,13 +71,13 @@ func TestWhatDoesNotPublish(t *testing.T) {
 
 func TestTheTokenGoesOnlyToGitHubsRegistry(t *testing.T) {
 	w := newWorld(t)
-	own := oci.Login{Host: "containers.git.example.com", User: "actor", Token: githubtest.Token}
+	own := oci.Login{Host: "containers.git.example.com", User: "actor", Token: githubtest.Token, Fallback: true}
 	for _, c := range []struct {
 		inputs env
 		want   []oci.Login
 	}{
 		{env{"INPUT_REGISTRY": "other.example.com/team"}, []oci.Login{own}},
-		{env{"INPUT_REGISTRY": "git.example.com:5000/team"}, []oci.Login{{Host: "git.example.com:5000", User: "actor", Token: githubtest.Token}, own}},
+		{env{"INPUT_REGISTRY": "git.example.com:5000/team"}, []oci.Login{{Host: "git.example.com:5000", User: "actor", Token: githubtest.Token, Fallback: true}, own}},
 		{
 			env{"INPUT_REGISTRY": "oci://Other.example.com+insecure", "INPUT_REGISTRY_USERNAME": "robot", "INPUT_REGISTRY_PASSWORD": "secret"},
 			[]oci.Login{{Host: "other.example.com", User: "robot", Token: "secret"}, own},

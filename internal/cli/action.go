@@ -27,6 +27,7 @@ func actionCommand() *cobra.Command {
 					}
 					return runRules(cmd, lint.Options{
 						Paths: asked.Paths, Base: asked.Base, Changed: asked.Changed, AcceptBreaking: asked.AcceptBreaking, Live: asked.Live,
+						Logins: asked.Logins,
 					})
 				},
 			})

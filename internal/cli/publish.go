@@ -30,7 +30,7 @@ func publishCommand() *cobra.Command {
 		Long: "Check the module that the tag selects, review it against the version before, and push the CUE module, the function\n" +
 			"image and a Configuration, bound by digest. It prints the manifests that install the release.\n" +
 			"A published version never changes, and running the command again completes an interrupted release.",
-		Example: "  cuegate publish --tag v1.2.3 --registry registry.example/platform > install.yaml\n" +
+		Example: "  cuegate publish --tag v1.2.3 --registry registry.example/platform | kubectl apply -f -\n" +
 			"  cuegate publish --tag apis/web/v1.2.3 --dry-run --format json",
 		RunE: f.run,
 	}

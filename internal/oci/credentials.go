@@ -22,6 +22,8 @@ import (
 // Login is an explicit credential for one host.
 type Login struct {
 	Host, User, Token string
+	// Fallback makes it give way to a login that is stored for the host.
+	Fallback bool
 }
 
 // String hides the token.
@@ -81,10 +83,20 @@ func (c *credentials) find(host string) (ociauth.ConfigEntry, error) {
 		return ociauth.ConfigEntry{}, err
 	}
 	for _, login := range c.logins {
-		if other, err := name.NewRegistry(login.Host); err == nil && login.Host != "" && other == registry {
-			return ociauth.ConfigEntry{Username: login.User, Password: login.Token}, nil
+		if other, err := name.NewRegistry(login.Host); err != nil || login.Host == "" || other != registry {
+			continue
 		}
+		if login.Fallback {
+			if entry, err := stored(host, registry); err != nil || entry != (ociauth.ConfigEntry{}) {
+				return entry, err
+			}
+		}
+		return ociauth.ConfigEntry{Username: login.User, Password: login.Token}, nil
 	}
+	return stored(host, registry)
+}
+
+func stored(host string, registry name.Registry) (ociauth.ConfigEntry, error) {
 	if token, err := cueLogin(host); err != nil || token != "" {
 		return ociauth.ConfigEntry{AccessToken: token}, err
 	}

@@ -136,6 +136,11 @@ func TestBothClientsShareCredentials(t *testing.T) {
 			t.Setenv("DOCKER_CONFIG", registry.DockerConfig(t))
 			try(t, oci.Options{}, nil)
 		})
+		t.Run("fallback", func(t *testing.T) {
+			try(t, oci.Options{Logins: []oci.Login{{Host: registry.Host, User: "ci", Token: "s3cret", Fallback: true}}}, nil)
+			t.Setenv("DOCKER_CONFIG", registry.DockerConfig(t))
+			try(t, oci.Options{Logins: []oci.Login{{Host: registry.Host, User: "ci", Token: "wrong", Fallback: true}}}, nil)
+		})
 		if tokens {
 			t.Run("cue login", func(t *testing.T) {
 				dir := t.TempDir()

@@ -28,7 +28,7 @@ func (r *run) gate(ctx context.Context, dir, baseDir string) error {
 	}
 	// A file stands for its own module, and a folder for those below it too.
 	r.Check.Paths = []string{filepath.Join(dir, "cue.mod", "module.cue")}
-	r.Check.BaseDir, r.Check.AcceptBreaking = baseDir, r.mayBreak()
+	r.Check.BaseDir, r.Check.AcceptBreaking, r.Check.Logins = baseDir, r.mayBreak(), r.Client.Logins
 	checked, err := lint.Check(ctx, append(rules.All(), &lint.Rule{Hooks: lint.Hooks{Module: r.noteRole}}), r.Check)
 	if checked == nil {
 		return err

@@ -3,6 +3,8 @@ package stage
 import (
 	"regexp"
 	"time"
+
+	"github.com/cuegate/cuegate/internal/oci"
 )
 
 // Options says what to check, and how. The zero value checks the current folder offline
@@ -30,6 +32,8 @@ type Options struct {
 	CacheDir string
 	// Offline forbids every registry request; Refresh asks again about cached tags.
 	Offline, Refresh bool
+	// Logins are credentials for registries, beside those of CUE and Docker.
+	Logins []oci.Login
 
 	// Stdlib is an absolute folder or an OCI reference that replaces the stdlib of every bundle.
 	Stdlib string
