@@ -1,0 +1,234 @@
+package generate
+
+import (
+	"slices"
+	"strconv"
+
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/literal"
+	"cuelang.org/go/cue/token"
+)
+
+// Hints is what a module's text says about values, by the name of the field that holds them.
+// Names are followed through lets, loops and fields without regard to scope. A hint that
+// reaches the wrong field costs one value, and can cause no finding.
+type Hints struct {
+	byName map[string]*hint
+	// numbers holds every number that the author wrote.
+	numbers []float64
+	// sources maps a name to those that its value is made from, and constants to its literals.
+	sources   map[string][]string
+	constants map[string][]*ast.BasicLit
+}
+
+type hint struct {
+	// numbers, texts and patterns are what the value is compared or computed with.
+	numbers         []float64
+	texts, patterns []string
+	// branches is set where a condition, a loop or a lookup reads the value.
+	branches bool
+	// counted is set where the value says how often to repeat something.
+	counted bool
+}
+
+// ReadHints reads the author's files, and those of the packages that they import.
+func ReadHints(own, imported []*ast.File) *Hints {
+	h := &Hints{byName: map[string]*hint{}, sources: map[string][]string{}, constants: map[string][]*ast.BasicLit{}}
+	for _, file := range slices.Concat(own, imported) {
+		walk(file, h.declare)
+	}
+	for i, file := range slices.Concat(own, imported) {
+		walk(file, func(n ast.Node) {
+			if h.readControl(n); i < len(own) {
+				h.readConstants(n)
+			}
+		})
+	}
+	return h
+}
+
+// walk leaves out the schemas, whose bounds are known already.
+func walk(file *ast.File, visit func(ast.Node)) {
+	ast.Walk(file, func(n ast.Node) bool {
+		if field, ok := n.(*ast.Field); ok {
+			if name, _, _ := ast.LabelName(field.Label); name == "#Spec" || name == "#Status" || name == "#API" {
+				return false
+			}
+		}
+		visit(n)
+		return true
+	}, nil)
+}
+
+func (h *Hints) declare(n ast.Node) {
+	define := func(name string, value ast.Expr) {
+		if constant, ok := value.(*ast.BasicLit); ok {
+			h.constants[name] = append(h.constants[name], constant)
+		}
+		names, _ := operands(value)
+		h.sources[name] = append(h.sources[name], names...)
+	}
+	switch n := n.(type) {
+	case *ast.Field:
+		if name, _, err := ast.LabelName(n.Label); err == nil {
+			define(name, n.Value)
+		}
+	case *ast.LetClause:
+		define(n.Ident.Name, n.Expr)
+	case *ast.ForClause:
+		if define(n.Value.Name, n.Source); n.Key != nil {
+			define(n.Key.Name, n.Source)
+		}
+	}
+}
+
+// operands returns the last name of each reference in an expression, and its literals.
+func operands(expr ast.Node) (names []string, literals []*ast.BasicLit) {
+	ast.Walk(expr, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Ident:
+			names = append(names, n.Name)
+		case *ast.SelectorExpr:
+			name, _, _ := ast.LabelName(n.Sel)
+			names = append(names, name)
+			return false
+		case *ast.BasicLit:
+			literals = append(literals, n)
+		case *ast.Field:
+			return false
+		}
+		return true
+	}, nil)
+	return names, literals
+}
+
+// reached returns the hints of the names, and of all that their values are made from.
+func (h *Hints) reached(names []string) []*hint {
+	const mostNames = 64
+	var hints []*hint
+	var seen []string
+	for ; len(names) > 0 && len(seen) < mostNames; names = names[1:] {
+		if name := names[0]; !slices.Contains(seen, name) {
+			if h.byName[name] == nil {
+				h.byName[name] = &hint{}
+			}
+			seen, hints, names = append(seen, name), append(hints, h.byName[name]), append(slices.Clip(names), h.sources[name]...)
+		}
+	}
+	return hints
+}
+
+func (h *Hints) readControl(n ast.Node) {
+	var deciding ast.Node
+	counts := false
+	switch n := n.(type) {
+	case *ast.IfClause:
+		deciding = n.Condition
+	case *ast.ForClause:
+		deciding = n.Source
+	case *ast.IndexExpr:
+		deciding = n.Index
+	case *ast.CallExpr:
+		if called, _ := operands(n.Fun); slices.Equal(called, []string{"Range"}) || slices.Equal(called, []string{"Repeat"}) {
+			deciding, counts = n, true
+		}
+	}
+	if deciding == nil {
+		return
+	}
+	names, _ := operands(deciding)
+	for _, hint := range h.reached(names) {
+		hint.branches, hint.counted = true, hint.counted || counts
+	}
+}
+
+func (h *Hints) readConstants(n ast.Node) {
+	isPattern := false
+	switch n := n.(type) {
+	case *ast.BasicLit:
+		if number, ok := numberOf(n); ok && !slices.Contains(h.numbers, number) {
+			h.numbers = append(h.numbers, number)
+		}
+		return
+	case *ast.BinaryExpr:
+		if slices.Contains([]token.Token{token.AND, token.OR, token.LAND, token.LOR}, n.Op) {
+			return
+		}
+		isPattern = n.Op == token.MAT || n.Op == token.NMAT
+	case *ast.CallExpr:
+	default:
+		return
+	}
+	names, literals := operands(n)
+	for _, name := range names {
+		if constants := h.constants[name]; len(constants) == 1 && len(h.sources[name]) == 0 {
+			literals = append(literals, constants[0])
+		}
+	}
+	for _, hint := range h.reached(names) {
+		for _, constant := range literals {
+			text, err := literal.Unquote(constant.Value)
+			switch number, isNumber := numberOf(constant); {
+			case isNumber:
+				hint.numbers = remember(hint.numbers, number)
+			case err == nil && isPattern:
+				hint.patterns = remember(hint.patterns, text)
+			case err == nil && comparesText(n):
+				hint.texts = remember(hint.texts, text)
+			}
+		}
+	}
+}
+
+func comparesText(n ast.Node) bool {
+	if call, ok := n.(*ast.CallExpr); ok {
+		called, _ := operands(call.Fun)
+		return len(called) == 1 && slices.Contains([]string{"Contains", "HasPrefix", "HasSuffix", "Index"}, called[0])
+	}
+	return n.(*ast.BinaryExpr).Op != token.ADD
+}
+
+func remember[T comparable](list []T, value T) []T {
+	const most = 8
+	if len(list) == most || slices.Contains(list, value) {
+		return list
+	}
+	return append(list, value)
+}
+
+func numberOf(constant *ast.BasicLit) (float64, bool) {
+	var info literal.NumInfo
+	if constant.Kind != token.INT && constant.Kind != token.FLOAT || literal.ParseNum(constant.Value, &info) != nil {
+		return 0, false
+	}
+	number, err := strconv.ParseFloat(info.String(), 64)
+	return number, err == nil && number < maxExact
+}
+
+func (h *Hints) of(name string) hint {
+	if h == nil || h.byName[name] == nil {
+		return hint{}
+	}
+	return *h.byName[name]
+}
+
+func (h *Hints) used() []float64 {
+	if h == nil {
+		return nil
+	}
+	return h.numbers
+}
+
+// Texts returns what a value of this name is compared with, and the longest match of each
+// pattern that it is held against.
+func (h *Hints) Texts(name string) []string {
+	hint := h.of(name)
+	texts := slices.Clone(hint.texts)
+	for _, pattern := range hint.patterns {
+		texts = append(texts, parse(pattern).draw(plainStyle(0)), parse(pattern).draw(style{length: longText}))
+	}
+	return texts
+}
+
+// Numbers returns what a value of this name, or its length, is compared or computed with.
+func (h *Hints) Numbers(name string) []float64 { return h.of(name).numbers }
