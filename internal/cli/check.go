@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cuegate/cuegate/internal/fix"
-	"github.com/cuegate/cuegate/internal/git"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -70,11 +67,10 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		return errors.New("--update needs --xrd; `cuegate test --update` rewrites the fixtures' goldens")
 	}
 	if f.staged {
-		staged, err := stagedFiles(cmd.Context())
-		if err != nil {
+		if options.Paths, err = withStaged(cmd.Context(), options.Paths); err != nil {
 			return err
 		}
-		if options.Paths = append(options.Paths, staged...); len(options.Paths) == 0 {
+		if len(options.Paths) == 0 {
 			return f.print(cmd, &lint.Report{Version: 1, Findings: []lint.Finding{}, Modules: []lint.ModuleReport{}}, nil)
 		}
 	} else if err := mustExist(options.Paths); err != nil {
@@ -118,23 +114,6 @@ func mustExist(paths []string) error {
 		}
 	}
 	return nil
-}
-
-// stagedFiles lists the files that the next commit touches, deleted ones too.
-func stagedFiles(ctx context.Context) ([]string, error) {
-	repo, err := git.Open(".")
-	if err != nil {
-		return nil, fmt.Errorf("--staged: %w", err)
-	}
-	changes, err := repo.Staged(ctx)
-	var files []string
-	for _, path := range git.Paths(changes) {
-		// No module reads a file without an extension, and a submodule is not ours to check.
-		if filepath.Ext(path) != "" {
-			files = append(files, repo.Abs(path))
-		}
-	}
-	return files, err
 }
 
 // applyFixes goes round a few times, since one repair may uncover or overlap another.
