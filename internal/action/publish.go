@@ -29,7 +29,11 @@ func (j *job) tagToPublish() string {
 	if !isTag || !j.in.publish || !slices.Contains(publishingEvents, j.gh.EventName) {
 		return ""
 	}
-	if _, _, err := releasing.SplitTag(tag); err != nil {
+	_, _, err := releasing.SplitTag(tag)
+	if _, selectErr := releasing.Select(tag, j.in.paths...); errors.Is(selectErr, releasing.ErrOtherFolder) {
+		err = selectErr
+	}
+	if err != nil {
 		j.note("Nothing was published: %v.", err)
 		return ""
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
+	"github.com/cuegate/cuegate/internal/git/gittest"
 	"github.com/cuegate/cuegate/internal/registrytest"
 	"github.com/cuegate/cuegate/internal/releasetest"
 	"github.com/cuegate/cuegate/internal/xpkg"
@@ -123,6 +124,8 @@ func TestPublishUsage(t *testing.T) {
 		"HOST/PREFIX":        {"publish", "--tag", "v0.1.0", "--registry", "http://" + s.Host},
 		"KEY=VALUE":          {"publish", "--tag", "v0.1.0", "--metadata", "a"},
 		"choose one of":      {"publish", "--tag", "v0.1.0", "--registry", s.Host, "--embed", "--function-ref", s.Host + "/f:v1.0.0"},
+		"with neither":       {"publish", "--tag", "v0.1.0", "--registry", s.Host, "--pin-function", "--function-version", ">=v1.0.0"},
+		"holds none":         {"publish", "--tag", "tests/v0.1.0"},
 		"--output":           {"publish-function"},
 		"GITHUB_EVENT_NAME":  {"action"},
 	} {
@@ -145,6 +148,24 @@ func TestPublishSelectsTheTagsModule(t *testing.T) {
 		}
 	}
 	s.says(s.publish(files, 2, "apis/other/v0.1.0").stderr, "apis/herald/v0.1.0")
+}
+
+func TestPublishWarnsWhereTheCheckoutIsNotTheTag(t *testing.T) {
+	s, repo := newReleaseSite(t), gittest.New(t)
+	warnings := func() string {
+		got := cuegate(t, repo.Dir, s.env, "publish", "--tag", "v0.1.0", "--registry", s.Host, "--dry-run")
+		_, warning, _ := strings.Cut(got.stderr, "warning: ")
+		return warning
+	}
+	repo.Commit(releasetest.Greeter)
+	repo.Git("tag", "--annotate", "--message=First", "v0.1.0")
+	if got := warnings(); got != "" {
+		t.Error(got)
+	}
+	repo.Write(map[string]string{"README": ""})
+	s.says(warnings(), "has changes")
+	later := repo.Commit(nil)
+	s.says(warnings(), "git's tag v0.1.0 is commit", later[:12])
 }
 
 func TestPublishTakesCuefnsArguments(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/cuegate/cuegate/internal/config"
 	"github.com/cuegate/cuegate/internal/fetch"
 	"github.com/cuegate/cuegate/internal/functionimage"
+	"github.com/cuegate/cuegate/internal/git"
 	"github.com/cuegate/cuegate/internal/modpack"
 	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/release"
@@ -201,8 +202,13 @@ func (r *run) configure(dir string) error {
 	if function.Ref == "" && !function.Embed {
 		function.Ref, function.Embed = settings.Publish.FunctionRef, settings.Publish.Embed
 	}
-	if function.Ref != "" && function.Embed {
+	switch {
+	case function.Ref != "" && function.Embed:
 		return errors.New("a module cannot be embedded in a function that exists: choose one of --embed and --function-ref")
+	case function.Tag != "" && (function.Embed || function.Ref != ""):
+		return errors.New("--function-tag names a new shared function, so it goes with neither --embed nor --function-ref")
+	case function.Range != "" && (function.Embed || function.Pin):
+		return errors.New("--embed and --pin-function depend on a digest, so --function-version goes with neither")
 	}
 	return nil
 }
@@ -211,6 +217,7 @@ func (r *run) configure(dir string) error {
 func (r *run) describeSource(ctx context.Context, dir string) (_ string, err error) {
 	if dir != "" {
 		r.Build.Source, err = release.SourceOf(ctx, dir, strings.TrimPrefix(r.Tag, "refs/tags/"))
+		r.compareWithTag(ctx, dir)
 		return dir, err
 	}
 	published, err := r.Build.Layout.Published(ctx)
@@ -219,6 +226,21 @@ func (r *run) describeSource(ctx context.Context, dir string) (_ string, err err
 	}
 	r.Build.Source = release.Builder()
 	return published.Dir, nil
+}
+
+// compareWithTag warns where git knows the tag, and the folder is not what it points at.
+func (r *run) compareWithTag(ctx context.Context, dir string) {
+	repo, err := git.Open(dir)
+	if err != nil {
+		return
+	}
+	switch tagged, err := repo.Resolve(ctx, "refs/tags/"+r.Build.Source.Tag); {
+	case err != nil:
+	case tagged != r.Build.Source.Commit:
+		r.publisher.Progress("warning: git's tag %s is commit %.12s, but what is published is the checkout of %.12s", r.Build.Source.Tag, tagged, r.Build.Source.Commit)
+	case r.Build.Source.Dirty:
+		r.publisher.Progress("warning: what is published has changes that git's tag %s does not", r.Build.Source.Tag)
+	}
 }
 
 func (r *run) readBinaries() (err error) {

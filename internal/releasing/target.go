@@ -1,6 +1,7 @@
 package releasing
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -10,7 +11,11 @@ import (
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/git"
 	"github.com/cuegate/cuegate/internal/modpack"
+	"github.com/cuegate/cuegate/internal/source"
 )
+
+// ErrOtherFolder marks the tag of something else in the repository, as opposed to a misspelt one.
+var ErrOtherFolder = errors.New("names a folder that holds none of the modules")
 
 // SplitTag splits a git tag such as apis/web/v1.2.3 into a folder, which may be "", and a version.
 func SplitTag(tag string) (folder, version string, err error) {
@@ -47,6 +52,10 @@ func Select(tag string, paths ...string) (discover.Target, error) {
 		if found := slices.DeleteFunc(slices.Clone(targets), func(t discover.Target) bool { return !matches(t) }); len(found) == 1 {
 			return found[0], nil
 		}
+	}
+	named := filepath.Join(root, filepath.FromSlash(folder))
+	if folder != "" && source.Exists(named) && !slices.ContainsFunc(targets, func(t discover.Target) bool { return source.Within(t.Dir, named) }) {
+		return discover.Target{}, fmt.Errorf("tag %s %w at %s", tag, ErrOtherFolder, strings.Join(paths, ", "))
 	}
 	tags := make([]string, len(targets))
 	for i, target := range targets {
