@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func componentCommands() []*cobra.Command { return nil }
+func componentCommands() []*cobra.Command { return []*cobra.Command{contractCommand()} }

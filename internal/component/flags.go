@@ -56,6 +56,11 @@ type CommandLine struct {
 	Partial bool
 }
 
+// Has reports whether the line gives a flag, in any spelling.
+func (l CommandLine) Has(flag string) bool {
+	return slices.ContainsFunc(l.Flags, func(f Flag) bool { return !f.Joined && FlagName(f.Text) == FlagName(flag) })
+}
+
 type argument struct {
 	text string
 	path fieldpath.Path

@@ -108,20 +108,21 @@ func Pull(ctx context.Context, client *oci.Client, image name.Reference) ([]byte
 			return nil, fmt.Errorf("%s: %w", image, err)
 		}
 	}
-	return data, remember(client, data, image, subject)
+	if err := remember(client, data, image, subject); err != nil {
+		return nil, fmt.Errorf("%s: %w", image, err)
+	}
+	return data, nil
 }
 
-// Cached is Pull behind the cache. Refresh asks again about a tag, but never about a digest.
-func Cached(ctx context.Context, client *oci.Client, image name.Reference, refresh bool) ([]byte, error) {
+// Cached is Pull behind the cache.
+func Cached(ctx context.Context, client *oci.Client, image name.Reference) ([]byte, error) {
 	store, err := client.Cache()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", image, err)
 	}
-	if _, pinned := image.(name.Digest); pinned || !refresh {
-		if digest, known := store.Lookup(cacheName(image)); known {
-			if data, ok := store.Read(digest); ok {
-				return data, nil
-			}
+	if digest, known := store.Lookup(cacheName(image)); known {
+		if data, ok := store.Read(digest); ok {
+			return data, nil
 		}
 	}
 	return Pull(ctx, client, image)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cuegate/cuegate/contract"
@@ -90,7 +91,11 @@ func (r *Run) imageContract(image string) ImageContract {
 		if err != nil {
 			return ImageContract{Err: ImageNameError{err}}
 		}
-		data, err := component.Cached(r.Ctx, r.OCI, ref, r.Options.Refresh && !r.Options.Offline)
+		pull := component.Cached
+		if _, isTag := ref.(name.Tag); isTag && r.Options.Refresh && !r.Options.Offline {
+			pull = component.Pull
+		}
+		data, err := pull(r.Ctx, r.OCI, ref)
 		if err != nil {
 			return ImageContract{Err: err}
 		}
@@ -110,10 +115,17 @@ type Container struct {
 func (r *Render) Containers() []Container {
 	var containers []Container
 	for _, o := range r.Objects() {
-		manifest := o.Manifest()
-		for _, field := range component.Containers(manifest.GroupKind, manifest.Field) {
-			containers = append(containers, Container{Field: field, Object: o, Namespace: manifest.Namespace})
-		}
+		containers = append(containers, o.Containers()...)
+	}
+	return containers
+}
+
+// Containers lists the object's containers, if it is a workload or wraps one.
+func (o *Object) Containers() []Container {
+	var containers []Container
+	manifest := o.Manifest()
+	for _, field := range component.Containers(manifest.GroupKind, manifest.Field) {
+		containers = append(containers, Container{Field: field, Object: o, Namespace: manifest.Namespace})
 	}
 	return containers
 }

@@ -1,0 +1,38 @@
+package rules
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/cuegate/cuegate/internal/component"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var componentContract = &lint.Rule{
+	ID: "component/contract", Severity: lint.Error,
+	Summary: "A component contract is malformed or too large",
+	Doc:     "fluxlint-contract.yaml, #Requires and the contracts of images are read strictly, since a misspelt need would never be checked.",
+	Remedy:  "correct the contract",
+	Hooks:   lint.Hooks{Module: checkComponentContracts},
+}
+
+func checkComponentContracts(p *lint.Pass) error {
+	contracts := p.Contracts()
+	if contracts.FileErr != nil {
+		placed := source.AsError(contracts.FileErr, source.Line(filepath.Join(p.Dir, component.FileName), 1))
+		p.Reportf(placed.Place, "%s", placed.Message)
+	}
+	for _, fault := range contracts.Requires.Faults() {
+		p.Reportf(contracts.Requires.Place(fault.Path), "%s: %s", fieldpath.New("#Requires").Join(fault.Path), fault.Message)
+	}
+	for container, answer := range askedImages(p) {
+		if errors.Is(answer.Err, component.ErrMalformed) {
+			f := aboutImage(container, "%v", answer.Err)
+			f.Remedy = "have the image's publisher attach a sound one with `cuegate contract push`, or leave the image out of contracts.images"
+			p.Report(f)
+		}
+	}
+	return nil
+}

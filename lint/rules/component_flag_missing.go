@@ -1,0 +1,62 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/component"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var componentFlagMissing = &lint.Rule{
+	ID: "component/flag-missing", Severity: lint.Error,
+	Summary: "A container's command line lacks a flag that its contract requires",
+	Doc: "The command line is command plus args, where --name, -name and --name=value are one flag. A container that sets neither, or runs a shell script, gives a notice instead. " +
+		"Where a later reconcile adds the flag, the finding is a warning.",
+	Remedy: "add the flag to args",
+	Hooks:  lint.Hooks{Render: checkRequiredFlags},
+}
+
+func checkRequiredFlags(p *lint.Pass, r *stage.Render) {
+	for _, d := range containerDemands(r) {
+		if d.Args == nil {
+			continue
+		}
+		line := component.ReadCommandLine(d.container.Field)
+		lacking := slices.ContainsFunc(d.Args.Required, func(flag string) bool { return !line.Has(flag) })
+		if why := whyUnseen(line); why != "" {
+			if !r.Generated && (lacking || !line.Default && d.Args.Accepted != nil) {
+				f := d.finding(commandLinePath(d.container), "flags", "%s, so its flags could not all be held to %s", why, d.contract.Source)
+				reportUnchecked(p, f, "give the program and its flags as command and args")
+			}
+			continue
+		}
+		for i, flag := range d.Args.Required {
+			if name := component.FlagName(flag); name != "" && !line.Has(flag) {
+				f := d.below(i, "args", "required").finding(commandLinePath(d.container), name, "needs the flag %s, says %s, and is not given it", flag, d.contract.Source)
+				warnIfMended(&f, d.container, func(later stage.Container) bool { return component.ReadCommandLine(later.Field).Has(flag) })
+				p.Report(f)
+			}
+		}
+	}
+}
+
+func whyUnseen(line component.CommandLine) string {
+	switch {
+	case line.Default:
+		return "runs the image's own command line"
+	case line.Script:
+		return "runs a shell script"
+	case line.Partial:
+		return "takes an argument from a variable"
+	}
+	return ""
+}
+
+func commandLinePath(c stage.Container) fieldpath.Path {
+	if len(c.Items("args")) == 0 && len(c.Items("command")) > 0 {
+		return c.Path.Key("command")
+	}
+	return c.Path.Key("args")
+}

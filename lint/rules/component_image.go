@@ -1,0 +1,64 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/cuegate/cuegate/internal/component"
+	"github.com/cuegate/cuegate/internal/oci"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var componentImage = &lint.Rule{
+	ID: "component/image", Severity: lint.Error,
+	Summary: "An image that matches contracts.images is not in its registry",
+	Doc: "The pod could not pull it, and its contract cannot be known. Only the images that fixtures render are asked about. " +
+		"Where the registry cannot be reached, or denies access, the exit code is 2.",
+	Remedy: "correct the name or the tag, or push the image first",
+	Hooks:  lint.Hooks{Module: checkComponentImages},
+}
+
+func checkComponentImages(p *lint.Pass) error {
+	var errs []error
+	for container, answer := range askedImages(p) {
+		_, misnamed := errors.AsType[stage.ImageNameError](answer.Err)
+		switch {
+		case answer.Err == nil, errors.Is(answer.Err, component.ErrMalformed):
+		case misnamed, errors.Is(answer.Err, oci.ErrAbsent):
+			p.Report(aboutImage(container, "%v", answer.Err))
+		default:
+			errs = append(errs, fmt.Errorf("cannot get the contract of %w", answer.Err))
+			reportUnchecked(p, aboutImage(container, "the contract of %s could not be had, so it was not checked", container.Text("image")),
+				"run the check again, when the registry can be asked")
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// askedImages yields, for each image that a registry was asked about, the first container that runs it.
+func askedImages(p *lint.Pass) iter.Seq2[stage.Container, stage.ImageContract] {
+	return func(yield func(stage.Container, stage.ImageContract) bool) {
+		answers, seen := p.Contracts().Images, map[string]bool{}
+		for _, r := range p.Renders() {
+			if len(seen) == len(answers) {
+				return
+			}
+			for _, container := range r.Containers() {
+				image := container.Text("image")
+				if answer, asked := answers[image]; asked && !seen[image] {
+					if seen[image] = true; !yield(container, answer) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func aboutImage(c stage.Container, format string, args ...any) lint.Finding {
+	f := lint.About(c.Object, c.Path.Key("image"), format, args...)
+	f.Cause = fmt.Sprintf(format, args...)
+	return f
+}
