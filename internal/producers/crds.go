@@ -20,7 +20,7 @@ const (
 	Nobody     Origin = iota
 	Rendered          // the module renders its CRD or XRD
 	InKinds           // #Kinds declares it
-	Composite         // a module of the repository, or a source of CRDs, has its XRD
+	Composite         // a module of the repository defines it
 	InSources         // a source of CRDs has it
 	Platform          // Kubernetes or Crossplane serves it
 	InRequires        // #Requires declares it
@@ -75,7 +75,7 @@ func Kind(r *stage.Render, need contract.RequiredCRD) (Serving, error) {
 		return promisedKind(m, need), err
 	}
 	s := Serving{Origin: InSources, Place: found.Place}
-	if found.Composite {
+	if m.InTree(kind) {
 		s.Origin = Composite
 	}
 	for _, version := range found.CRD.Spec.Versions {

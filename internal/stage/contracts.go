@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/component"
@@ -103,6 +104,9 @@ func (r *Run) imageContract(image string) ImageContract {
 		return answer
 	})
 }
+
+// InTree reports whether a module of the tree defines a kind.
+func (m *Module) InTree(kind schema.GroupKind) bool { return m.Run.composite(kind) != nil }
 
 // Container is a container of a workload. Its path starts at the object's body.
 type Container struct {
