@@ -1,0 +1,134 @@
+package change
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/inputs"
+	"github.com/cuegate/cuegate/internal/stage"
+)
+
+// composite is one that may exist: its spec is as the base's CRD stores it.
+type composite struct {
+	origin  stage.Origin
+	input   engine.Input
+	cluster []engine.Object
+	// before is the base's render of it, where that is at hand.
+	before *stage.Render
+}
+
+// composites returns those of both sides' fixtures, then generated ones, each once.
+func (c *comparison) composites() []composite {
+	var all []composite
+	seen := map[string]bool{}
+	add := func(one composite) {
+		one.input.Required = nil
+		key, _ := json.Marshal([]any{one.input, one.cluster}) // they were JSON before
+		if !seen[string(key)] {
+			seen[string(key)], all = true, append(all, one)
+		}
+	}
+	for _, r := range settled(c.old) {
+		add(composite{origin: r.Origin, input: r.Input, cluster: r.Cluster, before: r})
+	}
+	for _, one := range slices.Concat(fromRenders(settled(c.head)), c.generated()) {
+		// What only the head knows of, no composite has yet.
+		spec, refusals := admit(c.old, one.input)
+		if len(refusals) > 0 {
+			one.input.Spec = runtime.DeepCopyJSON(one.input.Spec)
+			for _, refusal := range refusals {
+				if refusal.Unknown {
+					carry(one.input.Spec, nil, refusal.Path)
+				}
+			}
+			spec, refusals = admit(c.old, one.input)
+		}
+		if one.input.Spec = spec; len(refusals) == 0 {
+			add(one)
+		}
+	}
+	return all
+}
+
+// settled returns the fixtures' own renders that succeed.
+func settled(m *stage.Module) []*stage.Render {
+	return slices.DeleteFunc(slices.Clone(m.Renders()), func(r *stage.Render) bool { return r.FirstPass || r.Err != nil })
+}
+
+func fromRenders(renders []*stage.Render) (all []composite) {
+	for _, r := range renders {
+		all = append(all, composite{origin: r.Origin, input: r.Input, cluster: r.Cluster})
+	}
+	return all
+}
+
+// admit returns the spec with the defaults of the module's CRD, or why that refuses it.
+func admit(m *stage.Module, in engine.Input) (engine.Object, []inputs.Refusal) {
+	stored, refusals := m.Gate().Admit(inputs.Manifest(m.XRD.API, in.Name, in.Namespace, in.Spec))
+	spec, _ := stored["spec"].(engine.Object)
+	return spec, refusals
+}
+
+// migrated returns a spec that the head refuses as its owner would mend it, going by how the
+// author mended the fixture. Nothing else is taken from that.
+func (c *comparison) migrated(in engine.Input, refusals []inputs.Refusal, fixture engine.Input) engine.Input {
+	in.Spec = runtime.DeepCopyJSON(in.Spec)
+	_, additions := admit(c.old, fixture)
+	for _, refusal := range slices.Concat(refusals, slices.DeleteFunc(additions, func(r inputs.Refusal) bool { return !r.Unknown })) {
+		carry(in.Spec, runtime.DeepCopyJSON(fixture.Spec), refusal.Path)
+	}
+	return in
+}
+
+// carry makes the field at a composite's path in one spec what it is in another, or absent.
+func carry(to, from engine.Object, path fieldpath.Path) {
+	for len(path) > 0 && path[len(path)-1].IsIndex {
+		path = path[:len(path)-1]
+	}
+	if len(path) < 2 || path[0].Key != "spec" {
+		return
+	}
+	parent, _ := path[1 : len(path)-1].Get(to)
+	if fields, ok := parent.(engine.Object); ok {
+		key, present := path[len(path)-1].Key, false
+		if fields[key], present = path[1:].Get(from); !present {
+			delete(fields, key)
+		}
+	}
+}
+
+// running returns what Crossplane observes once a render's objects exist. What the input says
+// of one, such as its status, stands.
+func running(r *stage.Render) map[string]engine.Object {
+	observed := map[string]engine.Object{}
+	for _, o := range r.Objects() {
+		if o.Held {
+			continue
+		}
+		if observed[o.Key] = maps.Clone(o.Sent); o.Verdict.Stored != nil {
+			observed[o.Key] = o.Verdict.Stored.Object()
+		}
+	}
+	for key, given := range r.Input.Observed {
+		observed[key] = overlay(observed[key], given)
+	}
+	return observed
+}
+
+func overlay(under, over engine.Object) engine.Object {
+	merged := engine.Object{}
+	maps.Copy(merged, under)
+	for key, value := range over {
+		fields, isObject := value.(engine.Object)
+		if below, ok := merged[key].(engine.Object); ok && isObject {
+			value = overlay(below, fields)
+		}
+		merged[key] = value
+	}
+	return merged
+}

@@ -1,0 +1,113 @@
+package change
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/cuegate/cuegate/internal/change/compat"
+	"github.com/cuegate/cuegate/internal/stage"
+)
+
+// Review is what a change does to one module.
+type Review struct {
+	// Added is set where the base lacks the module.
+	Added bool
+	// Skipped says why nothing was compared.
+	Skipped error
+	// Unrelated is set where the base is not known to be an ancestor of the head.
+	Unrelated bool
+	// Acknowledged says why breaks are intended, or is "".
+	Acknowledged string
+	API          []compat.Difference
+	// Objects renders both sides, once. The later it is called, the more inputs the head has seen.
+	Objects func() *Effects
+}
+
+// Review compares a module with what it was. One whose sources have not changed costs nothing.
+// The result is nil for a module that has no XRD, which its own findings explain.
+func (b *Base) Review(m *stage.Module) *Review {
+	r := &Review{Acknowledged: b.accepted(), Objects: func() *Effects { return &Effects{} }}
+	if !b.differs(m.Target) {
+		return r
+	}
+	if b.repo != nil && b.inSubmodule(m.Target) {
+		r.Skipped = errors.New("the module lies in a submodule, whose history is its own")
+		return r
+	}
+	earlier, found := b.pair(m)
+	if m.XRD == nil {
+		return nil
+	}
+	if r.Unrelated = b.unrelated; !found {
+		r.Added, r.Objects = true, sync.OnceValue(func() *Effects { return allCreated(m) })
+		return r
+	}
+	old, err := b.load(earlier)
+	if err == nil {
+		// No composite exists of an API that no cluster took.
+		err = b.firstError(old.XRD.Validate(), nil)
+	}
+	if err != nil {
+		r.Skipped = fmt.Errorf("the module is broken in the base: %w", err)
+		return r
+	}
+	if was, is := major(old.Name), major(m.Name); semver.Compare(is, was) > 0 && was != "" {
+		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
+	}
+	r.API = compat.Compare(old.XRD, m.XRD)
+	if m.CUE != nil && old.CUE != nil {
+		r.Objects = sync.OnceValue(func() *Effects {
+			var effects *Effects
+			if err := b.guard(old.Dir, func() {
+				// A module that was copied is the base of two.
+				turn := b.turns.Get(earlier, func() *sync.Mutex { return &sync.Mutex{} })
+				turn.Lock()
+				defer turn.Unlock()
+				defer old.Forget()
+				effects = compare(old, m, r.apiBreaks())
+			}); err != nil {
+				return &Effects{Skipped: "in the base, " + err.Error()}
+			}
+			return effects
+		})
+	}
+	return r
+}
+
+func (b *Base) accepted() string {
+	if b.head.Options.AcceptBreaking {
+		return "breaking changes are accepted for this run"
+	}
+	return ""
+}
+
+func major(module string) string {
+	_, version, _ := strings.Cut(module, "@")
+	return version
+}
+
+func (r *Review) apiBreaks() bool {
+	return slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class.Breaks() })
+}
+
+// Bump returns the step in version that the change needs: "major" for what is an error unless
+// acknowledged, "minor" for more API or other objects, "patch" for any other difference, else "none".
+func (r *Review) Bump() string {
+	effects := r.Objects()
+	switch {
+	case r.apiBreaks() || effects.breaks():
+		return "major"
+	case r.Added,
+		slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class != compat.Cosmetic }),
+		slices.ContainsFunc(effects.Updates, func(u *Update) bool { return u.Old == nil || u.New == nil || u.Replaces() }):
+		return "minor"
+	case len(r.API) > 0 || len(effects.Updates) > 0:
+		return "patch"
+	}
+	return "none"
+}
