@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cuegate/cuegate/internal/change"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/git"
 	"github.com/cuegate/cuegate/internal/source"
@@ -36,27 +37,11 @@ const (
 // An evaluation cannot be cancelled. One that passes a limit is reported and left running,
 // so a program should exit soon after a render/runaway finding.
 func Check(ctx context.Context, rules []*Rule, options Options) (*Report, error) {
-	if len(options.Paths) == 0 {
-		options.Paths = []string{"."}
-	}
-	root, err := rootOf(options.Paths[0])
+	c, stop, err := start(ctx, rules, options)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	c := &checker{rules: rules, ctx: ctx}
-	dog := watchdog.Start(ctx, watchdog.Limits{
-		Time: cmp.Or(options.Timeout, watchdog.Default.Time), Memory: cmp.Or(options.MaxMemory, watchdog.Default.Memory),
-	}, func(runaway *watchdog.Runaway) {
-		if stop, ok := c.running.Load(runaway.Task.Owner); ok && !runaway.Fatal {
-			stop.(context.CancelCauseFunc)(runaway)
-		} else {
-			cancel(runaway)
-		}
-	})
-	c.run = stage.NewRun(ctx, root, options, dog)
-
+	defer stop()
 	plan, err := c.plan()
 	if err != nil {
 		return nil, err
@@ -65,8 +50,9 @@ func Check(ctx context.Context, rules []*Rule, options Options) (*Report, error)
 	if len(plan.targets) != 1 && (options.XRDGolden != "" || options.BaseDir != "") {
 		return nil, fmt.Errorf("a golden XRD or a base folder goes with one module, but the paths hold %d", len(plan.targets))
 	}
-	results := append(c.checkAll(plan.targets), plan.removed...)
-	if err := context.Cause(ctx); errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+	results := c.checkAll(plan.targets)
+	results = append(results, c.removed()...)
+	if err := context.Cause(c.ctx); errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return nil, err
 	}
 	var errs []error
@@ -79,6 +65,30 @@ func Check(ctx context.Context, rules []*Rule, options Options) (*Report, error)
 		}
 	}
 	return c.assemble(results), errors.Join(errs...)
+}
+
+// start sets a checker up, under a watchdog that runs until stop.
+func start(ctx context.Context, rules []*Rule, options Options) (c *checker, stop func(), err error) {
+	if len(options.Paths) == 0 {
+		options.Paths = []string{"."}
+	}
+	root, err := rootOf(options.Paths[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	c = &checker{rules: rules, ctx: ctx}
+	dog := watchdog.Start(ctx, watchdog.Limits{
+		Time: cmp.Or(options.Timeout, watchdog.Default.Time), Memory: cmp.Or(options.MaxMemory, watchdog.Default.Memory),
+	}, func(runaway *watchdog.Runaway) {
+		if stop, ok := c.running.Load(runaway.Task.Owner); ok && !runaway.Fatal {
+			stop.(context.CancelCauseFunc)(runaway)
+		} else {
+			cancel(runaway)
+		}
+	})
+	c.run = stage.NewRun(ctx, root, options, dog)
+	return c, func() { cancel(nil) }, nil
 }
 
 // rootOf returns the git root or, outside a repository, the current folder if it holds path.
@@ -103,6 +113,8 @@ type checker struct {
 	ctx   context.Context
 	rules []*Rule
 	run   *stage.Run
+	// base is nil where no change is reviewed.
+	base *change.Base
 	// running maps a module's folder to the function that gives up on it.
 	running sync.Map
 }
@@ -188,7 +200,9 @@ func (c *checker) checkModule(target discover.Target) result {
 	pass.rules = slices.DeleteFunc(slices.Clone(c.rules), func(rule *Rule) bool {
 		return options.FixturesOnly && !rule.Hooks.Testing || rule.Hooks.Enabled != nil && !rule.Hooks.Enabled(m)
 	})
+	pass.Review = c.review(m)
 	r.errs = pass.run()
+	r.summary.Changes = changesOf(pass.Review)
 	r.summarize(m)
 	r.findings = c.settle(m, pass.rules, r.findings)
 	return r

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/change"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/secrets"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -15,6 +16,8 @@ type Pass struct {
 	*stage.Module
 	// Summary is the module's entry in the report. Only Files, API and Module hooks may change it.
 	Summary *ModuleReport
+	// Review is nil without a base. Only Files, API and Module hooks have it.
+	Review *change.Review
 
 	rule     *Rule
 	rules    []*Rule
@@ -36,6 +39,9 @@ func (p *Pass) Report(f Finding) {
 	}
 	if f.Place.IsZero() {
 		f.Place = p.Top()
+	}
+	if p.Review != nil && p.rule.Hooks.Acknowledgeable {
+		f = acknowledged(f, p.Review.Acknowledged)
 	}
 	f.Module = p.Name
 	*p.findings = append(*p.findings, f)

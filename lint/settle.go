@@ -22,8 +22,7 @@ func (c *checker) settle(m *stage.Module, ran []*Rule, findings []Finding) []Fin
 	})
 	for i, f := range findings {
 		if comment := comments.Covering(f.Rule, f.Place); comment != nil {
-			findings[i].Severity = Notice
-			findings[i].Message += " (acknowledged: " + comment.Reason + ")"
+			findings[i] = acknowledged(f, comment.Reason)
 		}
 	}
 	if !c.run.Options.FixturesOnly {

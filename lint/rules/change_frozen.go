@@ -1,0 +1,14 @@
+package rules
+
+import (
+	"github.com/cuegate/cuegate/internal/change/compat"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var changeFrozen = &lint.Rule{
+	ID: "change/frozen", Severity: lint.Warning,
+	Summary: "A field becomes immutable",
+	Doc:     "Every composite stays valid, but an edit that was allowed is now refused.",
+	Remedy:  "tell the API's users, and say so in a cuegate:ignore comment",
+	Hooks:   onDifference(compat.Frozen),
+}

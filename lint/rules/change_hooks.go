@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"encoding/json"
+
+	"github.com/cuegate/cuegate/internal/change"
+	"github.com/cuegate/cuegate/internal/change/compat"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+// acknowledge ends the remedy of a break.
+const acknowledge = "if the break is intended, acknowledge it with a cuegate:ignore comment, the pull request's label or a new major version"
+
+func hasBase(m *stage.Module) bool { return m.Run.Options.Base != "" || m.Run.Options.BaseDir != "" }
+
+// onDifference makes the hooks of a rule that reports one class of difference between two XRDs.
+func onDifference(class compat.Class) lint.Hooks {
+	return lint.Hooks{Enabled: hasBase, Acknowledgeable: true, API: func(p *lint.Pass) error {
+		for _, d := range p.Review.API {
+			if d.Class == class {
+				// One definition may be the type of many fields.
+				p.Report(lint.Finding{Place: d.Place, Path: d.Path, Message: d.Path + ": " + d.Description, Cause: d.Cause()})
+			}
+		}
+		return nil
+	}}
+}
+
+// onEffects makes the hooks of a rule on what happens to existing composites.
+func onEffects(check func(*lint.Pass, *change.Effects)) lint.Hooks {
+	return lint.Hooks{Enabled: hasBase, Acknowledgeable: true, Module: func(p *lint.Pass) error {
+		if p.Review != nil {
+			check(p, p.Review.Objects())
+		}
+		return nil
+	}}
+}
+
+// onUpdate makes the hooks of a rule on what happens under each resource key.
+func onUpdate(check func(*lint.Pass, *change.Update)) lint.Hooks {
+	return onEffects(func(p *lint.Pass, effects *change.Effects) {
+		for _, u := range effects.Updates {
+			check(p, u)
+		}
+	})
+}
+
+// shownBy says which composite shows a finding.
+func shownBy(r *stage.Render, f lint.Finding) lint.Finding {
+	if f.Fixture = r.Fixture; r.Generated {
+		spec, _ := json.Marshal(r.Input.Spec) // the API server has taken it
+		f.Spec = string(spec)
+	}
+	return f
+}

@@ -1,0 +1,29 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/change"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var changeImmutable = &lint.Rule{
+	ID: "change/immutable", Severity: lint.Error,
+	Summary: "The API server refuses to update an existing object",
+	Doc: "The head's object is applied over the base's, with its defaults, as Crossplane would. Crossplane never replaces an object: " +
+		"it keeps the old one and reports Synced=False, while Ready may stay True.",
+	Remedy: "keep the field as it was, or give the resource a new key, so that Crossplane deletes the object and creates another; " + acknowledge,
+	Hooks:  onUpdate(checkUpdateRefusals),
+}
+
+func checkUpdateRefusals(p *lint.Pass, u *change.Update) {
+	for _, problem := range u.Refusals {
+		f := problemAbout(u.New, problem)
+		f.Message = lint.About(u.New, problem.Path, "the update of the existing object is refused: %s", problem).Message
+		if slices.Contains(u.Ignored(), "name") {
+			f.Message += "; a new name does not help, since Crossplane keeps the old one"
+		}
+		f.Cause = "update"
+		p.Report(shownBy(u.After, f))
+	}
+}

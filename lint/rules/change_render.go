@@ -1,0 +1,30 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/change"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var changeRender = &lint.Rule{
+	ID: "change/render", Severity: lint.Error,
+	Summary: "A composite that rendered no longer does",
+	Doc: "The XRD still admits it, but the module refuses it: by a new error(), by a constraint that the XRD cannot carry, or by a fault. " +
+		"Crossplane then leaves its objects as they are, and reports Synced=False.",
+	Remedy: "keep rendering what the base rendered; " + acknowledge,
+	Hooks:  onEffects(checkUpgradeFailures),
+}
+
+func checkUpgradeFailures(p *lint.Pass, effects *change.Effects) {
+	earlier := p.Findings()
+	for _, r := range effects.Failures {
+		f := problemFinding(r.Err.Problems[0])
+		if !slices.ContainsFunc(earlier, func(told lint.Finding) bool {
+			return told.Severity == lint.Error && told.File == f.File && told.Line == f.Line
+		}) {
+			f.Message = "a composite that the base rendered now fails: " + f.Message
+			p.Report(shownBy(r, f))
+		}
+	}
+}

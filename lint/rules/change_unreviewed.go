@@ -1,0 +1,34 @@
+package rules
+
+import "github.com/cuegate/cuegate/lint"
+
+var changeUnreviewed = &lint.Rule{
+	ID: "change/unreviewed", Severity: lint.Notice,
+	Summary: "The change, or a part of it, was not reviewed",
+	Doc:     "A base that does not load must not block the change that mends it. The head is still checked in full.",
+	Remedy:  "review the change by hand, or against a revision in which the module was sound",
+	Hooks:   lint.Hooks{Enabled: hasBase, API: checkBase, Module: checkObjectsReviewed},
+}
+
+func checkBase(p *lint.Pass) error {
+	if p.Review.Skipped != nil {
+		p.Reportf(p.Top(), "the change was not reviewed: %v", p.Review.Skipped)
+	}
+	if p.Review.Unrelated {
+		p.Report(lint.Finding{
+			Message: "the history shows no commit shared with the base, so what was merged there since may look undone by this change",
+			Remedy:  "fetch the history, with `git fetch --unshallow`",
+		})
+	}
+	return nil
+}
+
+func checkObjectsReviewed(p *lint.Pass) error {
+	if p.Review != nil && p.Review.Objects().Skipped != "" {
+		p.Report(lint.Finding{
+			Message: "the objects were not compared with the base's: " + p.Review.Objects().Skipped,
+			Remedy:  "review them by hand; a fixture that keeps its name is followed across a breaking change",
+		})
+	}
+	return nil
+}
