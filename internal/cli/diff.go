@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/rules"
+)
+
+type diffFlags struct {
+	runFlags
+	format string
+}
+
+func diffCommand() *cobra.Command {
+	var f diffFlags
+	cmd := &cobra.Command{
+		Use:   "diff --base REV [PATH...]",
+		Short: "Show what a change does to the APIs and to the rendered objects",
+		Long: "Compare the work tree with the commit at which it left REV, field by field, with secret values hidden.\n" +
+			"It passes no verdict: `cuegate check --base REV` does.",
+		Example: "  cuegate diff --base origin/main\n  cuegate diff --base HEAD apis/web --format json",
+		RunE:    f.run,
+	}
+	f.bind(cmd)
+	cmd.Flags().StringVar(&f.options.Base, "base", "", "the git `revision` to compare with")
+	choiceFlag(cmd, &f.format, "format", "text", "form of the output", "text", "json")
+	return cmd
+}
+
+func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
+	options, err := f.resolve()
+	if err != nil {
+		return err
+	}
+	if options.Base == "" {
+		return errors.New("diff needs --base, such as origin/main, or HEAD for what is not committed")
+	}
+	if err := mustHaveExisted(args); err != nil {
+		return err
+	}
+	options.Paths, options.Changed = args, true
+	needed := slices.DeleteFunc(rules.All(), func(rule *lint.Rule) bool { return !slices.Contains(obstacles, rule.ID) })
+	result, incomplete := lint.Check(cmd.Context(), needed, options)
+	if result == nil {
+		return incomplete
+	}
+	// With so few rules, the checker takes any other that a comment or a setting names for unknown.
+	result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool {
+		return f.Rule == "ignore/invalid" || f.Rule == "config/invalid" && !errors.Is(incomplete, lint.ErrConfiguration)
+	})
+	for _, finding := range result.Findings {
+		fmt.Fprintln(cmd.ErrOrStderr(), report.Plain(fmt.Sprintf("%s: %s: %s", finding.Place, finding.Severity, finding.Message)))
+	}
+	switch out := cmd.OutOrStdout(); {
+	case f.format == "json":
+		err = report.Write(out, f.format, result, printOptions())
+	case len(report.Changed(result)) > 0:
+		err = report.WriteChanges(out, result, printOptions())
+	case len(result.Findings) == 0:
+		_, err = fmt.Fprintln(out, "No changes to APIs or objects.")
+	}
+	if err := errors.Join(err, incomplete); err != nil || result.Count(lint.Error) == 0 {
+		return err
+	}
+	return errFindings
+}
+
+// obstacles are the rules that say why two sides could not be compared.
+var obstacles = strings.Fields("module/load contract/api xrd/schema render/runaway change/unreviewed")

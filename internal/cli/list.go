@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/lint"
+)
+
+func listCommand() *cobra.Command {
+	var options lint.Options
+	var format string
+	cmd := &cobra.Command{
+		Use:     "list [PATH...]",
+		Short:   "List the modules and bundles under the paths",
+		Long:    "Print what `cuegate check` would check, relative to the git root. The JSON form is one line, fit for a job matrix.",
+		Example: "  cuegate list\n  cuegate list --changed --base origin/main --format json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if options.Changed && options.Base == "" {
+				return errors.New("--changed needs --base, the revision that the change is measured from")
+			}
+			if err := mustHaveExisted(args); err != nil {
+				return err
+			}
+			options.Paths = args
+			entries, err := lint.List(cmd.Context(), options)
+			if err != nil {
+				return err
+			}
+			if format == "json" {
+				return json.NewEncoder(cmd.OutOrStdout()).Encode(entries)
+			}
+			for _, entry := range entries {
+				if _, err := fmt.Fprintln(cmd.OutOrStdout(), report.Plain(cmp.Or(entry.Bundle, entry.Dir))); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&options.Base, "base", "", "the git `revision` that --changed measures from")
+	cmd.Flags().BoolVar(&options.Changed, "changed", false, "list only the modules that the change since --base touches")
+	choiceFlag(cmd, &format, "format", "text", "form of the output", "text", "json")
+	return cmd
+}
