@@ -35,11 +35,16 @@ func checkConflicts(p *lint.Pass) error {
 		default:
 			continue
 		}
-		p.Report(lint.Finding{
+		f := lint.Finding{
 			Place:   p.XRD.APIPlace(fieldpath.New(key)),
 			Message: fmt.Sprintf("%s also claims %q in the group %s, so only one of the two XRDs is ever established", other.Name, name, api.Group),
 			Related: []lint.Related{{Place: other.XRD.APIPlace(fieldpath.New(key)), Message: "the other claim"}},
-		})
+		}
+		// That is how `cuegate init --from` leaves a repository: two forms of one XRD, of which one is published.
+		if isBundle(p.Module) != isBundle(other) && key == "kind" && api.Plural == other.XRD.API.Plural {
+			f.Severity, f.Remedy = lint.Warning, "remove the bundle once the module has taken its place"
+		}
+		p.Report(f)
 		return nil
 	}
 	return nil
