@@ -65,6 +65,12 @@ func (b *Bundle) readCredentials() {
 	}
 }
 
+// CredentialKeys returns the keys of the Secret that the bundle describes.
+func (b *Bundle) CredentialKeys() []string {
+	written, _ := b.value(credentialValues).(map[string]any)
+	return sortedKeys(written)
+}
+
 // holdsCredential reports whether the value of a credential may stand on a line. It goes by the
 // stanza's extent, since a misspelt key or source hides which line that is.
 func (b *Bundle) holdsCredential(at source.Place) bool {

@@ -91,7 +91,7 @@ func kclField(field Field) string {
 		otherwise = kcl(field.Static)
 	}
 	for _, plan := range slices.Backward(sortedKeys(field.ByPlan)) {
-		otherwise = fmt.Sprintf("(%s if %s == %s else %s)", kclString(field.ByPlan[plan]), kclPath(PlanPath, true), kclString(plan), otherwise)
+		otherwise = fmt.Sprintf("(%s if %s == %s else %s)", kclString(field.ByPlan[plan]), kclPath(planPath, true), kclString(plan), otherwise)
 	}
 	return kclEither(read, read, otherwise)
 }

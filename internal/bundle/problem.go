@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 )
 
@@ -28,6 +29,8 @@ type Problem struct {
 	Message string
 	// Remedy is empty where the rule's will do.
 	Remedy string
+	// Part is the stanza or field that an Unused problem is about.
+	Part fieldpath.Path
 	// Sensitive says that the line holds the value of a credential.
 	Sensitive bool
 }

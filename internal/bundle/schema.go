@@ -25,12 +25,14 @@ const (
 var (
 	parametersPath = fieldpath.New("spec", "parameters")
 	servicePath    = parametersPath.Key("service")
-	// PlanPath is the field by which a composite chooses its plan.
-	PlanPath = parametersPath.Key("plan")
+	planPath       = parametersPath.Key("plan")
 
 	planNames      = []string{"small", "medium", "large"}
 	frameworkNames = []string{"plan", "instances", "maintenance", "service"}
 )
+
+// PlanNames returns the plans that a composite can choose.
+func PlanNames() []string { return slices.Clone(planNames) }
 
 // API returns the names that follow from the claim.
 func (b *Bundle) API() contract.API {

@@ -40,7 +40,7 @@ func (c *Conversion) unused(part fieldpath.Path) bool {
 	if isEmpty(c.value(part)) || len(c.consumers(part)) > 0 {
 		return false
 	}
-	c.problems.add(Unused, c.doc.KeyPlace(part), "no step consumes %s, so it has no effect on the Composition", part)
+	c.problems.add(Unused, c.doc.KeyPlace(part), "no step consumes %s, so it has no effect on the Composition", part).Part = part
 	return true
 }
 
