@@ -6,9 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cuegate/cuegate/internal/compose"
+	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/xrd"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/rules"
 )
 
 func generateCommand() *cobra.Command {
@@ -58,8 +61,21 @@ func generate(cmd *cobra.Command, m *stage.Module, rbac bool) ([]byte, error) {
 
 func clusterRole(cmd *cobra.Command, m *stage.Module) ([]byte, error) {
 	var grants []compose.Grant
-	for _, need := range m.Needs() {
-		grants = append(grants, need.Grant)
+	collect := &lint.Rule{Hooks: lint.Hooks{Module: func(p *lint.Pass) error {
+		for _, need := range p.Needs() {
+			grants = append(grants, need.Grant)
+		}
+		return nil
+	}}}
+	// Generated inputs reach kinds that no fixture renders.
+	options := m.Run.Options
+	options.Paths = []string{m.Top().File}
+	result, err := lint.Check(cmd.Context(), append(rules.All(), collect), options)
+	if err != nil {
+		return nil, err
+	}
+	if report.Failed(result, lint.Error) {
+		warn(cmd, m.Top(), "`cuegate check` finds errors, so the role may lack kinds that a failed render holds")
 	}
 	if len(grants) == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), "Crossplane's default RBAC covers every kind that the module was seen to use")

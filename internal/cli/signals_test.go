@@ -78,7 +78,7 @@ func TestRunawayIsStopped(t *testing.T) {
 	save(t, filepath.Join(dir, "xr.yaml"), "metadata: {name: demo}\nspec: {image: a}\n")
 	for _, args := range [][]string{{"test"}, {"render", "--xr", "xr.yaml"}} {
 		got := cuegate(t, dir, nil, append(args, "--timeout", "1s")...)
-		if got.code != exitFindings || !strings.Contains(got.stdout+got.stderr, "more than 1s") {
+		if got.code != exitFindings || !strings.Contains(got.stdout+got.stderr, "limit of 1s") {
 			t.Errorf("%s gave %+v", args[0], got)
 		}
 	}

@@ -23,6 +23,7 @@ type jsonSchema struct {
 	Description string                 `json:"description,omitempty"`
 	Type        any                    `json:"type,omitempty"`
 	Enum        []any                  `json:"enum,omitempty"`
+	AnyOf       []*jsonSchema          `json:"anyOf,omitempty"`
 	Items       *jsonSchema            `json:"items,omitempty"`
 	Properties  map[string]*jsonSchema `json:"properties,omitempty"`
 	Additional  any                    `json:"additionalProperties,omitempty"`
@@ -37,7 +38,7 @@ func schemaOf(t reflect.Type, enum string) *jsonSchema {
 	case kind == reflect.Map:
 		return &jsonSchema{Type: "object", Additional: schemaOf(t.Elem(), enum)}
 	case enum != "":
-		return &jsonSchema{Enum: spellings(t, enum)}
+		return enumOf(t, enum)
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()):
 		return &jsonSchema{Type: []string{"string", "number"}}
 	case kind == reflect.Struct:
@@ -57,19 +58,23 @@ func schemaOf(t reflect.Type, enum string) *jsonSchema {
 	return &jsonSchema{Type: "integer"}
 }
 
-// spellings adds what YAML makes of a word that stands without quotes.
-func spellings(t reflect.Type, enum string) []any {
-	var values []any
+// enumOf also admits what YAML makes of a word that stands without quotes.
+func enumOf(t reflect.Type, enum string) *jsonSchema {
+	words, others := &jsonSchema{}, &jsonSchema{}
 	for word := range strings.SplitSeq(enum, ",") {
-		if t.Kind() == reflect.String {
-			values = append(values, word)
-		}
+		words.Enum = append(words.Enum, word)
 		var bare any
 		if _ = yaml.Unmarshal([]byte(word), &bare); bare != word {
-			values = append(values, bare)
+			others.Enum = append(others.Enum, bare)
 		}
 	}
-	return values
+	switch {
+	case t.Kind() != reflect.String:
+		return others
+	case others.Enum == nil:
+		return words
+	}
+	return &jsonSchema{AnyOf: []*jsonSchema{words, others}}
 }
 
 func TestSchemaIsCurrent(t *testing.T) {

@@ -94,6 +94,9 @@ func (m *Module) watchRender(origin Origin) *watchdog.Task {
 	if origin.Generated {
 		return m.Watch("a generated input", origin.Fixture, m.CUE.Place(fieldpath.New("#Spec")))
 	}
+	if origin.Fixture == "" {
+		return m.Watch("the render", "", m.Top())
+	}
 	return m.Watch(fmt.Sprintf("fixture %q", origin.Fixture), origin.Fixture, source.Line(origin.File, 1).Or(m.Top()))
 }
 
