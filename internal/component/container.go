@@ -25,6 +25,15 @@ var podSpecs = map[schema.GroupKind][]string{
 	{Group: "serving.knative.dev", Kind: "Service"}: template,
 }
 
+// PodTemplate returns what holds the metadata and the spec of a workload's pods.
+func PodTemplate(kind schema.GroupKind, manifest fieldpath.Field) (fieldpath.Field, bool) {
+	keys, ok := podSpecs[kind]
+	if !ok {
+		return fieldpath.Field{}, false
+	}
+	return manifest.Get(keys[:len(keys)-1]...), true
+}
+
 // Containers returns a workload's containers, and then its init containers.
 func Containers(kind schema.GroupKind, manifest fieldpath.Field) []fieldpath.Field {
 	keys, ok := podSpecs[kind]
