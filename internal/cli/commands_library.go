@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func libraryCommands() []*cobra.Command { return nil }
+func libraryCommands() []*cobra.Command { return []*cobra.Command{libCommand()} }

@@ -43,6 +43,8 @@ type Difference struct {
 	// Path is the file's path, starting with the module's folder as it was given.
 	Path  string
 	State State
+	// Line is the first line of an edit. It is 1 where the file that was edited is not this version's.
+	Line int
 }
 
 // EditedError refuses an update that would lose edits.
@@ -85,7 +87,7 @@ func Compare(dir string) ([]Difference, error) {
 		default:
 			state = Obsolete
 		}
-		differences = append(differences, Difference{Name: name, Path: filepath.Join(dir, Folder, name), State: state})
+		differences = append(differences, Difference{Name: name, Path: filepath.Join(dir, Folder, name), State: state, Line: firstEdit(have, want)})
 	}
 	return differences, nil
 }
@@ -93,20 +95,33 @@ func Compare(dir string) ([]Difference, error) {
 // Install makes the copy in the module dir the same as the library, and returns what differed.
 // Unless force is set, it changes nothing and returns an *EditedError if a file has edits.
 func Install(dir string, force bool) ([]Difference, error) {
-	differences, err := Compare(dir)
+	all, err := InstallAll([]string{dir}, force)
 	if err != nil {
 		return nil, err
 	}
+	return all[0], nil
+}
+
+// InstallAll is Install for several modules. Edits in one leave all of them as they are.
+func InstallAll(dirs []string, force bool) ([][]Difference, error) {
+	all := make([][]Difference, len(dirs))
 	var edited []string
-	for _, d := range differences {
-		if d.State == Edited {
-			edited = append(edited, d.Path)
+	for i, dir := range dirs {
+		var err error
+		if all[i], err = Compare(dir); err != nil {
+			return nil, err
+		}
+		for _, d := range all[i] {
+			if d.State == Edited {
+				edited = append(edited, d.Path)
+			}
 		}
 	}
 	if len(edited) > 0 && !force {
 		return nil, &EditedError{Paths: edited}
 	}
-	for _, d := range differences {
+	for _, d := range slices.Concat(all...) {
+		var err error
 		if text, isOurs := files()[d.Name]; isOurs {
 			err = source.WriteFile(d.Path, text)
 		} else {
@@ -116,7 +131,7 @@ func Install(dir string, force bool) ([]Difference, error) {
 			return nil, err
 		}
 	}
-	return differences, nil
+	return all, nil
 }
 
 // files holds the library as it is copied, by name.
@@ -155,4 +170,12 @@ func stamp(body []byte) []byte {
 func intact(text []byte) bool {
 	_, body, _ := bytes.Cut(text, []byte("\n\n"))
 	return bytes.Equal(text, stamp(body))
+}
+
+func firstEdit(have, want []byte) int {
+	same := 0
+	for same < min(len(have)-1, len(want)) && have[same] == want[same] {
+		same++
+	}
+	return 1 + bytes.Count(have[:same], []byte("\n"))
 }

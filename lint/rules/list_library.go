@@ -2,4 +2,4 @@ package rules
 
 import "github.com/cuegate/cuegate/lint"
 
-var libraryRules = []*lint.Rule{}
+var libraryRules = []*lint.Rule{libraryEdited, libraryStale}

@@ -1,0 +1,31 @@
+package rules
+
+import (
+	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/library"
+	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var libraryEdited = &lint.Rule{
+	ID: "library/edited", Severity: lint.Warning,
+	Summary: "A file in the module's copy of the library was edited",
+	Doc:     "Renders use the copy, so the edit takes effect, but `cuegate lib` can no longer update the copy without losing it. Line ends and a byte order mark are no edit.",
+	Remedy:  "move the change into a package of your own, then run `cuegate lib --force`",
+	Hooks:   lint.Hooks{Enabled: hasLibrary, Files: checkLibraryEdits},
+}
+
+func hasLibrary(m *stage.Module) bool {
+	return m.Bundle == "" && library.Present(discover.ModuleRoot(m.Dir))
+}
+
+func checkLibraryEdits(p *lint.Pass) error {
+	differences, err := library.Compare(discover.ModuleRoot(p.Dir))
+	for _, d := range differences {
+		if d.State == library.Edited {
+			p.Reportf(source.Line(d.Path, d.Line), "%s is not as `cuegate lib` wrote it", d.Name)
+		}
+	}
+	return err
+}
