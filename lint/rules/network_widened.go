@@ -1,0 +1,78 @@
+package rules
+
+import (
+	"cuelang.org/go/cue/ast"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var networkWidened = &lint.Rule{
+	ID: "network/widened", Severity: lint.Warning,
+	Summary: "A null or an empty value changes what a NetworkPolicy allows",
+	Doc: "Kubernetes reads a null rule, and null or empty peers, ports or labels, as \"everything\". That is the opposite of what a loop over nothing means. " +
+		"A null namespaceSelector means the policy's own namespace, where {} means all. A rule, selector or matchLabels that is written as {} is deliberate.",
+	Remedy: "put the whole rule under `if len(x) > 0`; to mean everything, leave the field out",
+	Hooks:  lint.Hooks{Object: checkWidened},
+}
+
+func checkWidened(p *lint.Pass, o *stage.Object) {
+	policy := workload.Of(o)
+	if policy.GroupKind != workload.NetworkPolicy || !policy.Accepted() {
+		return
+	}
+	check := func(f fieldpath.Field, effect string) {
+		if f.IsNull() {
+			p.Report(lint.About(o, f.Path, "%s is null, so %s", f.Path, effect))
+		} else if f.IsEmpty() && !writtenAsEmptyStruct(o, f.Path) {
+			p.Report(lint.About(o, f.Path, "%s is empty, so %s", f.Path, effect))
+		}
+	}
+	checkSelector := func(selector fieldpath.Field, effect string) {
+		if len(selector.Items("matchExpressions")) == 0 {
+			check(selector.Get("matchLabels"), effect)
+		}
+	}
+	checkSelector(policy.Get("spec", "podSelector"), "the policy applies to every pod of the namespace")
+	for _, direction := range []workload.Direction{workload.Inbound, workload.Outbound} {
+		if !policy.Isolates(direction) {
+			continue
+		}
+		for _, rule := range policy.Items("spec", direction.Rules) {
+			if rule.IsNull() {
+				check(rule, "the rule allows all traffic")
+			}
+			check(rule.Get(direction.Peers), "the rule allows every address, not none")
+			check(rule.Get("ports"), "the rule allows every port, not none")
+			for _, port := range rule.Items("ports") {
+				for _, f := range []fieldpath.Field{port, port.Get("port")} {
+					if f.IsNull() {
+						check(f, "the rule allows every port of the protocol")
+					}
+				}
+			}
+			for _, peer := range rule.Items(direction.Peers) {
+				if namespaces := peer.Get("namespaceSelector"); namespaces.IsNull() && peer.Get("ipBlock").Value == nil {
+					f := lint.About(o, namespaces.Path, "%s is null, which means the policy's own namespace, where {} means all", namespaces.Path)
+					f.Remedy = "leave the field out, or write {}"
+					p.Report(f)
+				}
+				checkSelector(peer.Get("podSelector"), "it selects every pod")
+				checkSelector(peer.Get("namespaceSelector"), "it selects every namespace")
+			}
+		}
+	}
+}
+
+// writtenAsEmptyStruct tells a literal {} from a struct that came out empty.
+func writtenAsEmptyStruct(o *stage.Object, at fieldpath.Path) bool {
+	node := locate.Lookup(o.Render.Result.Value(), fieldpath.New("out", "resources", o.Key, "object").Join(at)).Source()
+	if field, ok := node.(*ast.Field); ok {
+		node = field.Value
+	}
+	literal, ok := node.(*ast.StructLit)
+	return ok && len(literal.Elts) == 0
+}

@@ -1,0 +1,48 @@
+package rules
+
+import (
+	"github.com/cuegate/cuegate/internal/producers"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var secretOwners = &lint.Rule{
+	ID: "secret/owners", Severity: lint.Warning,
+	Summary: "Two objects write one Secret",
+	Doc: "Of a Secret, a Certificate, an ExternalSecret and the like, each overwrites the other or refuses to work. An ExternalSecret whose creationPolicy is Merge or None " +
+		"is no owner. Neither is a Secret with no values, which only holds a place.",
+	Remedy: "give each its own Secret",
+	Hooks:  lint.Hooks{Render: checkSecretOwners},
+}
+
+func checkSecretOwners(p *lint.Pass, r *stage.Render) {
+	owners := map[producers.Target]producers.Producer{}
+	for _, o := range r.Objects() {
+		kind := o.Manifest().GroupKind
+		// Routes that share a certificate's Secret are common, and cert-manager issues it once.
+		if kind.Group == "" && kind != workload.Secret || kind == workload.Ingress || kind.Kind == "Gateway" {
+			continue
+		}
+		for _, writer := range producers.Written(o) {
+			if writer.Kind != producers.Secret || !writer.Creates || writer.Name == "" || kind == workload.Secret && len(writer.Keys) == 0 {
+				continue
+			}
+			first, taken := owners[writer.Target]
+			if !taken {
+				owners[writer.Target] = writer
+				continue
+			}
+			if first.Object.GroupKind == o.GroupKind && first.Object.Name() == o.Name() {
+				continue // compose/duplicate says so
+			}
+			// The later line is the likelier copy.
+			if a, b := first.Object.Place(first.NamePath), o.Place(writer.NamePath); a.File == b.File && a.Line > b.Line {
+				first, writer = writer, first
+			}
+			f := lint.About(writer.Object, writer.NamePath, "%s writes the Secret %q too", first.Object, writer.Name)
+			f.Related = []lint.Related{{Place: first.Object.Place(first.NamePath), Message: "the other owner names it here"}}
+			p.Report(f)
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var workloadName = &lint.Rule{
+	ID: "workload/name-truncated", Severity: lint.Warning,
+	Summary: "Two composites whose long names differ at the end get one object name",
+	Doc:     "The second composite cannot compose the object, since the first controls it. The module is rendered with two of the longest names that it admits. A name that does not follow the composite's is left alone.",
+	Remedy:  "end a shortened name with a hash of the whole one, or set #API.maxNameLength",
+	Hooks: lint.Hooks{Module: checkTruncatedNames, Enabled: func(m *stage.Module) bool {
+		return m.XRD != nil && m.Search() != stage.SearchNone
+	}},
+}
+
+func checkTruncatedNames(p *lint.Pass) error {
+	renders := slices.DeleteFunc(slices.Clone(p.Renders()), func(r *stage.Render) bool { return r.Err != nil })
+	if len(renders) == 0 {
+		return nil
+	}
+	fullest := slices.MaxFunc(renders, func(a, b *stage.Render) int { return len(a.Objects()) - len(b.Objects()) })
+	length := int(min(cmp.Or(max(p.XRD.API.MaxNameLength, 0), 63), 63))
+	stem := strings.Repeat("x", length-1)
+	named := func(name string) map[string]string {
+		in, names := fullest.Input, map[string]string{}
+		in.Name = name
+		if r := p.Render(stage.Origin{Fixture: fullest.Fixture, File: fullest.File, Generated: true}, in); r.Err == nil {
+			for key, resource := range r.Result.Resources {
+				names[key] = fieldpath.Text(resource.Object, "metadata", "name")
+			}
+		}
+		return names
+	}
+	first, second := named(stem+"a"), sync.OnceValue(func() map[string]string { return named(stem + "b") })
+	for _, o := range fullest.Objects() {
+		if name := first[o.Key]; name != "" && name != o.Name() && !strings.Contains(name, stem+"a") && name == second()[o.Key] {
+			p.Report(lint.About(o, namePath, "two composites whose names of %d characters differ only at the end give it the same name", length))
+		}
+	}
+	return nil
+}
