@@ -19,6 +19,7 @@ import (
 	"github.com/cuegate/cuegate/internal/live"
 	"github.com/cuegate/cuegate/internal/memo"
 	"github.com/cuegate/cuegate/internal/oci"
+	"github.com/cuegate/cuegate/internal/policy"
 	"github.com/cuegate/cuegate/internal/secrets"
 	"github.com/cuegate/cuegate/internal/stdlib"
 	"github.com/cuegate/cuegate/internal/watchdog"
@@ -42,6 +43,7 @@ type Run struct {
 	stdlibs  *stdlib.Loader
 	modules  memo.Map[discover.Target, *Module]
 	images   memo.Map[string, ImageContract]
+	policies memo.Map[string, *policy.Admission]
 	words    func() map[string][]discover.Target
 }
 

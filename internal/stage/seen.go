@@ -49,9 +49,7 @@ func (m *Module) Needs() []Need {
 				return
 			}
 		}
-		_, declared, _ := m.Declared(kind)
-		plural := cmp.Or(known.Plural, declared.Plural, suggest.Plural(kind.Kind))
-		needs[kind] = Need{Grant: compose.Grant{Group: kind.Group, Plural: plural, ReadOnly: readOnly}, Kind: kind, Place: place}
+		needs[kind] = Need{Grant: compose.Grant{Group: kind.Group, Plural: m.Plural(kind, known), ReadOnly: readOnly}, Kind: kind, Place: place}
 	}
 	for _, r := range m.seenRenders() {
 		for _, o := range r.Objects() {
@@ -67,4 +65,10 @@ func (m *Module) Needs() []Need {
 		}
 	}
 	return slices.SortedFunc(maps.Values(needs), func(a, b Need) int { return cmp.Compare(a.Kind.String(), b.Kind.String()) })
+}
+
+// Plural returns a kind's resource name: the server's, the one in #Kinds, or else the usual one.
+func (m *Module) Plural(kind schema.GroupKind, known apiserver.Kind) string {
+	_, declared, _ := m.Declared(kind)
+	return cmp.Or(known.Plural, declared.Plural, suggest.Plural(kind.Kind))
 }

@@ -2,4 +2,6 @@ package rules
 
 import "github.com/cuegate/cuegate/lint"
 
-var policyRules = []*lint.Rule{}
+var policyRules = []*lint.Rule{
+	policyKind, policySecret, policyHost, policyMetadata, policyLimit, policyPodSecurity, policySource, policyAdmission,
+}

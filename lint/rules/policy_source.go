@@ -1,0 +1,26 @@
+package rules
+
+import (
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var policySource = &lint.Rule{
+	ID: "policy/source", Severity: lint.Error,
+	Summary: "An admission policy cannot be read, or a cluster would refuse it",
+	Doc:     "Objects would go unjudged although a policy was given. A policy with no binding, a mutating policy and a webhook are notices: they are read, and judge nothing.",
+	Remedy:  "mend the file, or the path in .cuegate.yaml",
+	Hooks:   lint.Hooks{Enabled: hasAdmissionPolicies, Files: checkPolicySources},
+}
+
+func hasAdmissionPolicies(m *stage.Module) bool { return len(m.Config.Policy.Admission.Paths) > 0 }
+
+func checkPolicySources(p *lint.Pass) error {
+	for _, fault := range p.Admission().Faults {
+		p.Reportf(fault.Place, "%s", fault.Message)
+	}
+	for _, idle := range p.Admission().Idle {
+		p.Report(lint.Finding{Severity: lint.Notice, Place: idle.Place, Message: idle.Message, Remedy: "give each validating policy its binding; `cuegate check --live` asks the others"})
+	}
+	return nil
+}
