@@ -1,0 +1,4 @@
+# line 4: secrets
+requires:
+  secrets: []
+  secrets: []

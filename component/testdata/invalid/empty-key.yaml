@@ -1,0 +1,3 @@
+# line 3: a key cannot be empty
+requires:
+  configMaps: [{name: a, keys: [""]}]

@@ -1,0 +1,3 @@
+# line 3: a name is required
+requires:
+  secrets: [{keys: [a]}]

@@ -1,0 +1,3 @@
+# line 3: unknown field requires.services
+requires:
+  services: [{name: a}]

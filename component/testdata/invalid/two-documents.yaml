@@ -1,0 +1,4 @@
+# line 4: a second YAML document
+requires: {}
+---
+requires: {}

@@ -1,0 +1,3 @@
+# line 3: unknown field requires.crds[0].versions
+requires:
+  crds: [{group: a.io, kind: A, versions: [v1]}]

@@ -1,0 +1,3 @@
+# line 3: did you mean "configMaps"
+requires:
+  configmaps: [{name: a}]

@@ -1,0 +1,3 @@
+# line 3: expected a list
+requires:
+  secrets: credentials

@@ -1,0 +1,3 @@
+requires:
+  containers: [{name: a, args: {required: [--a]}}]
+---
