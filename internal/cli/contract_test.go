@@ -172,7 +172,7 @@ func TestContractTroubleIsNoSilentPass(t *testing.T) {
 	s.checks(":v1", offline, false, 0, "no contract is attached")
 	s.expect(cuegate(t, s.dir, s.publisher, "contract", "pull", s.image(":v1")), 1, "no contract is attached to "+s.image(":v1"))
 
-	client := oci.New(oci.Options{CacheDir: t.TempDir(), Logins: []oci.Login{{Host: s.Host, User: "u", Password: "p"}}})
+	client := oci.New(oci.Options{CacheDir: t.TempDir(), Logins: []oci.Login{{Host: s.Host, User: "u", Token: "p"}}})
 	_, err := client.Attach(t.Context(), s.Ref(t, "platform/operator:v1").Context().Digest(digest), component.Artifact([]byte("requires: {flags: []}")))
 	s.must(err)
 	s.checks(":v1", refresh, true, 1, "transform.cue:7:", s.image(":v1")+": its contract cannot be used", "unknown field requires.flags")
