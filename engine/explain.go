@@ -119,7 +119,7 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 		p.Place = first
 	} else if call.borrows && len(own) > 0 {
 		p.Place = own[len(own)-1]
-	} else if spot := m.locator.Find(r.value, path); len(path) > 0 && (spot.Exact || len(own) == 0 || m.inSchema(own[0])) {
+	} else if spot := r.findFailed(path); len(path) > 0 && (spot.Exact || len(own) == 0 || m.inSchema(own[0])) {
 		p.Place = spot.Value()
 	}
 	if len(own) > 0 {
@@ -135,6 +135,16 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 		}
 	}
 	return p
+}
+
+func (r *rendering) findFailed(path Path) locate.Spot {
+	spot := r.module.locator.Find(r.value, path)
+	if !spot.Exact && r.value.Exists() {
+		if inLet := locate.InLet(r.module.instance.Files, path); inLet.Depth > spot.Depth {
+			return inLet
+		}
+	}
+	return spot
 }
 
 // inSchema reports whether a place lies within #Spec or #Status.

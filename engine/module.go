@@ -44,6 +44,8 @@ type Module struct {
 	value    cue.Value
 	locator  locate.Locator
 
+	// traits is the ID of the traits' package, where the module imports it.
+	traits   string
 	observes bool
 	// alwaysRequired names the requirements that no input decides, so that most renders
 	// can seed their buckets in the first evaluation.
@@ -78,7 +80,7 @@ func Load(dir string, opts Options) (*Module, error) {
 	if m.instance.Err != nil {
 		return nil, m.loadError(m.instance.Err)
 	}
-	m.locator.Package = m.instance.ID()
+	m.locator.Package, m.traits = m.instance.ID(), m.traitsID()
 	m.value = cuecontext.New().BuildInstance(m.instance)
 	if err := m.value.Err(); err != nil {
 		return nil, m.loadError(err)

@@ -75,7 +75,14 @@ func (r *Result) Place(path Path) Place { return r.find(path).Value().Or(r.modul
 func (r *Result) LabelPlace(path Path) Place { return r.find(path).Label().Or(r.module.top()) }
 
 func (r *Result) find(path Path) locate.Spot {
-	return r.module.locator.Find(r.value, fieldpath.New("out").Join(path))
+	spot := r.module.locator.Find(r.value, fieldpath.New("out").Join(path))
+	// The author's last word is on the entry as a whole, or on all of them.
+	if r.module.traits != "" && len(path) > 1 && path[0].Key == "resources" && spot.Depth <= len(fieldpath.New("out", "resources", "key")) {
+		if input := r.findInTraits(path); input.Node != nil {
+			return input
+		}
+	}
+	return spot
 }
 
 // Render is one call of the function. A fault in the module or the input is an *Error.

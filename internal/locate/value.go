@@ -23,6 +23,8 @@ type Spot struct {
 	Node ast.Node
 	// Exact is false where the field is missing or set elsewhere, and Node is one around it.
 	Exact bool
+	// Depth counts the steps of the path that lead to Node.
+	Depth int
 }
 
 // Value returns the place of the field's value; for a struct or a list, that of its label.
@@ -52,7 +54,7 @@ func (l Locator) Find(v cue.Value, path fieldpath.Path) Spot {
 	for i := 0; ; i++ {
 		node, borrowed := l.setter(v, path[i:], 0)
 		if node != nil {
-			spot = Spot{Node: node, Exact: i == len(path) || borrowed}
+			spot = Spot{Node: node, Exact: i == len(path) || borrowed, Depth: i}
 		}
 		if i == len(path) || borrowed {
 			return spot
