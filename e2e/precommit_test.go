@@ -85,6 +85,14 @@ func TestPreCommitHookWithAnInstalledBinary(t *testing.T) {
 	h.expect(true, "Passed", "git", "commit", "--message=Unrelated")
 	h.expect(false, "checked 2 modules,", "pre-commit", "run", "--all-files")
 
+	// What `cuegate check` does not search is not judged here either, nor is a link to a folder.
+	h.Write(map[string]string{"testdata/broken/cue.mod/module.cue": "", "testdata/broken/api.cue": "#API: {\n#Spec: {\n"})
+	if err := os.Symlink("docs", filepath.Join(h.Dir, "docs.latest")); err != nil {
+		t.Fatal(err)
+	}
+	h.Git("add", "--all")
+	h.expect(true, "Passed", "git", "commit", "--message=Test data")
+
 	// A whole module may go, files with no extension and all.
 	h.Write(map[string]string{"apis/other/OWNERS": ""})
 	h.Git("add", "--all")

@@ -11,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/internal/release"
 	"github.com/cuegate/cuegate/internal/releasing"
 	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -106,6 +107,9 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func refusalAsFault(err error) error {
+	if placed, ok := errors.AsType[*source.Error](err); ok {
+		return fault{source.Errorf(shortPlace(placed.Place), "refused: %s", placed.Message)}
+	}
 	if releasing.Refused(err) {
 		return fault{err}
 	}

@@ -110,24 +110,27 @@ func TestPublishRefusesAFaultyModule(t *testing.T) {
 	s.says(s.publish(releasetest.Greeter.With(releasetest.Files{"api.cue": "package greeter\n#API: {\n#Spec: {"}), 1, "v0.1.0").stderr, "api.cue:3:")
 	s.says(s.publish(releasetest.Greeter, 1, "v1.0.0").stderr, "major version v0")
 	leaky := releasetest.Greeter.With(releasetest.Files{".env": "A=b\n"})
-	s.says(s.publish(leaky, 1, "v0.1.0").stderr, ".env")
+	s.says(s.publish(leaky, 1, "v0.1.0").stderr, "cuegate: .env: refused")
 	s.publish(leaky.With(releasetest.Files{".cuegate.yaml": "publish: {allowFiles: [.env]}\n"}), 0, "v0.1.0")
 }
 
 func TestPublishUsage(t *testing.T) {
 	s := newReleaseSite(t)
 	for want, args := range map[string][]string{
-		"--tag v1.2.3":       {"publish"},
-		"no registry":        {"publish", "--tag", "v0.1.0"},
-		"is not a version":   {"publish", "--tag", "0.1"},
-		"web does not exist": {"publish", "--tag", "v0.1.0", "web"},
-		"HOST/PREFIX":        {"publish", "--tag", "v0.1.0", "--registry", "http://" + s.Host},
-		"KEY=VALUE":          {"publish", "--tag", "v0.1.0", "--metadata", "a"},
-		"choose one of":      {"publish", "--tag", "v0.1.0", "--registry", s.Host, "--embed", "--function-ref", s.Host + "/f:v1.0.0"},
-		"with neither":       {"publish", "--tag", "v0.1.0", "--registry", s.Host, "--pin-function", "--function-version", ">=v1.0.0"},
-		"holds none":         {"publish", "--tag", "tests/v0.1.0"},
-		"--output":           {"publish-function"},
-		"GITHUB_EVENT_NAME":  {"action"},
+		"--tag v1.2.3":         {"publish"},
+		"no registry":          {"publish", "--tag", "v0.1.0"},
+		"is not a version":     {"publish", "--tag", "0.1"},
+		"web does not exist":   {"publish", "--tag", "v0.1.0", "web"},
+		"HOST/PREFIX":          {"publish", "--tag", "v0.1.0", "--registry", "http://" + s.Host},
+		"KEY=VALUE":            {"publish", "--tag", "v0.1.0", "--metadata", "a"},
+		"choose one of":        {"publish", "--tag", "v0.1.0", "--registry", s.Host, "--embed", "--function-ref", s.Host + "/f:v1.0.0"},
+		"with neither":         {"publish", "--tag", "v0.1.0", "--registry", s.Host, "--pin-function", "--function-version", ">=v1.0.0"},
+		"holds none":           {"publish", "--tag", "tests/v0.1.0"},
+		"name a Function":      {"publish", "--tag", "v0.1.0", "--registry", s.Host, "--function-name", "A"},
+		"name for a Secret":    {"publish", "--tag", "v0.1.0", "--registry", s.Host, "--pull-secret", "A"},
+		"not an OCI reference": {"publish", "--tag", "v0.1.0", "--registry", s.Host, "--function-tag", "a b"},
+		"--output":             {"publish-function"},
+		"GITHUB_EVENT_NAME":    {"action"},
 	} {
 		s.says(s.run(releasetest.Greeter, 2, args...).stderr, want)
 	}

@@ -12,6 +12,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	gomodule "golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cuegate/cuegate/internal/fetch"
 	"github.com/cuegate/cuegate/internal/functionimage"
@@ -46,6 +47,9 @@ type builtFunction struct {
 
 func (p *Publisher) buildFunction(ctx context.Context, request Request, m *builtModule) (*builtFunction, error) {
 	asked := request.Function
+	if asked.Name != "" && len(validation.IsDNS1035Label(asked.Name)) > 0 {
+		return nil, fmt.Errorf("%q cannot name a Function and its Service: write at most 63 lower-case letters, digits and hyphens, starting with a letter", asked.Name)
+	}
 	var fn *builtFunction
 	var err error
 	if asked.Ref != "" {
@@ -119,7 +123,9 @@ func (p *Publisher) newFunction(request Request, m *builtModule) (*builtFunction
 		return nil, err
 	}
 	if !request.Function.Embed {
-		fn.ref = repo.Tag(cmp.Or(request.Function.Tag, sharedTag(version.String(), fn.digest)))
+		if fn.ref, err = ParseTag(p.Client, repository+":"+cmp.Or(request.Function.Tag, sharedTag(version.String(), fn.digest))); err != nil {
+			return nil, err
+		}
 		fn.remedy = fmt.Sprintf("pass --function-ref %s to use that one, or --function-tag to publish this one beside it", fn.ref)
 	}
 	fn.input, err = readInput(images[0])

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cuegate/cuegate/internal/modpack"
 	"github.com/cuegate/cuegate/internal/xpkg"
@@ -60,6 +61,9 @@ type packageSpec struct {
 func (r *Release) Manifests(role []byte, pullSecret string) ([]byte, error) {
 	var secrets []named
 	if pullSecret != "" {
+		if len(validation.IsDNS1123Subdomain(pullSecret)) > 0 {
+			return nil, fmt.Errorf("%q is not a valid name for a Secret", pullSecret)
+		}
 		secrets = []named{{pullSecret}}
 	}
 	var objects []any
