@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/release"
+	"github.com/cuegate/cuegate/internal/pipeline"
 	"github.com/cuegate/cuegate/internal/releasing"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/source"
@@ -66,8 +66,8 @@ func publishCommand() *cobra.Command {
 	environment := &o.Build.Environment
 	flags.StringArrayVar(&environment.Names, "environment-config", nil, "`name` of an EnvironmentConfig to give the module")
 	flags.StringArrayVar(&f.selectors, "environment-config-selector", nil, "choose one more by `LABEL=FIELD_PATH` pairs, separated by commas")
-	flags.StringVar(&environment.Package, "environment-config-function-ref", release.EnvironmentPackage, "`repository` of the function that reads them")
-	flags.StringVar(&environment.Version, "environment-config-function-version", release.EnvironmentVersion, "`range` of that function's versions")
+	flags.StringVar(&environment.Package, "environment-config-function-ref", pipeline.EnvironmentPackage, "`repository` of the function that reads them")
+	flags.StringVar(&environment.Version, "environment-config-function-version", pipeline.EnvironmentVersion, "`range` of that function's versions")
 	return cmd
 }
 
@@ -138,7 +138,7 @@ func (f *publishFlags) releaseOptions(args []string) (o releasing.Options, err e
 		o.Paths = []string{"."}
 	}
 	for _, text := range f.selectors {
-		selector, err := release.ParseSelector(text)
+		selector, err := pipeline.ParseSelector(text)
 		if err != nil {
 			return o, err
 		}

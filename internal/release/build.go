@@ -12,6 +12,7 @@ import (
 	"github.com/cuegate/cuegate/function"
 	"github.com/cuegate/cuegate/internal/fetch"
 	"github.com/cuegate/cuegate/internal/modpack"
+	"github.com/cuegate/cuegate/internal/pipeline"
 	"github.com/cuegate/cuegate/internal/xpkg"
 	"github.com/cuegate/cuegate/internal/xrd"
 	"github.com/cuegate/cuegate/publish"
@@ -40,7 +41,7 @@ type Request struct {
 	Source   publish.Source
 
 	Function    FunctionRequest
-	Environment Environment
+	Environment pipeline.Environment
 
 	// Name is the Configuration's, and CompositionName its Composition's. Both have defaults.
 	Name, CompositionName string
@@ -73,7 +74,7 @@ func (p *Publisher) Build(ctx context.Context, request Request) (*Release, error
 	if !fn.input.PinsDependencies && len(m.dependencies) > 0 {
 		p.Progress("warning: %s cannot pin the module's dependencies, so the Composition pins only the module", fn.ref)
 	}
-	configuration, err := request.configuration(definition, pipeline(loaded.Declarations().Pipeline, request.Environment, own), fn)
+	configuration, err := request.configuration(definition, pipeline.Steps(loaded.Declarations().Pipeline, request.Environment, own), fn)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +147,7 @@ func (f *builtFunction) step(m *builtModule, functionName string) xpkg.Step {
 	if f.input.PinsDependencies {
 		input.DependencyDigests = digests(m.record.Dependencies)
 	}
-	return xpkg.Step{Name: ownStep, Package: f.ref.Context().Name(), Version: f.version, FunctionName: functionName, Input: input}
+	return xpkg.Step{Name: pipeline.OwnStep, Package: f.ref.Context().Name(), Version: f.version, FunctionName: functionName, Input: input}
 }
 
 func digests(dependencies []publish.Dependency) map[string]string {

@@ -50,6 +50,10 @@ type manifest struct {
 	Spec       any    `json:"spec"`
 }
 
+type named struct {
+	Name string `json:"name"`
+}
+
 type packageSpec struct {
 	Package       string  `json:"package"`
 	PullSecrets   []named `json:"packagePullSecrets,omitempty"`

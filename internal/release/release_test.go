@@ -17,6 +17,7 @@ import (
 	"github.com/cuegate/cuegate/internal/functionimage"
 	"github.com/cuegate/cuegate/internal/modpack"
 	"github.com/cuegate/cuegate/internal/oci"
+	"github.com/cuegate/cuegate/internal/pipeline"
 	"github.com/cuegate/cuegate/internal/registrytest"
 	"github.com/cuegate/cuegate/internal/releasetest"
 	"github.com/cuegate/cuegate/internal/xpkg"
@@ -158,7 +159,7 @@ func TestRelease(t *testing.T) {
 		b := newBench(t, options)
 		module := releasetest.WordyGreeter.With(withPipeline)
 		r := b.publish(module, "v0.1.0", func(r *Request) {
-			r.Function.Tag, r.Environment.Selectors = "v1.4.0", []Selector{must(ParseSelector("team=metadata.namespace"))}
+			r.Function.Tag, r.Environment.Selectors = "v1.4.0", []pipeline.Selector{must(pipeline.ParseSelector("team=metadata.namespace"))}
 		})
 		record := r.Record
 		want := []string{

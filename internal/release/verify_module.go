@@ -19,6 +19,7 @@ import (
 	"github.com/cuegate/cuegate/internal/fetch"
 	"github.com/cuegate/cuegate/internal/modpack"
 	"github.com/cuegate/cuegate/internal/oci"
+	"github.com/cuegate/cuegate/internal/pipeline"
 	"github.com/cuegate/cuegate/internal/version"
 	"github.com/cuegate/cuegate/internal/xpkg"
 	"github.com/cuegate/cuegate/internal/xrd"
@@ -50,9 +51,9 @@ func (v *verifier) checkModuleRelease(ctx context.Context) {
 }
 
 func (v *verifier) ownStep() (int, error) {
-	i := slices.IndexFunc(v.composition.Spec.Pipeline, func(step xpv1.PipelineStep) bool { return step.Step == ownStep })
+	i := slices.IndexFunc(v.composition.Spec.Pipeline, func(step xpv1.PipelineStep) bool { return step.Step == pipeline.OwnStep })
 	if i < 0 || v.composition.Spec.Pipeline[i].Input == nil {
-		return 0, fmt.Errorf("the Composition has no step %q with an input", ownStep)
+		return 0, fmt.Errorf("the Composition has no step %q with an input", pipeline.OwnStep)
 	}
 	return i, nil
 }
@@ -65,7 +66,7 @@ func (v *verifier) checkComposition(fn *verifiedFunction) error {
 	step, recorded := v.composition.Spec.Pipeline[i], v.record.Module
 	var input function.Input
 	if err := json.Unmarshal(step.Input.Raw, &input); err != nil {
-		return fmt.Errorf("the input of step %q: %w", ownStep, err)
+		return fmt.Errorf("the input of step %q: %w", pipeline.OwnStep, err)
 	}
 	switch functionName := cmp.Or(v.meta.Annotations[functionNameAnnotation], xpkg.ObjectName(fn.ref.Context())); {
 	case step.FunctionRef.Name != functionName:
@@ -179,13 +180,13 @@ func (v *verifier) checkPipeline(declared contract.Pipeline) error {
 		return err
 	}
 	got := v.composition.DeepCopy()
-	steps := slices.Concat(declaredSteps(declared.Before), []xpkg.Step{{Name: ownStep, FunctionName: ownStep}}, declaredSteps(declared.After))
+	steps := pipeline.Steps(contract.Pipeline{Before: declared.Before, After: declared.After}, pipeline.Environment{}, xpkg.Step{Name: pipeline.OwnStep, FunctionName: pipeline.OwnStep})
 	want, err := xpkg.Composition(got.Name, got.Spec.CompositeTypeRef, steps)
 	if err != nil {
 		return err
 	}
 	got.Spec.Pipeline[i] = want.Spec.Pipeline[len(declared.Before)]
-	if len(got.Spec.Pipeline) > len(steps) && got.Spec.Pipeline[0].Step == environmentStep {
+	if len(got.Spec.Pipeline) > len(steps) && got.Spec.Pipeline[0].Step == pipeline.EnvironmentStep {
 		got.Spec.Pipeline = got.Spec.Pipeline[1:]
 	} else if len(declared.EnvironmentConfigs) > 0 {
 		return errors.New("the module's #Pipeline names EnvironmentConfigs, but the Composition has no step for them")

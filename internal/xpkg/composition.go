@@ -9,6 +9,7 @@ import (
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 const maxSteps = 99
@@ -41,6 +42,9 @@ func (e *StepError) Unwrap() error { return e.Err }
 func Composition(name string, composite xpv1.TypeReference, steps []Step) (*xpv1.Composition, error) {
 	if len(name) > maxName {
 		return nil, fmt.Errorf("the Composition's name %q is longer than %d characters, so Crossplane would never use it", name, maxName)
+	}
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return nil, fmt.Errorf("%q is not a valid name for a Composition", name)
 	}
 	if len(steps) == 0 || len(steps) > maxSteps {
 		return nil, fmt.Errorf("the pipeline has %d steps, and Crossplane admits 1 to %d", len(steps), maxSteps)

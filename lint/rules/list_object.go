@@ -6,5 +6,5 @@ var objectRules = []*lint.Rule{
 	objectKind, objectInvalid, objectWarning, objectUnchecked, crdsSource, crdsUnpinned,
 	kindsDeclaration, kindsVersion, kindsUndeclared,
 	composeScope, composeNamespace, composeName, composeDuplicate, composeMetadata, composeDiscarded,
-	composeSize, composeEmpty, composeRBAC, composeConflict,
+	composeSize, composeEmpty, composeRBAC, composeConflict, composePipeline,
 }

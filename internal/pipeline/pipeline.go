@@ -1,18 +1,24 @@
-package release
+// Package pipeline puts the steps of a module's Composition in order.
+package pipeline
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/xpkg"
 )
 
 const (
-	ownStep         = "cuegate"
-	environmentStep = "function-environment-configs"
+	// OwnStep renders the module, and EnvironmentStep reads its EnvironmentConfigs.
+	OwnStep         = "cuegate"
+	EnvironmentStep = "function-environment-configs"
 
 	// EnvironmentPackage is the function that merges EnvironmentConfigs, and EnvironmentVersion its default range.
 	EnvironmentPackage = "xpkg.crossplane.io/crossplane-contrib/function-environment-configs"
@@ -48,6 +54,9 @@ func ParseSelector(text string) (Selector, error) {
 		if match.Key == "" || match.FieldPath == "" {
 			return Selector{}, fmt.Errorf("selector %q is not of the form LABEL=FIELD_PATH, as in example.com/team=metadata.namespace", text)
 		}
+		if slices.ContainsFunc(selector.MatchLabels, func(m labelMatch) bool { return m.Key == match.Key }) {
+			return Selector{}, fmt.Errorf("selector %q has the label %q twice", text, match.Key)
+		}
 		selector.MatchLabels = append(selector.MatchLabels, match)
 	}
 	return selector, nil
@@ -71,10 +80,31 @@ type named struct {
 	Name string `json:"name"`
 }
 
-// pipeline returns every step of a module's Composition. The environment comes first, so that all others see it.
-func pipeline(declared contract.Pipeline, environment Environment, own xpkg.Step) []xpkg.Step {
+// Steps returns every step of a module's Composition. The environment comes first, so that all others see it.
+func Steps(declared contract.Pipeline, environment Environment, own xpkg.Step) []xpkg.Step {
 	environment.Names = slices.Concat(declared.EnvironmentConfigs, environment.Names)
 	return slices.Concat(environment.steps(), declaredSteps(declared.Before), []xpkg.Step{own}, declaredSteps(declared.After))
+}
+
+// Fault returns why no Configuration could hold the declared steps, and the path of that step within #Pipeline.
+func Fault(declared contract.Pipeline) (fieldpath.Path, error) {
+	steps := Steps(declared, Environment{}, xpkg.Step{Name: OwnStep, FunctionName: OwnStep})
+	own := len(steps) - len(declared.After) - 1
+	first := own - len(declared.Before)
+	_, compositionErr := xpkg.Composition(OwnStep, xpv1.TypeReference{}, steps)
+	_, dependenciesErr := xpkg.Dependencies(steps)
+	err := cmp.Or(compositionErr, dependenciesErr)
+	switch step, ok := errors.AsType[*xpkg.StepError](err); {
+	case !ok:
+		return nil, err
+	case step.Index == own:
+		i := slices.IndexFunc(declared.Before, func(s contract.Step) bool { return s.Step == OwnStep })
+		return fieldpath.New("before").Index(i), fmt.Errorf("step %q: the module's own step has that name", OwnStep)
+	case step.Index > own:
+		return fieldpath.New("after").Index(step.Index - own - 1), err
+	default:
+		return fieldpath.New("before").Index(step.Index - first), err
+	}
 }
 
 func declaredSteps(declared []contract.Step) []xpkg.Step {
@@ -99,6 +129,6 @@ func (e Environment) steps() []xpkg.Step {
 		return nil
 	}
 	return []xpkg.Step{{
-		Name: environmentStep, Package: cmp.Or(e.Package, EnvironmentPackage), Version: cmp.Or(e.Version, EnvironmentVersion), Input: input,
+		Name: EnvironmentStep, Package: cmp.Or(e.Package, EnvironmentPackage), Version: cmp.Or(e.Version, EnvironmentVersion), Input: input,
 	}}
 }
