@@ -29,7 +29,7 @@ func (r *run) gate(ctx context.Context, dir, baseDir string) error {
 	// A file stands for its own module, and a folder for those below it too.
 	r.Check.Paths = []string{filepath.Join(dir, "cue.mod", "module.cue")}
 	r.Check.BaseDir, r.Check.AcceptBreaking, r.Check.Logins = baseDir, r.mayBreak(), r.Client.Logins
-	checked, err := lint.Check(ctx, append(rules.All(), &lint.Rule{Hooks: lint.Hooks{Module: r.noteRole}}), r.Check)
+	checked, err := lint.Check(ctx, append(rules.All(), &lint.Rule{Hooks: lint.Hooks{Module: r.takeNotes}}), r.Check)
 	if checked == nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (r *run) verdict(checked *lint.Report) error {
 	if checked.Count(lint.Error) > 0 {
 		return release.Refuse("the module has errors")
 	}
-	if !r.Force && slices.ContainsFunc(checked.Findings, func(f lint.Finding) bool { return f.Rule == identityRule }) {
+	if r.cannotUpgrade && !r.Force {
 		return release.Refuse("Crossplane cannot upgrade to %s from %s, so its users must install it as a new API; to publish it all the same, pass --force",
 			r.outcome.Version, previous)
 	}
@@ -76,8 +76,10 @@ func breakingVersion(previous string) string {
 	return fmt.Sprintf("v%d.0.0, with @v%[1]d in cue.mod/module.cue", next(numbers[0]))
 }
 
-// noteRole runs after every rule, so the role covers the kinds that only a generated input renders.
-func (r *run) noteRole(p *lint.Pass) (err error) {
+// takeNotes runs after every rule, so the role covers the kinds that only a generated input renders,
+// and before any finding is silenced.
+func (r *run) takeNotes(p *lint.Pass) (err error) {
+	r.cannotUpgrade = slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Rule == identityRule })
 	var grants []compose.Grant
 	for _, need := range p.Needs() {
 		grants = append(grants, need.Grant)

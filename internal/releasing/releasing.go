@@ -87,6 +87,8 @@ type run struct {
 	outcome   Outcome
 	// role is the ClusterRole that Crossplane needs for the module, as YAML, or nil.
 	role []byte
+	// cannotUpgrade means that Crossplane refuses the step from the previous version.
+	cannotUpgrade bool
 }
 
 // Run publishes one release. The outcome is never nil.
