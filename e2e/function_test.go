@@ -26,6 +26,7 @@ func TestFunctionUnderCrossplane(t *testing.T) {
 	cmd.Env = []string{"CUE_REGISTRY=" + x.registry.CUERegistry(), "DOCKER_CONFIG=" + x.registry.DockerConfig(t)}
 	x.AddFunction(t, "cuegate", x.StartFunction(t, cmd))
 
+	t.Run("the example becomes ready, and follows an update", x.example)
 	t.Run("a requirement is delivered", x.requirement)
 	t.Run("a custom object waits for its CRD", x.customKind)
 	t.Run("a wrong digest is refused", x.wrongDigest)

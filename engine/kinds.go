@@ -43,11 +43,17 @@ func (m *Module) applyKinds(result *Result, observed map[string]Object) {
 	}
 }
 
+// definitionKinds define another kind, which is served once they are Established.
+var definitionKinds = map[string]bool{
+	"apiextensions.k8s.io/CustomResourceDefinition":           true,
+	"apiextensions.crossplane.io/CompositeResourceDefinition": true,
+}
+
 // installed reports whether all that this render does to install a kind has taken effect.
 func installed(kind contract.Kind, resources map[string]Resource, observed map[string]Object) bool {
 	for key, resource := range resources {
 		body := resource.Object
-		isCRD := groupOf(body) == "apiextensions.k8s.io" && fieldpath.Text(body, "kind") == "CustomResourceDefinition"
+		isCRD := definitionKinds[groupOf(body)+"/"+fieldpath.Text(body, "kind")]
 		defines := isCRD && fieldpath.Text(body, "spec", "group") == kind.Group && fieldpath.Text(body, "spec", "names", "kind") == kind.Kind
 		if !defines && !slices.Contains(kind.InstalledBy, key) {
 			continue

@@ -53,6 +53,8 @@ type Config struct {
 	Begin func(merged, old runtime.Object) field.ErrorList
 	// Finish completes an accepted object.
 	Finish func(accepted runtime.Object)
+	// Place moves a problem to the field that causes it, where only the kind can tell.
+	Place func(p Problem, written map[string]any) Problem
 	// Warning goes with every accepted request, as for a deprecated version.
 	Warning string
 }

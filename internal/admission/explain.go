@@ -27,16 +27,29 @@ var (
 // Explain places and words the errors that a validator found in an object.
 func (e *Endpoint) Explain(written map[string]any, errs field.ErrorList) []Problem {
 	var problems, ofDefaults []Problem
+	noSelector := slices.ContainsFunc(errs, func(err *field.Error) bool {
+		return err.Type == field.ErrorTypeRequired && err.Field == "spec.selector"
+	})
 	for _, err := range errs {
 		if len(errs) > 1 && strings.HasPrefix(err.Detail, "some validation rules were not checked") {
 			continue
 		}
-		err := clean(*err)
-		if p := e.explain(written, err); p.Class == Missing || isWritten(p.Path, written) {
-			problems = append(problems, withRelated(p, written, err))
-		} else {
-			ofDefaults = append(ofDefaults, withRelated(p, written, err))
+		if noSelector && strings.Contains(err.Detail, selectorMisses) {
+			continue
 		}
+		err := clean(*err)
+		p := e.explain(written, err)
+		list := &ofDefaults
+		if p.Class == Missing || isWritten(p.Path, written) {
+			list = &problems
+		}
+		if e.Place != nil && p.Class == InvalidValue {
+			if placed := e.Place(p, written); len(placed.Also) > 0 || len(placed.Path) > len(p.Path) {
+				*list = append(*list, placed)
+				continue
+			}
+		}
+		*list = append(*list, withRelated(p, written, err))
 	}
 	// A bad default next to a bad value is a copy of it, as a targetPort is of a port.
 	ofDefaults = slices.DeleteFunc(ofDefaults, func(d Problem) bool {
@@ -77,6 +90,9 @@ func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
 	p := Problem{Path: e.locate(written, err.Field, bad), Class: classOf(err)}
 	if at, choice := unsupported(p.Path, written, err); at != nil {
 		p.Path, bad = at, choice
+	}
+	if len(p.Path) == 0 && err.Type == field.ErrorTypeTooLong && written["data"] != nil {
+		p.Path = fieldpath.New("data") // A ConfigMap's size is refused with no path.
 	}
 	value, present := p.Path.Get(written)
 	shown := bad

@@ -99,7 +99,7 @@ func (e *Endpoint) locate(written map[string]any, raw string, bad any) fieldpath
 	if e.isSecret() && len(at.path) > 0 && at.path[0].Key == "data" {
 		// The server folds stringData into data, where it wins.
 		plain := root.key("stringData").follow(strings.TrimPrefix(raw, "data"), nil)
-		if plain.written && (len(plain.path) > 1 || !at.written) {
+		if plain.written && (len(plain.path) > 1 || !at.written) || !root.key("data").written && root.key("stringData").written {
 			return plain.path
 		}
 	}

@@ -20,6 +20,8 @@ var (
 	oneOfMany = regexp.MustCompile(`more than (1|one)|(only|exactly) one|multiple`)
 )
 
+const selectorMisses = "`selector` does not match template `labels`"
+
 // withRelated adds the fields that a problem's text says it clashes with. If the problem's own
 // field is only a default, or is the struct that holds them, one of them takes its place.
 func withRelated(p Problem, written map[string]any, err field.Error) Problem {
@@ -33,7 +35,7 @@ func withRelated(p Problem, written map[string]any, err field.Error) Problem {
 	if err.Type == field.ErrorTypeNotSupported || p.Class == WrongType || aboutForm.MatchString(err.Detail) {
 		return p
 	}
-	if strings.Contains(err.Detail, "`selector` does not match template `labels`") {
+	if strings.Contains(err.Detail, selectorMisses) {
 		return selectorMismatch(p, written)
 	}
 	value, present := p.Path.Get(written)

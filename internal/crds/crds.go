@@ -78,7 +78,7 @@ func (l *Library) find(root string, kind schema.GroupKind) (*Definition, error) 
 		return nil, err
 	}
 	for _, e := range entries {
-		if !slices.Contains(e.Groups, kind.Group) || !slices.Contains(e.Kinds, kind.Kind) {
+		if !mayHold(e.Groups, kind.Group) || !mayHold(e.Kinds, kind.Kind) {
 			continue
 		}
 		data, err := source.ReadText(e.Path)
@@ -86,7 +86,7 @@ func (l *Library) find(root string, kind schema.GroupKind) (*Definition, error) 
 			return nil, err
 		}
 		for line, document := range documents(data) {
-			if !bytes.Contains(document, []byte(kind.Group)) || !slices.Contains(valuesOf(document, "kind"), kind.Kind) {
+			if !bytes.Contains(document, []byte(kind.Group)) || !bytes.Contains(document, []byte(kind.Kind)) || !mayHold(valuesOf(document, "kind"), kind.Kind) {
 				continue
 			}
 			definitions, err := parse(document, source.Line(e.Path, line))

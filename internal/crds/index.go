@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -79,7 +80,7 @@ func list(root string) (entries []entry, total int64, err error) {
 		return nil, 0, err
 	}
 	err = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
-		if err != nil || d.IsDir() || path != root && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) {
+		if err != nil || d.IsDir() || path != root && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))) {
 			return err
 		}
 		info, err := os.Stat(path)
@@ -92,7 +93,14 @@ func list(root string) (entries []entry, total int64, err error) {
 	return entries, total, err
 }
 
-var scalarValue = regexp.MustCompile(`^["']?[ \t]*:[ \t]*(?:&\S+[ \t]+)?["']?([A-Za-z0-9][A-Za-z0-9.-]*)`)
+// alias stands in a list of values for one that only a parser can tell.
+const alias = "*"
+
+var scalarValue = regexp.MustCompile(`^["']?[ \t]*:(?:\s*#.*)*\s*(?:&\S+\s+)?(?:[>|]-\s+|["'])?(\*|[A-Za-z0-9][A-Za-z0-9.-]*)`)
+
+func mayHold(values []string, value string) bool {
+	return slices.Contains(values, value) || slices.Contains(values, alias)
+}
 
 // valuesOf returns the word after each `key:`, in block YAML, flow YAML and JSON alike.
 func valuesOf(data []byte, key string) []string {
@@ -104,10 +112,12 @@ func valuesOf(data []byte, key string) []string {
 			return list
 		}
 		data = rest
-		if len(rest) == 0 || !bytes.ContainsAny(rest[:1], `:"'`) {
+		// Most are words in a description.
+		if next := bytes.TrimLeft(rest, ` "'`); len(next) == 0 || next[0] != ':' {
 			continue
 		}
-		if m := scalarValue.FindSubmatch(rest[:min(len(rest), 300)]); m != nil && !values[string(m[1])] {
+		// A word before a colon is the first key of a struct.
+		if m := scalarValue.FindSubmatch(rest[:min(len(rest), 400)]); m != nil && !values[string(m[1])] && !bytes.HasPrefix(rest[len(m[0]):], []byte(":")) {
 			values[string(m[1])] = true
 			list = append(list, string(m[1]))
 		}

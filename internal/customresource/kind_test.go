@@ -100,7 +100,7 @@ func TestAdmit(t *testing.T) {
 		`engine: mysql, size: 101`:                     `[invalid value] spec.size: invalid value 101: should be less than or equal to 100`,
 		`engine: mysql, size: 1.5`:                     `[wrong type] spec.size: must be of type integer`,
 		`engine: mysql, note: null`:                    `[wrong type] spec.note: must be of type string, not null; leave the field out instead`,
-		`engine: mysql, min: 11`:                       `[invalid value] spec: min must not exceed size`,
+		`engine: mysql, min: 11`:                       `[invalid value] spec.min: min must not exceed size`,
 		`engine: mysql, tags: {a.b/c: long}`:           `[invalid value] spec.tags["a.b/c"]: too long: may not be more than 3 bytes`,
 		`engine: mysql, source: {url: a, path: b}`:     `[invalid value] spec.source: must validate one and only one schema (oneOf). Found 2 valid alternatives`,
 		`engine: mysql, users: [{name: a}, {name: B}]`: `[invalid value] spec.users[1].name: invalid value "B": should match '^[a-z]+$'`,

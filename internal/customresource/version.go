@@ -116,6 +116,7 @@ func (v *version) newServer(crd *extv1.CustomResourceDefinition, of extv1.Custom
 			return admission.Normalize(object.(*unstructured.Unstructured).Object), nil
 		},
 		Read:    v.read,
+		Place:   v.placeRule,
 		Warning: deprecation(v.kind, of),
 	})
 	return &server{Endpoint: endpoint, structural: v.structural, status: registry.NewStatusStrategy(strategy)}, err

@@ -46,17 +46,18 @@ func (o *Object) IsCRD() bool {
 
 // Defines reports whether the object is the CRD, or the XRD, of a kind.
 func (o *Object) Defines(kind schema.GroupKind) bool {
-	return o.isDefinition() && fieldpath.Text(o.Body, "spec", "group") == kind.Group && fieldpath.Text(o.Body, "spec", "names", "kind") == kind.Kind
+	return o.IsDefinition() && fieldpath.Text(o.Body, "spec", "group") == kind.Group && fieldpath.Text(o.Body, "spec", "names", "kind") == kind.Kind
 }
 
-func (o *Object) isDefinition() bool {
+// IsDefinition reports whether the object is a CRD or an XRD.
+func (o *Object) IsDefinition() bool {
 	return o.IsCRD() || o.GroupKind == schema.GroupKind{Group: "apiextensions.crossplane.io", Kind: "CompositeResourceDefinition"}
 }
 
 func (c *cluster) server(objects []*Object) (*apiserver.Server, digest) {
 	var rendered []json.RawMessage
 	for _, o := range objects {
-		if o.isDefinition() {
+		if o.IsDefinition() {
 			rendered = append(rendered, marshal(o.Body))
 		}
 	}

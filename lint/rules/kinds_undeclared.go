@@ -8,7 +8,7 @@ import (
 
 var kindsUndeclared = &lint.Rule{
 	ID: "kinds/undeclared", Severity: lint.Warning,
-	Summary: "An object is rendered together with its own CRD, and does not wait for it",
+	Summary: "An object is rendered together with its own CRD or XRD, and does not wait for it",
 	Doc:     "Crossplane checks every kind before it applies anything. While the CRD is not established the reconcile fails, so the CRD itself may never be created.",
 	Remedy:  "declare the kind in #Kinds, and the engine holds the object back until the CRD is established",
 	Hooks:   lint.Hooks{Render: checkUndeclaredKinds},
@@ -16,13 +16,13 @@ var kindsUndeclared = &lint.Rule{
 
 func checkUndeclaredKinds(p *lint.Pass, r *stage.Render) {
 	for _, crd := range r.Objects() {
-		if !crd.IsCRD() || r.Input.Observed[crd.Key] != nil {
+		if !crd.IsDefinition() || r.Input.Observed[crd.Key] != nil {
 			continue
 		}
 		for _, o := range r.Objects() {
 			if _, _, declared := p.Declared(o.GroupKind); !declared && crd.Defines(o.GroupKind) {
-				f := lint.About(o, fieldpath.New("kind"), "it is applied at once, before its CRD, resource %q, exists", crd.Key)
-				f.Related = []lint.Related{{Place: crd.KeyPlace(), Message: "the CRD is rendered here"}}
+				f := lint.About(o, fieldpath.New("kind"), "it is applied at once, before its definition, resource %q, exists", crd.Key)
+				f.Related = []lint.Related{{Place: crd.KeyPlace(), Message: "the definition is rendered here"}}
 				p.Report(f)
 			}
 		}

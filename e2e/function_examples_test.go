@@ -1,0 +1,172 @@
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/protobuf/proto"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/cuegate/cuegate/e2e/harness"
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/fixtures"
+	"github.com/cuegate/cuegate/function"
+	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/functiontest"
+	"github.com/cuegate/cuegate/internal/registrytest"
+	"github.com/cuegate/cuegate/internal/stage"
+)
+
+// TestExamplesOverGRPC holds the function to the very renders that `cuegate test` judges.
+func TestExamplesOverGRPC(t *testing.T) {
+	registry := registrytest.New(t, registrytest.Options{})
+	cmd := exec.Command(harness.Binary(t, "cuegate-function"), "--insecure")
+	cmd.Env = []string{"CUE_REGISTRY=" + registry.CUERegistry()}
+	conn, err := grpc.NewClient(harness.StartFunction(t, cmd).Endpoint, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+
+	examples := filepath.Join(harness.Root(t), "examples")
+	targets, err := discover.Under(examples)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, renders := stage.NewRun(t.Context(), examples, stage.Options{FixturesOnly: true, Offline: true}, nil), 0
+	for _, target := range targets {
+		if target.Bundle != "" {
+			continue
+		}
+		pushed := registry.PushModule(t, target.Dir, "v0.1.0")
+		for _, c := range run.Module(target).Fixtures().Cases {
+			if !c.Passed() {
+				t.Fatalf("%s does not pass", c.Path)
+			}
+			for _, render := range c.Outcome.Renders {
+				if render.Result == nil && render.Err == nil {
+					continue // the API server refuses the composite, so no function is called
+				}
+				renders++
+				step := function.Input{Module: pushed.Ref, ExpectedDigest: pushed.Digest}
+				rsp, err := fnv1.NewFunctionRunnerServiceClient(conn).RunFunction(t.Context(), functiontest.Request(step, render.Input))
+				if err = errors.Join(err, sameAsFixture(rsp, render)); err != nil {
+					t.Errorf("%s, step %d: %v", c.Path, render.Step, err)
+				}
+			}
+		}
+	}
+	t.Logf("%d renders", renders)
+	if renders < 20 {
+		t.Errorf("the examples gave only %d renders", renders)
+	}
+}
+
+func sameAsFixture(rsp *fnv1.RunFunctionResponse, render fixtures.Render) error {
+	fatal := functiontest.Messages(rsp, fnv1.Severity_SEVERITY_FATAL)
+	if render.Err != nil {
+		if !strings.Contains(fatal, render.Err.Problems[0].Message) {
+			return fmt.Errorf("the fatal result is %q, but the fixture fails with %v", fatal, render.Err)
+		}
+		return nil
+	}
+	type resource struct {
+		Object engine.Object
+		Ready  engine.Readiness
+	}
+	type result struct {
+		Resources    map[string]resource
+		Requirements map[string]engine.Requirement
+		Status       any
+	}
+	want := result{Resources: map[string]resource{}, Requirements: map[string]engine.Requirement{}, Status: render.Result.Status}
+	got := result{Resources: map[string]resource{}, Requirements: map[string]engine.Requirement{}, Status: rsp.GetDesired().GetComposite().GetResource().AsMap()["status"]}
+	for key, r := range render.Result.Resources {
+		want.Resources[key] = resource{r.Object, r.Ready}
+	}
+	for name, q := range render.Result.Requirements {
+		want.Requirements[name] = q
+	}
+	hints := map[fnv1.Ready]engine.Readiness{fnv1.Ready_READY_TRUE: engine.Ready, fnv1.Ready_READY_FALSE: engine.NotReady, fnv1.Ready_READY_UNSPECIFIED: engine.Unspecified}
+	for key, r := range rsp.GetDesired().GetResources() {
+		got.Resources[key] = resource{r.GetResource().AsMap(), hints[r.GetReady()]}
+	}
+	for name, s := range rsp.GetRequirements().GetResources() {
+		got.Requirements[name] = engine.Requirement{
+			APIVersion: s.GetApiVersion(), Kind: s.GetKind(), Namespace: s.GetNamespace(), MatchName: s.GetMatchName(), MatchLabels: s.GetMatchLabels().GetLabels(),
+		}
+	}
+	if a, b := functiontest.Struct(got), functiontest.Struct(want); fatal != "" || !proto.Equal(a, b) {
+		return fmt.Errorf("fatal result %q; differences %v", fatal, fieldpath.Diff(b.AsMap(), a.AsMap()))
+	}
+	return nil
+}
+
+func (x functionCluster) example(t *testing.T) {
+	dir, namespace := filepath.Join(harness.Root(t), "examples", "webapp"), x.Namespace(t)
+	cuegate := func(args ...string) []byte {
+		t.Helper()
+		cmd := exec.Command(harness.Cuegate(t), append(args, "--dir", dir)...)
+		cmd.Env, cmd.Stderr = []string{"CUE_REGISTRY=none", "HOME=" + t.TempDir()}, os.Stderr
+		out, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return out
+	}
+	saved := func(object *unstructured.Unstructured) string {
+		t.Helper()
+		data, err := json.Marshal(object)
+		file := filepath.Join(t.TempDir(), "objects.yaml")
+		if err = errors.Join(err, os.WriteFile(file, data, 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		return file
+	}
+	x.Apply(t, string(cuegate("generate")))
+	x.compose(t, "platform.example.com/v1alpha1", "WebApp", x.registry.PushModule(t, dir, "v0.1.0"))
+	settings := x.Apply(t, `{apiVersion: v1, kind: ConfigMap, metadata: {name: platform-settings, namespace: `+namespace+`}, data: {otlpEndpoint: "http://collector:4317"}}`)[0]
+
+	for _, spec := range []string{`{image: "shop:1"}`, `{image: "shop:2", replicas: 3, config: {MODE: fast}}`} {
+		composite := x.Apply(t, `{apiVersion: platform.example.com/v1alpha1, kind: WebApp, metadata: {name: shop, namespace: `+namespace+`}, spec: `+spec+`}`)[0]
+		var rendered struct {
+			Resources map[string]struct{ Object map[string]any }
+		}
+		if err := yaml.Unmarshal(cuegate("render", "--xr", saved(composite), "--required-resources", saved(settings)), &rendered); err != nil {
+			t.Fatal(err)
+		}
+		harness.Eventually(t, "the objects of `cuegate render`", func() error {
+			composed := x.Composed(t, composite)
+			if len(composed) != len(rendered.Resources) {
+				return fmt.Errorf("there are %d objects, not %d", len(composed), len(rendered.Resources))
+			}
+			for key, want := range rendered.Resources {
+				if composed[key] == nil {
+					return fmt.Errorf("%s is missing", key)
+				}
+				// The cluster adds defaults, metadata and a status, and drops an empty map.
+				for _, d := range fieldpath.Diff(functiontest.Struct(want.Object).AsMap(), functiontest.Struct(composed[key].Object).AsMap()) {
+					if fields, isMap := d.Old.(map[string]any); !d.Added && (!isMap || len(fields) > 0) {
+						return fmt.Errorf("%s differs: %+v", key, d)
+					}
+				}
+			}
+			return nil
+		})
+		x.RollOut(t, composite)
+		if phase := fieldpath.Text(x.AwaitReady(t, composite).Object, "status", "phase"); phase != "Available" {
+			t.Errorf("the composite is ready in the phase %q", phase)
+		}
+	}
+}

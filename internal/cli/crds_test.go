@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/cuegate/cuegate/internal/registrytest"
+	"github.com/cuegate/cuegate/internal/xpkg"
+)
+
+const widgetModule = `
+-- cue.mod/module.cue --
+module: "example.com/app@v0"
+language: version: "v0.16.0"
+-- app.cue --
+package app
+
+#API: {group: "example.com", version: "v1", kind: "App", plural: "apps"}
+#Spec: {}
+
+out: input: spec: #Spec
+out: resources: widget: {ready: "Ready", object: {apiVersion: "example.org/v1", kind: "Widget", size: 7}}
+-- tests/basic.txtar --
+`
+
+// pushWidgets publishes a package whose Widget has a largest size, and returns its reference.
+func pushWidgets(t *testing.T, registry *registrytest.Registry, maximum string) string {
+	t.Helper()
+	crd := func(kind string) json.RawMessage {
+		return json.RawMessage(`{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {
+			"group": "example.org", "scope": "Namespaced", "names": {"kind": "` + kind + `", "plural": "` + strings.ToLower(kind) + `s"},
+			"versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema":
+				{"type": "object", "properties": {"size": {"type": "integer", "maximum": ` + maximum + `}}}}}]}}`)
+	}
+	stream, err := xpkg.Marshal(crd("Gadget"), crd("Widget"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	image, err := stream.Image(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ref := registry.Ref(t, "acme/provider:v1.0.0")
+	if err := remote.Write(ref, image, registry.Direct()...); err != nil {
+		t.Fatal(err)
+	}
+	return ref.Name()
+}
+
+// widgetProject returns a module's folder, and a function that runs cuegate there with one cache.
+func widgetProject(t *testing.T, config string) (string, func(code int, says string, args ...string)) {
+	t.Helper()
+	dir, env := t.TempDir(), []string{"CUE_CACHE_DIR=" + t.TempDir(), "CUEGATE_SEARCH=none"}
+	archive := txtar.Parse([]byte("-- .cuegate.yaml --\n" + config + widgetModule))
+	archive.Files[len(archive.Files)-1].Data = []byte("-- xr.yaml --\nspec: {}\n-- want.cue --\nresources: widget: ready: \"Ready\"\n")
+	if err := txtar.Write(archive, dir); err != nil {
+		t.Fatal(err)
+	}
+	return dir, func(code int, says string, args ...string) {
+		t.Helper()
+		if got := cuegate(t, dir, env, args...); got.code != code || !strings.Contains(got.stdout+got.stderr, says) {
+			t.Fatalf("cuegate %s: got %+v, want exit code %d and %q", args, got, code, says)
+		}
+	}
+}
+
+func TestCRDsFromAPackage(t *testing.T) {
+	t.Parallel()
+	registry := registrytest.New(t, registrytest.Options{})
+	_, expect := widgetProject(t, "crds:\n  packages:\n    - "+pushWidgets(t, registry, "5"))
+	expect(2, "offline", "check", "--offline")
+	expect(1, "less than or equal to 5", "check")
+
+	pushWidgets(t, registry, "6")
+	asked := len(registry.Requests())
+	expect(1, "less than or equal to 5", "check")
+	expect(1, "crds/unpinned", "check", "--offline")
+	if requests := registry.Requests()[asked:]; len(requests) > 0 {
+		t.Errorf("a cached package was asked for again: %v", requests)
+	}
+	expect(1, "less than or equal to 6", "check", "--refresh")
+
+	expect(1, "fixed .cuegate.yaml", "check", "--fix")
+	pushWidgets(t, registry, "9")
+	expect(1, "less than or equal to 6", "check", "--refresh")
+	expect(1, "crds/unpinned", "check", "--refresh")
+}
+
+func TestCRDsPull(t *testing.T) {
+	t.Parallel()
+	registry := registrytest.New(t, registrytest.Options{})
+	ref := pushWidgets(t, registry, "5")
+	dir, expect := widgetProject(t, "")
+	expect(0, "object/unchecked", "check")
+	expect(2, "name a Crossplane package", "crds", "pull")
+	expect(2, "needs a kubeconfig", "crds", "pull", "--cluster")
+	expect(2, "a kind and its group", "crds", "pull", ref, "--kind", "Gadget")
+	expect(1, "still no CRD for Absent.example.org", "crds", "pull", ref, "--kind", "Absent.example.org")
+	if files, _ := os.ReadDir(filepath.Join(dir, "crds")); len(files) != 1 || files[0].Name() != "widgets.example.org.yaml" {
+		t.Errorf("saved %v", files)
+	}
+	expect(0, "wrote "+filepath.Join("crds", "gadgets.example.org.yaml"), "crds", "pull", ref, "--kind", "Gadget.example.org")
+
+	registry.SetFault(registrytest.Status(http.StatusForbidden))
+	expect(1, "less than or equal to 5", "check", "--cache-dir", t.TempDir())
+}
+
+func TestLiveNeedsAKubeconfigAndSaysSoOnce(t *testing.T) {
+	t.Parallel()
+	dir, _ := widgetProject(t, "")
+	if got := cuegate(t, dir, nil, "check", "--live"); got.code != 2 || strings.Count(got.stderr, "needs a kubeconfig") != 1 || !strings.Contains(got.stdout, "object/unchecked") {
+		t.Errorf("got %+v", got)
+	}
+}
