@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/cuegate/cuegate/internal/library"
+	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/source"
+)
+
+// leaks are modules that each go wrong next to a Secret's value. MARKER stands for the value
+// and BASE64 for its encoding. Each module has its own, so that none is hidden thanks to another.
+var leaks = map[string]struct{ secret, more, fixture, rule string }{
+	"partial": {secret: `stringData: a: "MARKER"`, rule: "fixture/mismatch", fixture: `-- want.cue --
+resources: s: object: stringData: a: "other-MARKER"`},
+	"golden": {secret: `data: a: "BASE64"`, rule: "fixture/mismatch", fixture: `-- want.yaml --
+resources: {s: {ready: Ready, object: {apiVersion: v1, kind: Secret, stringData: {b: MARKER}}}}`},
+	"conflict":    {secret: `stringData: a: "MARKER" & "not-MARKER"`, rule: "module/load"},
+	"constraint":  {secret: `stringData: a: out.input.spec.password & =~"^x"`, rule: "render/failed"},
+	"refusal":     {secret: `if out.input.spec.password != "" {stringData: a: error("bad: \(out.input.spec.password)")}`, rule: "render/failed"},
+	"helper":      {secret: `stringData: {a: _value, b: [_value]}`, more: `_value: "MARKER"`, rule: "object/invalid"},
+	"encoding":    {secret: `data: a: "MARKER"`, rule: "object/invalid"},
+	"misspelt":    {secret: `stringdata: a: "MARKER"`, rule: "object/invalid"},
+	"twice":       {secret: `data: a: "BASE64", stringData: a: "MARKER"`, rule: "secret/key-twice"},
+	"layout":      {secret: `stringData:      a: "MARKER"`, rule: "module/format"},
+	"syntax":      {secret: `stringData: a: "MARKER" "MARKER"`, rule: "module/load"},
+	"admission":   {secret: `type: "example.com/judged", stringData: a: out.input.spec.password`, rule: "policy/admission"},
+	"elsewhere":   {secret: `stringData: a: out.input.spec.password, metadata: labels: a: "\(out.input.spec.password)!"`, rule: "object/invalid"},
+	"wrapped":     {more: `out: resources: w: object: {apiVersion: "kubernetes.crossplane.io/v1alpha2", kind: "Object", spec: forProvider: manifest: {apiVersion: "v1", kind: "Secret", stringData: a: "MARKER"}}`, rule: "policy/secret"},
+	"trait":       {more: `_app: traits.#Standalone & {input: out.input, traits: secrets: a: data: a: "MARKER"}` + "\nout: resources: _app.resources", rule: "render/failed"},
+	"traitpolicy": {more: `_app: traits.#Standalone & {input: out.input, traits: secrets: a: stringData: a: "MARKER"}` + "\nout: resources: _app.resources", rule: "policy/secret"},
+	"observed": {more: `out: status: {for seen in out.input.observedResources {n: seen.data.a & =~"^x"}}`, rule: "render/failed", fixture: `-- observed.yaml --
+{apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {crossplane.io/composition-resource-name: s}}, data: {a: BASE64}}
+-- want.cue --
+resources: {}`},
+	"changed": {secret: `immutable: true, stringData: a: "MARKER-REVISION"`, rule: "policy/secret"},
+}
+
+const leakPolicy = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: quoting}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [secrets]}]}
+  matchConditions: [{name: judged, expression: "object.type == 'example.com/judged'"}]
+  validations:
+    - {expression: "false", messageExpression: "object.data.a.upperAscii()"}
+    - {expression: "object.data[object.data.a.substring(1)] == ''"}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: quoting}
+spec: {policyName: quoting, validationActions: [Deny]}
+`
+
+const leakMarker = "planted-marker-of"
+
+func writeLeaks(t *testing.T, dir, revision string) {
+	files := map[string]string{".cuegate.yaml": "policy: {forbidSecretValues: true, admission: {paths: [policy.yaml]}}\n", "policy.yaml": leakPolicy}
+	for name, leak := range leaks {
+		imports := ""
+		if strings.Contains(leak.more, "traits.") {
+			imports = "import \"cuegate.dev/traits\"\n\n"
+			if _, err := library.Install(filepath.Join(dir, name), false); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if leak.fixture == "" {
+			leak.fixture = "-- want.cue --\nresources: {}"
+		}
+		// Where the module writes the value itself, the fixture must not give it away.
+		password := "unused"
+		if strings.Contains(leak.secret, "spec.password") {
+			password = "MARKER"
+		}
+		value := leakMarker + "-" + name
+		plant := strings.NewReplacer("MARKER", value, "BASE64", base64.StdEncoding.EncodeToString([]byte(value)), "REVISION", revision).Replace
+		files[name+"/cue.mod/module.cue"] = fmt.Sprintf("module: \"example.com/%s@v0\"\nlanguage: version: \"v0.16.0\"\n", name)
+		files[name+"/tests/basic.txtar"] = plant("-- xr.yaml --\nmetadata: {name: demo, namespace: default}\nspec: {password: " + password + "}\n" + leak.fixture + "\n")
+		files[name+"/app.cue"] = plant(fmt.Sprintf(`package app
+
+%s#API: {group: "%s.example.com", version: "v1", kind: "App", plural: "apps"}
+#Spec: {password: string}
+out: input: {spec: #Spec, metadata: {name: string, namespace?: string}, environment: {...}, observedResources: {...}}
+out: resources: s: ready: "Ready"
+out: resources: s: object: {apiVersion: "v1", kind: "Secret"}
+out: resources: s: object: {%s}
+%s
+`, imports, name, leak.secret, leak.more))
+	}
+	for name, text := range files {
+		if err := source.WriteFile(filepath.Join(dir, name), []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestNoOutputHoldsASecretValue(t *testing.T) {
+	dir := t.TempDir()
+	writeLeaks(t, dir, "one")
+	for _, args := range [][]string{{"init", "-q"}, {"add", "."}, {"commit", "-qm", "base"}} {
+		git := exec.CommandContext(t.Context(), "git", args...)
+		git.Dir, git.Env = dir, isolation(t.TempDir())
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	writeLeaks(t, dir, "two")
+
+	forms := []string{leakMarker, hex.EncodeToString([]byte(leakMarker))}
+	for offset := range 3 {
+		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(leakMarker[offset : offset+15]))[4:])
+	}
+	runs := [][]string{{"test", "--ci"}, {"diff", "--base", "HEAD"}, {"check", "--base", "HEAD", "--format", "json"}}
+	for _, format := range report.Formats {
+		runs = append(runs, []string{"check", "--base", "HEAD", "--search", "none", "--format", format})
+	}
+	for _, args := range runs {
+		got := cuegate(t, dir, nil, args...)
+		if got.code == exitCannotRun || got.stdout == "" {
+			t.Errorf("%v did not run: %s", args, got.stderr)
+		}
+		for line := range strings.Lines(got.stdout + got.stderr) {
+			for _, form := range forms {
+				if strings.Contains(strings.ToLower(line), strings.ToLower(form)) {
+					t.Errorf("%v shows a value: %s", args, line)
+				}
+			}
+		}
+		if args[len(args)-1] != "text" {
+			continue
+		}
+		// Each module must reach the fault that it is there for.
+		for name, leak := range leaks {
+			found := false
+			for line := range strings.Lines(got.stdout) {
+				found = found || strings.HasPrefix(line, name+"/") && strings.Contains(line, "["+leak.rule+"]")
+			}
+			if !found {
+				t.Errorf("the module %s has no finding of %s", name, leak.rule)
+			}
+		}
+	}
+}
