@@ -137,6 +137,21 @@ func TestActionOnAPullRequestAndItsLaterPushes(t *testing.T) {
 	expectText(t, "comment", theComment(t, server), "cuegate passed")
 }
 
+func TestActionReviewsAgainstTheMergedBase(t *testing.T) {
+	server, origin := githubtest.New(t), greeterOrigin(t)
+	origin.Commit(editedAPI(` | "hey"`, ""))
+	origin.Git("checkout", "--quiet", "main")
+	origin.Commit(greeterFiles("later"))
+
+	job := harness.Act(t, harness.PullRequest(server, origin, "topic"))
+	requireResult(t, job, "fail")
+	expectText(t, "comment", theComment(t, server), "API changes", "**Breaking:**", "hey")
+	expectText(t, "output changed-modules", job.Outputs["changed-modules"], `["apis/platform"]`)
+
+	requireResult(t, harness.Act(t, harness.PullRequest(server, origin, "topic", "breaking-change")), "pass")
+	expectText(t, "comment", theComment(t, server), "cuegate passed", "**Breaking:**")
+}
+
 func TestActionOnAFork(t *testing.T) {
 	server, origin := githubtest.New(t), greeterOrigin(t)
 	server.Change(func(s *githubtest.State) { s.Denied = []string{"checks", "pull-requests", "contents"} })
