@@ -13,7 +13,16 @@ import (
 
 // settle applies a module's ignore comments and configured severities to its findings.
 func (c *checker) settle(m *stage.Module, ran []*Rule, findings []Finding) []Finding {
-	comments := ignore.Scan(m.Files()...)
+	files := m.Files()
+	own := ignore.Scan(files...)
+	// A package that several APIs share has its comments too, but no one API can call them unused.
+	var shared []string
+	for _, f := range findings {
+		if m.CUE != nil && m.CUE.Owns(f.File) && !slices.Contains(files, f.File) && !slices.Contains(shared, f.File) {
+			shared = append(shared, f.File)
+		}
+	}
+	comments := slices.Concat(own, ignore.Scan(shared...))
 	used := map[*ignore.Comment]bool{}
 	findings = slices.DeleteFunc(findings, func(f Finding) bool {
 		comment := comments.Covering(f.Rule, f.Place)
@@ -26,7 +35,7 @@ func (c *checker) settle(m *stage.Module, ran []*Rule, findings []Finding) []Fin
 		}
 	}
 	if !c.run.Options.FixturesOnly {
-		findings = append(findings, c.ignoreFaults(m, ran, comments, used)...)
+		findings = append(findings, c.ignoreFaults(m, ran, own, used)...)
 	}
 	findings = append(findings, c.unknownRules(m.Config)...)
 
