@@ -31,7 +31,9 @@ type Error struct {
 	Problems []Problem
 
 	root string
-	// wording is CUE's own text, values included. It is only ever searched.
+	// cause is CUE's own error, values included, and wording stands in where there is none.
+	// They are only ever searched.
+	cause   error
 	wording string
 }
 
@@ -66,21 +68,16 @@ func (e *Error) Error() string {
 	return strings.Join(lines, "; ")
 }
 
-// Wording returns the failure as cuefn and CUE word it, for holding an error.txt against.
-// It may quote secret values, so it must not be printed.
-func (e *Error) Wording() string { return e.wording }
-
-// preambles are how cuefn introduces a failure. An error.txt may quote them.
-var preambles = map[Stage]string{
-	StageLoad:         "cannot load module",
-	StageInput:        "inputs do not satisfy module #Spec",
-	StageRequirements: "`requirements` did not fully evaluate",
-	StageResources:    "module has no usable `out.resources` field: `resources` did not fully evaluate",
-	StageStatus:       "`status` did not fully evaluate",
+func (m *Module) newError(stage Stage, wording string, problems ...Problem) *Error {
+	return &Error{Stage: stage, Problems: problems, root: m.root, wording: wording}
 }
 
-func (m *Module) newError(stage Stage, wording string, problems ...Problem) *Error {
-	return &Error{Stage: stage, Problems: problems, root: m.root, wording: `cannot render module ".": ` + preambles[stage] + ": " + wording}
+// survive, deferred, turns a panic of CUE's into the error of one module or one render.
+// What the panic says is left out, since it may quote a value.
+func (m *Module) survive(stage Stage, err *error) {
+	if cause := recover(); cause != nil {
+		*err = m.plainError(stage, m.top(), nil, fmt.Sprintf("CUE crashed on this module (a panic of type %T); `cue vet -c=false` may show where", cause))
+	}
 }
 
 func (m *Module) plainError(stage Stage, at Place, path Path, message string) *Error {

@@ -1,28 +1,34 @@
 package engine
 
 import (
+	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"cuelang.org/go/cue/ast"
 	cueerrors "cuelang.org/go/cue/errors"
+	"cuelang.org/go/cue/load"
 	"cuelang.org/go/cue/token"
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/source"
 )
 
 func (m *Module) loadError(err error) *Error {
-	return (&rendering{module: m, value: m.value}).cueError(StageLoad, err)
+	failure := (&rendering{module: m, value: m.value}).cueError(StageLoad, err)
+	if mixed, ok := errors.AsType[*load.MultiplePackageError](err); ok {
+		failure.Problems[0].Place = source.Line(filepath.Join(m.dir, filepath.Base(mixed.Files[len(mixed.Files)-1])), 1)
+	}
+	return failure
 }
 
 // cueError turns CUE's list of errors into one problem for each cause.
 func (r *rendering) cueError(stage Stage, err error) *Error {
-	var wording []string
 	var paths []string
 	byPath := map[string][]cueerrors.Error{}
 	for _, leaf := range cueerrors.Errors(err) {
-		wording = append(wording, leaf.Error())
 		path := strings.Join(leaf.Path(), ".")
 		if path == "" {
 			path = leaf.Position().String()
@@ -43,7 +49,7 @@ func (r *rendering) cueError(stage Stage, err error) *Error {
 		}
 		explained++
 		p := r.explain(r.telling(byPath[path]), censor)
-		if !slices.ContainsFunc(problems, func(q Problem) bool { return q.Place == p.Place && stage != StageInput }) {
+		if !slices.ContainsFunc(problems, func(q Problem) bool { return sameLine(q.Place, p.Place) && stage != StageInput }) {
 			problems = append(problems, p)
 		}
 	}
@@ -51,7 +57,7 @@ func (r *rendering) cueError(stage Stage, err error) *Error {
 	if stage == StageLoad && !r.value.Exists() {
 		problems = slices.CompactFunc(problems, func(a, b Problem) bool { return a.Place.File == b.Place.File })
 	}
-	return r.module.newError(stage, strings.Join(wording, "; "), problems...)
+	return &Error{Stage: stage, Problems: problems, root: r.module.root, cause: err}
 }
 
 func isDisjunction(e cueerrors.Error) bool {
@@ -108,13 +114,15 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	if i := slices.IndexFunc(path, func(step fieldpath.Step) bool { return step.Key == refusedField }); i > 0 {
 		path = path[:i]
 	}
-	if len(path) > 0 {
+	// Before there is a value, the path is that of a package.
+	if len(path) > 0 && (r.value.Exists() || !strings.Contains(path[0].Key, "/")) {
 		p.Message = path.String() + ": " + p.Message
 	}
 	// CUE's first position is the expression that failed, except where a constraint refuses
 	// a value: then it is the constraint, and the line to change is the value's.
-	format, _ := e.Msg()
-	first := locate.Pos(e.Position())
+	origin := m.origin(e)
+	format, _ := origin.Msg()
+	first := locate.Pos(origin.Position())
 	if m.Owns(first.File) && !strings.HasPrefix(format, "invalid value") && (!m.inSchema(first) || len(p.Path) == 0 || p.Path[0].Key == "input") {
 		p.Place = first
 	} else if call.borrows && len(own) > 0 {
@@ -126,11 +134,15 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 		p.Place = p.Place.Or(own[0])
 	}
 	p.Place = p.Place.Or(m.top())
+	if strings.HasPrefix(format, "incomplete value") || strings.HasPrefix(format, "field is required") {
+		own = append(own, p.Place)
+		p.Place = r.instanceOf(path, p.Place)
+	}
 
 	const most = 3
 	for _, at := range own {
-		sameLine := func(other Place) bool { return other.File == at.File && other.Line == at.Line }
-		if len(p.Related) < most && !sameLine(p.Place) && !slices.ContainsFunc(p.Related, sameLine) {
+		known := func(other Place) bool { return sameLine(other, at) }
+		if len(p.Related) < most && !known(p.Place) && !slices.ContainsFunc(p.Related, known) {
 			p.Related = append(p.Related, at)
 		}
 	}
@@ -147,18 +159,58 @@ func (r *rendering) findFailed(path Path) locate.Spot {
 	return spot
 }
 
+func sameLine(a, b Place) bool { return a.File == b.File && a.Line == b.Line }
+
+// origin returns the innermost of the author's expressions that an error has passed through.
+// An interpolation or a call only passes on the fault of what is put into it.
+func (m *Module) origin(e cueerrors.Error) cueerrors.Error {
+	origin := e
+	for err := errors.Unwrap(e); err != nil; err = errors.Unwrap(err) {
+		inner, ok := err.(cueerrors.Error) //nolint:errorlint // each link of the chain has its own place
+		if ok && m.Owns(inner.Position().Filename()) && !m.inSchema(locate.Pos(inner.Position())) {
+			origin = inner
+		}
+	}
+	return origin
+}
+
+// instanceOf places a field that a definition declares, and nothing sets, where the
+// definition is used: a type is right in a definition, and the value is missing there.
+func (r *rendering) instanceOf(path Path, declared Place) Place {
+	m := r.module
+	if len(path) < 2 || path[0].Key != "out" || path[1].Key == "input" || m.definitionAt(declared) == "" {
+		return declared
+	}
+	shortest := 3
+	if path[1].Key == "status" {
+		shortest = 2
+	}
+	for n := len(path) - 1; n >= shortest; n-- {
+		if at := m.locator.Find(r.value, path[:n]).Label(); !at.IsZero() && m.definitionAt(at) == "" {
+			return at
+		}
+	}
+	return declared
+}
+
 // inSchema reports whether a place lies within #Spec or #Status.
 func (m *Module) inSchema(at Place) bool {
+	name := m.definitionAt(at)
+	return name == "#Spec" || name == "#Status"
+}
+
+// definitionAt returns the name of the package's top-level definition around a place, or "".
+func (m *Module) definitionAt(at Place) string {
 	for _, file := range m.instance.Files {
 		for _, decl := range file.Decls {
 			field, ok := decl.(*ast.Field)
 			if !ok || file.Filename != at.File || at.Line < field.Pos().Line() || at.Line > field.End().Line() {
 				continue
 			}
-			if name, _, _ := ast.LabelName(field.Label); name == "#Spec" || name == "#Status" {
-				return true
+			if name, _, _ := ast.LabelName(field.Label); strings.HasPrefix(strings.TrimPrefix(name, "_"), "#") {
+				return name
 			}
 		}
 	}
-	return false
+	return ""
 }

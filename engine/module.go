@@ -47,11 +47,11 @@ type Module struct {
 	// traits is the ID of the traits' package, where the module imports it.
 	traits   string
 	observes bool
-	// alwaysRequired names the requirements that no input decides, so that most renders
-	// can seed their buckets in the first evaluation.
-	alwaysRequired []string
-	declared       Declarations
-	refusals       func() map[Place]refusal
+	// usuallyRequired names the requirements that the module has with no input, so that most
+	// renders can seed their buckets in the first evaluation.
+	usuallyRequired []string
+	declared        Declarations
+	refusals        func() map[Place]refusal
 }
 
 // Declarations are a module's optional #Kinds, #Requires and #Pipeline.
@@ -64,12 +64,12 @@ type Declarations struct {
 }
 
 // Load builds the CUE package in dir. A fault in the module is an *Error.
-func Load(dir string, opts Options) (*Module, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
+func Load(dir string, opts Options) (_ *Module, err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
 	m := &Module{dir: dir, root: dir}
+	defer m.survive(StageLoad, &err)
 	m.locator = locate.Locator{Own: m.Owns, Borrowed: isInput}
 	m.refusals = sync.OnceValue(m.findRefusals)
 
@@ -91,7 +91,7 @@ func Load(dir string, opts Options) (*Module, error) {
 	m.observes = m.value.LookupPath(observedPath).Exists()
 	if fields, err := m.value.LookupPath(requirementsPath).Fields(); err == nil {
 		for fields.Next() {
-			m.alwaysRequired = append(m.alwaysRequired, fields.Selector().Unquoted())
+			m.usuallyRequired = append(m.usuallyRequired, fields.Selector().Unquoted())
 		}
 	}
 	return m, nil

@@ -86,20 +86,23 @@ func (r *Result) find(path Path) locate.Spot {
 }
 
 // Render is one call of the function. A fault in the module or the input is an *Error.
-func (m *Module) Render(in Input) (*Result, error) {
+func (m *Module) Render(in Input) (_ *Result, err error) {
+	defer m.survive(StageResources, &err)
 	if !m.value.LookupPath(outPath).Exists() {
 		return nil, m.plainError(StageLoad, m.top(), nil, "module has no `out` field; the transform's input, resources and status go under it")
 	}
 	r := &rendering{module: m, input: in}
-	requirements, err := r.evaluate(m.alwaysRequired)
+	requirements, err := r.evaluate(m.usuallyRequired)
 	if err != nil {
 		return nil, err
 	}
-	unseeded := func(name string) bool {
+	names := slices.Collect(maps.Keys(requirements))
+	wronglySeeded := func(name string) bool {
 		_, delivered := in.Required[name]
-		return !delivered && !slices.Contains(m.alwaysRequired, name)
+		_, wanted := requirements[name]
+		return !delivered && wanted != slices.Contains(m.usuallyRequired, name)
 	}
-	if names := slices.Collect(maps.Keys(requirements)); slices.ContainsFunc(names, unseeded) {
+	if slices.ContainsFunc(slices.Concat(names, m.usuallyRequired), wronglySeeded) {
 		if _, err := r.evaluate(names); err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/conform"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/suggest"
 )
@@ -28,8 +29,8 @@ func (r *rendering) requirements() (map[string]Requirement, error) {
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		at := fieldpath.New("requirements", name)
 		var q Requirement
-		if err := r.value.LookupPath(cuePath(at)).Decode(&q); err != nil {
-			return nil, r.cueError(StageRequirements, err)
+		if _, fault := conform.Decode(entries[name], &q); fault != nil {
+			return nil, r.errorAt(StageRequirements, at.Join(fault.Path), "requirement %q: %s", name, fault.Message)
 		}
 		if (q.MatchName != "") == (len(q.MatchLabels) > 0) {
 			entry, _ := entries[name].(Object)
@@ -65,8 +66,8 @@ func (m *Module) Reconcile(in Input, cluster []Object) (*Result, map[string][]Ob
 	}
 	if !reflect.DeepEqual(first.Requirements, second.Requirements) {
 		at := fieldpath.New("requirements")
-		return nil, in.Required, m.plainError(StageRequirements, second.LabelPlace(at), at,
-			"requirements did not stabilize: out.requirements must be a pure function of stable inputs")
+		const unstable, why = "requirements did not stabilize", ": out.requirements must be a pure function of stable inputs"
+		return nil, in.Required, m.newError(StageRequirements, unstable+` for module "."`+why, Problem{Path: at, Message: unstable + why, Place: second.LabelPlace(at)})
 	}
 	return second, in.Required, nil
 }

@@ -49,8 +49,8 @@ func (m *Module) ValidateSpec(spec Object) error {
 	return nil
 }
 
-// Unevaluated returns the conditions and loops directly in out that could not be evaluated.
-// They do not fail the render: what they guard is left out.
+// Unevaluated returns what fails directly in out without failing the render: conditions and
+// loops, which have no Path and leave out what they guard, and helpers that nothing rendered reads.
 func (r *Result) Unevaluated() []Problem {
 	out := r.value.LookupPath(outPath)
 	if err := out.Err(); err != nil {
