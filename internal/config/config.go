@@ -166,6 +166,8 @@ func (c *Config) Severity(rule, file string) string {
 type Mention struct {
 	ID    string
 	Place source.Place
+
+	severity string
 }
 
 // Mentions lists the rules that the file names.
@@ -173,7 +175,7 @@ func (c *Config) Mentions() []Mention {
 	var mentions []Mention
 	add := func(at fieldpath.Path, rules Severities) {
 		for _, id := range slices.Sorted(maps.Keys(rules)) {
-			mentions = append(mentions, Mention{ID: id, Place: c.doc.KeyPlace(at.Key("rules", id))})
+			mentions = append(mentions, Mention{ID: id, Place: c.doc.KeyPlace(at.Key("rules", id)), severity: rules[id]})
 		}
 	}
 	add(nil, c.Rules)

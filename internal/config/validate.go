@@ -21,6 +21,11 @@ func (c *Config) validate() error {
 	if at, err := validGlobs("exclude", c.Exclude); err != nil {
 		return source.Errorf(c.Place(at), "%v", err)
 	}
+	for _, mention := range c.Mentions() {
+		if mention.severity == "" {
+			return source.Errorf(mention.Place, "%s has no severity; give one of: error, warning, notice, off", mention.ID)
+		}
+	}
 	return c.check(nil, reflect.ValueOf(*c), "")
 }
 

@@ -52,6 +52,11 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 		}
 	}
 
+	// The API server drops it.
+	if api.Scope == contract.ScopeCluster {
+		admission.Input.Namespace = ""
+	}
+
 	spec := maps.Clone(admission.Input.Spec)
 	for _, key := range slices.Sorted(maps.Keys(spec)) {
 		if engine.Reserved(key) && key != "crossplane" {

@@ -3,8 +3,10 @@
 package inputs
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -20,7 +22,13 @@ type Composite struct {
 	doc *yamlfile.Document
 }
 
-var topLevel = []string{"apiVersion", "kind", "metadata", "spec", "status"}
+var (
+	topLevel   = []string{"apiVersion", "kind", "metadata", "spec", "status"}
+	objectMeta = []string{
+		"name", "generateName", "namespace", "selfLink", "uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp",
+		"deletionGracePeriodSeconds", "labels", "annotations", "ownerReferences", "finalizers", "managedFields",
+	}
+)
 
 // ReadComposite checks the composite's outline. Errors are *source.Error.
 func ReadComposite(text yamlfile.Text) (*Composite, error) {
@@ -62,7 +70,12 @@ func ReadComposite(text yamlfile.Text) (*Composite, error) {
 	if _, err := doc.Decode(&outline); err != nil {
 		return nil, err
 	}
-	return &Composite{doc: doc}, exactNumbers(doc.Child(fieldpath.New("spec")))
+	for _, key := range fieldpath.Root(doc.Value).Get("metadata").Keys() {
+		if !slices.Contains(objectMeta, key) {
+			return nil, source.Errorf(doc.KeyPlace(fieldpath.New("metadata", key)), "metadata has no field %q%s", key, cmp.Or(suggest.DidYouMean(key, objectMeta), "; is it indented too far?"))
+		}
+	}
+	return &Composite{doc: doc}, exactNumbers(doc, fieldpath.New("spec"), "make it a string")
 }
 
 // Place returns the place of a field, or of the nearest one around it.
@@ -81,12 +94,15 @@ func (c *Composite) Input() engine.Input {
 	}
 }
 
-// exactNumbers refuses integers that change on their way to the function.
-func exactNumbers(doc *yamlfile.Document) (err error) {
-	fieldpath.Walk(doc.Value, func(at fieldpath.Path, value any) bool {
-		if n, ok := value.(int64); ok && Rounded(n) {
+// exactNumbers refuses the integers below a path that change on their way to the function.
+func exactNumbers(doc *yamlfile.Document, below fieldpath.Path, remedy string) (err error) {
+	part, _ := below.Get(doc.Value)
+	fieldpath.Walk(part, func(at fieldpath.Path, value any) bool {
+		n, isInt := value.(int64)
+		f, _ := value.(float64)
+		if at = below.Join(at); isInt && Rounded(n) || math.Abs(f) >= 1<<63 && doc.IsWholeNumber(at) {
 			err = &source.Error{Place: doc.Place(at), Message: fmt.Sprintf(
-				"%s is beyond 2^53, and numbers reach a function as doubles, so it would be rounded; make it a string", at)}
+				"%s is beyond 2^53, and numbers reach a function as doubles, so it would be rounded; %s", at, remedy)}
 		}
 		return err == nil
 	})

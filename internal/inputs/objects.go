@@ -30,7 +30,7 @@ func ReadEnvironment(text yamlfile.Text) (engine.Object, error) {
 	if fieldpath.Text(doc.Value, "kind") == "EnvironmentConfig" && strings.HasPrefix(fieldpath.Text(doc.Value, "apiVersion"), "apiextensions.crossplane.io/") {
 		doc = doc.Child(fieldpath.New("data"))
 	}
-	return doc.Map(), exactNumbers(doc)
+	return doc.Map(), exactNumbers(doc, nil, "make it a string")
 }
 
 // ReadRequired reads the cluster's objects, for requirements to select from.
@@ -82,7 +82,7 @@ func readObjects(texts []yamlfile.Text) ([]*yamlfile.Document, error) {
 			if _, err := doc.Decode(&outline); err != nil {
 				return nil, err
 			}
-			if err := exactNumbers(doc); err != nil {
+			if err := exactNumbers(doc, nil, "leave the field out, as the module cannot rely on it"); err != nil {
 				return nil, err
 			}
 		}

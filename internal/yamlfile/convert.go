@@ -11,13 +11,21 @@ import (
 	"github.com/cuegate/cuegate/internal/source"
 )
 
-// MaxDepth bounds the nesting of a document.
-const MaxDepth = 200
+const (
+	// MaxDepth bounds the nesting of a document.
+	MaxDepth = 200
+	// MaxAliasBytes bounds what the aliases of one file expand to. A value counts as its
+	// text and valueBytes more.
+	MaxAliasBytes = 16 << 20
+	valueBytes    = 32
+)
 
-// converter turns nodes into values. budget bounds what aliases may expand to.
+// converter turns nodes into values. budget is what aliases may still expand to.
 type converter struct {
 	doc    *Document
 	budget int
+	// alias is the outermost one that is being expanded.
+	alias *yaml.Node
 }
 
 func (c *converter) errorf(n *yaml.Node, format string, args ...any) error {
@@ -25,14 +33,20 @@ func (c *converter) errorf(n *yaml.Node, format string, args ...any) error {
 }
 
 func (c *converter) value(n *yaml.Node, key string, depth int) (any, error) {
-	if c.budget--; c.budget < 0 {
-		return nil, c.errorf(n, "aliases expand this document to more than ten values for each byte")
+	if c.alias != nil {
+		if c.budget -= valueBytes + len(key) + len(n.Value); c.budget < 0 {
+			return nil, c.errorf(c.alias, "aliases expand this file by more than the limit of %d MiB", MaxAliasBytes>>20)
+		}
 	}
 	if depth > MaxDepth {
 		return nil, c.errorf(n, "the document is nested deeper than the limit of %d levels", MaxDepth)
 	}
 	switch n.Kind {
 	case yaml.AliasNode:
+		if c.alias == nil {
+			c.alias = n
+			defer func() { c.alias = nil }()
+		}
 		return c.value(n.Alias, key, depth+1)
 	case yaml.MappingNode:
 		return c.mapping(n, depth)

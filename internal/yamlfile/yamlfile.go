@@ -4,11 +4,8 @@ package yamlfile
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -40,11 +37,10 @@ func ReadFile(path string) (Text, error) {
 	return Text{File: path, Data: data}, err
 }
 
-var errorLine = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-
 // Documents returns the documents that are not empty. Errors are *source.Error.
 func (t Text) Documents() ([]*Document, error) {
 	var docs []*Document
+	convert := &converter{budget: MaxAliasBytes}
 	decoder := yaml.NewDecoder(bytes.NewReader(t.Data))
 	for {
 		var root yaml.Node
@@ -54,26 +50,15 @@ func (t Text) Documents() ([]*Document, error) {
 			return nil, t.syntaxError(err)
 		}
 		doc := &Document{node: root.Content[0], file: t.File, offset: t.Offset}
+		convert.doc = doc
 		var err error
-		if doc.Value, err = (&converter{doc: doc, budget: 1000 + 10*len(t.Data)}).value(doc.node, "", 0); err != nil {
+		if doc.Value, err = convert.value(doc.node, "", 0); err != nil {
 			return nil, err
 		}
 		if doc.Value != nil {
 			docs = append(docs, doc)
 		}
 	}
-}
-
-func (t Text) syntaxError(err error) error {
-	line, message := 1, err.Error()
-	if m := errorLine.FindStringSubmatch(message); m != nil {
-		line, _ = strconv.Atoi(m[1])
-		message = m[2]
-	}
-	if first := json.NewDecoder(bytes.NewReader(t.Data)); first.Decode(new(struct{})) == nil && first.More() {
-		message = "several JSON values follow one another; put a --- line between them"
-	}
-	return source.Errorf(source.Line(t.File, t.Offset+max(line, 1)), "invalid YAML: %s", message)
 }
 
 // Object returns the only document, which must be a mapping, or nil where there is none.
@@ -147,6 +132,13 @@ func (d *Document) KeyPlace(path fieldpath.Path) source.Place {
 		return d.placeOf(key)
 	}
 	return d.Place(path)
+}
+
+// IsWholeNumber reports whether the value at path is written with digits alone. Past 64 bits
+// its Go value is a float64 all the same.
+func (d *Document) IsWholeNumber(path fieldpath.Path) bool {
+	_, value, found := d.find(path)
+	return found && wholeNumber.MatchString(value.Value)
 }
 
 func (d *Document) find(path fieldpath.Path) (key, value *yaml.Node, found bool) {

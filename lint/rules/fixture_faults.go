@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/cuegate/cuegate/fixtures"
 	"github.com/cuegate/cuegate/internal/source"
@@ -80,13 +80,14 @@ func reportFaults(p *lint.Pass, kind fixtures.FaultKind, template lint.Finding, 
 			continue
 		}
 		for _, fault := range c.Outcome.Faults {
-			if fault.Kind != kind {
+			// A fixture is not blamed for lacking a name that the API server refuses.
+			if fault.Kind != kind || fault.OtherKind && slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Rule == xrdNames.ID }) {
 				continue
 			}
 			f := template
 			f.Place, f.Message, f.Fixture, f.Resource, f.Path = fault.Place, fault.Message, c.Name, fault.Resource, fault.Path.String()
 			f.Related = []lint.Related{{Place: fault.Module, Message: role}}
-			f.Sensitive = strings.Contains(f.Message, "hidden")
+			f.Sensitive = fault.Sensitive
 			p.Report(f)
 		}
 	}
