@@ -3,6 +3,8 @@ package refs
 import (
 	"slices"
 	"strings"
+
+	"cuelang.org/go/cue/ast"
 )
 
 // maxPath ends the search through a definition that refers to itself.
@@ -12,12 +14,44 @@ const maxPath = 32
 // original says of its own fields it also says of copy's.
 type instance struct{ original, copy Path }
 
-// Dependence returns a reference, written at or around from, through which that value depends
-// on one at or below a source. Guards count. What imported packages do is not followed.
-func (g *Graph) Dependence(from Path, sources ...Path) (use Use, source Path, found bool) {
-	search := &search{graph: g, sources: sources, seen: map[string]bool{}}
-	use, found = search.through(from, nil)
-	return use, search.reached, found
+// Dependence is a reference through which a value depends on one at or below Source.
+type Dependence struct {
+	Node   ast.Node
+	Source Path
+}
+
+// Dependences returns, for each declaration at or around from that depends on a source, the
+// first reference through which it does. Guards count. Imported packages are not followed.
+func (g *Graph) Dependences(from Path, sources ...Path) []Dependence {
+	var found []Dependence
+	s := &search{graph: g, sources: sources, seen: map[string]bool{}}
+	for _, d := range g.declarationsOf(from) {
+		if use, ok := s.from(d, from, nil); ok {
+			clear(s.seen)
+			if !slices.ContainsFunc(found, func(earlier Dependence) bool { return earlier.Node == use.Node }) {
+				found = append(found, Dependence{Node: use.Node, Source: s.reached})
+			}
+		}
+	}
+	return found
+}
+
+// declarationsOf returns the declarations that may bear on the value at path. A value that is
+// written under its own name is taken not to be the one that a computed label stands for.
+func (g *Graph) declarationsOf(path Path) []declaration {
+	var all []declaration
+	named := false
+	for _, root := range []string{path[0], ""} {
+		for _, d := range g.byRoot[root] {
+			if d.path.overlaps(path) {
+				all, named = append(all, d), named || slices.Equal(d.path, path)
+			}
+		}
+	}
+	if !named || slices.Contains(path, Any) {
+		return all
+	}
+	return slices.DeleteFunc(all, func(d declaration) bool { return slices.Contains(d.path[:min(len(d.path), len(path))], Any) })
 }
 
 type search struct {
@@ -27,25 +61,21 @@ type search struct {
 	reached Path
 }
 
-func (s *search) through(path Path, instances []instance) (Use, bool) {
-	for _, d := range slices.Concat(s.graph.byRoot[path[0]], s.graph.byRoot[""]) {
-		if !d.path.overlaps(path) {
-			continue
+// from returns the use through which a declaration makes the value at path depend on a source.
+func (s *search) from(d declaration, path Path, instances []instance) (Use, bool) {
+	for _, use := range d.uses {
+		target, within := use.Target, instances
+		if use.whole && len(path) > len(d.path) {
+			target = target.with(path[len(d.path):]...)
+			within = append(slices.Clip(instances), instance{original: use.Target, copy: d.path})
 		}
-		for _, use := range d.uses {
-			target, within := use.Target, instances
-			if use.whole && len(path) > len(d.path) {
-				target = target.with(path[len(d.path):]...)
-				within = append(slices.Clip(instances), instance{original: use.Target, copy: d.path})
-			}
-			if s.reaches(target, within) {
+		if s.reaches(target, within) {
+			return use, true
+		}
+		for _, i := range instances {
+			if len(target) > len(i.original) && slices.Equal(target[:len(i.original)], i.original) &&
+				s.reaches(i.copy.with(target[len(i.original):]...), within) {
 				return use, true
-			}
-			for _, i := range instances {
-				if len(target) > len(i.original) && slices.Equal(target[:len(i.original)], i.original) &&
-					s.reaches(i.copy.with(target[len(i.original):]...), within) {
-					return use, true
-				}
 			}
 		}
 	}
@@ -67,66 +97,8 @@ func (s *search) reaches(path Path, instances []instance) bool {
 		return false
 	}
 	s.seen[key] = true
-	_, found := s.through(path, instances)
-	return found
-}
-
-// Under returns the references that certainly lead below root, with targets relative to it.
-// It sees through lets and fields that are only another name for a value.
-func (g *Graph) Under(root Path) []Use {
-	var uses []Use
-	for _, use := range g.Uses {
-		target := use.Target
-		for range maxPath {
-			if len(target) >= len(root) && slices.Equal(target[:len(root)], root) {
-				uses = append(uses, Use{Target: target[len(root):], Node: use.Node})
-				break
-			}
-			if target = g.unalias(target); target == nil {
-				break
-			}
-		}
-	}
-	return uses
-}
-
-// unalias rewrites a path whose start is declared once, as a plain reference.
-func (g *Graph) unalias(path Path) Path {
-	var only *declaration
-	for i, d := range g.byRoot[path[0]] {
-		if d.path.overlaps(path) && !slices.Contains(d.path, presence) {
-			if only != nil || !d.alias || len(d.path) > len(path) || slices.Contains(d.path, Any) {
-				return nil
-			}
-			only = &g.byRoot[path[0]][i]
-		}
-	}
-	if only == nil {
-		return nil
-	}
-	return only.uses[len(only.uses)-1].Target.with(path[len(only.path):]...)
-}
-
-// Declares reports whether any field at or below root has the name.
-func (g *Graph) Declares(root Path, name string) bool {
-	return slices.ContainsFunc(g.byRoot[root[0]], func(d declaration) bool {
-		return len(d.path) > len(root) && d.path.overlaps(root) && slices.Contains(d.path[len(root):], name)
+	return slices.ContainsFunc(s.graph.declarationsOf(path), func(d declaration) bool {
+		_, found := s.from(d, path, instances)
+		return found
 	})
-}
-
-// Labels returns the labels that are written directly below root. It holds Any where some are
-// computed, or come from another value.
-func (g *Graph) Labels(root Path) []string {
-	var labels []string
-	for _, d := range g.byRoot[root[0]] {
-		switch {
-		case !d.path.overlaps(root):
-		case len(d.path) > len(root) && d.path[len(root)] != presence:
-			labels = append(labels, d.path[len(root)])
-		case len(d.path) <= len(root) && d.alias:
-			labels = append(labels, Any)
-		}
-	}
-	slices.Sort(labels)
-	return slices.Compact(labels)
 }

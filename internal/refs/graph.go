@@ -42,6 +42,8 @@ func matchesAny(wildcard, label string) bool {
 type Use struct {
 	Target Path
 	Node   ast.Node
+	// Inherited counts the labels at the start of Target that are written elsewhere, in an alias.
+	Inherited int
 	// whole means that the value is taken over as it is, so a part of it is that part of Target.
 	whole bool
 }
@@ -52,7 +54,15 @@ type declaration struct {
 	uses []Use
 	// alias is set where the declaration is nothing but one reference.
 	alias bool
+	// literal is set where it is nothing but one literal.
+	literal *ast.BasicLit
+	// For a presence, regular says that a regular field is declared, and conditional that it
+	// stands directly in a comprehension.
+	regular, conditional bool
 }
+
+// aliased is what an alias refers to.
+func (d declaration) aliased() Path { return d.uses[len(d.uses)-1].Target }
 
 // Graph holds the references of a package.
 type Graph struct {
@@ -61,6 +71,8 @@ type Graph struct {
 	// Uses lists every reference that is written, in source order.
 	Uses      []Use
 	anonymous int
+	// alternatives holds the operands of disjunctions, and bodies the structs of comprehensions.
+	alternatives, bodies map[ast.Expr]bool
 }
 
 // scope maps names to paths.
@@ -80,23 +92,23 @@ func (s *scope) lookup(name string) (Path, bool) {
 
 // Build reads the files of one package.
 func Build(files []*ast.File) *Graph {
-	g := &Graph{byRoot: map[string][]declaration{}}
+	g := &Graph{byRoot: map[string][]declaration{}, alternatives: map[ast.Expr]bool{}, bodies: map[ast.Expr]bool{}}
 	top := &scope{names: map[string]Path{}}
 	for _, file := range files {
 		g.declareNames(top, nil, file.Decls)
 	}
 	for _, file := range files {
-		g.structure(top, nil, file.Decls, nil)
+		g.structure(top, nil, file.Decls, nil, false)
 	}
 	return g
 }
 
-func (g *Graph) add(path Path, uses []Use, alias bool) {
+func (g *Graph) add(d declaration) {
 	root := ""
-	if len(path) > 0 {
-		root = path[0]
+	if len(d.path) > 0 {
+		root = d.path[0]
 	}
-	g.byRoot[root] = append(g.byRoot[root], declaration{path: path, uses: uses, alias: alias})
+	g.byRoot[root] = append(g.byRoot[root], d)
 }
 
 // fresh returns a label for a value that is no field.
@@ -130,7 +142,7 @@ func (g *Graph) declareNames(s *scope, at Path, decls []ast.Decl) {
 }
 
 // structure reads the body of a struct. guards are what decides whether it is there at all.
-func (g *Graph) structure(outer *scope, at Path, decls []ast.Decl, guards []Use) {
+func (g *Graph) structure(outer *scope, at Path, decls []ast.Decl, guards []Use, conditional bool) {
 	s := &scope{parent: outer, names: map[string]Path{}}
 	g.declareNames(s, at, decls)
 	for _, decl := range decls {
@@ -140,7 +152,7 @@ func (g *Graph) structure(outer *scope, at Path, decls []ast.Decl, guards []Use)
 			if computed, ok := decl.Label.(ast.Expr); ok && path[len(path)-1] == Any {
 				decided = slices.Concat(guards, g.inputs(s, computed))
 			}
-			g.add(path.with(presence), decided, false)
+			g.add(declaration{path: path.with(presence), uses: decided, regular: decl.Constraint == token.ILLEGAL, conditional: conditional})
 			g.value(s, path, decl.Value, decided)
 		case *ast.LetClause:
 			g.value(s, s.names[decl.Ident.Name], decl.Expr, nil)
@@ -156,9 +168,9 @@ func (g *Graph) structure(outer *scope, at Path, decls []ast.Decl, guards []Use)
 func (g *Graph) value(s *scope, at Path, expr ast.Expr, guards []Use) {
 	switch x := expr.(type) {
 	case *ast.StructLit:
-		g.structure(s, at, x.Elts, guards)
+		g.structure(s, at, x.Elts, guards, g.bodies[x])
 	case *ast.ListLit:
-		g.add(at.with(presence), guards, false)
+		g.add(declaration{path: at.with(presence), uses: guards})
 		for _, item := range x.Elts {
 			g.value(s, at.with(Any), item, guards)
 		}
@@ -175,30 +187,48 @@ func (g *Graph) value(s *scope, at Path, expr ast.Expr, guards []Use) {
 			use := Use{Target: target, Node: x, whole: true}
 			g.Uses, uses = append(g.Uses, use), append(uses, use)
 		}
-		g.add(at, uses, target != nil)
+		g.add(declaration{path: at, uses: uses, alias: target != nil})
+	case *ast.BasicLit:
+		g.add(declaration{path: at, uses: guards, literal: x})
 	default:
-		if operands := combined(expr); operands != nil {
+		if operands := g.combined(s, expr); operands != nil {
 			for _, operand := range operands {
 				g.value(s, at, operand, guards)
 			}
 			return
 		}
-		g.add(at, slices.Concat(guards, g.operands(s, expr)), false)
+		g.add(declaration{path: at, uses: slices.Concat(guards, g.operands(s, expr))})
 	}
 }
 
-// combined returns the values that an expression unifies or chooses among, or nil.
-func combined(expr ast.Expr) []ast.Expr {
-	if x, ok := expr.(*ast.BinaryExpr); ok && (x.Op == token.AND || x.Op == token.OR) {
-		return []ast.Expr{x.X, x.Y}
-	}
-	if x, ok := expr.(*ast.UnaryExpr); ok && x.Op == token.MUL {
+// combined returns the values that an expression unifies, chooses among or closes, or nil.
+func (g *Graph) combined(s *scope, expr ast.Expr) []ast.Expr {
+	switch x := expr.(type) {
+	case *ast.BinaryExpr:
+		if x.Op == token.OR {
+			g.alternatives[x.X], g.alternatives[x.Y] = true, true
+		}
+		if x.Op == token.AND || x.Op == token.OR {
+			return []ast.Expr{x.X, x.Y}
+		}
+	case *ast.UnaryExpr:
+		if x.Op == token.MUL {
+			return []ast.Expr{x.X}
+		}
+	case *ast.PostfixExpr:
 		return []ast.Expr{x.X}
+	case *ast.CallExpr:
+		if name, ok := x.Fun.(*ast.Ident); ok && name.Name == "close" {
+			if _, shadowed := s.lookup(name.Name); !shadowed {
+				return x.Args
+			}
+		}
 	}
 	return nil
 }
 
 func (g *Graph) comprehension(s *scope, at Path, x *ast.Comprehension, guards []Use) {
+	outer := s
 	for _, clause := range x.Clauses {
 		switch clause := clause.(type) {
 		case *ast.IfClause:
@@ -214,8 +244,12 @@ func (g *Graph) comprehension(s *scope, at Path, x *ast.Comprehension, guards []
 			}
 		}
 	}
-	g.add(at.with(presence), guards, false)
+	g.add(declaration{path: at.with(presence), uses: guards})
+	g.bodies[x.Value] = true
 	g.value(s, at, x.Value, guards)
+	if x.Fallback != nil {
+		g.structure(outer, at, x.Fallback.Body.Elts, guards, true)
+	}
 }
 
 // place gives an expression a path of its own.

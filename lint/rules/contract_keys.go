@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
 	"github.com/cuegate/cuegate/lint"
@@ -25,24 +27,49 @@ var contractKeys = &lint.Rule{
 var (
 	outKeys      = []string{"input", "resources", "status", "requirements"}
 	inputKeys    = []string{"spec", "metadata", "environment", "observedResources", "requiredResources"}
+	metadataKeys = []string{"name", "namespace"}
 	entryKeys    = []string{"object", "ready"}
 	selectorKeys = []string{"apiVersion", "kind", "matchName", "matchLabels", "namespace"}
 )
 
 func checkDeclaredKeys(p *lint.Pass) error {
-	root := p.CUE.Value()
-	for _, name := range []string{"out", "out.input"} {
-		if !root.LookupPath(cue.ParsePath(name)).Exists() {
-			p.Report(lint.Finding{
-				Place: p.CUE.Place(fieldpath.New("out")), Message: "the module has no " + name + " field",
-				Remedy: "put the transform under out: {input: {spec: #Spec, ...}, resources: {...}}",
-			})
-			return nil
+	root, out := p.CUE.Value(), fieldpath.New("out")
+	const remedy = "put the transform under out: {input: {spec: #Spec, ...}, resources: {...}}"
+	if !locate.Lookup(root, out).Exists() {
+		p.Report(lint.Finding{Place: misplacedTransform(p), Message: "the module has no out field", Remedy: remedy})
+		return nil
+	}
+	unknownKeys(p, root, out, outKeys)
+	if !locate.Lookup(root, out.Key("input")).Exists() && !misspells(root, out, "input") {
+		p.Report(lint.Finding{Place: p.CUE.Place(out), Message: "the module has no out.input field", Remedy: remedy})
+	}
+	unknownKeys(p, root, out.Key("input"), inputKeys, cue.Optional(true))
+	// Metadata may describe more than the engine fills, so only a near miss counts.
+	metadata := out.Key("input", "metadata")
+	for key, value := range keysOf(root, metadata, cue.Optional(true)) {
+		if !slices.Contains(metadataKeys, key) && suggest.Closest(key, metadataKeys) != "" {
+			unknownKey(p, metadata, key, value, metadataKeys)
 		}
 	}
-	unknownKeys(p, root, fieldpath.New("out"), outKeys)
-	unknownKeys(p, root, fieldpath.New("out", "input"), inputKeys, cue.Optional(true))
+	for key, value := range keysOf(root, nil) {
+		if slices.Contains(outKeys, key) && !p.Refs().Read(refs.Path{key}) {
+			p.Report(lint.Finding{
+				Place: labelOf(p, value), Path: key, Remedy: "move it into out",
+				Message: key + " stands outside out, and nothing reads it, so it has no effect",
+			})
+		}
+	}
 	return nil
+}
+
+// misplacedTransform finds the transform of a module that has no out.
+func misplacedTransform(p *lint.Pass) lint.Place {
+	for key, value := range keysOf(p.CUE.Value(), nil) {
+		if slices.Contains(outKeys, key) || value.LookupPath(cue.ParsePath("resources")).Exists() {
+			return labelOf(p, value)
+		}
+	}
+	return p.CUE.Place(nil)
 }
 
 func checkRenderedKeys(p *lint.Pass, r *stage.Render) {
@@ -56,18 +83,39 @@ func checkRenderedKeys(p *lint.Pass, r *stage.Render) {
 	}
 }
 
+func keysOf(root cue.Value, at fieldpath.Path, options ...cue.Option) iter.Seq2[string, cue.Value] {
+	return func(yield func(string, cue.Value) bool) {
+		fields, err := locate.Lookup(root, at).Fields(options...)
+		for err == nil && fields.Next() && yield(fields.Selector().Unquoted(), fields.Value()) {
+		}
+	}
+}
+
+// misspells reports whether the struct at a path has a key that was meant to be name.
+func misspells(root cue.Value, at fieldpath.Path, name string) bool {
+	for key := range keysOf(root, at) {
+		if suggest.Closest(key, []string{name}) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+func labelOf(p *lint.Pass, field cue.Value) lint.Place {
+	return locate.Locator{Own: p.CUE.Owns}.Find(field, nil).Label()
+}
+
 func unknownKeys(p *lint.Pass, root cue.Value, at fieldpath.Path, known []string, options ...cue.Option) {
-	fields, err := locate.Lookup(root, at).Fields(options...)
-	for err == nil && fields.Next() {
-		key := fields.Selector().Unquoted()
-		if slices.Contains(known, key) {
-			continue
+	for key, value := range keysOf(root, at, options...) {
+		if !slices.Contains(known, key) {
+			unknownKey(p, at, key, value, known)
 		}
-		place := locate.Locator{Own: p.CUE.Owns}.Find(fields.Value(), nil).Label().Or(p.CUE.Place(at))
-		// The engine has said so already where the render could not do without the right key.
-		if slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Rule == renderFailed.ID && sameLine(f.Place, place) }) {
-			continue
-		}
+	}
+}
+
+func unknownKey(p *lint.Pass, at fieldpath.Path, key string, value cue.Value, known []string) {
+	// The engine has said so already where the render could not do without the right key.
+	if place := labelOf(p, value).Or(p.CUE.Place(at)); !failsOn(p, place) {
 		p.Report(lint.Finding{
 			Place: place, Path: at.Key(key).String(), Cause: key,
 			Message: fmt.Sprintf("%s has no key %q in the contract, so it has no effect%s", at, key, suggest.DidYouMean(key, known)),

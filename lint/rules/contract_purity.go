@@ -23,8 +23,21 @@ var (
 )
 
 func checkPurity(p *lint.Pass) error {
-	if use, source, found := p.Refs().Dependence(refs.Path{"out", "requirements"}, requiredInput, observedInput); found {
-		p.Reportf(locate.Node(use.Node), "out.requirements depends here on %s, so it changes from one call to the next", strings.Join(source, "."))
+	for _, f := range impurities(p) {
+		if !failsOn(p, f.Place) {
+			p.Report(f)
+		}
 	}
 	return nil
+}
+
+func impurities(p *lint.Pass) []lint.Finding {
+	var findings []lint.Finding
+	for _, d := range p.Refs().Dependences(refs.Path{"out", "requirements"}, requiredInput, observedInput) {
+		findings = append(findings, lint.Finding{
+			Place:   locate.Node(d.Node),
+			Message: "out.requirements depends here on " + strings.Join(d.Source, ".") + ", so it changes from one call to the next",
+		})
+	}
+	return findings
 }

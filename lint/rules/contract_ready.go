@@ -2,14 +2,17 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/literal"
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -19,7 +22,7 @@ var contractReady = &lint.Rule{
 	Summary: `A ready hint is neither "Ready" nor "NotReady"`,
 	Doc:     "Any other value is read as no hint, so the composite never becomes ready.",
 	Remedy:  `write "Ready" or "NotReady"`,
-	Hooks:   lint.Hooks{Object: checkReady},
+	Hooks:   lint.Hooks{Object: checkReady, Module: checkWrittenHints},
 }
 
 func checkReady(p *lint.Pass, o *stage.Object) {
@@ -28,16 +31,34 @@ func checkReady(p *lint.Pass, o *stage.Object) {
 	if !hint.Exists() || text == string(engine.Ready) || text == string(engine.NotReady) {
 		return
 	}
-	at := o.Render.Result.Place(fieldpath.New("resources", o.Key, "ready"))
-	meant := map[string]engine.Readiness{"true": engine.Ready, "ready": engine.Ready, "false": engine.NotReady, "notready": engine.NotReady}[strings.ToLower(text)]
-	f := lint.Finding{
-		Place: at, Resource: o.Key, Path: "ready", Cause: text,
-		Message: fmt.Sprintf("the ready hint of %q is %v, which is read as no hint at all", o.Key, hint),
-	}
-	if meant != "" {
-		f.Remedy, f.Fix = fmt.Sprintf("write %q", meant), replaceOnLine(at, strconv.Quote(text), strconv.Quote(string(meant)))
-	}
+	f := badHint(o.Render.Result.Place(fieldpath.New("resources", o.Key, "ready")), fmt.Sprint(hint))
+	f.Resource, f.Message = o.Key, fmt.Sprintf("the ready hint of %q is %v, which is read as no hint at all", o.Key, hint)
 	p.Report(f)
+}
+
+// checkWrittenHints reads the branches that no render has taken, as that for a ready object often is.
+func checkWrittenHints(p *lint.Pass) error {
+	for _, hint := range p.Refs().Literals(refs.Path{"out", "resources", refs.Any, "ready"}) {
+		f := badHint(locate.Node(hint), hint.Value)
+		text, _ := literal.Unquote(hint.Value)
+		told := func(other lint.Finding) bool {
+			return other.Rule == "contract/ready" && other.Cause == f.Cause && other.Resource != ""
+		}
+		if text != string(engine.Ready) && text != string(engine.NotReady) && !failsOn(p, f.Place) && !slices.ContainsFunc(p.Findings(), told) {
+			f.Message = fmt.Sprintf(`this ready hint is %s, and only "Ready" and "NotReady" are hints`, hint.Value)
+			p.Report(f)
+		}
+	}
+	return nil
+}
+
+func badHint(at lint.Place, written string) lint.Finding {
+	f := lint.Finding{Place: at, Path: "ready", Cause: written}
+	word := strings.ToLower(strings.Trim(written, `"`))
+	if meant := map[string]engine.Readiness{"true": engine.Ready, "ready": engine.Ready, "false": engine.NotReady, "notready": engine.NotReady}[word]; meant != "" {
+		f.Remedy, f.Fix = fmt.Sprintf("write %q", meant), replaceOnLine(at, written, strconv.Quote(string(meant)))
+	}
+	return f
 }
 
 func writtenHint(o *stage.Object) cue.Value {

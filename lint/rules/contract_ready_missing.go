@@ -2,10 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -29,10 +29,11 @@ func checkReadyMissing(p *lint.Pass) error {
 	hinted := map[string]bool{}
 	objects := p.Seen()
 	for _, o := range objects {
-		hinted[o.Key] = hinted[o.Key] || o.Ready != engine.Unspecified || writtenHint(o).Exists()
+		hinted[o.Key] = hinted[o.Key] || o.Ready != engine.Unspecified || writtenHint(o).Exists() ||
+			misspells(o.Render.Result.Value(), fieldpath.New("out", "resources", o.Key), "ready")
 	}
 	for _, o := range objects {
-		if !hinted[o.Key] && !slices.Contains(p.Refs().Labels(refs.Path{"out", "resources", o.Key}), "ready") {
+		if !hinted[o.Key] && !p.Refs().SetWhen(refs.Path{"out", "resources", o.Key, "ready"}, observedInput, requiredInput) {
 			hinted[o.Key] = true
 			p.Report(lint.Finding{
 				Place: o.KeyPlace(), Resource: o.Key, Fixture: o.Render.Fixture, Cause: "no hint",

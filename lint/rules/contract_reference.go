@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"cuelang.org/go/cue"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/internal/locate"
@@ -25,12 +26,33 @@ var contractReference = &lint.Rule{
 func checkReferences(p *lint.Pass) error {
 	graph := p.Refs()
 	report := func(use refs.Use, name, what string, known []string) {
+		// A misspelling in a let is reported there, not wherever the let is used.
+		if slices.Index(use.Target, name) < use.Inherited {
+			return
+		}
 		at := locate.Node(use.Node)
 		if !slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Severity == lint.Error && sameLine(f.Place, at) }) {
 			p.Report(lint.Finding{
 				Place: at, Message: fmt.Sprintf("%s %q, so this is never present%s", what, name, suggest.DidYouMean(name, known)),
 				Fix: replaceOnLine(at, name, suggest.Closest(name, known)),
 			})
+		}
+	}
+	for _, part := range []struct {
+		path  refs.Path
+		known []string
+	}{{refs.Path{"out", "input"}, inputKeys}, {refs.Path{"out", "input", "metadata"}, metadataKeys}} {
+		declared := p.CUE.Value().LookupPath(cue.ParsePath(strings.Join(part.path, ".")))
+		for _, use := range graph.Under(part.path) {
+			if len(use.Target) == 0 || !isFieldName(use.Target[0]) || slices.Contains(part.known, use.Target[0]) {
+				continue
+			}
+			// What the module gives a value itself is there. A misspelt declaration has its own finding.
+			name := use.Target[0]
+			optional := declared.LookupPath(cue.MakePath(cue.Str(name).Optional())).Exists() && graph.Declares(part.path, name)
+			if !declared.LookupPath(cue.MakePath(cue.Str(name))).Exists() && (!optional || suggest.Closest(name, part.known) == "") {
+				report(use, name, "the engine fills "+strings.Join(part.path, ".")+" with no", part.known)
+			}
 		}
 	}
 	if p.XRD != nil {
@@ -67,8 +89,7 @@ func missingProperty(schema *extv1.JSONSchemaProps, path refs.Path) (name string
 			schema = &property
 		case label == refs.Any && schema.Items != nil && schema.Items.Schema != nil:
 			schema = schema.Items.Schema
-		case len(schema.Properties) == 0 || schema.XPreserveUnknownFields != nil || schema.AdditionalProperties != nil ||
-			label == "" || strings.ContainsAny(label[:1], "\x00_#"):
+		case len(schema.Properties) == 0 || schema.XPreserveUnknownFields != nil || schema.AdditionalProperties != nil || !isFieldName(label):
 			return "", nil
 		default:
 			return label, slices.Collect(maps.Keys(schema.Properties))
@@ -76,3 +97,6 @@ func missingProperty(schema *extv1.JSONSchemaProps, path refs.Path) (name string
 	}
 	return "", nil
 }
+
+// isFieldName leaves out computed labels, lets, hidden fields and definitions.
+func isFieldName(label string) bool { return label != "" && !strings.ContainsAny(label[:1], "\x00_#") }

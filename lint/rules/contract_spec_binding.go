@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"cuelang.org/go/cue"
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
@@ -27,9 +29,19 @@ func checkSpecBinding(p *lint.Pass) error {
 		return nil
 	}
 	// Both may be names for a third definition.
-	if spec := root.LookupPath(cue.ParsePath("out.input.spec")); spec.Exists() && schema.Subsume(spec) == nil && spec.Subsume(schema) == nil {
+	if spec := root.LookupPath(cue.ParsePath("out.input.spec")); spec.Exists() && madeFrom(spec, cue.Dereference(schema), 0) {
 		return nil
 	}
 	p.Reportf(p.CUE.Place(fieldpath.New("out", "input", "spec")), "out.input.spec is not unified with #Spec, so the render applies none of its defaults and bounds")
 	return nil
+}
+
+// madeFrom reports whether v is the definition, or a unification with it.
+func madeFrom(v, definition cue.Value, depth int) bool {
+	if v = cue.Dereference(v); v.Pos().IsValid() && v.Pos() == definition.Pos() {
+		return true
+	}
+	const deepest = 8
+	op, parts := v.Expr()
+	return op == cue.AndOp && depth < deepest && slices.ContainsFunc(parts, func(part cue.Value) bool { return madeFrom(part, definition, depth+1) })
 }

@@ -4,8 +4,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/parser"
+
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -22,6 +27,8 @@ func checkVet(p *lint.Pass) error {
 	for _, file := range discover.CUEFiles(p.Dir) {
 		if dir := filepath.Dir(file); dir != p.Dir && filepath.Base(dir) != "cue.mod" && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
+		} else if dir == p.Dir {
+			checkPackageClause(p, file)
 		}
 	}
 	task := p.Watch("vetting the module", "", p.Top())
@@ -30,4 +37,27 @@ func checkVet(p *lint.Pass) error {
 		p.Report(problemFinding(problem))
 	}
 	return nil
+}
+
+// checkPackageClause finds a part of the module that CUE passes over without a word.
+func checkPackageClause(p *lint.Pass, path string) {
+	if slices.ContainsFunc(p.CUE.Files(), func(file *ast.File) bool { return file.Filename == path }) {
+		return
+	}
+	text, _ := source.ReadText(path)
+	file, err := parser.ParseFile(path, text)
+	if err != nil || file.PackageName() != "" {
+		return
+	}
+	for _, decl := range file.Decls {
+		if field, ok := decl.(*ast.Field); ok {
+			if name, _, _ := ast.LabelName(field.Label); slices.Contains([]string{"out", "#API", "#Spec", "#Status"}, name) {
+				p.Report(lint.Finding{
+					Place: locate.Node(field.Label), Remedy: "start the file with the package clause of the others",
+					Message: "this file has no package clause, so CUE leaves it out of the module, and its " + name + " with it",
+				})
+				return
+			}
+		}
+	}
 }

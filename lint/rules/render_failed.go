@@ -2,14 +2,17 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
+const renderFailedID = "render/failed"
+
 var renderFailed = &lint.Rule{
-	ID: "render/failed", Severity: lint.Error,
+	ID: renderFailedID, Severity: lint.Error,
 	Summary: "The render fails, or leaves a value that is not concrete",
 	Doc: "The function returns a fatal result, and nothing is applied. Each fixture that expects success is also rendered as a new composite's " +
 		"first reconcile, with nothing observed and every requirement empty: a module that fails there never gets further.",
@@ -18,9 +21,18 @@ var renderFailed = &lint.Rule{
 }
 
 func checkFailure(p *lint.Pass, r *stage.Render) {
+	if r.Err.Stage == engine.StageLoad && !p.Run.Options.FixturesOnly {
+		return // there is no out, and contract/unknown-key says where it went
+	}
+	var impure []lint.Finding
+	if r.Err.Stage == engine.StageRequirements {
+		impure = impurities(p)
+	}
 	for _, problem := range r.Err.Problems {
 		f := problemFinding(problem)
 		switch {
+		case len(impure) > 0:
+			f.Place, f.Message, f.Remedy = impure[0].Place, impure[0].Message+": "+f.Message, contractPurity.Remedy
 		case r.FirstPass:
 			f.Message = "on the first reconcile, with nothing observed or delivered yet, the render fails: " + f.Message
 			f.Remedy = "guard the read: observedResources starts empty, and so does each list of requiredResources"
@@ -39,4 +51,9 @@ func checkFailure(p *lint.Pass, r *stage.Render) {
 		}
 		p.Report(f)
 	}
+}
+
+// failsOn reports whether a render has failed on a place's line, which then needs no second finding.
+func failsOn(p *lint.Pass, at lint.Place) bool {
+	return slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Rule == renderFailedID && sameLine(f.Place, at) })
 }

@@ -1,0 +1,118 @@
+package refs
+
+import (
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue/ast"
+)
+
+// Under returns the references that certainly lead below root, with targets relative to it.
+// It sees through lets and fields that are only another name for a value.
+func (g *Graph) Under(root Path) []Use {
+	var uses []Use
+	for _, use := range g.Uses {
+		target, written := use.Target, len(use.Target)
+		for range maxPath {
+			if len(target) >= len(root) && slices.Equal(target[:len(root)], root) {
+				below := target[len(root):]
+				uses = append(uses, Use{Target: below, Node: use.Node, Inherited: max(0, len(below)-written)})
+				break
+			}
+			alias := g.aliasFor(target)
+			if alias == nil {
+				break
+			}
+			rest := target[len(alias.path):]
+			target, written = alias.aliased().with(rest...), min(written, len(rest))
+		}
+	}
+	return uses
+}
+
+// aliasFor returns the only declaration of a path's start, if that is a plain reference.
+func (g *Graph) aliasFor(path Path) *declaration {
+	var only *declaration
+	for i, d := range g.byRoot[path[0]] {
+		if d.path.overlaps(path) && !slices.Contains(d.path, presence) {
+			if only != nil || !d.alias || len(d.path) > len(path) || slices.Contains(d.path, Any) {
+				return nil
+			}
+			only = &g.byRoot[path[0]][i]
+		}
+	}
+	return only
+}
+
+// Read reports whether any reference leads to path or into it.
+func (g *Graph) Read(path Path) bool {
+	return slices.ContainsFunc(g.Uses, func(use Use) bool { return len(use.Target) >= len(path) && use.Target.overlaps(path) })
+}
+
+// written visits the declarations of the value at path itself, and of those that it is made from.
+func (g *Graph) written(path Path, seen map[string]bool, visit func(declaration)) {
+	key := strings.Join(path, "\x01")
+	if len(path) > maxPath || seen[key] {
+		return
+	}
+	seen[key] = true
+	for _, d := range g.byRoot[path[0]] {
+		switch {
+		case len(d.path) > len(path) || !d.path.overlaps(path):
+		case d.alias:
+			g.written(d.aliased().with(path[len(d.path):]...), seen, visit)
+		case len(d.path) == len(path):
+			visit(d)
+		}
+	}
+}
+
+// Literals returns the literals that some branch makes the value at path. Alternatives of a
+// disjunction are not among them.
+func (g *Graph) Literals(path Path) []*ast.BasicLit {
+	var found []*ast.BasicLit
+	g.written(path, map[string]bool{}, func(d declaration) {
+		if d.literal != nil && !g.alternatives[d.literal] && !slices.Contains(found, d.literal) {
+			found = append(found, d.literal)
+		}
+	})
+	return found
+}
+
+// SetWhen reports whether the field at path is written under a condition of its own, or under
+// one that depends on a source.
+func (g *Graph) SetWhen(path Path, sources ...Path) bool {
+	set := false
+	s := &search{graph: g, sources: sources, seen: map[string]bool{}}
+	g.written(path.with(presence), map[string]bool{}, func(d declaration) {
+		if !set && d.regular {
+			_, depends := s.from(d, d.path, nil)
+			set = d.conditional || depends
+		}
+	})
+	return set
+}
+
+// Declares reports whether any field at or below root has the name.
+func (g *Graph) Declares(root Path, name string) bool {
+	return slices.ContainsFunc(g.byRoot[root[0]], func(d declaration) bool {
+		return len(d.path) > len(root) && d.path.overlaps(root) && slices.Contains(d.path[len(root):], name)
+	})
+}
+
+// Labels returns the labels that are written directly below root. It holds Any where some are
+// computed, or come from another value.
+func (g *Graph) Labels(root Path) []string {
+	var labels []string
+	for _, d := range g.byRoot[root[0]] {
+		switch {
+		case !d.path.overlaps(root):
+		case len(d.path) > len(root) && d.path[len(root)] != presence:
+			labels = append(labels, d.path[len(root)])
+		case len(d.path) <= len(root) && d.alias:
+			labels = append(labels, Any)
+		}
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
