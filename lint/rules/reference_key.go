@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cuegate/cuegate/internal/memo"
 	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
@@ -22,14 +23,19 @@ var referenceKey = &lint.Rule{
 
 func checkReferencedKeys(p *lint.Pass, r *stage.Render) {
 	index := sync.OnceValue(func() *producers.Index { return producers.Of(r) })
+	var rendered memo.Map[string, []string]
 	for _, o := range r.Objects() {
 		holder := workload.Of(o)
 		if _, makesPods := holder.Pods(); !makesPods || !holder.Accepted() {
 			continue
 		}
 		for _, ref := range holder.References() {
+			if len(ref.Keys) == 0 {
+				continue
+			}
 			// Find renders again for what is missing, which is wasted on what the module never makes.
-			if len(ref.Keys) == 0 || !slices.Contains(index().Names(ref.Kind.Kind), ref.Name.Text()) {
+			names := rendered.Get(ref.Kind.Kind, func() []string { return index().Names(ref.Kind.Kind) })
+			if _, made := slices.BinarySearch(names, ref.Name.Text()); !made {
 				continue
 			}
 			for _, key := range ref.Keys {
