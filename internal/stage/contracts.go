@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/component"
 	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/source"
 )
 
@@ -79,25 +81,27 @@ func (m *Module) Contracts() *Contracts {
 	return m.contracts.value
 }
 
-// ImageNameError is an image whose name the kubelet could not parse.
-type ImageNameError struct{ error }
+// NoImageError is an image that the kubelet could not pull: its name is invalid, or its registry lacks it.
+type NoImageError struct{ error }
 
 func (r *Run) imageContract(image string) ImageContract {
 	return r.images.Get(image, func() (answer ImageContract) {
 		full, err := component.Canonical(image)
 		if err != nil {
-			return ImageContract{Err: ImageNameError{fmt.Errorf("%q is not the name of an image: %w", image, err)}}
+			return ImageContract{Err: NoImageError{fmt.Errorf("%q is not the name of an image: %w", image, err)}}
 		}
 		ref, err := r.OCI.Reference(full)
 		if err != nil {
-			return ImageContract{Err: ImageNameError{err}}
+			return ImageContract{Err: NoImageError{err}}
 		}
 		pull := component.Cached
 		if _, isTag := ref.(name.Tag); isTag && r.Options.Refresh && !r.Options.Offline {
 			pull = component.Pull
 		}
 		data, err := pull(r.Ctx, r.OCI, ref)
-		if err != nil {
+		if errors.Is(err, oci.ErrAbsent) {
+			return ImageContract{Err: NoImageError{err}}
+		} else if err != nil {
 			return ImageContract{Err: err}
 		}
 		answer.Contract, answer.Err = component.Attached(image, data)

@@ -72,6 +72,7 @@ type objectDemand struct {
 	demand
 	producers.Target
 	keys   []string
+	index  *producers.Index
 	supply producers.Supply
 }
 
@@ -101,7 +102,7 @@ func objectDemands(r *stage.Render) []objectDemand {
 				target := producers.Target{Kind: need.Kind, Namespace: cmp.Or(need.Namespace, container.Namespace), Name: need.Name}
 				if !seen[target] {
 					seen[target] = true
-					demands = append(demands, objectDemand{demand{use.Contract, need.Path, container}, target, need.Keys, index.Find(target, need.Keys...)})
+					demands = append(demands, objectDemand{demand{use.Contract, need.Path, container}, target, need.Keys, index, index.Find(target, need.Keys...)})
 				}
 			}
 		}

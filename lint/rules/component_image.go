@@ -6,7 +6,6 @@ import (
 	"iter"
 
 	"github.com/cuegate/cuegate/internal/component"
-	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -23,10 +22,10 @@ var componentImage = &lint.Rule{
 func checkComponentImages(p *lint.Pass) error {
 	var errs []error
 	for container, answer := range askedImages(p) {
-		_, misnamed := errors.AsType[stage.ImageNameError](answer.Err)
+		_, absent := errors.AsType[stage.NoImageError](answer.Err)
 		switch {
 		case answer.Err == nil, errors.Is(answer.Err, component.ErrMalformed):
-		case misnamed, errors.Is(answer.Err, oci.ErrAbsent):
+		case absent:
 			p.Report(aboutImage(container, "%v", answer.Err))
 		default:
 			errs = append(errs, fmt.Errorf("cannot get the contract of %w", answer.Err))

@@ -17,7 +17,7 @@ var componentLive = &lint.Rule{
 	ID: "live/component", Severity: lint.Error,
 	Summary: "The cluster lacks something external that a component contract needs",
 	Doc: "It asks for what was taken on trust offline and live/requires cannot spell out: the name behind a wildcard, " +
-		"keys and versions that #Requires does not list, and kinds that only #Kinds or a source of CRDs vouches for.",
+		"keys and versions that #Requires does not list, and kinds that only a source of CRDs vouches for.",
 	Remedy: "create it in the cluster, or have the module render it",
 	Hooks:  lint.Hooks{Enabled: isLive, Module: checkLiveComponents},
 }
@@ -46,8 +46,9 @@ func checkLiveComponents(p *lint.Pass) error {
 }
 
 func confirmKind(p *lint.Pass, d crdDemand) error {
-	// An XRD of the repository may reach the cluster together with this module.
-	if s := d.serving; d.err != nil || !s.Serves(d.need.Version) || len(s.Installers) > 0 || s.Origin == producers.Composite {
+	// An XRD of the repository may reach the cluster together with this module, and #Kinds is for live/kinds.
+	trusted := []producers.Origin{producers.InSources, producers.Platform, producers.InRequires}
+	if d.err != nil || !d.serving.Serves(d.need.Version) || !slices.Contains(trusted, d.serving.Origin) {
 		return nil
 	}
 	cluster, err := p.Run.Live()

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 
-	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
 	"github.com/cuegate/cuegate/lint"
@@ -28,7 +27,7 @@ func checkRequiredObjects(p *lint.Pass, r *stage.Render) {
 			where = fmt.Sprintf(" in the namespace %q", d.Namespace)
 		}
 		hint := ""
-		if near := suggest.Closest(d.Name, producers.Of(r).Names(d.Kind)); near != "" {
+		if near := suggest.Closest(d.Name, d.index.Names(d.Kind)); near != "" {
 			hint = fmt.Sprintf("; the module produces %q", near)
 		}
 		p.Report(d.finding(d.container.Path, d.String(), "needs %s%s, says %s, and nothing produces it%s", d, where, d.contract.Source, hint))
