@@ -57,6 +57,9 @@ func TestTagBecomesAReadyComposite(t *testing.T) {
 	}
 	shared, sharedManifests := pushTag("apis/greeter/v0.1.0")
 	embedded, embeddedManifests := pushTag("apis/herald/v0.1.0")
+	repo.Commit(map[string]string{"apis/herald/greeting.cue": strings.Replace(files["apis/herald/greeting.cue"], "words.Greeting", `"\(words.Greeting) there"`, 1)})
+	next := s.publish(t, repo.Dir, "apis/herald/v0.1.1")
+	nextManifests := s.exits(t, 0, s.publishing(t, repo.Dir, "apis/herald/v0.1.1", "--pull-secret", "login"))
 
 	x := harness.StartCrossplane(t)
 	login, err := os.ReadFile(filepath.Join(s.login, "config.json"))
@@ -79,7 +82,7 @@ spec:
 
 	// serve installs the Configuration alone, so that Crossplane itself finds and names the Function.
 	// The printed manifests must then fit what it has made.
-	serve := func(record publish.Record, manifests, kind string, env ...string) {
+	serve := func(record publish.Record, manifests, kind, greeting string, env ...string) {
 		x.Install(t, strings.ToLower(kind)+"s.example.com", record.Configuration.Ref)
 		repository, _, _ := strings.Cut(record.Function.Pinned(), "@")
 		functionName, err := xpkg.FunctionName(repository)
@@ -106,13 +109,20 @@ spec:
 		x.Route(t, functionName, x.StartFunction(t, cmd))
 		composite := x.Apply(t, fmt.Sprintf(`{apiVersion: example.com/v1alpha1, kind: %s, metadata: {name: %s, namespace: default}, spec: {times: 3}}`,
 			kind, strings.ToLower(kind)))[0]
-		if got := fieldpath.Text(x.Composed(t, x.AwaitReady(t, composite))["config"].Object, "data", "greeting"); got != "ahoy x3" {
-			t.Errorf("the %s's greeting is %q", kind, got)
-		}
+		harness.Eventually(t, "the greeting", func() error {
+			if got := fieldpath.Text(x.Composed(t, x.AwaitReady(t, composite))["config"].Object, "data", "greeting"); got != greeting {
+				return fmt.Errorf("the %s's is %q", kind, got)
+			}
+			return nil
+		})
 	}
-	serve(shared, sharedManifests, "Greeter", "DOCKER_CONFIG="+s.login)
+	serve(shared, sharedManifests, "Greeter", "ahoy x3", "DOCKER_CONFIG="+s.login)
 	s.libraries.Close()
-	serve(embedded, embeddedManifests, "Herald", "CUE_REGISTRY=none")
+	serve(embedded, embeddedManifests, "Herald", "ahoy x3", "CUE_REGISTRY=none")
+
+	// Crossplane upgrades no dependency, so the next embedded release needs its manifests.
+	x.Apply(t, nextManifests)
+	serve(next, nextManifests, "Herald", "ahoy there x3", "CUE_REGISTRY=none")
 }
 
 // unpackFunction writes out the files of a pushed image, and returns its entry point there.
