@@ -57,8 +57,14 @@ func (m *Module) Reconcile(in Input, cluster []Object) (*Result, map[string][]Ob
 		return first, nil, err
 	}
 	in.Required = make(map[string][]Object, len(first.Requirements))
+	found := false
 	for name, requirement := range first.Requirements {
 		in.Required[name] = requirement.selected(cluster)
+		found = found || len(in.Required[name]) > 0
+	}
+	// The first render was given the same empty lists.
+	if !found {
+		return first, in.Required, nil
 	}
 	second, err := m.Render(in)
 	if err != nil {
