@@ -61,6 +61,7 @@ type Module struct {
 	// Renders returns the renders of the fixtures that expect success, and their first reconciles.
 	Renders func() []*Render
 
+	specPlace  func() source.Place
 	cluster    *cluster
 	remembered []*Render
 	contracts  lazyContracts
@@ -76,6 +77,7 @@ func load(run *Run, target discover.Target) *Module {
 		return slices.Concat(m.XRDProblems, m.XRD.Validate())
 	})
 	m.Refs = sync.OnceValue(func() *refs.Graph { return refs.Build(m.CUE.Files()) })
+	m.specPlace = sync.OnceValue(func() source.Place { return m.CUE.Place(fieldpath.New("#Spec")) })
 	m.Forget()
 	if m.Config, m.ConfigErr = config.Find(target.Dir); m.ConfigErr != nil {
 		m.Config = &config.Config{}

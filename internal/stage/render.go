@@ -92,7 +92,7 @@ func (m *Module) Reconcile(origin Origin, in engine.Input, cluster []engine.Obje
 
 func (m *Module) watchRender(origin Origin) *watchdog.Task {
 	if origin.Generated {
-		return m.Watch("a generated input", origin.Fixture, m.CUE.Place(fieldpath.New("#Spec")))
+		return m.Watch("a generated input", origin.Fixture, m.specPlace())
 	}
 	if origin.Fixture == "" {
 		return m.Watch("the render", "", m.Top())
