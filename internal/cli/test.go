@@ -4,13 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -19,6 +22,7 @@ type testFlags struct {
 	golden          goldenFlags
 	dirs            []string
 	pattern, format string
+	add, cover      bool
 }
 
 func testCommand() *cobra.Command {
@@ -28,7 +32,7 @@ func testCommand() *cobra.Command {
 		Short: "Run the fixtures, and write their goldens",
 		Long: "Run the fixtures in each module's tests folder. One that expects nothing is given a golden, for you to review,\n" +
 			"and that run exits with 1. `cuegate check` runs the fixtures too, but never writes to them.",
-		Example: "  cuegate test --run 'ingress|tls'\n  cuegate test --update",
+		Example: "  cuegate test --run 'ingress|tls'\n  cuegate test --update\n  cuegate test --add --cover",
 		RunE:    f.run,
 	}
 	f.bind(cmd)
@@ -37,6 +41,9 @@ func testCommand() *cobra.Command {
 	flags.StringArrayVar(&f.dirs, "dir", nil, "a module's `folder`, like a PATH")
 	flags.StringVar(&f.pattern, "run", "", "run only the fixtures whose names match this `regexp`")
 	flags.BoolVar(&f.options.FailFast, "fail-fast", false, "stop at a module's first fixture that fails")
+	flags.BoolVar(&f.add, "add", false, "search for inputs that break the module, and write each as a new fixture")
+	flags.BoolVar(&f.cover, "cover", false, "list the resources, spec fields and enum values that no fixture exercises")
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs --add and --cover try", stage.SearchNone, stage.SearchDefault, stage.SearchDeep)
 	choiceFlag(cmd, &f.format, "format", "text", "form of the report", report.Formats...)
 	return cmd
 }
@@ -56,9 +63,18 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	if options.Fixtures, err = regexp.Compile(f.pattern); err != nil {
 		return fmt.Errorf("--run: %w", err)
 	}
+	added := 0
+	if f.add {
+		if added, err = f.addFixtures(cmd, options); err != nil {
+			return err
+		}
+	}
 	result, incomplete := runRules(cmd, options)
 	if result == nil {
 		return incomplete
+	}
+	if f.cover && incomplete == nil {
+		incomplete = measureCoverage(cmd, options, result)
 	}
 
 	counts := map[string]int{}
@@ -67,7 +83,7 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 			counts[fixture.Status]++
 		}
 	}
-	if len(counts) == 0 && len(result.Findings) == 0 {
+	if len(counts) == 0 && len(result.Findings) == 0 && added == 0 && !f.cover {
 		if f.pattern != "" {
 			return fault{fmt.Errorf("no fixture's name matches %q", f.pattern)}
 		}
@@ -83,10 +99,58 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	if err := errors.Join(err, incomplete); err != nil {
 		return err
 	}
-	if counts["fail"]+counts["seed"] > 0 || report.Failed(result, lint.Error) {
+	if counts["fail"]+counts["seed"]+added > 0 || report.Failed(result, lint.Error) {
 		return errFindings
 	}
 	return nil
+}
+
+// searching returns the options for a whole check, with every fixture, that writes no golden.
+func searching(options lint.Options) lint.Options {
+	options.FixturesOnly, options.Seed, options.Update, options.Fixtures, options.FailFast = false, false, false, nil, false
+	return options
+}
+
+// addFixtures keeps what the search finds, and returns how many files that took.
+func (f *testFlags) addFixtures(cmd *cobra.Command, options lint.Options) (int, error) {
+	var mu sync.Mutex
+	var paths []string
+	options = searching(options)
+	options.Added = func(path string) {
+		mu.Lock()
+		defer mu.Unlock()
+		paths = append(paths, path)
+	}
+	result, err := runRules(cmd, options)
+	if result == nil {
+		return 0, err
+	}
+	var text strings.Builder
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		fmt.Fprintln(&text, "ADD", report.Plain(filepath.ToSlash(strings.TrimPrefix(path, result.Root+string(filepath.Separator)))))
+	}
+	if len(paths) > 0 {
+		text.WriteString("    review what was written; `cuegate check` says what each breaks\n")
+	} else if err == nil {
+		text.WriteString("the search found no input to add\n")
+	}
+	out := cmd.OutOrStdout()
+	if f.format != "text" {
+		out = cmd.ErrOrStderr()
+	}
+	_, unwritten := io.WriteString(out, text.String())
+	return len(paths), errors.Join(err, unwritten)
+}
+
+// measureCoverage searches too, since only a render shows a resource that a library adds.
+func measureCoverage(cmd *cobra.Command, options lint.Options, result *lint.Report) error {
+	searched, err := runRules(cmd, searching(options))
+	if searched != nil && len(searched.Modules) == len(result.Modules) {
+		for i, module := range searched.Modules {
+			result.Modules[i].Coverage = module.Coverage
+		}
+	}
+	return err
 }
 
 // printResults prints a line for each fixture and the totals as cuefn does, with the findings between them.
@@ -112,6 +176,9 @@ func printResults(w io.Writer, result *lint.Report, counts map[string]int, print
 		if err := report.WriteFindings(&text, result, printing); err != nil {
 			return err
 		}
+	}
+	if err := report.WriteCoverage(&text, result, printing); err != nil {
+		return err
 	}
 	fmt.Fprintf(&text, "%d passed, %d failed, %d seeded, %d updated\n", counts["pass"], counts["fail"], counts["seed"], counts["update"])
 	_, err := io.WriteString(w, text.String())

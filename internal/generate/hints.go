@@ -232,3 +232,13 @@ func (h *Hints) Texts(name string) []string {
 
 // Numbers returns what a value of this name, or its length, is compared or computed with.
 func (h *Hints) Numbers(name string) []float64 { return h.of(name).numbers }
+
+// Constants returns the strings that fields of this name are set to.
+func (h *Hints) Constants(name string) (texts []string) {
+	for _, constant := range h.constants[name] {
+		if text, err := literal.Unquote(constant.Value); err == nil {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}

@@ -48,6 +48,8 @@ type Options struct {
 	// Fixtures selects fixtures by name. FailFast stops at a module's first that fails.
 	Fixtures *regexp.Regexp
 	FailFast bool
+	// Added, if set, makes the search write each input that it finds as a fixture, and is told the file.
+	Added func(path string)
 	// Fixing keeps fixes whose text may hold a secret. Such a report must not be printed.
 	Fixing bool
 

@@ -2,4 +2,4 @@ package rules
 
 import "github.com/cuegate/cuegate/lint"
 
-var searchRules = []*lint.Rule{}
+var searchRules = []*lint.Rule{searchIncomplete, searchDrift, searchWithdrawn, searchEarlyReady, searchNeverReady}

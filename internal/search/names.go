@@ -1,0 +1,59 @@
+package search
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// Crossplane makes a composite's name a label value, so its CRD admits no longer one.
+const longestName = 63
+
+func nameOfLength(n int64) string { return strings.Repeat("acmeblue", longestName/8+1)[:n] }
+
+// tryNames renders a spec under the names that the API server admits and few authors think of.
+func (s *searcher) tryNames(rich *trial) {
+	longest := min(cmp.Or(s.XRD.API.MaxNameLength, longestName), longestName)
+	names := []string{nameOfLength(longest), "a.b", "1a"}
+	// A transform that rewrites awkward names passes on those at the edge of its test.
+	for _, n := range s.hints.Numbers("name") {
+		if n > 8 && n < float64(longest) {
+			names = append(names, nameOfLength(int64(n)))
+		}
+	}
+	for _, text := range s.hints.Texts("name") {
+		if len(text) > 8 && len(validation.IsDNS1123Subdomain(text)) == 0 {
+			names = append(names, text)
+		}
+	}
+	const most = 7
+	var all []input
+	for i, name := range names {
+		if int64(len(name)) <= longest && len(all) < most && !slices.Contains(names[:i], name) {
+			all = append(all, input{row: rich.row, name: name})
+		}
+	}
+	s.tryAll(all)
+	s.explainRest()
+}
+
+func nameCondition(name string) string {
+	if len(name) > 8 {
+		return fmt.Sprintf("the composite's name has %d characters", len(name))
+	}
+	return fmt.Sprintf("the composite is named %q", name)
+}
+
+// narrowName finds the longest name that works, where length is the trouble.
+func (w *witness) narrowName() remedy {
+	fails := func(n int64) bool { return w.try(input{row: w.row, name: nameOfLength(n)}).fault(w.id) != nil }
+	if length := int64(len(w.name)); length > 8 && fails(length) && !fails(1) {
+		good, bad := bisect(1, length, fails)
+		w.name = nameOfLength(bad)
+		return remedy{text: fmt.Sprintf("set maxNameLength: %d in #API, or shorten the name in the transform", good), closes: true}
+	}
+	return remedy{text: "derive a name that suits the field: replace dots, and start with a letter; or refuse such a name with error()", closes: true}
+}

@@ -1,0 +1,155 @@
+package search
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/generate"
+	"github.com/cuegate/cuegate/internal/stage"
+)
+
+// sightings is what the renders have shown so far, the fixtures' included.
+type sightings struct {
+	module *stage.Module
+	// shown holds each key, kind and hint, and each kind that is required.
+	shown map[string]bool
+	// ready holds every key, and whether it was ever ready. waiting has the first of the others.
+	ready   map[string]bool
+	waiting map[string]*stage.Object
+	// fixedKeys lists the keys that do not come from a generated value.
+	fixedKeys []string
+	// always holds the keys that every render has.
+	always []string
+	rich   []candidate
+	// written holds the strings in the fixtures' specs, and secrets the values of Secrets.
+	written map[string]bool
+	secrets []string
+}
+
+// candidate is a sound trial, with what it renders.
+type candidate struct {
+	trial *trial
+	keys  []string
+	size  int
+}
+
+func newSightings(m *stage.Module) *sightings {
+	s := &sightings{module: m, shown: map[string]bool{}, ready: map[string]bool{}, waiting: map[string]*stage.Object{}, written: map[string]bool{}}
+	for _, r := range m.Renders() {
+		s.see(r, nil)
+		fieldpath.Walk(r.Input.Spec, func(_ fieldpath.Path, value any) bool {
+			if text, ok := value.(string); ok {
+				s.written[text] = true
+			}
+			return true
+		})
+	}
+	return s
+}
+
+// note records a generated render. A sound one may be picked to be looked at more closely.
+func (s *sightings) note(t *trial, r *stage.Render, sound bool) {
+	keys, news := s.see(r, t.row.Leaves())
+	if news {
+		s.module.Remember(r)
+	}
+	if sound {
+		c := candidate{trial: t, keys: keys}
+		for _, o := range r.Objects() {
+			c.size += count(o.Body)
+		}
+		s.rich = append(s.rich, c)
+	}
+}
+
+// see returns the render's fixed keys, and whether it shows something new.
+func (s *sightings) see(r *stage.Render, leaves []generate.Leaf) (keys []string, news bool) {
+	if r.Result == nil {
+		return nil, false
+	}
+	show := func(what string) { news, s.shown[what] = news || !s.shown[what], true }
+	for _, o := range r.Objects() {
+		key := o.Key
+		if generated(key, leaves) {
+			key = "*"
+		} else if keys = append(keys, key); r.Generated && !slices.Contains(s.fixedKeys, key) {
+			s.fixedKeys = append(s.fixedKeys, key)
+		}
+		show(fmt.Sprint(key, o.GroupKind, o.Ready))
+		if s.ready[o.Key] = s.ready[o.Key] || o.Ready == engine.Ready; o.Ready == engine.NotReady && s.waiting[o.Key] == nil && key != "*" {
+			s.waiting[o.Key] = o
+		}
+		if s.shown[o.Key+" secret"] && o.GroupKind.Kind != "Secret" {
+			continue
+		}
+		s.shown[o.Key+" secret"] = true
+		for _, text := range secretTexts(o.Body) {
+			if !slices.Contains(s.secrets, text) {
+				s.secrets = append(s.secrets, text)
+			}
+		}
+	}
+	for _, q := range r.Result.Requirements {
+		show("required " + q.APIVersion + q.Kind)
+	}
+	if s.always == nil {
+		s.always = slices.Sorted(maps.Keys(r.Result.Resources))
+	}
+	s.always = slices.DeleteFunc(s.always, func(key string) bool { return r.Object(key) == nil })
+	return keys, news
+}
+
+// generated reports whether a resource key seems to be made from a value of the spec.
+func generated(key string, leaves []generate.Leaf) bool {
+	return slices.ContainsFunc(leaves, func(leaf generate.Leaf) bool {
+		text, isText := leaf.Value.(string)
+		if !isText {
+			return leaf.Choice.Kind == generate.Number && strings.ContainsAny(key[max(0, len(key)-1):], "0123456789")
+		}
+		// The members of a collection after the first have values too.
+		inCollection := strings.Contains(leaf.Choice.Field.String(), "*") || leaf.Choice.Field.IsKey
+		return leaf.Choice.Kind != generate.Literal && leaf.Choice.Kind != generate.Absent && (text != "" && strings.Contains(key, text) || inCollection && text == "")
+	})
+}
+
+// richest returns a few sound trials that between them render every fixed key.
+func (s *sightings) richest() []*trial {
+	const most = 3
+	var picked []*trial
+	covered := map[string]bool{}
+	for len(picked) < most {
+		var best *candidate
+		bestNew := 0
+		for i, c := range s.rich {
+			fresh := 0
+			for _, key := range c.keys {
+				if !covered[key] {
+					fresh++
+				}
+			}
+			if best == nil || fresh > bestNew || fresh == bestNew && c.size > best.size {
+				best, bestNew = &s.rich[i], fresh
+			}
+		}
+		if best == nil || bestNew == 0 && len(picked) > 0 {
+			break
+		}
+		picked = append(picked, best.trial)
+		for _, key := range best.keys {
+			covered[key] = true
+		}
+	}
+	return picked
+}
+
+// expected returns a resource key that the render of a fault's input has, once it is mended.
+func (s *sightings) expected(f *fault) string {
+	if f.Resource == "" && len(s.always) > 0 {
+		return s.always[0]
+	}
+	return f.Resource
+}

@@ -1,0 +1,159 @@
+package search
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/generate"
+	"github.com/cuegate/cuegate/internal/inputs"
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+// input is one composite.
+type input struct {
+	row generate.Row
+	// name is "" for the context's own.
+	name string
+	// life asks for the reconciles after the first.
+	life bool
+}
+
+func (in input) with(row generate.Row) input { in.row = row; return in }
+
+type trialKey [sha256.Size]byte
+
+// trial is an input, tried.
+type trial struct {
+	input
+	*outcome
+}
+
+// outcome is shared by the rows that give one spec.
+type outcome struct {
+	// refusal is set where the API server, or the module on purpose, refuses the input.
+	refusal *refusal
+	faults  []fault
+	// renders are dropped once they are noted, since they are most of a search's memory.
+	renders []*stage.Render
+}
+
+type refusal struct{ text string }
+
+// concerns reports whether the refusal, or the rule behind it, names a field.
+func (r *refusal) concerns(f *generate.Field) bool {
+	text := r.text
+	for p := f.Parent; p != nil; p = p.Parent {
+		for _, rule := range p.Schema.XValidations {
+			text += " " + rule.Rule
+		}
+	}
+	return mentions(text, f.Name)
+}
+
+func mentions(text, name string) bool {
+	found, _ := regexp.MatchString(`(?i)\b`+regexp.QuoteMeta(name)+`\b`, text)
+	return found && name != "spec"
+}
+
+func (t *trial) fault(id faultID) *fault {
+	if i := slices.IndexFunc(t.faults, func(f fault) bool { return f.id == id }); i >= 0 {
+		return &t.faults[i]
+	}
+	return nil
+}
+
+// spoils reports whether a fault may hide others. A refused object that is reported already does not.
+func (s *searcher) spoils(f fault) bool {
+	found := s.found[f.id]
+	return f.fatal || f.Severity == lint.Error && (found == nil || found.Severity != lint.Error)
+}
+
+// sound reports whether a trial shows all that its input can.
+func (s *searcher) sound(t *trial) bool {
+	return t.refusal == nil && !slices.ContainsFunc(t.faults, s.spoils)
+}
+
+func (s *searcher) try(in input) *trial { return s.tryAll([]input{in})[0] }
+
+// tryAll renders the inputs that are new, in parallel, and then notes them in order.
+func (s *searcher) tryAll(all []input) []*trial {
+	trials := make([]*trial, len(all))
+	var fresh []*trial
+	var specs []engine.Object
+	for i, in := range all {
+		spec := s.space.Spec(in.row)
+		data, _ := json.Marshal([]any{spec, in.row.Context(), in.name, in.life}) // a spec is JSON
+		key := trialKey(sha256.Sum256(data))
+		if s.trials[key] == nil {
+			s.trials[key] = &trial{input: in, outcome: &outcome{}}
+			fresh, specs = append(fresh, s.trials[key]), append(specs, spec)
+		}
+		trials[i] = &trial{input: in, outcome: s.trials[key].outcome}
+	}
+	s.Run.Parallel(len(fresh), func(i int) { s.evaluate(fresh[i], specs[i]) })
+	for _, t := range fresh {
+		s.note(t)
+	}
+	return trials
+}
+
+// evaluate changes nothing but the trial.
+func (s *searcher) evaluate(t *trial, spec engine.Object) {
+	c := s.contexts[t.row.Context()]
+	stored, refusals := s.Gate().Admit(inputs.Manifest(s.XRD.API, s.nameFor(t.input), c.namespace, spec))
+	if len(refusals) > 0 {
+		t.refusal = &refusal{}
+		for _, r := range refusals {
+			t.refusal.text += r.Message + "\n"
+		}
+		return
+	}
+	in := engine.Input{Name: s.nameFor(t.input), Namespace: c.namespace, Environment: c.environment}
+	in.Spec, _ = stored["spec"].(engine.Object)
+	first := s.Reconcile(c.origin, in, c.cluster)
+	t.renders = []*stage.Render{first}
+	if t.life && first.Err == nil {
+		(&life{searcher: s, trial: t, context: c, input: in}).replay(first)
+	} else {
+		t.faults, t.refusal = s.judge(first)
+	}
+}
+
+func (s *searcher) note(t *trial) {
+	for _, r := range t.renders {
+		s.inputs++
+		s.spent += 1 + len(r.Objects())
+		s.seen.note(t, r, !t.life && t.name == "" && s.sound(t))
+	}
+	if len(t.faults) > 0 {
+		s.unexplained = append(s.unexplained, t)
+	}
+	if len(t.renders) == 1 && t.name == "" && s.sound(t) {
+		s.collisions.note(t.row, t.renders[0])
+		for _, c := range t.row.Active() {
+			s.proven[c] = true
+		}
+	}
+	t.renders = nil
+}
+
+// suspects returns the row's changes, those first that are likeliest to be behind a message.
+func (s *searcher) suspects(t *trial, message string) []*generate.Choice {
+	ranks := map[*generate.Choice]int{}
+	changes := s.space.Changes(t.row)
+	for _, c := range changes {
+		text, _ := c.Value.(string)
+		for _, clue := range []bool{!s.proven[c], c.Hostile(), len(text) > 2 && strings.Contains(message, text[:min(len(text), 40)]), mentions(message, c.Field.Name)} {
+			if clue {
+				ranks[c]++
+			}
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b *generate.Choice) int { return ranks[b] - ranks[a] })
+	return changes
+}
