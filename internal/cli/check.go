@@ -73,7 +73,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		if len(options.Paths) == 0 {
 			return f.print(cmd, &lint.Report{Version: 1, Findings: []lint.Finding{}, Modules: []lint.ModuleReport{}}, nil)
 		}
-	} else if err := mustExist(options.Paths); err != nil {
+	} else if err := mustHaveExisted(options); err != nil {
 		return err
 	}
 	if f.watch {

@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/cuegate/cuegate/lint"
 )
 
 func changeCommands() []*cobra.Command { return []*cobra.Command{diffCommand(), listCommand()} }
 
-// mustHaveExisted is mustExist for a run with a base, which knows whether a folder was deleted.
-func mustHaveExisted(paths []string) error {
-	return mustExist(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return filepath.Ext(path) == "" }))
+// mustHaveExisted is mustExist, but leaves a folder to the base, which knows whether it was deleted.
+func mustHaveExisted(options lint.Options) error {
+	return mustExist(slices.DeleteFunc(slices.Clone(options.Paths), func(path string) bool { return options.Base != "" && filepath.Ext(path) == "" }))
 }

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
@@ -30,6 +30,7 @@ func diffCommand() *cobra.Command {
 	}
 	f.bind(cmd)
 	cmd.Flags().StringVar(&f.options.Base, "base", "", "the git `revision` to compare with")
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", stage.SearchNone, stage.SearchDefault, stage.SearchDeep)
 	choiceFlag(cmd, &f.format, "format", "text", "form of the output", "text", "json")
 	return cmd
 }
@@ -42,10 +43,10 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 	if options.Base == "" {
 		return errors.New("diff needs --base, such as origin/main, or HEAD for what is not committed")
 	}
-	if err := mustHaveExisted(args); err != nil {
+	options.Paths, options.Changed = args, true
+	if err := mustHaveExisted(options); err != nil {
 		return err
 	}
-	options.Paths, options.Changed = args, true
 	needed := slices.DeleteFunc(rules.All(), func(rule *lint.Rule) bool { return !slices.Contains(obstacles, rule.ID) })
 	result, incomplete := lint.Check(cmd.Context(), needed, options)
 	if result == nil {
@@ -73,4 +74,4 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // obstacles are the rules that say why two sides could not be compared.
-var obstacles = strings.Fields("module/load contract/api xrd/schema render/runaway change/unreviewed")
+var obstacles = []string{"module/load", "contract/api", "xrd/schema", "render/runaway", "change/unreviewed"}

@@ -24,10 +24,10 @@ func listCommand() *cobra.Command {
 			if options.Changed && options.Base == "" {
 				return errors.New("--changed needs --base, the revision that the change is measured from")
 			}
-			if err := mustHaveExisted(args); err != nil {
+			options.Paths = args
+			if err := mustHaveExisted(options); err != nil {
 				return err
 			}
-			options.Paths = args
 			entries, err := lint.List(cmd.Context(), options)
 			if err != nil {
 				return err
