@@ -87,7 +87,11 @@ func (c *comparison) upgrade(one composite) *Effects {
 	if len(refusals) > 0 && !c.apiBreaks {
 		return &Effects{Rejections: []Rejection{{refusals[0], before}}}
 	}
-	if len(refusals) > 0 && fixture != nil && !one.origin.Generated {
+	switch {
+	case len(refusals) == 0:
+	case one.origin.Generated: // it holds a default of a field that is gone
+		spec, refusals = admit(c.head, c.migrated(in, refusals, engine.Input{}))
+	case fixture != nil:
 		spec, refusals = admit(c.head, c.migrated(in, refusals, fixture.Input))
 	}
 	if in.Spec = spec; len(refusals) > 0 {

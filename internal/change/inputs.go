@@ -7,8 +7,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/generate"
 	"github.com/cuegate/cuegate/internal/inputs"
 	"github.com/cuegate/cuegate/internal/stage"
 )
@@ -51,6 +53,42 @@ func (c *comparison) composites() []composite {
 		if one.input.Spec = spec; len(refusals) == 0 {
 			add(one)
 		}
+	}
+	return all
+}
+
+// sampled is the number of generated specs, by the depth of the search.
+var sampled = map[string]int{stage.SearchDefault: 12, stage.SearchDeep: 64}
+
+// generated returns composites that nobody wrote, in the surroundings of the fixture that renders most.
+func (c *comparison) generated() (all []composite) {
+	limit := sampled[c.head.Search()]
+	if limit == 0 {
+		return nil
+	}
+	like := &stage.Render{Input: engine.Input{Name: inputs.DefaultName}, Result: &engine.Result{}}
+	if c.old.XRD.API.Scope != contract.ScopeCluster {
+		like.Input.Namespace = inputs.DefaultNamespace
+	}
+	options := generate.Options{Hints: generate.ReadHints(slices.Concat(c.old.CUE.Files(), c.head.CUE.Files()), nil)}
+	for i, r := range settled(c.old) {
+		if options.Seeds = append(options.Seeds, r.Input.Spec); i == 0 || len(r.Result.Resources) > len(like.Result.Resources) {
+			like = r
+		}
+	}
+	with := func(spec engine.Object) engine.Input {
+		in := like.Input
+		in.Spec = spec
+		return in
+	}
+	for _, spec := range generate.Specs(c.old.XRD.Spec, options, limit, func(spec engine.Object) bool {
+		_, refusals := admit(c.old, with(spec))
+		if len(refusals) == 0 && c.apiBreaks { // otherwise, a refusal by the head is news
+			_, refusals = admit(c.head, with(spec))
+		}
+		return len(refusals) == 0
+	}) {
+		all = append(all, composite{origin: stage.Origin{Fixture: like.Fixture, Step: like.Step, Generated: true}, input: with(spec), cluster: like.Cluster})
 	}
 	return all
 }

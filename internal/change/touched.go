@@ -57,6 +57,9 @@ func (b *Base) owners() map[string]bool {
 // they and the target's own links point at.
 func (b *Base) reconfigured(t discover.Target, settings *config.Config) bool {
 	trees := []string{resolved(filepath.Join(t.Dir, stage.CRDFolder)), resolved(filepath.Join(t.Dir, "tests"))}
+	for _, path := range settings.Policy.Admission.Paths {
+		trees = append(trees, resolved(settings.Resolve(path)))
+	}
 	return slices.ContainsFunc(b.changed, func(file string) bool {
 		dir := filepath.Dir(file)
 		governs := filepath.Base(file) == config.FileName && source.Within(t.Dir, dir) &&

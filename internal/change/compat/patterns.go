@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// maxSteps bounds the work on one set of patterns, in instructions tried: about a tenth of a second.
+// maxSteps bounds the work on one set of patterns, in instructions tried: about a second.
 const maxSteps = 10_000_000
 
 // distinguish returns a shortest string for each combination of patterns that can match

@@ -66,21 +66,57 @@ func (q question) settle(goal props) answer {
 // try has the API server's validator judge one value of every class that the conditions tell
 // apart. A proof assumes only some of what is given; a counterexample meets it all.
 func (q question) try(assumed []props, goal props) answer {
-	// A format has no classes that could be listed.
-	assumed = slices.DeleteFunc(slices.Clone(assumed), func(c props) bool { return mentions([]props{c}, hasFormat) })
-	values, complete := samples(q.old, append(slices.Clone(assumed), goal))
-	wasValid, meetsAssumed, isValid := validator(q.old, q.given...), validator(q.old, assumed...), validator(q.updated, goal)
+	conditions := append(slices.Clone(assumed), goal)
+	// A format has no classes that could be listed, so a proof must hold whether or not it is met.
+	cases := [][]props{conditions}
+	for _, format := range formatsOf(conditions) {
+		var both [][]props
+		for _, one := range cases {
+			both = append(both, assume(one, format, true), assume(one, format, false))
+		}
+		cases = both
+	}
+	values, proved := samples(q.old, cases[0])
 	stored, restored := defaulter(q.old), defaulter(q.updated)
+	wasValid, isValid := validator(q.old, q.given...), validator(q.updated, goal)
 	for _, value := range values {
-		switch was := stored(value); {
-		case !meetsAssumed(was) || isValid(restored(value)):
-		case wasValid(was):
+		if wasValid(stored(value)) && !isValid(restored(value)) {
 			return answer{refuses: example(value)}
-		default:
-			complete = false
 		}
 	}
-	return answer{proved: complete}
+	for _, one := range cases {
+		wasValid, isValid := validator(q.old, one[:len(assumed)]...), validator(q.updated, one[len(assumed)])
+		proved = proved && !slices.ContainsFunc(values, func(value any) bool { return wasValid(stored(value)) && !isValid(restored(value)) })
+	}
+	return answer{proved: proved}
+}
+
+// formatsOf returns the first few formats of strings that the conditions name.
+func formatsOf(conditions []props) (formats []string) {
+	visit(conditions, func(c props) {
+		if hasFormat(c) && len(formats) < 4 && !slices.Contains(formats, c.Format) && !slices.Contains([]string{"int32", "int64", "float", "double"}, c.Format) {
+			formats = append(formats, c.Format)
+		}
+	})
+	return formats
+}
+
+// assume returns the conditions as they are for a value that meets a format, or does not.
+func assume(conditions []props, format string, met bool) []props {
+	conditions = slices.Clone(conditions)
+	for i := range conditions {
+		c := &conditions[i]
+		c.AllOf, c.AnyOf, c.OneOf = assume(c.AllOf, format, met), assume(c.AnyOf, format, met), assume(c.OneOf, format, met)
+		if c.Not != nil {
+			c.Not = &assume([]props{*c.Not}, format, met)[0]
+		}
+		if c.Format == format {
+			if c.Format = ""; !met {
+				c.AllOf = append(c.AllOf, props{Not: &props{}})
+			}
+		}
+	}
+	return conditions
 }
 
 func hasFormat(c props) bool { return c.Format != "" }
@@ -122,17 +158,17 @@ func sameDefaults(old, updated props, conditions []props) bool {
 
 func countsFields(c props) bool { return c.MinProperties != nil || c.MaxProperties != nil }
 
-// size decides a goal that bounds the length of a list or the number of fields.
+// size decides a goal that bounds the length of a string or a list, or the number of fields.
 func (q question) size(goal props) (one answer, isSize bool) {
 	const none = 1 << 62
 	least, most := int64(0), int64(none)
 	for _, c := range q.given {
-		for _, bound := range []*int64{c.MinItems, c.MinProperties} {
+		for _, bound := range []*int64{c.MinItems, c.MinProperties, c.MinLength} {
 			if bound != nil {
 				least = max(least, *bound)
 			}
 		}
-		for _, bound := range []*int64{c.MaxItems, c.MaxProperties} {
+		for _, bound := range []*int64{c.MaxItems, c.MaxProperties, c.MaxLength} {
 			if bound != nil {
 				most = min(most, *bound)
 			}
@@ -159,12 +195,18 @@ func (q question) size(goal props) (one answer, isSize bool) {
 		switch {
 		case holds:
 			return answer{proved: true}, true
-		case mentions(q.given, func(c props) bool { return c.Enum != nil || c.AnyOf != nil || c.OneOf != nil || c.Not != nil }):
+		case mentions(q.given, func(c props) bool {
+			return c.Enum != nil || c.AnyOf != nil || c.OneOf != nil || c.Not != nil || c.Pattern != "" || hasFormat(c)
+		}):
 			return answer{}, false // these may bound the size too
 		}
 		return answer{refuses: fmt.Sprintf(format, n)}, true
 	}
 	switch {
+	case goal.MinLength != nil && q.old.Type == typeString:
+		return verdict(least >= *goal.MinLength, "fewer characters than %d", *goal.MinLength)
+	case goal.MaxLength != nil && q.old.Type == typeString:
+		return verdict(most <= *goal.MaxLength, "more characters than %d", *goal.MaxLength)
 	case goal.MinItems != nil:
 		return verdict(least >= *goal.MinItems, "fewer items than %d", *goal.MinItems)
 	case goal.MaxItems != nil:

@@ -1,4 +1,0 @@
-package change
-
-// generated returns composites that nobody wrote.
-func (c *comparison) generated() []composite { return nil }
