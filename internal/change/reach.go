@@ -35,11 +35,7 @@ type reach struct {
 func (b *Base) reach(t discover.Target) *reach {
 	return b.reaches.Get(t, func() *reach {
 		if t.Bundle != "" {
-			r := &reach{trees: []string{t.Bundle}}
-			for _, tree := range r.trees {
-				r.linked = append(r.linked, resolved(tree))
-			}
-			return r
+			return bundleReach(t)
 		}
 		root := cmp.Or(discover.ModuleRoot(t.Dir), t.Dir)
 		self, _, _ := strings.Cut(discover.ModulePath(t.Dir), "@")
@@ -48,6 +44,10 @@ func (b *Base) reach(t discover.Target) *reach {
 		r.read(t.Dir, root, self)
 		return r
 	})
+}
+
+func bundleReach(t discover.Target) *reach {
+	return &reach{trees: []string{t.Bundle}, linked: []string{resolved(t.Bundle)}}
 }
 
 // read adds a package, the folders above it, whose files CUE also takes, and what they import.
