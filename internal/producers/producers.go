@@ -124,7 +124,7 @@ func (x *Index) Find(target Target, keys ...string) Supply {
 	enough := func() bool {
 		return supply.Exists() && !slices.ContainsFunc(keys, func(key string) bool { return supply.Key(key) < Possible })
 	}
-	if enough() {
+	if enough() || x.render.Generated && !x.mayArrive(target) {
 		return supply
 	}
 	for later := range x.render.Later() {
@@ -136,6 +136,19 @@ func (x *Index) Find(target Target, keys ...string) Supply {
 		}
 	}
 	return supply
+}
+
+// mayArrive spares the many generated inputs their later renders, where no fixture shows
+// that a target of this kind can come late.
+func (x *Index) mayArrive(target Target) bool {
+	for _, q := range x.render.Result.Requirements {
+		if q.Kind == target.Kind && (q.MatchName == "" || q.MatchName == target.Name) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(x.render.Module.Late(), func(o *stage.Object) bool {
+		return slices.ContainsFunc(Written(o), func(p Producer) bool { return p.Kind == target.Kind })
+	})
 }
 
 // Names lists the rendered targets of a kind, for "did you mean".

@@ -16,6 +16,11 @@ type laterRenders struct {
 	renders []func() *Render
 }
 
+type lateObjects struct {
+	once    sync.Once
+	objects []*Object
+}
+
 // Later yields what the same composite renders once the cluster is as the fixtures describe it,
 // with their observed and required objects. It tells what is missing from what is still to
 // come. Each render is made when first asked for.
@@ -36,6 +41,31 @@ func (r *Render) Later() iter.Seq[*Render] {
 			}
 		}
 	}
+}
+
+// Late returns, for each resource key, an object that some fixture's observed or required objects
+// add to its first reconcile, or change.
+func (m *Module) Late() []*Object {
+	m.late.once.Do(func() {
+		first, seen := map[string]*Render{}, map[string]bool{}
+		for _, r := range m.Renders() {
+			if len(r.Input.Observed)+len(r.Input.Required) == 0 {
+				first[r.Fixture] = r
+			}
+		}
+		for _, r := range m.Renders() {
+			for _, o := range r.Objects() {
+				var before *Object
+				if start := first[r.Fixture]; start != nil {
+					before = start.Object(o.Key)
+				}
+				if !seen[o.Key] && (before == nil || !reflect.DeepEqual(before.Body, o.Body)) {
+					seen[o.Key], m.late.objects = true, append(m.late.objects, o)
+				}
+			}
+		}
+	})
+	return m.late.objects
 }
 
 // laterStates picks the furthest state of the render's own fixture, and then those in which most is rendered.

@@ -65,6 +65,7 @@ type Module struct {
 	cluster    *cluster
 	remembered []*Render
 	contracts  lazyContracts
+	late       *lateObjects
 }
 
 func load(run *Run, target discover.Target) *Module {
@@ -105,7 +106,7 @@ func load(run *Run, target discover.Target) *Module {
 func (m *Module) Forget() {
 	m.Fixtures = sync.OnceValue(m.runFixtures)
 	m.Renders = sync.OnceValue(m.fixtureRenders)
-	m.cluster, m.remembered = newCluster(m), nil
+	m.cluster, m.remembered, m.late = newCluster(m), nil, &lateObjects{}
 }
 
 // Top is the place for what concerns the module as a whole.
