@@ -120,10 +120,12 @@ func declaredPresence(declarations []*ast.Field) cue.SelectorType {
 // the API server to store. There is none for null or a computed value: the render fills those in.
 func (n node) whenOmitted(v cue.Value) (value *extv1.JSON, omissible bool) {
 	s := n.schema
+	// CUE shows *{a: 1} | {...} as the open struct alone, yet keeps its default.
+	preferred, marked := v.Default()
 	switch {
 	case n.computed:
 		return nil, true
-	case n.structure:
+	case n.structure && (!marked || !isConcrete(preferred)):
 		constrained := s.MinProperties != nil || s.MaxProperties != nil || s.AllOf != nil || s.AnyOf != nil || s.OneOf != nil || s.Not != nil
 		if len(s.Required) > 0 || (constrained && !isConcrete(v)) {
 			return nil, false

@@ -105,6 +105,7 @@ var Cases = []Case{
 	{"nullable with a default", `x: *"a" | string | null`, "", of(`null`, Absent), of(`1`)},
 	{"nested defaults", `x: {a: *1 | int, b: {c: *"d" | string}, l: [...int]}`, "", of(`{"b": {}}`, Absent), of(`{"a": "1"}`)},
 	{"struct that needs a field", `x: {a: *1 | int, b: int}`, "", of(`{"b": 1}`), of(`{}`, Absent)},
+	{"open struct with a default", `x: *{a: 1} | {...}`, "", of(`{"b": 2}`, Absent), of(`1`)},
 	{"struct with a default", `x: *{a: 1} | {a: int, b?: int}`, "", of(`{"a": 2}`, Absent), of(`{"c": 1}`)},
 	{"optional struct", `x?: {a: *1 | int}`, "", of(`{}`, Absent), of(`[]`)},
 	{"required with a default", `x!: *1 | int`, "", of(`2`), of(Absent)},
