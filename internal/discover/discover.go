@@ -120,7 +120,15 @@ func walk(dir string, settings *config.Config, inModule bool, found *[]Target) e
 
 func isBundle(path string, settings *config.Config) bool {
 	return filepath.Base(path) == BundleName || settings != nil && len(settings.Bundles.Files) > 0 &&
-		strings.HasPrefix(filepath.Ext(path), ".y") && settings.Matches(settings.Bundles.Files, path)
+		strings.HasPrefix(filepath.Ext(path), ".y") && settings.Matches(settings.Bundles.Files, path) && !isBundlesCompanion(path)
+}
+
+var objectField, claimField = regexp.MustCompile(`(?m)^(apiVersion|type):`), regexp.MustCompile(`(?m)^claim:`)
+
+// isBundlesCompanion tells apart what a glob of bundles catches too: their configuration, packages, examples and stdlib.
+func isBundlesCompanion(path string) bool {
+	text, _ := source.ReadText(path) // a bundle that cannot be read is reported as one
+	return filepath.Base(path) == config.FileName || objectField.Match(text) && !claimField.Match(text)
 }
 
 func ofFile(path string) []Target {
