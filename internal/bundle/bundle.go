@@ -109,6 +109,12 @@ func parse(text yamlfile.Text) *Bundle {
 	return b
 }
 
+// Err returns the first error that reading showed, as a *source.Error, or nil.
+func (b *Bundle) Err() error { return b.problems.err() }
+
+// ModulePath returns the path under which the bundle is published, as the module that takes its place will be.
+func (b *Bundle) ModulePath() string { return Group + "/" + b.Meta.Name }
+
 func (b *Bundle) fail(err error) {
 	placed := source.AsError(err, b.top())
 	b.problems.add(Invalid, placed.Place, "%s", placed.Message)

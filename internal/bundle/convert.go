@@ -87,11 +87,14 @@ func (b *Bundle) Convert(ctx context.Context, stdlibs *stdlib.Loader, options Op
 	return c
 }
 
+// StdlibLocation returns the absolute folder or the OCI reference that the bundle names, or "".
+func (b *Bundle) StdlibLocation() string { return stdlib.Locate(b.Meta.Stdlib, filepath.Dir(b.File)) }
+
 // StdlibPlace returns where the bundle names its stdlib.
 func (b *Bundle) StdlibPlace() source.Place { return b.Place(stdlibPath) }
 
 func (c *Conversion) loadStdlib(ctx context.Context, stdlibs *stdlib.Loader, options Options) {
-	location := cmp.Or(options.Stdlib, stdlib.Locate(c.Meta.Stdlib, filepath.Dir(c.File)))
+	location := cmp.Or(options.Stdlib, c.StdlibLocation())
 	// A meta that could not be read may name one.
 	if c.Partial = location != "" || options.NoStdlib || c.Meta.Name == ""; location == "" || options.NoStdlib {
 		return
@@ -128,12 +131,7 @@ func (c *Conversion) blameStdlib(kind Kind, fault *source.Error) {
 }
 
 // Err returns the first error, as a *source.Error, or nil.
-func (c *Conversion) Err() error {
-	if i := slices.IndexFunc(c.Problems, Problem.IsError); i >= 0 {
-		return &source.Error{Place: c.Problems[i].Place, Message: c.Problems[i].Message}
-	}
-	return nil
-}
+func (c *Conversion) Err() error { return c.problems.err() }
 
 // Has reports whether there is a problem of a kind.
 func (c *Conversion) Has(kind Kind) bool {

@@ -38,7 +38,8 @@ type File struct {
 
 func (c *Conversion) pack() {
 	composite := xpv1.TypeReference{APIVersion: c.XRD.API.APIVersion(), Kind: c.XRD.API.Kind}
-	composition, err := xpkg.Composition(xpkg.CompositionName(c.XRD.XRD.Name), composite, c.Steps)
+	// It is named afterwards, since a bad name is the XRD's, and reported there.
+	composition, err := xpkg.Composition("unnamed", composite, c.Steps)
 	var dependencies []xpkg.Dependency
 	if err == nil {
 		dependencies, err = xpkg.Dependencies(c.Steps)
@@ -47,7 +48,7 @@ func (c *Conversion) pack() {
 		c.blameStep(err)
 		return
 	}
-	composition.Labels = c.labels()
+	composition.Name, composition.Labels = xpkg.CompositionName(c.XRD.XRD.Name), c.labels()
 	if len(c.Placeholders) > 0 {
 		composition.Annotations = map[string]string{placeholdersAnnotation: list(c.Placeholders)}
 	}

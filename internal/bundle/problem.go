@@ -46,4 +46,11 @@ func (all *problems) add(kind Kind, at source.Place, format string, args ...any)
 	return &(*all)[len(*all)-1]
 }
 
+func (all problems) err() error {
+	if i := slices.IndexFunc(all, Problem.IsError); i >= 0 {
+		return &source.Error{Place: all[i].Place, Message: all[i].Message}
+	}
+	return nil
+}
+
 func (all problems) failed() bool { return slices.ContainsFunc(all, Problem.IsError) }

@@ -3,6 +3,7 @@ package bundle
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -166,6 +167,15 @@ func (c *Conversion) addFragments(parameters map[string]extv1.JSONSchemaProps) {
 		parameters[fragment.Name] = fragment.Schema
 		c.log.Debug("added fragment", "field", parametersPath.Key(fragment.Name).String())
 	}
+}
+
+// WithoutFragments returns an XRD with only those parameters that no stdlib adds.
+func WithoutFragments(d *xrd.Definition) *xrd.Definition {
+	spec := d.Spec.DeepCopy()
+	maps.DeleteFunc(spec.Properties["parameters"].Properties, func(name string, _ extv1.JSONSchemaProps) bool {
+		return !slices.Contains(frameworkNames, name)
+	})
+	return xrd.New(d.API, spec, d.Status, xrd.Places{API: d.APIPlace, Field: d.Place, Rule: d.RulePlace})
 }
 
 func (c *Conversion) apiPlace(path fieldpath.Path) source.Place {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/stage"
 )
 
 var (
@@ -47,7 +48,11 @@ func (b *Base) reach(t discover.Target) *reach {
 }
 
 func bundleReach(t discover.Target) *reach {
-	return &reach{trees: []string{t.Bundle}, linked: []string{resolved(t.Bundle)}}
+	r := &reach{trees: stage.BundleSources(t.Bundle)}
+	for _, tree := range r.trees {
+		r.linked = append(r.linked, resolved(tree))
+	}
+	return r
 }
 
 // read adds a package, the folders above it, whose files CUE also takes, and what they import.

@@ -21,6 +21,8 @@ type Review struct {
 	Skipped error
 	// Unrelated is set where the base is not known to be an ancestor of the head.
 	Unrelated bool
+	// WithoutStdlib is set where the parameters that a bundle's stdlib adds were not compared.
+	WithoutStdlib bool
 	// Acknowledged says why breaks are intended, or is "".
 	Acknowledged string
 	API          []compat.Difference
@@ -59,7 +61,8 @@ func (b *Base) Review(m *stage.Module) *Review {
 	if was, is := major(old.Name), major(m.Name); semver.Compare(is, was) > 0 && was != "" {
 		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
 	}
-	r.API = compat.Compare(old.XRD, m.XRD)
+	was, is, whole := stage.ComparableXRDs(old, m)
+	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
 	if m.CUE != nil && old.CUE != nil {
 		r.Objects = sync.OnceValue(func() *Effects {
 			var effects *Effects

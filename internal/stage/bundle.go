@@ -10,10 +10,16 @@ import (
 	"github.com/cuegate/cuegate/internal/bundle"
 	"github.com/cuegate/cuegate/internal/config"
 	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stdlib"
+	"github.com/cuegate/cuegate/internal/xrd"
 )
 
 func (m *Module) loadBundle() {
+	if !source.Exists(m.Bundle) { // the base of a release, of which only the package is left
+		m.XRD, m.LoadErr = bundle.SavedXRD(PackageDir(m.Bundle))
+		return
+	}
 	m.Conversion = m.Run.Convert(m.Bundle, m.Config, bundle.Options{})
 	m.Name, m.XRD = cmp.Or(m.Conversion.Meta.Name, filepath.Base(m.Bundle)), m.Conversion.XRD
 	m.AllXRDProblems = sync.OnceValue(m.Conversion.XRDProblems)
@@ -24,8 +30,34 @@ func (m *Module) loadBundle() {
 
 // Convert converts a bundle with the stdlib that the run's options name, else the configuration's, else its own.
 func (r *Run) Convert(file string, settings *config.Config, options bundle.Options) *bundle.Conversion {
-	options.Stdlib = cmp.Or(r.Options.Stdlib, stdlib.Locate(settings.Bundles.Stdlib, filepath.Dir(settings.File)))
+	options.Stdlib = cmp.Or(r.Options.Stdlib, configuredStdlib(settings))
 	return bundle.Read(file).Convert(r.Ctx, r.stdlibs, options)
+}
+
+func configuredStdlib(settings *config.Config) string {
+	return stdlib.Locate(settings.Bundles.Stdlib, filepath.Dir(settings.File))
+}
+
+// BundleSources returns the files and folders that a bundle's package is made from.
+func BundleSources(file string) []string {
+	sources, location := []string{file}, bundle.Read(file).StdlibLocation()
+	if settings, err := config.Find(filepath.Dir(file)); err == nil && settings.Bundles.Stdlib != "" {
+		sources, location = append(sources, settings.File), configuredStdlib(settings)
+	}
+	if filepath.IsAbs(location) {
+		sources = append(sources, location)
+	}
+	return sources
+}
+
+// ComparableXRDs returns the XRDs of two forms of a module. Where a bundle on either side lacks its
+// stdlib, the parameters that one may add are left out of both, and whole is false.
+func ComparableXRDs(old, updated *Module) (was, is *xrd.Definition, whole bool) {
+	partial := func(m *Module) bool { return m.Conversion != nil && m.Conversion.Partial }
+	if !partial(old) && !partial(updated) {
+		return old.XRD, updated.XRD, true
+	}
+	return bundle.WithoutFragments(old.XRD), bundle.WithoutFragments(updated.XRD), false
 }
 
 // PackageDir returns the folder that a bundle's package is kept in: xpkg beside it or, where that

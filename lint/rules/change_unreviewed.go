@@ -14,6 +14,9 @@ func checkBase(p *lint.Pass) error {
 	if p.Review.Skipped != nil {
 		p.Reportf(p.Top(), "the change was not reviewed: %v", p.Review.Skipped)
 	}
+	if p.Review.WithoutStdlib {
+		p.Reportf(p.Top(), "the parameters that the stdlib adds were not compared, since it could not be read on both sides")
+	}
 	if p.Review.Unrelated {
 		p.Report(lint.Finding{
 			Message: "the history shows no commit shared with the base, so what was merged there since may look undone by this change",
