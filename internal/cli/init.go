@@ -13,21 +13,26 @@ import (
 
 func initCommand() *cobra.Command {
 	var options scaffold.Options
+	var from fromFlags
 	cmd := &cobra.Command{
 		Use:   "init [FOLDER]",
 		Short: "Write a working module with a fixture, the workflow and the hook",
 		Long: "Write a working module into the folder, with a fixture and the library. The workflow and the pre-commit\n" +
 			"configuration go to the repository's root, unless it has them. No file is ever overwritten.",
-		Example: "  cuegate init\n  cuegate init apis/queue --kind Queue --group platform.acme.com",
+		Example: "  cuegate init\n  cuegate init apis/queue --kind Queue --group platform.acme.com\n  cuegate init apis/redis --from services/redis/servicebundle.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			files, err := scaffold.Starter(options)
+			files, err := from.files(cmd, options)
 			if err != nil {
 				return err
 			}
-			written, err := scaffold.Write(cmp.Or(firstArg(args), "."), files)
+			dir := cmp.Or(firstArg(args), ".")
+			written, err := scaffold.Write(dir, files)
 			for _, file := range written {
 				fmt.Fprintln(cmd.OutOrStdout(), "wrote", report.Plain(shortPlace(source.Place{File: file}).File))
+			}
+			if err == nil {
+				err = from.finish(cmd, dir)
 			}
 			if err == nil {
 				fmt.Fprintln(cmd.ErrOrStderr(), "next: cuegate check")
@@ -39,5 +44,6 @@ func initCommand() *cobra.Command {
 	flags.StringVar(&options.Kind, "kind", "App", "the composite's kind")
 	flags.StringVar(&options.Group, "group", "platform.example.com", "the composite's API group")
 	flags.StringVar(&options.Module, "module", "", "the CUE module's `path` (default GROUP/KIND@v0, in lower case)")
+	from.bind(cmd)
 	return cmd
 }

@@ -12,6 +12,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/xrd"
 	"github.com/cuegate/cuegate/internal/yamlfile"
 )
@@ -28,6 +29,7 @@ func (m *migration) api() ([]byte, error) {
 	if len(api.ShortNames) > 0 {
 		names = append(names, "shortNames: "+scalar(api.ShortNames))
 	}
+	m.listDefaults(fieldpath.New("spec"), *m.XRD.Spec)
 	status := *m.XRD.Status
 	status.XPreserveUnknownFields = nil // Crossplane drops it
 	text, err := used.file(fmt.Sprintf("#API: %s\n\n#Spec: %s\n\n#Status: %s\n", block(names), used.constraint(*m.XRD.Spec), used.constraint(status)))
@@ -37,13 +39,25 @@ func (m *migration) api() ([]byte, error) {
 	return text, m.compare(text)
 }
 
+// listDefaults names the one way in which a render differs though the XRDs do not.
+func (m *migration) listDefaults(at fieldpath.Path, s props) {
+	if s.Default != nil {
+		if fields, _ := decode(*s.Default).(map[string]any); len(fields) > 0 {
+			m.lose("leaving out entries of the default of %s: CUE completes a part of that default, even {}, to the whole", at)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		m.listDefaults(at.Key(name), s.Properties[name])
+	}
+}
+
 // compare translates the CUE back, and lists each way in which its XRD is not the bundle's.
 func (m *migration) compare(text []byte) error {
 	definition, problems := xrd.FromModule(cuecontext.New().CompileBytes(text, cue.Filename(apiFile)), func(string) bool { return true })
 	if definition == nil {
 		return fmt.Errorf("the bundle's schema has no form in CUE: %s", problems[slices.IndexFunc(problems, xrd.Problem.IsError)].Message)
 	}
-	golden, err := m.XRD.YAML()
+	golden, err := xrd.New(m.XRD.API, new(enumsAlone(*m.XRD.Spec)), m.XRD.Status, xrd.Places{}).YAML()
 	if err != nil {
 		return err
 	}
@@ -54,6 +68,18 @@ func (m *migration) compare(text []byte) error {
 		}
 	}
 	return err
+}
+
+// enumsAlone drops the bounds beside each enum, as the translation of CUE does.
+func enumsAlone(s props) props {
+	if len(s.Enum) > 0 {
+		s.Minimum, s.Maximum, s.MinLength, s.MaxLength, s.Pattern = nil, nil, nil, nil, ""
+	}
+	s.Properties = maps.Clone(s.Properties)
+	for name, field := range s.Properties {
+		s.Properties[name] = enumsAlone(field)
+	}
+	return s
 }
 
 func (i imports) field(name string, s props, required bool) string {

@@ -3,7 +3,6 @@ package migrate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -134,7 +133,8 @@ func (m *migration) fixture() ([]byte, error) {
 	}
 	specs := append(generate.Specs(m.XRD.Spec, generate.Options{Seeds: seeds}, 1, admits), seeds...)
 	if len(specs) == 0 {
-		return nil, errors.New("found no spec that the API admits; put an example composite beside the bundle")
+		m.lose("a composite that satisfies the schema's validation rules: complete the one in tests/basic.txtar, and run `cuegate test`")
+		specs = append(generate.Specs(m.XRD.Spec, generate.Options{}, 1, nil), map[string]any{})
 	}
 	text, err := yaml.Marshal(composite(specs[0]))
 	return append([]byte("A composite that sets only what it must.\n\n-- xr.yaml --\n"), text...), err
