@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/crds"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/memo"
@@ -87,7 +89,7 @@ func (c *cluster) judge(objects []*Object) {
 		case o.Kind.Status == apiserver.NotServed:
 			continue
 		case o.Kind.Status == apiserver.Unknown:
-			o.Scope = declared.Scope
+			o.Scope = cmp.Or(compose.OwnScope(o.GroupKind), declared.Scope)
 			judge = c.servers.Get(sha256.Sum256([]byte(apiVersion)), func() *apiserver.Server { return apiserver.New(anyKind(apiVersion)) })
 		case o.Kind.Namespaced:
 			o.Scope = contract.ScopeNamespaced

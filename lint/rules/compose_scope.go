@@ -19,12 +19,14 @@ var composeScope = &lint.Rule{
 var namespacePath = fieldpath.New("metadata", "namespace")
 
 func checkScope(p *lint.Pass, o *stage.Object) {
+	// A namespace of another type is refused as that.
+	written, _ := namespacePath.Get(o.Body)
 	switch namespaced := o.Render.Composite().Namespace != ""; {
 	case namespaced && o.Scope == contract.ScopeCluster:
 		f := lint.About(o, fieldpath.New("kind"), "the kind is cluster-scoped, so a namespaced composite cannot compose it, and Crossplane applies nothing")
 		f.Related = []lint.Related{{Place: p.CUE.Place(fieldpath.New("#API", "scope")), Message: "the composite's scope is set here"}}
 		p.Report(f)
-	case !namespaced && o.Scope == contract.ScopeNamespaced && o.Namespace() == "":
+	case !namespaced && o.Scope == contract.ScopeNamespaced && (written == nil || written == ""):
 		f := lint.About(o, namespacePath, "the kind is namespaced, and a cluster-scoped composite has no namespace to give it")
 		f.Remedy = "set metadata.namespace"
 		p.Report(f)

@@ -3,6 +3,8 @@ package rules
 import (
 	"errors"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -21,6 +23,12 @@ func checkCRDSources(p *lint.Pass) error {
 	for i, path := range p.Config.CRDs.Paths {
 		if !source.Exists(p.Config.Resolve(path)) {
 			p.Reportf(p.Config.Place(fieldpath.New("crds", "paths").Index(i)), "there is no file or folder %s", path)
+		}
+	}
+	for _, declared := range p.CUE.Declarations().Kinds {
+		_, err := p.Definition(schema.GroupKind{Group: declared.Group, Kind: declared.Kind})
+		if _, unreachable := errors.AsType[stage.UnreachableError](err); unreachable {
+			return err
 		}
 	}
 	for _, o := range p.Seen() {
