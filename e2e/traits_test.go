@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/fixtures"
 	"github.com/cuegate/cuegate/internal/library"
+	"github.com/cuegate/cuegate/internal/source"
 )
 
 // kindWithoutCRD is the one kind that the traits emit and no module in crds.txt defines.
@@ -71,6 +73,27 @@ func TestTraits(t *testing.T) {
 		t.Errorf("applied the kinds %v, want %v", got, want)
 	}
 	t.Logf("accepted %d objects: %v; NOT judged, for want of a CRD: %d of kind %s", len(objects)-unjudged, accepted, unjudged, kindWithoutCRD)
+}
+
+// TestTraitsExampleHasNoFinding checks the example with the real CRDs of its kinds, which it does not ship.
+func TestTraitsExampleHasNoFinding(t *testing.T) {
+	root, module := harness.Root(t), t.TempDir()
+	if err := os.CopyFS(module, os.DirFS(filepath.Join(root, "examples/service"))); err != nil {
+		t.Fatal(err)
+	}
+	for i, crd := range publishedCRDs(t, filepath.Join(root, "e2e", "crds.txt")) {
+		if err := source.WriteFile(filepath.Join(module, "crds", strconv.Itoa(i)+".yaml"), []byte(crd)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, args := range [][]string{{harness.Cuegate(t), "check", "--fail-on", "notice"}, {"cue", "vet", "-c=false"}} {
+		cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
+		cmd.Dir, cmd.Env = module, append(os.Environ(), "CUE_REGISTRY=none", "CUE_CACHE_DIR="+t.TempDir())
+		out, err := cmd.CombinedOutput()
+		if t.Logf("%s", out); err != nil || strings.Contains(string(out), " 0 generated") {
+			t.Errorf("%v: %v", args, err)
+		}
+	}
 }
 
 // fixtureObjects renders a module's fixtures, and names each object by its fixture and key.

@@ -1,0 +1,24 @@
+package rules
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+)
+
+// BenchmarkWorkloadRules judges the service example's fullest render, as for one generated input.
+func BenchmarkWorkloadRules(b *testing.B) {
+	measure := &lint.Rule{ID: "bench/measure", Hooks: lint.Hooks{Module: func(p *lint.Pass) error {
+		fullest := slices.MaxFunc(p.Renders(), func(x, y *stage.Render) int { return len(x.Objects()) - len(y.Objects()) })
+		for b.Loop() {
+			p.Judge(fullest)
+		}
+		return nil
+	}}}
+	options := lint.Options{Paths: []string{"../../examples/service"}, Search: stage.SearchNone, CacheDir: b.TempDir()}
+	if _, err := lint.Check(b.Context(), append(slices.Clone(workloadRules), measure), options); err != nil {
+		b.Fatal(err)
+	}
+}
