@@ -3,7 +3,6 @@
 package engine
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -12,8 +11,10 @@ import (
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/cuecontext"
+	cueerrors "cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/load"
 	"cuelang.org/go/cue/parser"
+	"cuelang.org/go/cue/token"
 	"cuelang.org/go/mod/modconfig"
 
 	"github.com/cuegate/cuegate/contract"
@@ -99,7 +100,7 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 
 func parseFile(name string, src any, config parser.Config) (*ast.File, error) {
 	if data, ok := src.([]byte); ok && len(data) > source.MaxFileSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, source.MaxFileSize>>20)
+		return nil, cueerrors.Newf(token.NewFile(name, -1, 1).Pos(0, token.NoRelPos), "the file is larger than the limit of %d MiB", source.MaxFileSize>>20)
 	}
 	return parser.ParseFile(name, src, config)
 }

@@ -74,7 +74,8 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 		}
 	}
 	stored, refusals := gate.Admit(composite)
-	for _, refusal := range refusals {
+	const most = 50
+	for _, refusal := range refusals[:min(most, len(refusals))] {
 		if refusal.Place = c.Place(refusal.Path); refusal.Unknown {
 			refusal.Place = c.doc.KeyPlace(refusal.Path)
 		}

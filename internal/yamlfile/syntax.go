@@ -39,6 +39,8 @@ func (t Text) syntaxError(err error) error {
 		message = "a value that starts with * refers to an anchor, and there is none of this name; put it in quotes"
 	case len(lines) > 0 && bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")):
 		message = "this line is indented with a tab; use spaces"
+	case len(lines) > 0 && bytes.Contains(lines[line-1], []byte("\u00a0")):
+		message += "; the line holds a no-break space"
 	case message == "did not find expected key":
 		message += "; check the indentation"
 	}

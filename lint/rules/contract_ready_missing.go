@@ -29,8 +29,7 @@ func checkReadyMissing(p *lint.Pass) error {
 	hinted := map[string]bool{}
 	objects := p.Seen()
 	for _, o := range objects {
-		hinted[o.Key] = hinted[o.Key] || o.Ready != engine.Unspecified || writtenHint(o).Exists() ||
-			misspells(o.Render.Result.Value(), fieldpath.New("out", "resources", o.Key), "ready")
+		hinted[o.Key] = hinted[o.Key] || o.Ready != engine.Unspecified || hasMoreThanObject(o)
 	}
 	for _, o := range objects {
 		if !hinted[o.Key] && !p.Refs().SetWhen(refs.Path{"out", "resources", o.Key, "ready"}, observedInput, requiredInput) {
@@ -42,4 +41,14 @@ func checkReadyMissing(p *lint.Pass) error {
 		}
 	}
 	return nil
+}
+
+// hasMoreThanObject reports whether an entry has what was meant as a hint. That has its own finding.
+func hasMoreThanObject(o *stage.Object) bool {
+	for key := range keysOf(o.Render.Result.Value(), fieldpath.New("out", "resources", o.Key)) {
+		if key != "object" {
+			return true
+		}
+	}
+	return false
 }
