@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"path/filepath"
 
 	"cuelang.org/go/cue"
@@ -21,7 +22,9 @@ func (m *Module) Vet(dirs []string, opts Options) []Problem {
 		for _, instance := range load.Instances([]string{"./" + filepath.ToSlash(rel)}, config) {
 			r := &rendering{module: m}
 			var err error
-			if instance.Err != nil {
+			if _, onlyTools := errors.AsType[*load.NoFilesError](instance.Err); onlyTools {
+				continue
+			} else if instance.Err != nil {
 				err = instance.Err
 			} else {
 				r.value = cuecontext.New().BuildInstance(instance)

@@ -25,11 +25,12 @@ func checkSpecBinding(p *lint.Pass) error {
 	}
 	// A definition that is added to #Spec shows up wherever #Spec goes, by whatever route.
 	marked := root.FillPath(cue.ParsePath("#Spec.#cuegateProbe"), true)
-	if marked.LookupPath(cue.ParsePath("out.input.spec.#cuegateProbe")).Exists() {
+	specPath := cue.MakePath(cue.Str("out"), cue.Str("input"), cue.Str("spec").Optional()) // finds spec! and spec too
+	if marked.LookupPath(specPath).LookupPath(cue.ParsePath("#cuegateProbe")).Exists() {
 		return nil
 	}
 	// Both may be names for a third definition.
-	if spec := root.LookupPath(cue.ParsePath("out.input.spec")); spec.Exists() && madeFrom(spec, cue.Dereference(schema), 0) {
+	if spec := root.LookupPath(specPath); spec.Exists() && madeFrom(spec, cue.Dereference(schema), 0) {
 		return nil
 	}
 	p.Reportf(p.CUE.Place(fieldpath.New("out", "input", "spec")), "out.input.spec is not unified with #Spec, so the render applies none of its defaults and bounds")

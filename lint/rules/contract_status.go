@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue"
 	cueerrors "cuelang.org/go/cue/errors"
@@ -61,7 +62,9 @@ func checkStatus(p *lint.Pass, r *stage.Render) {
 	for _, e := range cueerrors.Errors(r.Result.Value().LookupPath(cue.ParsePath("#Status")).Unify(returned).Validate(cue.Concrete(true))) {
 		path := locate.ErrorPath(e)
 		path = status.Join(path[min(1, len(path)):])
-		if _, set := path[1:].Get(r.Result.Status); set {
+		if wording, _ := e.Msg(); strings.Contains(wording, "not allowed") {
+			report(path, fmt.Sprintf("%s is not declared in #Status", path))
+		} else if _, set := path[1:].Get(r.Result.Status); set {
 			report(path, fmt.Sprintf("%s is not a value that #Status allows", path))
 		} else {
 			report(path, fmt.Sprintf("%s is required by #Status, but is not returned", path))

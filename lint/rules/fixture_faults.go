@@ -22,7 +22,7 @@ var fixtureInvalid = &lint.Rule{
 				p.Report(lint.Finding{Place: placed.Place, Message: placed.Message, Fixture: c.Name})
 			}
 		}
-		reportFaults(p, fixtures.Malformed, lint.Finding{}, "")
+		reportFaults(p, fixtures.Malformed, lint.Finding{}, "the input is declared here")
 		reportFaults(p, fixtures.Unseeded, lint.Finding{Remedy: "run `cuegate test` outside CI to write a golden, and review it"}, "")
 		return p.Fixtures().Err
 	}},

@@ -3,6 +3,7 @@ package rules
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/parser"
@@ -25,7 +26,9 @@ var moduleVet = &lint.Rule{
 func checkVet(p *lint.Pass) error {
 	var dirs []string
 	for _, file := range discover.CUEFiles(p.Dir) {
-		if dir := filepath.Dir(file); dir != p.Dir && filepath.Base(dir) != "cue.mod" && !slices.Contains(dirs, dir) {
+		// As for ./..., a folder whose name starts with _ is no package.
+		setAside := strings.Contains(filepath.ToSlash(strings.TrimPrefix(filepath.Dir(file), p.Dir)), "/_")
+		if dir := filepath.Dir(file); dir != p.Dir && !setAside && filepath.Base(dir) != "cue.mod" && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		} else if dir == p.Dir {
 			checkPackageClause(p, file)
