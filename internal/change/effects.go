@@ -102,7 +102,7 @@ func (c *comparison) upgrade(one composite) *Effects {
 	if origin.File = ""; fixture != nil {
 		origin.File = fixture.File
 	}
-	after := c.head.Reconcile(origin, in, one.cluster)
+	before, after := c.renderBoth(before, origin, in)
 	if after.Err != nil && fixture != nil {
 		// The head may need more of its surroundings than the base's fixture gave.
 		in.Environment, in.Observed = fixture.Input.Environment, fixture.Input.Observed
@@ -115,7 +115,6 @@ func (c *comparison) upgrade(one composite) *Effects {
 		}
 		return &Effects{Failures: []*stage.Render{after}}
 	}
-	before, after = onceRunning(before, after)
 	if reflect.DeepEqual(before.Result.Resources, after.Result.Resources) && reflect.DeepEqual(before.Result.Held, after.Result.Held) {
 		return &Effects{}
 	}
@@ -135,26 +134,22 @@ func (c *comparison) namesake(origin stage.Origin) (found *stage.Render) {
 	return found
 }
 
-// onceRunning renders both sides again with the base's objects observed, as they are when the
-// change arrives. A module may keep a value that it finds there.
-func onceRunning(before, after *stage.Render) (_, _ *stage.Render) {
-	if !before.Module.CUE.Observes() && !after.Module.CUE.Observes() {
-		return before, after
-	}
-	observed := running(before)
-	again := func(r *stage.Render) *stage.Render {
-		in := r.Input
-		in.Observed, in.Required = maps.Clone(observed), nil
-		for key, given := range r.Input.Observed {
-			in.Observed[key] = overlay(observed[key], given)
+// renderBoth renders the head's input as it is when the change arrives: with the base's objects
+// observed, since a module may keep a value that it finds there. It returns the base's render to match.
+func (c *comparison) renderBoth(before *stage.Render, origin stage.Origin, in engine.Input) (was, is *stage.Render) {
+	if c.old.CUE.Observes() || c.head.CUE.Observes() {
+		oldInput, newInput := before.Input, in
+		oldInput.Observed = running(before)
+		newInput.Observed = oldInput.Observed
+		if was = before; c.old.CUE.Observes() {
+			was = c.old.Reconcile(before.Origin, oldInput, before.Cluster)
 		}
-		return r.Module.Reconcile(r.Origin, in, r.Cluster)
+		// A module that cannot take an object with no status is the search's to report.
+		if is = c.head.Reconcile(origin, newInput, before.Cluster); was.Err == nil && is.Err == nil {
+			return was, is
+		}
 	}
-	// A module that cannot take an object with no status is the search's to report.
-	if was, is := again(before), again(after); was.Err == nil && is.Err == nil {
-		return was, is
-	}
-	return before, after
+	return before, c.head.Reconcile(origin, in, before.Cluster)
 }
 
 // later returns a test of whether the head still renders a key for this composite once what it
