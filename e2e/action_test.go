@@ -152,6 +152,19 @@ func TestActionReviewsAgainstTheMergedBase(t *testing.T) {
 	expectText(t, "comment", theComment(t, server), "cuegate passed", "**Breaking:**")
 }
 
+func TestActionOnAPathThatThePullRequestDeletes(t *testing.T) {
+	server, origin := githubtest.New(t), greeterOrigin(t)
+	origin.Git("rm", "--quiet", "-r", "apis/platform")
+	origin.Commit(nil)
+	for path, result := range map[string]string{"apis/platform": "pass", "apis/missing": "error"} {
+		job := harness.PullRequest(server, origin, "topic")
+		job.With = map[string]string{"paths": path, "name": "one"}
+		got := harness.Act(t, job)
+		requireResult(t, got, result)
+		expectText(t, "summary", got.Summary, path)
+	}
+}
+
 func TestActionOnAFork(t *testing.T) {
 	server, origin := githubtest.New(t), greeterOrigin(t)
 	server.Change(func(s *githubtest.State) { s.Denied = []string{"checks", "pull-requests", "contents"} })

@@ -22,13 +22,14 @@ func actionCommand() *cobra.Command {
 			failed, err := action.Run(cmd.Context(), cmd.OutOrStdout(), os.Getenv, action.Tools{
 				Publish: releasing.Run, Version: printing.Version, Rules: printing.Rules,
 				Check: func(_ context.Context, asked action.CheckRequest) (*lint.Report, error) {
-					if err := mustExist(asked.Paths); err != nil {
-						return nil, err
-					}
-					return runRules(cmd, lint.Options{
+					options := lint.Options{
 						Paths: asked.Paths, Base: asked.Base, Changed: asked.Changed, AcceptBreaking: asked.AcceptBreaking, Live: asked.Live,
 						Logins: asked.Logins,
-					})
+					}
+					if err := mustHaveExisted(options); err != nil {
+						return nil, err
+					}
+					return runRules(cmd, options)
 				},
 			})
 			if failed {
