@@ -50,6 +50,17 @@ func Prefix(client *oci.Client, registry string) (prefix string, insecure bool, 
 // Layout places a version under a registry. A Configuration reference, if given, is used as it is;
 // with one and no registry, the module goes where CUE_REGISTRY says and the function beside the Configuration.
 func (p *Publisher) Layout(version module.Version, registry, configuration string) (*Layout, error) {
+	l, err := p.ConfigurationLayout(version, registry, configuration)
+	if err != nil {
+		return nil, err
+	}
+	l.modules = fetch.New(fetch.Options{Client: p.Client, CUERegistry: l.cueRegistry})
+	l.Module, err = l.modules.Locate(version)
+	return l, err
+}
+
+// ConfigurationLayout places the Configuration alone, which is all that a bundle's release has.
+func (p *Publisher) ConfigurationLayout(version module.Version, registry, configuration string) (*Layout, error) {
 	l := &Layout{Version: version}
 	if registry != "" {
 		prefix, insecure, err := Prefix(p.Client, registry)
@@ -69,9 +80,7 @@ func (p *Publisher) Layout(version module.Version, registry, configuration strin
 		return nil, err
 	}
 	l.prefix = cmp.Or(l.prefix, path.Dir(l.Configuration.Context().Name()))
-	l.modules = fetch.New(fetch.Options{Client: p.Client, CUERegistry: l.cueRegistry})
-	l.Module, err = l.modules.Locate(version)
-	return l, err
+	return l, nil
 }
 
 // ParseTag parses the reference that a package is to be pushed to.
