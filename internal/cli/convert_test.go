@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -145,4 +146,43 @@ func TestBundleAsUsersSaveIt(t *testing.T) {
 	}
 	b.edit("servicebundle.yaml", "# PostgreSQL as", "\ufeff---\r\n# PostgreSQL as")
 	b.expect(0, "no findings", "check")
+}
+
+func TestPublishABundle(t *testing.T) {
+	t.Parallel()
+	b, registry := copyBundle(t), registrytest.New(t, registrytest.Options{})
+	publish := func(code int, text, tag string, args ...string) outcome {
+		t.Helper()
+		return b.expect(code, text, append([]string{"publish", "--tag", tag, "--registry", registry.Host + "/team"}, args...)...)
+	}
+	repository := registry.Host + "/team/appslap.io/postgresql/configuration"
+
+	// Placeholders are refused, be they in the committed package or for want of an implementation.
+	b.expect(0, "placeholders", "convert", "--no-stdlib")
+	publish(1, "it has placeholder steps", "v1.0.0")
+	b.must(os.RemoveAll(filepath.Join(b.dir, "xpkg")))
+	undo := b.edit("servicebundle.yaml", "  - kind: provisioning\n", "  - kind: provisioning\n  - kind: backup\n")
+	publish(1, "these steps are placeholders, since no stdlib implements them: backup", "v1.0.0")
+	undo()
+	undo = b.edit("servicebundle.yaml", "./stdlib", registry.Host+"/team/stdlib:v1")
+	publish(2, "cannot fetch the stdlib", "v1.0.0", "--dry-run", "--offline")
+	undo()
+	publish(2, "--embed is for a CUE module", "v1.0.0", "--embed")
+	if slices.ContainsFunc(registry.Requests(), func(request string) bool { return strings.HasPrefix(request, "PUT") }) {
+		t.Fatalf("a refused release wrote to the registry: %v", registry.Requests())
+	}
+
+	publish(0, "package: "+repository+":v1.0.0", "v1.0.0")
+	publish(0, "reused Configuration", "v1.0.0")
+	b.expect(0, "composition", "verify", repository+":v1.0.0")
+	publish(0, "warning: meta.version is 0.1.0", "v1.0.0", "--package", registry.Host+"/team/elsewhere:v1.0.0", "--registry=")
+
+	// The next version is reviewed against the published XRD.
+	undo = b.edit("servicebundle.yaml", "maximum=1000", "maximum=500")
+	publish(1, "servicebundle.yaml:14:5: error", "v1.1.0")
+	publish(0, "pushed Configuration", "v2.0.0")
+	undo()
+	publish(0, "reviewing the change since v2.0.0", "v2.1.0")
+	b.edit("servicebundle.yaml", "[xpg]", "[pg]")
+	publish(1, "Crossplane cannot upgrade", "v3.0.0")
 }

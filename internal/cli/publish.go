@@ -30,6 +30,7 @@ func publishCommand() *cobra.Command {
 		Short: "Check a module, and release it with its function and a Configuration",
 		Long: "Check the module that the tag selects, review it against the version before, and push the CUE module, the function\n" +
 			"image and a Configuration, bound by digest. It prints the manifests that install the release.\n" +
+			"A ServiceBundle is released as a Configuration alone.\n" +
 			"A published version never changes, and running the command again completes an interrupted release.",
 		Example: "  cuegate publish --tag v1.2.3 --registry registry.example/platform | kubectl apply -f -\n" +
 			"  cuegate publish --tag apis/web/v1.2.3 --dry-run --format json",
@@ -47,6 +48,8 @@ func publishCommand() *cobra.Command {
 	flags.StringVar(&o.PullSecret, "pull-secret", "", "`name` of the Secret with which the manifests reach a private registry")
 	flags.StringArrayVar(&o.Build.AllowFiles, "allow-file", nil, "publish the files that match this `glob`, although they look like secrets")
 	flags.StringArrayVar(&f.metadata, "metadata", nil, "a label or annotation for the artifacts, as `KEY=VALUE`")
+
+	stdlibFlag(cmd, &f.options.Stdlib)
 
 	function := &o.Build.Function
 	flags.StringArrayVar(&o.Binaries, "function-binary", nil, functionBinaryUsage)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,21 +19,21 @@ import (
 // identityRule reports what Crossplane refuses on the update of an XRD.
 const identityRule = "change/identity"
 
-// gate checks the module in dir, and reviews it against the one in baseDir, which may be "".
-func (r *run) gate(ctx context.Context, dir, baseDir string) error {
+// gate checks the module or bundle that a file stands for, and reviews it against the one in baseDir,
+// which may be "". The hooks run after those of every rule.
+func (r *run) gate(ctx context.Context, file, baseDir string, last lint.Hooks) error {
 	r.publisher.Progress("checking %s", r.Build.Layout.Version)
 	if baseDir != "" {
 		r.publisher.Progress("reviewing the change since %s", r.outcome.Previous)
 	}
-	// A file stands for its own module, and a folder for those below it too.
-	r.Check.Paths = []string{filepath.Join(dir, "cue.mod", "module.cue")}
+	r.Check.Paths = []string{file}
 	r.Check.BaseDir, r.Check.AcceptBreaking, r.Check.Logins = baseDir, r.mayBreak(), r.Client.Logins
-	checked, err := lint.Check(ctx, append(rules.All(), &lint.Rule{Hooks: lint.Hooks{Module: r.takeNotes}}), r.Check)
+	checked, err := lint.Check(ctx, append(rules.All(), &lint.Rule{Hooks: last}), r.Check)
 	if checked == nil {
 		return err
 	}
 	if len(checked.Modules) != 1 {
-		return fmt.Errorf("%s cannot be checked, so it is not published: is it under `exclude` in the configuration?", dir)
+		return fmt.Errorf("%s cannot be checked, so it is not published: is it under `exclude` in the configuration?", file)
 	}
 	r.outcome.Report = checked
 	shown := r.Checked(checked, err == nil)
@@ -51,7 +50,7 @@ func (r *run) verdict(checked *lint.Report) error {
 	previous, changes := r.outcome.Previous, checked.Modules[0].Changes
 	if changes != nil && changes.Bump == "major" && !r.mayBreak() {
 		return release.Refuse("%s breaks users of %s, which its number does not tell them: undo the break, or publish it as %s",
-			r.outcome.Version, previous, breakingVersion(previous))
+			r.outcome.Version, previous, r.breakingVersion(previous))
 	}
 	if checked.Count(lint.Error) > 0 {
 		return release.Refuse("the module has errors")
@@ -64,7 +63,7 @@ func (r *run) verdict(checked *lint.Report) error {
 }
 
 // breakingVersion returns the first version that may break users of a release.
-func breakingVersion(previous string) string {
+func (r *run) breakingVersion(previous string) string {
 	numbers := strings.Split(strings.TrimPrefix(semver.MajorMinor(previous), "v"), ".")
 	next := func(number string) int {
 		n, _ := strconv.Atoi(number) // digits, in a valid version
@@ -72,6 +71,9 @@ func breakingVersion(previous string) string {
 	}
 	if numbers[0] == "0" {
 		return fmt.Sprintf("v0.%d.0", next(numbers[1]))
+	}
+	if r.isBundle {
+		return fmt.Sprintf("v%d.0.0", next(numbers[0]))
 	}
 	return fmt.Sprintf("v%d.0.0, with @v%[1]d in cue.mod/module.cue", next(numbers[0]))
 }

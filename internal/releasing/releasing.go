@@ -15,6 +15,7 @@ import (
 	"cuelang.org/go/mod/module"
 
 	"github.com/cuegate/cuegate/internal/config"
+	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/fetch"
 	"github.com/cuegate/cuegate/internal/functionimage"
 	"github.com/cuegate/cuegate/internal/git"
@@ -85,6 +86,7 @@ type run struct {
 	Options
 	publisher *release.Publisher
 	outcome   Outcome
+	isBundle  bool
 	// role is the ClusterRole that Crossplane needs for the module, as YAML, or nil.
 	role []byte
 	// cannotUpgrade means that Crossplane refuses the step from the previous version.
@@ -106,10 +108,14 @@ func NewPublisher(client oci.Options, log io.Writer, dryRun bool) *release.Publi
 }
 
 func (r *run) run(ctx context.Context) error {
-	dir, version, err := r.selectModule()
+	target, version, err := r.selectModule()
 	if err != nil {
 		return err
 	}
+	if target.Bundle != "" {
+		return r.runBundle(ctx, target.Bundle)
+	}
+	dir := target.Dir
 	r.outcome.Version = version.Version()
 	if err := r.configure(cmp.Or(dir, ".")); err != nil {
 		return err
@@ -128,7 +134,8 @@ func (r *run) run(ctx context.Context) error {
 	if previous != nil {
 		r.outcome.Previous, baseDir = previous.Version.Version(), previous.Dir
 	}
-	if err := r.gate(ctx, dir, baseDir); err != nil {
+	// A file stands for its own module, and a folder for those below it too.
+	if err := r.gate(ctx, filepath.Join(dir, "cue.mod", "module.cue"), baseDir, lint.Hooks{Module: r.takeNotes}); err != nil {
 		return err
 	}
 	if err := r.readBinaries(); err != nil {
@@ -155,26 +162,25 @@ func (r *run) push(ctx context.Context, built *release.Release) error {
 	return nil
 }
 
-// selectModule sets the folder to publish. dir is "" where the module is to be taken from its registry.
-func (r *run) selectModule() (dir string, version module.Version, err error) {
+// selectModule sets the folder to publish. The target is zero where the module is to be taken from its registry.
+func (r *run) selectModule() (target discover.Target, version module.Version, err error) {
 	if r.Module != "" {
 		if version, err = fetch.ParseRef(r.Module); err != nil || len(r.Paths) == 0 {
-			return "", version, err
+			return target, version, err
 		}
 		r.Tag = version.Version()
 	}
-	target, err := Select(r.Tag, r.Paths...)
-	if err != nil {
-		return "", version, err
+	if target, err = Select(r.Tag, r.Paths...); err != nil || target.Bundle != "" {
+		return target, version, err
 	}
 	_, number, _ := SplitTag(r.Tag) // Select has checked it
 	if r.Build.Folder, err = modpack.Open(target.Dir, number); err != nil {
-		return "", version, err
+		return target, version, err
 	}
 	if found := r.Build.Folder.Version; r.Module != "" && !found.Equal(version) {
-		return "", version, fmt.Errorf("%s holds the module %s, not %s", target.Dir, found.Path(), version.Path())
+		return target, version, fmt.Errorf("%s holds the module %s, not %s", target.Dir, found.Path(), version.Path())
 	}
-	return target.Dir, r.Build.Folder.Version, nil
+	return target, r.Build.Folder.Version, nil
 }
 
 // configure fills in what the options leave to .cuegate.yaml.
