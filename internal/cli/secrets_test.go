@@ -3,12 +3,15 @@ package cli
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/cuegate/cuegate/internal/github/githubtest"
 	"github.com/cuegate/cuegate/internal/library"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/source"
@@ -39,7 +42,8 @@ resources: {s: {ready: Ready, object: {apiVersion: v1, kind: Secret, stringData:
 {apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {crossplane.io/composition-resource-name: s}}, data: {a: BASE64}}
 -- want.cue --
 resources: {}`},
-	"changed": {secret: `immutable: true, stringData: a: "MARKER-REVISION"`, rule: "policy/secret"},
+	"generated": {secret: `stringData: a: out.input.spec.password, if out.input.spec.size != _|_ && len(out.input.spec.password) > 9 {type: 1}`, rule: "object/invalid"},
+	"changed":   {secret: `immutable: true, stringData: a: "MARKER-REVISION"`, rule: "policy/secret"},
 }
 
 const leakPolicy = `
@@ -71,6 +75,9 @@ func writeLeaks(t *testing.T, dir, revision string) {
 				t.Fatal(err)
 			}
 		}
+		if name != "generated" {
+			files[name+"/.cuegate.yaml"] = "search: none\n" + strings.Replace(files[".cuegate.yaml"], "[policy", "[../policy", 1)
+		}
 		if leak.fixture == "" {
 			leak.fixture = "-- want.cue --\nresources: {}"
 		}
@@ -86,7 +93,7 @@ func writeLeaks(t *testing.T, dir, revision string) {
 		files[name+"/app.cue"] = plant(fmt.Sprintf(`package app
 
 %s#API: {group: "%s.example.com", version: "v1", kind: "App", plural: "apps"}
-#Spec: {password: string}
+#Spec: {password: string, size?: "large"}
 out: input: {spec: #Spec, metadata: {name: string, namespace?: string}, environment: {...}, observedResources: {...}}
 out: resources: s: ready: "Ready"
 out: resources: s: object: {apiVersion: "v1", kind: "Secret"}
@@ -101,50 +108,75 @@ out: resources: s: object: {%s}
 	}
 }
 
-func TestNoOutputHoldsASecretValue(t *testing.T) {
-	dir := t.TempDir()
-	writeLeaks(t, dir, "one")
-	for _, args := range [][]string{{"init", "-q"}, {"add", "."}, {"commit", "-qm", "base"}} {
-		git := exec.CommandContext(t.Context(), "git", args...)
-		git.Dir, git.Env = dir, isolation(t.TempDir())
-		if out, err := git.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
-	}
-	writeLeaks(t, dir, "two")
-
+func expectNoLeak(t *testing.T, where, output string) {
+	t.Helper()
 	forms := []string{leakMarker, hex.EncodeToString([]byte(leakMarker))}
 	for offset := range 3 {
 		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(leakMarker[offset : offset+15]))[4:])
 	}
-	runs := [][]string{{"test", "--ci"}, {"diff", "--base", "HEAD"}, {"check", "--base", "HEAD", "--format", "json"}}
+	for line := range strings.Lines(output) {
+		for _, form := range forms {
+			if strings.Contains(strings.ToLower(line), strings.ToLower(form)) {
+				t.Errorf("%s shows a value: %.300s", where, line)
+			}
+		}
+	}
+}
+
+func TestNoOutputHoldsASecretValue(t *testing.T) {
+	dir := t.TempDir()
+	git := func(args ...string) string {
+		cmd := exec.CommandContext(t.Context(), "git", args...)
+		cmd.Dir, cmd.Env = dir, isolation(t.TempDir())
+		out, err := cmd.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+		return strings.TrimSpace(string(out))
+	}
+	git("init", "-q")
+	for _, revision := range []string{"one", "two"} {
+		writeLeaks(t, dir, revision)
+		git("add", ".")
+		git("commit", "-qm", revision)
+	}
+
+	runs := [][]string{{"test", "--ci"}, {"diff", "--base", "HEAD~1"}}
 	for _, format := range report.Formats {
-		runs = append(runs, []string{"check", "--base", "HEAD", "--search", "none", "--format", format})
+		runs = append(runs, []string{"check", "--base", "HEAD~1", "--format", format})
 	}
 	for _, args := range runs {
 		got := cuegate(t, dir, nil, args...)
 		if got.code == exitCannotRun || got.stdout == "" {
 			t.Errorf("%v did not run: %s", args, got.stderr)
 		}
-		for line := range strings.Lines(got.stdout + got.stderr) {
-			for _, form := range forms {
-				if strings.Contains(strings.ToLower(line), strings.ToLower(form)) {
-					t.Errorf("%v shows a value: %s", args, line)
-				}
-			}
-		}
-		if args[len(args)-1] != "text" {
-			continue
-		}
+		expectNoLeak(t, fmt.Sprint(args), got.stdout+got.stderr)
 		// Each module must reach the fault that it is there for.
 		for name, leak := range leaks {
-			found := false
-			for line := range strings.Lines(got.stdout) {
-				found = found || strings.HasPrefix(line, name+"/") && strings.Contains(line, "["+leak.rule+"]")
-			}
-			if !found {
+			if finding := regexp.MustCompile(`(?m)^` + name + `/.*\[` + leak.rule + `]$`); args[len(args)-1] == "text" && !finding.MatchString(got.stdout) {
 				t.Errorf("the module %s has no finding of %s", name, leak.rule)
 			}
 		}
 	}
+
+	// The Action's log, summary, comment, suggestions and check run.
+	server, temp, head := githubtest.New(t), t.TempDir(), git("rev-parse", "HEAD")
+	pull := &githubtest.Pull{Head: head, Patches: map[string]string{"layout/app.cue": "@@ -0,0 +1,9 @@" + strings.Repeat("\n+", 9)}}
+	server.Change(func(s *githubtest.State) { s.Pulls[7] = pull })
+	event := fmt.Sprintf(`{"pull_request": {"number": 7, "head": {"sha": %q}, "base": {"sha": %q}}}`, head, git("rev-parse", "HEAD~1"))
+	if err := source.WriteFile(filepath.Join(temp, "event"), []byte(event)); err != nil {
+		t.Fatal(err)
+	}
+	got := cuegate(t, dir, []string{
+		"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=" + filepath.Join(temp, "event"), "GITHUB_SHA=" + head, "RUNNER_TEMP=" + temp,
+		"GITHUB_API_URL=" + server.APIURL, "GITHUB_SERVER_URL=" + server.URL, "GITHUB_REPOSITORY=" + githubtest.Repository, "INPUT_TOKEN=" + githubtest.Token,
+		"GITHUB_OUTPUT=" + filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY=" + filepath.Join(temp, "summary"),
+	}, "action")
+	state := server.State()
+	posted, err := json.Marshal([]any{state.Pulls, state.CheckRuns})
+	summary, summaryErr := source.ReadText(filepath.Join(temp, "summary"))
+	if err != nil || summaryErr != nil || got.code != exitFindings || len(pull.Comments) != 1 || len(state.CheckRuns) != 1 {
+		t.Fatalf("the Action did not report: %v, %v\n%s%s", err, summaryErr, got.stdout, got.stderr)
+	}
+	expectNoLeak(t, "the Action", got.stdout+got.stderr+string(summary)+string(posted))
 }
