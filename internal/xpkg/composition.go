@@ -12,7 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-const maxSteps = 99
+// MaxSteps is the longest pipeline that Crossplane admits.
+const MaxSteps = 99
 
 // Step is one step of a pipeline, with the function that runs it.
 type Step struct {
@@ -46,8 +47,8 @@ func Composition(name string, composite xpv1.TypeReference, steps []Step) (*xpv1
 	if len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return nil, fmt.Errorf("%q is not a valid name for a Composition", name)
 	}
-	if len(steps) == 0 || len(steps) > maxSteps {
-		return nil, fmt.Errorf("the pipeline has %d steps, and Crossplane admits 1 to %d", len(steps), maxSteps)
+	if len(steps) == 0 || len(steps) > MaxSteps {
+		return nil, fmt.Errorf("the pipeline has %d steps, and Crossplane admits 1 to %d", len(steps), MaxSteps)
 	}
 	composition := &xpv1.Composition{
 		TypeMeta:   metav1.TypeMeta{APIVersion: xpv1.SchemeGroupVersion.String(), Kind: xpv1.CompositionKind},
