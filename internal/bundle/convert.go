@@ -84,6 +84,9 @@ func (b *Bundle) Convert(ctx context.Context, stdlibs *stdlib.Loader, options Op
 		p.Sensitive = b.holdsCredential(p.Place)
 		c.Problems = append(c.Problems, p)
 	}
+	slices.SortStableFunc(c.Problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Place.File, b.Place.File), a.Place.Line-b.Place.Line)
+	})
 	return c
 }
 

@@ -1,9 +1,6 @@
 package bundle
 
-import (
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/source"
-)
+import "github.com/cuegate/cuegate/internal/fieldpath"
 
 // Field stands, among JSON-shaped values, for a field of the composite.
 type Field struct {
@@ -19,8 +16,6 @@ type Field struct {
 	ByPlan    map[string]string
 	Static    any
 	HasStatic bool
-	// Place is set for a value mapping.
-	Place source.Place
 }
 
 // Text stands for a string with placeholders. Its parts are strings and Fields, of which an

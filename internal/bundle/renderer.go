@@ -104,10 +104,8 @@ func (c *Conversion) mapValues() map[string]any {
 		}
 		target, err := parsePath(strings.Trim(m.Target, "."))
 		if err == nil {
-			field := c.field(m.ClaimPath)
-			field.Place = c.Place(at.Key("claimPath"))
 			_, err = put(body, root.Join(target), func(static any) any {
-				field = c.withFallbacks(field, static)
+				field := c.withFallbacks(c.field(m.ClaimPath), static)
 				c.PlansMapped = c.PlansMapped || field.ByPlan != nil
 				return field
 			})

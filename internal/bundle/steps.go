@@ -5,6 +5,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stdlib"
+	"github.com/cuegate/cuegate/internal/xpkg"
 )
 
 // Provisioning is the kind of step that applies what the renderer gives.
@@ -40,6 +41,10 @@ func (b *Bundle) readPipeline() {
 	var entries []any
 	if b.decode(pipelinePath, &entries) && len(entries) == 0 {
 		b.problems.add(Invalid, b.Place(pipelinePath), "the pipeline has no step").Remedy = "add one, such as `- kind: provisioning`"
+	}
+	if len(entries) > xpkg.MaxSteps {
+		b.problems.add(Invalid, b.Place(pipelinePath), "the pipeline has %d steps, and Crossplane admits %d", len(entries), xpkg.MaxSteps)
+		return
 	}
 	for i := range entries {
 		step := Step{at: pipelinePath.Index(i)}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -60,6 +61,9 @@ func generate(cmd *cobra.Command, m *stage.Module, rbac bool) ([]byte, error) {
 }
 
 func clusterRole(cmd *cobra.Command, m *stage.Module) ([]byte, error) {
+	if m.Bundle != "" {
+		return nil, errors.New("cuegate runs no step of a ServiceBundle, so it cannot tell which kinds they compose")
+	}
 	var grants []compose.Grant
 	collect := &lint.Rule{Hooks: lint.Hooks{Module: func(p *lint.Pass) error {
 		for _, need := range p.Needs() {

@@ -29,8 +29,8 @@ func (f *fromFlags) bind(cmd *cobra.Command) {
 // files returns the module to write.
 func (f *fromFlags) files(cmd *cobra.Command, options scaffold.Options) (scaffold.Files, error) {
 	if f.file == "" {
-		if cmd.Flags().Changed("stdlib-path") || f.noStdlib {
-			return nil, errors.New("--stdlib-path and --no-stdlib need --from")
+		if f.noStdlib {
+			return nil, errors.New("--no-stdlib needs --from")
 		}
 		return scaffold.Starter(options)
 	}

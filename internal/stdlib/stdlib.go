@@ -3,7 +3,6 @@
 package stdlib
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -127,9 +126,6 @@ func (s *Stdlib) loadFragment(name, file string) error {
 	unknown, err := doc.Decode(&fragment.Schema)
 	if err != nil {
 		return err
-	}
-	if _, err := json.Marshal(fragment.Schema); err != nil {
-		return source.Errorf(doc.Place(nil), "the schema is malformed: %v", err)
 	}
 	s.Fragments, s.Unknown = append(s.Fragments, fragment), append(s.Unknown, unknown...)
 	return nil
