@@ -64,6 +64,7 @@ func (b *Base) Review(m *stage.Module) *Review {
 	was, is, whole := stage.ComparableXRDs(old, m)
 	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
 	if m.CUE != nil && old.CUE != nil {
+		blame(r.API, old, m)
 		r.Objects = sync.OnceValue(func() *Effects {
 			var effects *Effects
 			if err := b.guard(old.Dir, func() {

@@ -55,10 +55,12 @@ type Difference struct {
 	Description string
 	// Place is in the new definition. For what it lacks, that is the nearest declaration around.
 	Place source.Place
+	// Field is set where Place is the declaration of that field.
+	Field fieldpath.Path
 }
 
 // Cause is equal for the differences that one line makes to every field that it is the type of.
-func (d Difference) Cause() string { return d.Description + d.Path[strings.LastIndex(d.Path, ".")+1:] }
+func (d Difference) Cause() string { return d.Description + strings.TrimPrefix(d.Path, name(d.Field)) }
 
 // Compare lists the differences between two definitions, in a stable order.
 func Compare(old, updated *xrd.Definition) []Difference {
@@ -78,7 +80,13 @@ type comparison struct {
 }
 
 func (c *comparison) add(class Class, at fieldpath.Path, format string, args ...any) {
-	c.addAt(c.to.Place(at), class, name(at), format, args...)
+	c.addOn(at, class, at, format, args...)
+}
+
+// addOn places a difference on the declaration of a field, which may be the one around it.
+func (c *comparison) addOn(field fieldpath.Path, class Class, at fieldpath.Path, format string, args ...any) {
+	c.addAt(c.to.Place(field), class, name(at), format, args...)
+	c.found[len(c.found)-1].Field = field
 }
 
 func (c *comparison) addAt(place source.Place, class Class, path, format string, args ...any) {

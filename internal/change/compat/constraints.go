@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -14,16 +15,14 @@ import (
 // constraints compares the conditions on a value itself: bounds, patterns, enums, sizes, and
 // what allOf, anyOf, oneOf and not make of them.
 func (c *comparison) constraints(at fieldpath.Path, old, updated props) {
-	what := describe(old, updated)
-	if what == "" {
-		what = "the defaults inside it change"
-	}
+	spelt := describe(old, updated)
+	what := cmp.Or(spelt, "the defaults inside it change")
 	switch answer := admitsAll(old, updated); {
 	case answer.refuses != "":
 		c.add(Invalid, at, "%s, so a composite with %s is no longer valid", what, answer.refuses)
 	case !answer.proved:
 		c.add(Unclassified, at, "%s, and cuegate cannot show that every value that was valid still is", what)
-	case describe(old, updated) != "" && !admitsAll(updated, old).proved:
+	case spelt != "" && !admitsAll(updated, old).proved:
 		c.add(Compatible, at, "%s", what)
 	}
 }

@@ -58,7 +58,7 @@ func (c *comparison) pairRenames() {
 		if to := renamed[i]; to != nil {
 			c.addAt(c.to.Place(to), Invalid, name(gone.path), "seems to be renamed to %s, %s", name(to), effect)
 		} else {
-			c.addAt(c.to.Place(gone.parent()), Invalid, name(gone.path), "is removed, %s", effect)
+			c.addOn(gone.parent(), Invalid, gone.path, "is removed, %s", effect)
 		}
 	}
 	targets := slices.Collect(maps.Values(renamed))

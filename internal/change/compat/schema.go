@@ -185,14 +185,14 @@ func (c *comparison) status(at fieldpath.Path, old, updated props) {
 			c.status(at.Key(key), old.Properties[key], *is)
 			continue
 		}
-		place, what := at.Key(key), "is removed"
+		place, what := at, "is removed"
 		for _, other := range slices.Sorted(maps.Keys(updated.Properties)) {
 			if fieldOf(old, other) == nil && len(updated.Properties) == len(old.Properties) && holdsTypes(updated.Properties[other], old.Properties[key]) {
 				place, what = at.Key(other), "seems to be renamed to "+name(at.Key(other))
 				break
 			}
 		}
-		c.addAt(c.to.Place(place), StatusLost, name(at.Key(key)), "%s, so whatever reads it finds nothing", what)
+		c.addOn(place, StatusLost, at.Key(key), "%s, so whatever reads it finds nothing", what)
 	}
 	for _, key := range slices.Sorted(maps.Keys(updated.Properties)) {
 		if _, declared := old.Properties[key]; !declared {
