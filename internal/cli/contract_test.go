@@ -14,6 +14,7 @@ import (
 	"github.com/cuegate/cuegate/internal/component"
 	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/registrytest"
+	"github.com/cuegate/cuegate/internal/releasetest"
 )
 
 // operatorTransform has its image on line 7, and --legacy on line 10.
@@ -214,4 +215,30 @@ func TestContractOfAGeneratedImageIsNeverAskedFor(t *testing.T) {
 	if !asked("v1") || asked("v2") || asked("v3") {
 		t.Errorf("the requests were %q", requests)
 	}
+}
+
+func TestContractIsAttachedToWhatIsPublished(t *testing.T) {
+	s := newReleaseSite(t)
+	module := releasetest.Greeter.With(releasetest.Files{
+		"requires.cue":     "package greeter\n\n#Requires: secrets: [{name: \"token\"}, {name: \"*-tls\"}]\n",
+		component.FileName: "requires: {crds: [{group: example.com, kind: Greeter}], secrets: [{name: token, keys: [a]}]}\n",
+	})
+	published := s.publish(module, 0, "v0.1.0", "--format", "json")
+	s.says(published.stderr, `not attached: Secret "*-tls"`)
+	record := s.record(published)
+	want := "requires:\n  crds:\n  - group: example.com\n    kind: Greeter\n  secrets:\n  - keys:\n    - a\n    name: token\n"
+	if got := s.run(nil, 0, "contract", "pull", record.Configuration.Ref).stdout; got != want {
+		t.Errorf("the Configuration's contract is:\n%s", got)
+	}
+	s.says(s.run(nil, 0, "contract", "pull", record.Function.Ref).stdout, "--render-timeout")
+
+	plain := s.record(s.publish(releasetest.Greeter, 0, "v0.2.0", "--format", "json"))
+	s.says(s.run(nil, 1, "contract", "pull", plain.Configuration.Ref).stderr, "no contract is attached")
+
+	// A base that brings its own program may have other flags.
+	s.run(nil, 0, "publish-function", "--package", s.Host+"/own:v1.0.0")
+	s.says(s.run(nil, 0, "contract", "pull", s.Host+"/own:v1.0.0").stdout, "--render-timeout")
+	s.env = nil
+	s.run(nil, 0, "publish-function", "--package", s.Host+"/based:v1.0.0", "--runtime-image", s.Host+"/own:v1.0.0")
+	s.run(nil, 1, "contract", "pull", s.Host+"/based:v1.0.0")
 }

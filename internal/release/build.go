@@ -78,6 +78,9 @@ func (p *Publisher) Build(ctx context.Context, request Request) (*Release, error
 	if err != nil {
 		return nil, err
 	}
+	if configuration.Referrers, err = p.needs(m.root.Dir, loaded.Declarations().Requires); err != nil {
+		return nil, err
+	}
 	r, err := configuration.Release()
 	if err != nil {
 		return nil, err
