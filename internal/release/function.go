@@ -122,6 +122,7 @@ func (p *Publisher) newFunction(request Request, m *builtModule) (*builtFunction
 	if fn.artifact, err = newArtifact("function", repo.Tag(m.root.Version.Version()), index); err != nil {
 		return nil, err
 	}
+	fn.referrers = []oci.Artifact{functionimage.Contract()}
 	if !request.Function.Embed {
 		if fn.ref, err = ParseTag(p.Client, repository+":"+cmp.Or(request.Function.Tag, sharedTag(version.String(), fn.digest))); err != nil {
 			return nil, err

@@ -44,7 +44,7 @@ func PublishFunction(ctx context.Context, options FunctionOptions) (publish.Arti
 			return publish.Artifact{}, err
 		}
 	}
-	runtimes, err := options.runtimes(ctx, publisher.Client)
+	runtimes, ours, err := options.runtimes(ctx, publisher.Client)
 	if err != nil {
 		return publish.Artifact{}, err
 	}
@@ -60,28 +60,34 @@ func PublishFunction(ctx context.Context, options FunctionOptions) (publish.Arti
 	if err != nil {
 		return publish.Artifact{}, err
 	}
-	return publisher.PushFunction(ctx, tag, index)
+	if !ours {
+		return publisher.PushFunction(ctx, tag, index)
+	}
+	return publisher.PushFunction(ctx, tag, index, functionimage.Contract())
 }
 
-func (o FunctionOptions) runtimes(ctx context.Context, client *oci.Client) ([]v1.Image, error) {
+// runtimes also reports whether each runs our program, and none one that its base brought.
+func (o FunctionOptions) runtimes(ctx context.Context, client *oci.Client) (images []v1.Image, ours bool, err error) {
 	if len(o.Bases) == 0 {
 		binaries, err := Binaries(o.Binaries)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		return functionimage.Runtimes(binaries)
+		images, err = functionimage.Runtimes(binaries)
+		return images, true, err
 	}
-	images := make([]v1.Image, len(o.Bases))
+	images, ours = make([]v1.Image, len(o.Bases)), true
 	for i, base := range o.Bases {
 		image, err := readBase(ctx, client, base)
 		if err == nil {
 			images[i], err = o.withProgram(image)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("runtime image %s: %w", base, err)
+			return nil, false, fmt.Errorf("runtime image %s: %w", base, err)
 		}
+		ours = ours && images[i] != image
 	}
-	return images, nil
+	return images, ours, nil
 }
 
 func readBase(ctx context.Context, client *oci.Client, base string) (v1.Image, error) {
