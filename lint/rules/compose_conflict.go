@@ -43,6 +43,8 @@ func checkConflicts(p *lint.Pass) error {
 		// That is how `cuegate init --from` leaves a repository: two forms of one XRD, of which one is published.
 		if isBundle(p.Module) != isBundle(other) && key == "kind" && api.Plural == other.XRD.API.Plural {
 			f.Severity, f.Remedy = lint.Warning, "remove the bundle once the module has taken its place"
+			p.Report(f)
+			continue
 		}
 		p.Report(f)
 		return nil
