@@ -58,11 +58,14 @@ func (b *Base) Review(m *stage.Module) *Review {
 		r.Skipped = fmt.Errorf("the module is broken in the base: %w", err)
 		return r
 	}
-	if was, is := major(old.Name), major(m.Name); semver.Compare(is, was) > 0 && was != "" {
+	if was, is := major(old), major(m); semver.Compare(is, was) > 0 && was != "" {
 		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
 	}
 	was, is, whole := stage.ComparableXRDs(old, m)
 	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
+	for i := 0; m.Bundle != "" && i < len(r.API); i++ {
+		r.API[i].Path = bundleNames.Replace(r.API[i].Path)
+	}
 	if m.CUE != nil && old.CUE != nil {
 		blame(r.API, old, m)
 		r.Objects = sync.OnceValue(func() *Effects {
@@ -83,6 +86,9 @@ func (b *Base) Review(m *stage.Module) *Review {
 	return r
 }
 
+// bundleNames gives the keys of #API as a bundle's author knows them.
+var bundleNames = strings.NewReplacer("#API.shortNames", "claim.shortNames", "#API.", "the derived ")
+
 func (b *Base) accepted() string {
 	if b.head.Options.AcceptBreaking {
 		return "breaking changes are accepted for this run"
@@ -90,8 +96,11 @@ func (b *Base) accepted() string {
 	return ""
 }
 
-func major(module string) string {
-	_, version, _ := strings.Cut(module, "@")
+func major(m *stage.Module) string {
+	if m.Conversion != nil {
+		return semver.Major("v" + strings.TrimPrefix(m.Conversion.Meta.Version, "v"))
+	}
+	_, version, _ := strings.Cut(m.Name, "@")
 	return version
 }
 
