@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/config"
+	"github.com/cuegate/cuegate/internal/memo"
 	"github.com/cuegate/cuegate/internal/source"
 )
 
@@ -30,6 +31,7 @@ type Target struct {
 // stands for the one around it, or for all that may share it.
 func Find(paths ...string) ([]Target, error) {
 	var all []Target
+	var f finder
 	for _, given := range paths {
 		path, err := Abs(given)
 		if err != nil {
@@ -44,13 +46,13 @@ func Find(paths ...string) ([]Target, error) {
 			if len(found) == 0 && hasModuleFile(path) {
 				found = []Target{{Dir: path}}
 			} else if len(found) == 0 {
-				found = around(path)
+				found = f.around(path)
 			}
 			if len(found) == 0 {
 				return nil, fmt.Errorf("found no module at or below %s: a module is a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
 			}
 		case err == nil || errors.Is(err, fs.ErrNotExist) && filepath.Ext(path) != "":
-			found = ofFile(path)
+			found = f.ofFile(path)
 		default:
 			return nil, err
 		}
@@ -131,9 +133,18 @@ func isBundlesCompanion(path string) bool {
 	return filepath.Base(path) == config.FileName || objectField.Match(text) && !claimField.Match(text)
 }
 
-func ofFile(path string) []Target {
+// finder reads each folder once, since a hook may name every file of a repository.
+type finder struct {
+	settings memo.Map[string, *config.Config]
+	targets  memo.Map[string, []Target]
+}
+
+func (f *finder) ofFile(path string) []Target {
 	dir := filepath.Dir(path)
-	settings, _ := config.Find(dir)
+	settings := f.settings.Get(dir, func() *config.Config {
+		settings, _ := config.Find(dir)
+		return settings
+	})
 	switch {
 	case settings != nil && settings.Matches(settings.Exclude, path):
 		return nil
@@ -143,15 +154,14 @@ func ofFile(path string) []Target {
 		found, _ := Under(dir)
 		return found
 	}
-	return around(dir)
+	return f.around(dir)
 }
 
 // around returns the nearest module or bundle at or above dir. From a package that several
 // APIs of one CUE module share, it returns them all.
-func around(dir string) []Target {
-	root := ModuleRoot(dir)
-	for ; ; dir = filepath.Dir(dir) {
-		switch bundle := filepath.Join(dir, BundleName); {
+func (f *finder) around(dir string) []Target {
+	return f.targets.Get(dir, func() []Target {
+		switch root, bundle := ModuleRoot(dir), filepath.Join(dir, BundleName); {
 		case root != "" && isAPI(dir):
 			return []Target{{Dir: dir}}
 		case source.Exists(bundle):
@@ -162,7 +172,8 @@ func around(dir string) []Target {
 		case dir == filepath.Dir(dir) || source.Exists(filepath.Join(dir, ".git")):
 			return nil
 		}
-	}
+		return f.around(filepath.Dir(dir))
+	})
 }
 
 func hasModuleFile(dir string) bool { return source.Exists(filepath.Join(dir, "cue.mod")) }
