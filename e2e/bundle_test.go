@@ -59,7 +59,9 @@ func TestBundleUnderCrossplane(t *testing.T) {
 	x.Install(t, "postgresql", registry.Host+"/platform/appslap.io/postgresql/configuration:v0.1.0")
 
 	const name = "xpostgresqls.appslap.io"
-	established := func(object *unstructured.Unstructured) error { return harness.HasCondition(object, "Established", "True", "") }
+	established := func(object *unstructured.Unstructured) error {
+		return harness.HasCondition(object, "Established", "True", "")
+	}
 	xrd, err := x.Get(t.Context(), "apiextensions.crossplane.io/v2", "CompositeResourceDefinition", "", name)
 	check(err)
 	x.Await(t, xrd, established)
@@ -108,7 +110,9 @@ func TestBundleUnderCrossplane(t *testing.T) {
 	revisionName, _, _ := unstructured.NestedString(stored.Object, "spec", "crossplane", "compositionRevisionRef", "name")
 	revision, err := x.Get(t.Context(), "apiextensions.crossplane.io/v1", "CompositionRevision", "", revisionName)
 	check(err)
-	x.Await(t, revision, func(object *unstructured.Unstructured) error { return harness.HasCondition(object, "ValidPipeline", "True", "") })
+	x.Await(t, revision, func(object *unstructured.Unstructured) error {
+		return harness.HasCondition(object, "ValidPipeline", "True", "")
+	})
 	x.SetStatus(t, stored, map[string]any{"ready": true})
 
 	// Crossplane lets the module's XRD replace the bundle's.
