@@ -83,10 +83,15 @@ func newHeap() *heap {
 
 // tune returns the size of the live heap.
 func (h *heap) tune() int64 {
-	const headroom = 64 << 20
+	const headroom, large = 96 << 20, 6 << 20
 	metrics.Read(h.live)
 	live := int64(h.live[0].Value.Uint64())
-	if percent := 100 * min(max(headroom/(live+1), 1), 3); percent != h.percent {
+	// Each collection marks the loaded schemas again, so large ones are worth more room.
+	most := int64(3)
+	if live > large {
+		most = 8
+	}
+	if percent := 100 * min(max(headroom/(live+1), 1), most); percent != h.percent {
 		h.percent = percent
 		debug.SetGCPercent(int(percent))
 	}
