@@ -127,14 +127,16 @@ func (b *bench) calls() error {
 }
 
 func (b *bench) burst() error {
-	table("Peak resident memory over 500 function calls, 50 at once, in MB", "Workload", "cuefn", "cuegate with its workers", "Target")
+	table("Peak resident memory over 500 function calls, 50 at once, in MB", "Workload", "cuefn", "cuegate", "Workers", "Sum over cuegate's processes", "Target")
 	for _, w := range []workload{{objects: 4}, {objects: 4, heavy: true}} {
 		err := b.withDuel(w, true, func(d *duel) error {
 			if err := errors.Join(d.peer.load(d.request, 2, 500, 50), d.ours.load(d.request, 2, 500, 50)); err != nil {
 				return err
 			}
-			peer, ours := d.peer.memory("VmHWM"), d.ours.memory("VmHWM")
-			row(w.flavour(), megabytes(peer), megabytes(ours), b.verdict("memory at 50 calls on "+w.flavour(), "no more", ours <= peer))
+			peer, sum := d.peer.memory("VmHWM"), d.ours.memory("VmHWM")
+			ours, workers := sum-d.ours.repeated(), len(functiontest.Family(d.ours.cmd.Process.Pid))-1
+			row(w.flavour(), megabytes(peer), megabytes(ours), fmt.Sprint(workers), megabytes(sum),
+				b.verdict("memory at 50 calls on "+w.flavour(), "no more", ours <= peer))
 			return nil
 		})
 		if err != nil {

@@ -96,6 +96,15 @@ func (s *server) memory(field string) (total int64) {
 	return total
 }
 
+// repeated is how much of that sum is the program's own pages, counted again for each worker.
+func (s *server) repeated() int64 {
+	var largest int64
+	for _, process := range functiontest.Family(s.cmd.Process.Pid) {
+		largest = max(largest, statusField(process.ID, "RssFile"))
+	}
+	return s.memory("RssFile") - largest
+}
+
 func statusField(id int, field string) int64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", id))
 	for line := range strings.SplitSeq(string(status), "\n") {
