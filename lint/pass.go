@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/cuegate/cuegate/internal/change"
 	"github.com/cuegate/cuegate/internal/fieldpath"
@@ -23,6 +24,7 @@ type Pass struct {
 	rules    []*Rule
 	render   *stage.Render
 	findings *[]Finding
+	broken   *atomic.Pointer[error]
 }
 
 // Report records a finding. What it leaves empty is taken from the rule and the render.
@@ -70,30 +72,54 @@ func (p *Pass) Findings() []Finding { return slices.Clip(*p.findings) }
 func (p *Pass) Judge(r *stage.Render) []Finding {
 	var findings []Finding
 	for _, rule := range p.rules {
-		pass, hooks := &Pass{Module: p.Module, rule: rule, render: r, findings: &findings}, rule.Hooks
-		switch {
-		case r.Err != nil && hooks.Failure != nil:
-			hooks.Failure(pass, r)
-		case r.Err == nil && hooks.Render != nil:
-			hooks.Render(pass, r)
-		}
-		if hooks.Object != nil {
-			for _, o := range r.Objects() {
-				hooks.Object(pass, o)
-			}
-		}
+		(&Pass{Module: p.Module, rule: rule, render: r, findings: &findings, broken: p.broken}).judge()
 	}
 	return findings
 }
 
+func (p *Pass) judge() {
+	defer p.survive()
+	r, hooks := p.render, p.rule.Hooks
+	switch {
+	case r.Err != nil && hooks.Failure != nil:
+		hooks.Failure(p, r)
+	case r.Err == nil && hooks.Render != nil:
+		hooks.Render(p, r)
+	}
+	if hooks.Object != nil {
+		for _, o := range r.Objects() {
+			hooks.Object(p, o)
+		}
+	}
+}
+
+// survive keeps a rule that panics from costing the findings of the others. Only the rule is
+// named: the panic's value may quote a secret.
+func (p *Pass) survive() {
+	if recover() != nil {
+		err := fmt.Errorf("the rule %s broke on %s, so its check is missing; this is a fault in cuegate", p.rule.ID, p.Name)
+		p.broken.CompareAndSwap(nil, &err)
+	}
+}
+
 // run runs the rules on the module, stage by stage.
 func (p *Pass) run() (errs []error) {
+	p.broken = new(atomic.Pointer[error])
+	defer func() {
+		if err := p.broken.Load(); err != nil {
+			errs = append(errs, *err)
+		}
+	}()
+	call := func(pass *Pass, hook func(*Pass) error) error {
+		defer pass.survive()
+		return hook(pass)
+	}
 	each := func(hook func(Hooks) func(*Pass) error) {
 		for _, rule := range p.rules {
 			pass := *p
 			pass.rule = rule
 			if run := hook(rule.Hooks); run != nil && p.Run.Ctx.Err() == nil {
-				if err := run(&pass); err != nil {
+				if err := call(&pass, run); err != nil {
 					errs = append(errs, err)
 				}
 			}

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -104,6 +105,11 @@ func (f *checkFlags) print(cmd *cobra.Command, result *lint.Report, incomplete e
 		return errFindings
 	}
 	return nil
+}
+
+// mustHaveExisted is mustExist, but leaves a folder to the base, which knows whether it was deleted.
+func mustHaveExisted(options lint.Options) error {
+	return mustExist(slices.DeleteFunc(slices.Clone(options.Paths), func(path string) bool { return options.Base != "" && filepath.Ext(path) == "" }))
 }
 
 // mustExist keeps a misspelt path from passing as a file that belongs to no module.

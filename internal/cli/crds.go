@@ -17,6 +17,17 @@ import (
 	"github.com/cuegate/cuegate/internal/stage"
 )
 
+func crdsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "crds",
+		Short: "Manage the CRDs that a module's objects are judged by",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(crdsPullCommand())
+	return cmd
+}
+
 type crdsPullFlags struct {
 	moduleFlags
 	cluster bool

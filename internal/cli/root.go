@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 	"time"
 
@@ -90,7 +89,19 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(checkCommand(), testCommand(), renderCommand(), generateCommand(), validateCommand(), initCommand(), rulesCommand(), functioncmd.Command())
-	root.AddCommand(slices.Concat(changeCommands(), libraryCommands(), componentCommands(), bundleCommands(), publishCommands(), crdsCommands())...)
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Check:", []*cobra.Command{checkCommand(), testCommand(), diffCommand(), validateCommand(), listCommand(), rulesCommand(), actionCommand()}},
+		{"Write:", []*cobra.Command{initCommand(), libCommand(), renderCommand(), generateCommand(), crdsCommand(), convertCommand()}},
+		{"Release and run:", []*cobra.Command{publishCommand(), publishFunctionCommand(), verifyCommand(), contractCommand(), functioncmd.Command()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
 	return root
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/live"
+	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -52,3 +53,5 @@ func checkLiveObjects(p *lint.Pass) error {
 	}
 	return err
 }
+
+func isLive(m *stage.Module) bool { return m.Run.Options.Live }

@@ -1,17 +1,46 @@
-// Package rules holds cuegate's rules, one to a file.
+// Package rules holds cuegate's rules.
 package rules
 
-import (
-	"slices"
-
-	"github.com/cuegate/cuegate/lint"
-)
+import "github.com/cuegate/cuegate/lint"
 
 // All returns every rule, in the order in which they run.
 func All() []*lint.Rule {
-	return slices.Concat(
+	return []*lint.Rule{
+		moduleLoad, moduleFormat, moduleVet, configInvalid, ignoreInvalid, renderRunaway, renderFailed,
+
+		contractAPI, contractAPIKey, contractReservedName, xrdSchema, xrdDrift, xrdAttribute, xrdNames, xrdColumns, xrdInvalid, xrdGolden,
+
+		fixtureInvalid, fixtureSpec, fixtureMismatch, fixtureError, fixtureLegacy, fixtureMissing, fixtureStray,
+
 		// The search comes early, so that the rules on the whole module see what it rendered.
-		moduleRules, xrdRules, fixtureRules, searchRules, contractRules, objectRules, libraryRules,
-		workloadRules, policyRules, componentRules, bundleRules, changeRules, liveRules,
-	)
+		searchIncomplete, searchDrift, searchWithdrawn, searchEarlyReady, searchNeverReady,
+
+		contractKeys, contractSpecBinding, contractReady, contractReadyMissing, contractStatus,
+		contractSelector, contractPurity, contractObserved, contractReference, contractGuard,
+
+		objectKind, objectInvalid, objectWarning, objectUnchecked, crdsSource, crdsUnpinned,
+		kindsDeclaration, kindsVersion, kindsUndeclared,
+		composeScope, composeNamespace, composeName, composeDuplicate, composeMetadata, composeDiscarded,
+		composeSize, composeEmpty, composeRBAC, composeConflict, composePipeline,
+
+		libraryEdited, libraryStale,
+
+		networkWidened, networkTypes, networkCilium, networkBlocked,
+		referenceDangling, referenceKey, referencePort, referenceSelector,
+		secretOwners, secretKeyTwice,
+		workloadNullLabel, workloadVolume, workloadClaim, workloadBudget, workloadName,
+
+		policyKind, policySecret, policyHost, policyMetadata, policyLimit, policyPodSecurity, policySource, policyAdmission,
+
+		componentContract, componentImage, componentCRD, componentOrder, componentProducer, componentKey,
+		componentEnv, componentFlagMissing, componentFlagUnknown, componentUnchecked, componentLive,
+
+		bundleInvalid, bundleUnknownField, bundleClaimPath, bundleStdlib, bundlePlaceholder, bundleUnused, bundlePlans,
+		bundleUnchecked, bundleStale, bundleExample,
+
+		changeIdentity, changeAPI, changeUnclassified, changeDefault, changeFrozen, changeStatus,
+		changeRender, changeImmutable, changeDataLoss, changeDeleted, changeName, changeKind, changeRemoved, changeUnreviewed,
+
+		liveRefused, liveWarning, liveKinds, liveRequires, liveUnchecked,
+	}
 }
