@@ -76,6 +76,10 @@ func (r *Result) LabelPlace(path Path) Place { return r.find(path).Label().Or(r.
 
 func (r *Result) find(path Path) locate.Spot {
 	spot := r.module.locator.Find(r.value, fieldpath.New("out").Join(path))
+	// CUE does not tell a reference through a let, so what such a one takes from the spec seems set in #Spec.
+	for spot.Depth > 2 && path[0].Key == "resources" && r.module.definitionAt(spot.Label()) == "#Spec" {
+		spot = r.module.locator.Find(r.value, fieldpath.New("out").Join(path[:spot.Depth-2]))
+	}
 	// The author's last word is on the entry as a whole, or on all of them.
 	if r.module.traits != "" && len(path) > 1 && path[0].Key == "resources" && spot.Depth <= len(fieldpath.New("out", "resources", "key")) {
 		if input := r.findInTraits(path); input.Node != nil {
