@@ -1,7 +1,9 @@
 package generate
 
 import (
+	"cmp"
 	"math"
+	"slices"
 )
 
 // Float returns the value of a JSON number.
@@ -135,4 +137,18 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 			add(n, hostile)
 		}
 	}
+}
+
+// Bounds returns the least and the greatest of the numbers that the field offers.
+func (f *Field) Bounds() []*Choice {
+	offered := slices.DeleteFunc(slices.Clone(f.Choices), func(c *Choice) bool { return c.Kind != Number || c.Free || c.role == costly })
+	if len(offered) == 0 {
+		return nil
+	}
+	byValue := func(a, b *Choice) int {
+		x, _ := Float(a.Value)
+		y, _ := Float(b.Value)
+		return cmp.Compare(x, y)
+	}
+	return []*Choice{slices.MinFunc(offered, byValue), slices.MaxFunc(offered, byValue)}
 }

@@ -226,6 +226,10 @@ func (p *pattern) styles(deep bool) []style {
 	if len(styles) > 0 {
 		styles[0].role = ordinary
 	}
+	// Exactly two dots mean something in a path.
+	if admits('.') && admits('/') {
+		styles = append(styles, style{each: 1, prefer: ".", role: extra})
+	}
 	if admits('9') || admits('0') {
 		styles = append(styles, style{prefer: "0", role: extra}, style{each: 3, prefer: "9", branch: branches - 1, role: extra})
 	}

@@ -13,9 +13,10 @@ type Goal int
 const (
 	// Singles is every value that is neither hostile nor costly.
 	Singles Goal = iota
-	// Pairs is every two of the toggles, bounds and constants.
+	// Pairs is every toggle beside every toggle, bound and constant, and those beside their like.
 	Pairs
-	// Branches is every ordinary value beside every toggle that the transform branches on.
+	// Branches is the other pairs of these, and every ordinary value beside every toggle
+	// that the transform branches on.
 	Branches
 	// Triples is every three such toggles.
 	Triples
@@ -47,6 +48,7 @@ type Plan struct {
 	toggles           []*Choice
 	banned            map[*Choice][][]*Choice
 	needs             map[*Choice]*Choice
+	served            map[*Choice]int
 	seeds             []Row
 	rows              int
 }
@@ -56,7 +58,7 @@ func (s *Space) Plan() *Plan {
 	p := &Plan{
 		space: s, random: rand.New(rand.NewPCG(1, 1)), covered: map[combination]int{},
 		paired: make([]bool, len(s.Fields)), branching: make([]bool, len(s.Fields)),
-		banned: map[*Choice][][]*Choice{}, needs: map[*Choice]*Choice{},
+		banned: map[*Choice][][]*Choice{}, needs: map[*Choice]*Choice{}, served: map[*Choice]int{},
 	}
 	for _, seed := range s.options.Seeds {
 		p.seeds = append(p.seeds, s.Like(seed, 0))
@@ -96,9 +98,9 @@ func (p *Plan) goalOf(a, b *Choice) (Goal, bool) {
 	switch most := max(a.role, b.role); {
 	case a.id == 0 || b.id == 0 || a.Field == b.Field || !p.paired[a.Field.index] || !p.paired[b.Field.index] || most >= hostile:
 		return 0, false
-	case most <= extreme:
+	case most == toggle || most == extreme && (a.role == toggle || b.role == toggle || a.Field.Schema.Type == b.Field.Schema.Type):
 		return Pairs, true
-	case most == ordinary && (p.toggling(a) || p.toggling(b)):
+	case most == extreme || most == ordinary && (p.toggling(a) || p.toggling(b)):
 		return Branches, true
 	}
 	return AllPairs, p.space.options.Deep
@@ -189,18 +191,6 @@ func (p *Plan) Avoid(choices []*Choice) {
 	}
 }
 
-// Avoids reports whether a row holds choices that are to be avoided.
-func (p *Plan) Avoids(row Row) bool {
-	d := &draft{plan: p, row: make(Row, len(row))}
-	active := row.Active()
-	for _, c := range active {
-		d.row[c.Field.index] = c
-	}
-	return slices.ContainsFunc(active, func(c *Choice) bool {
-		return d.banned(c) || p.needs[c] != nil && d.row.Of(p.needs[c].Field) != p.needs[c]
-	})
-}
-
 // Refuse is Avoid for choices that a rule refuses. One that is refused only for want of another,
 // as a switch for want of its setting, is given that companion from now on. Companions are
 // looked for among the fields that related accepts, and asked of accepted.
@@ -209,12 +199,14 @@ func (p *Plan) Refuse(choices []*Choice, related func(*Field) bool, accepted fun
 	if len(choices) == 1 && p.needs[choices[0]] == nil {
 		c, tries := choices[0], 0
 		for _, f := range p.space.Fields[1:] {
-			for _, other := range f.Choices {
+			// What served another value of the same field is the best guess.
+			for _, other := range slices.SortedStableFunc(slices.Values(f.Choices), func(a, b *Choice) int { return p.served[b] - p.served[a] }) {
 				if f == c.Field || c.Field.Below(f) || other.role > extreme || other == p.space.base.Of(f) || tries == mostTries || !related(f) {
 					continue
 				}
 				if tries++; accepted(p.space.base.With(c, other)) {
 					p.needs[c] = other
+					p.served[other]++
 					return
 				}
 			}

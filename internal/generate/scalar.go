@@ -165,9 +165,9 @@ func (f *Field) addKnown() {
 // firstOr returns the role for a field's first value, or else the given one.
 func (f *Field) firstOr(later role) role {
 	switch {
-	case f.values() > 0:
+	case f.values() > 0 || f.Default != nil:
 		return later
-	case f.Default == nil && len(f.Choices) > 0:
+	case len(f.Choices) > 0:
 		return toggle
 	}
 	return extreme

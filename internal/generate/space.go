@@ -249,7 +249,8 @@ func (s *Space) addSizes(f *Field, least, most *int64) {
 		if count < low || count > high || isDefault || slices.ContainsFunc(f.Choices, func(c *Choice) bool { return c.Kind == Items && c.Count == count }) {
 			return
 		}
-		if count > max(low, packedItems) {
+		// Sizes multiply where collections nest.
+		if count > max(low, packedItems) || count > max(low, 1) && f.nested() {
 			role = costly
 		}
 		f.Choices = append(f.Choices, &Choice{Kind: Items, Count: count, role: role, Free: most == nil && count > low+3})
@@ -281,7 +282,7 @@ func size(collection any) int {
 // addRepeats leaves out the repeats that the list's type forbids.
 func addRepeats(f *Field) {
 	schema := f.Schema
-	if schema.MaxItems != nil && *schema.MaxItems < 2 {
+	if schema.MaxItems != nil && *schema.MaxItems < 2 || f.nested() {
 		return
 	}
 	count := 2
@@ -301,6 +302,9 @@ func addRepeats(f *Field) {
 
 func (f *Field) scalar() bool { return f.member == nil && f.Schema.Type != "object" }
 
+// nested reports whether the field lies within three collections or more.
+func (f *Field) nested() bool { return strings.Count(f.String(), "*") >= 3 }
+
 // IsMap reports whether the field's members have keys.
 func (f *Field) IsMap() bool { return f.key != nil }
 
@@ -315,9 +319,9 @@ func (f *Field) Below(other *Field) bool {
 }
 
 // String names the field as spec.ports[*].name.
-func (f *Field) String() string {
-	return strings.NewReplacer("[0]", "[*]", `["*"]`, ".*").Replace(f.Path.String())
-}
+func (f *Field) String() string { return wildcards.Replace(f.Path.String()) }
+
+var wildcards = strings.NewReplacer("[0]", "[*]", `["*"]`, ".*")
 
 const celString = `"(?:[^"\\]|\\.)*"`
 

@@ -16,6 +16,7 @@ import (
 // value lands in a render, and proposes those that stand beside it: in the same list, as keys of
 // the same map, or as names of the same kind. That works through any helper or library.
 type collisions struct {
+	hints    *generate.Hints
 	waiting  []generate.Row
 	proposed map[proposal]bool
 	perField map[*generate.Field]int
@@ -26,62 +27,81 @@ type proposal struct {
 	value any
 }
 
-// mostPerField keeps one long list from using up the budget.
-const mostPerField = 8
+// These keep a long list, or a wide schema, from using up the budget.
+const (
+	mostPerField = 8
+	mostLeaves   = 200
+	mostMembers  = 200
+)
 
 func (c *collisions) note(row generate.Row, r *stage.Render) {
-	if c.proposed == nil {
-		c.proposed, c.perField = map[proposal]bool{}, map[*generate.Field]int{}
-	}
+	several := slices.DeleteFunc(row.Active(), func(around *generate.Choice) bool { return around.Count < 2 })
 	leaves := slices.DeleteFunc(row.Leaves(), func(leaf generate.Leaf) bool {
 		f := leaf.Choice.Field
 		return len(f.Schema.Enum) > 0 || f.Schema.Type == "boolean" || !isScalar(leaf.Value) || c.perField[f] >= mostPerField ||
 			// A second member is another generated value, and Repeated has tried that clash.
-			slices.ContainsFunc(row.Active(), func(around *generate.Choice) bool { return around.Count > 1 && f.Below(around.Field) })
+			slices.ContainsFunc(several, func(around *generate.Choice) bool { return f.Below(around.Field) })
 	})
 	if len(leaves) == 0 {
 		return
 	}
-	for _, group := range neighbours(r) {
-		for _, leaf := range leaves {
-			for _, value := range clashing(leaf.Value, group) {
-				f := leaf.Choice.Field
-				if p := (proposal{f, value}); !c.proposed[p] && c.perField[f] < mostPerField {
-					if c.proposed[p] = true; f.Admits(value) {
-						c.perField[f]++
-						c.waiting = append(c.waiting, row.With(f.Exact(value)))
-					}
+	groups := neighbours(r)
+	for _, leaf := range leaves[:min(mostLeaves, len(leaves))] {
+		f := leaf.Choice.Field
+		for _, value := range c.clashing(leaf, groups) {
+			if p := (proposal{f, value}); !c.proposed[p] && c.perField[f] < mostPerField {
+				if c.proposed[p] = true; f.Admits(value) {
+					c.perField[f]++
+					c.waiting = append(c.waiting, row.With(f.Exact(value)))
 				}
 			}
 		}
 	}
 }
 
-// clashing returns the values that would turn a member of the group that holds own into another.
-func clashing(own any, group []any) (values []any) {
-	text := fmt.Sprint(own)
-	_, isText := own.(string)
-	for _, member := range group {
-		before, after, found := strings.Cut(fmt.Sprint(member), text)
-		// A short value is found by chance within others.
-		if !found || text == "" || len(text) < 3 && before+after != "" {
-			continue
+// clashing returns the values with which a leaf would land on one of its neighbours.
+func (c *collisions) clashing(leaf generate.Leaf, groups [][]string) (values []any) {
+	if text, ok := leaf.Value.(string); ok {
+		for _, other := range beside(text, groups) {
+			values = append(values, other)
 		}
-		for _, other := range group {
-			rest, hasPrefix := strings.CutPrefix(fmt.Sprint(other), before)
-			rest, hasSuffix := strings.CutSuffix(rest, after)
-			if !hasPrefix || !hasSuffix || rest == text {
-				continue
-			}
-			if n, err := strconv.ParseInt(rest, 10, 64); isText {
-				values = append(values, rest)
-			} else if err == nil {
-				values = append(values, n)
-			}
-		}
+	}
+	own, ok := leaf.Value.(int64)
+	if !ok {
 		return values
 	}
-	return nil
+	// A number may land with a constant added, as the port after another does.
+	offsets := []int64{0}
+	for _, n := range c.hints.Numbers(leaf.Choice.Field.Name) {
+		offsets = append(offsets, int64(n), -int64(n))
+	}
+	for _, offset := range offsets {
+		for _, other := range beside(strconv.FormatInt(own+offset, 10), groups) {
+			if n, err := strconv.ParseInt(other, 10, 64); err == nil && !slices.Contains(offsets, n-own) {
+				values = append(values, n-offset)
+			}
+		}
+	}
+	return values
+}
+
+// beside returns what would have to stand for text, in a member of a group, to make it another member.
+func beside(text string, groups [][]string) (others []string) {
+	for _, group := range groups {
+		// A short text is found by chance within others.
+		i := slices.IndexFunc(group, func(member string) bool { return member == text || len(text) > 2 && strings.Contains(member, text) })
+		if i < 0 {
+			continue
+		}
+		before, after, _ := strings.Cut(group[i], text)
+		for _, member := range group {
+			rest, hasPrefix := strings.CutPrefix(member, before)
+			if rest, hasSuffix := strings.CutSuffix(rest, after); hasPrefix && hasSuffix && rest != text {
+				others = append(others, rest)
+			}
+		}
+	}
+	return others
 }
 
 // identifying are the fields by which the items of a list usually have to differ.
@@ -91,8 +111,12 @@ func identifying(key string) bool {
 }
 
 // neighbours returns the groups of values in a render that may have to differ from each other.
-func neighbours(r *stage.Render) (groups [][]any) {
-	add := func(group []any) {
+func neighbours(r *stage.Render) (groups [][]string) {
+	add := func(members []any) {
+		var group []string
+		for _, member := range members[:min(mostMembers, len(members))] {
+			group = append(group, fmt.Sprint(member))
+		}
 		if len(group) > 1 {
 			groups = append(groups, group)
 		}

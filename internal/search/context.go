@@ -100,7 +100,7 @@ func (s *searcher) keepSelecting(seeds []seed) {
 				continue
 			}
 			for _, other := range f.Choices {
-				if other != kept && other.Value != nil {
+				if other != kept {
 					s.plan.Avoid([]*generate.Choice{like[0], other})
 				}
 			}

@@ -118,10 +118,28 @@ func (w *witness) simplify() {
 			_ = slices.ContainsFunc(offered[:min(3, len(offered))], func(c *generate.Choice) bool { return w.swap(i, c) })
 		}
 	}
+	w.dropNumber()
 	slices.SortStableFunc(w.culprits, func(a, b *generate.Choice) int {
 		return slices.Index(w.space.Fields, a.Field) - slices.Index(w.space.Fields, b.Field)
 	})
 	w.set(slices.Compact(w.culprits))
+}
+
+// dropNumber looks for one number at a bound that does what two did together.
+func (w *witness) dropNumber() {
+	isNumber := func(c *generate.Choice) bool { return c.Kind == generate.Number }
+	rest := slices.DeleteFunc(slices.Clone(w.culprits), isNumber)
+	if len(w.culprits)-len(rest) != 2 {
+		return
+	}
+	for _, c := range w.culprits {
+		for _, bound := range c.Field.Bounds() {
+			if fewer := append(slices.Clip(rest), bound); w.shows(w.space.Base().With(fewer...)) {
+				w.set(fewer)
+				return
+			}
+		}
+	}
 }
 
 // loose returns a choice that the fault depends on and that the schema does not offer, or nil.
@@ -140,7 +158,10 @@ func (w *witness) loose() *generate.Choice {
 // matters reports whether a free value has a part in the fault, or any other would do as well.
 func (w *witness) matters(c *generate.Choice) bool {
 	own := w.try(w.input).fault(w.id)
-	repeated := slices.ContainsFunc(w.culprits, func(around *generate.Choice) bool { return around.Count > 1 && c.Field.Below(around.Field) })
+	repeated := slices.ContainsFunc(w.culprits, func(around *generate.Choice) bool { return around.Count == 2 && c.Field.Below(around.Field) })
+	if repeated && slices.ContainsFunc(c.Others(), func(other *generate.Choice) bool { return w.shows(w.row.With(other)) }) {
+		return false
+	}
 	alike := 0
 	for _, other := range c.Others() {
 		t := w.try(w.with(w.row.With(other)))
@@ -149,7 +170,7 @@ func (w *witness) matters(c *generate.Choice) bool {
 			return true
 		case f == nil:
 			// Another fault hides this one.
-		case !repeated && (f.value != own.value || f.Message != own.Message || f.fatal && choosesBranch(f.Message)):
+		case f.value != own.value || f.Message != own.Message || f.fatal && choosesBranch(f.Message):
 			return true
 		default:
 			alike++

@@ -35,10 +35,19 @@ type fault struct {
 // faultID is equal for faults with one cause, whatever the input.
 type faultID struct {
 	rule, cause string
+	severity    lint.Severity
 	place       source.Place
 }
 
-func idOf(f lint.Finding) faultID { return faultID{f.Rule, f.Cause, f.Place} }
+// idOf takes the cause only from the API server's refusals. Other rules may put a value into
+// theirs, and would then have a new one for every input.
+func idOf(f lint.Finding) faultID {
+	id := faultID{rule: f.Rule, severity: f.Severity, place: f.Place}
+	if f.Rule == "object/invalid" {
+		id.cause = f.Cause
+	}
+	return id
+}
 
 // known is what the fixtures have shown already.
 type known struct {

@@ -159,6 +159,9 @@ func (w *witness) condition(c *generate.Choice) string {
 	case c.Kind == generate.Items:
 		return fmt.Sprintf("%s has %d members", name, c.Count)
 	}
+	if c.Free && !w.matters(c) && c.Field.Default == nil && c.Field.Choices[0].Kind == generate.Absent {
+		return name + verb + "set"
+	}
 	if text, _ := c.Value.(string); len(text) > longQuote {
 		return fmt.Sprintf("%s has %d characters", name, utf8.RuneCountInString(text))
 	}

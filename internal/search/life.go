@@ -17,7 +17,7 @@ import (
 
 // tryLife replays the life of a composite, where the module can tell one reconcile from the next.
 func (s *searcher) tryLife(rich *trial) {
-	if s.CUE.Observes() || len(s.CUE.Declarations().Kinds) > 0 {
+	if s.CUE.Observes() || len(s.CUE.Declarations().Kinds) > 0 || len(s.contexts[rich.row.Context()].cluster) > 0 {
 		s.try(input{row: rich.row, life: true})
 		s.explainRest()
 	}
@@ -112,6 +112,9 @@ func (l *life) add(f fault) {
 // report adds a fault of the search's own, about a resource.
 func (l *life) report(rule string, at lint.Place, o *stage.Object, seen observed, message string, related ...lint.Related) {
 	f := lint.Finding{Rule: rule, Severity: lint.Warning, Place: at, Resource: o.Key, Cause: "life", Message: message, Related: related}
+	if rule == RuleWithdrawn {
+		f.Remedy = fmt.Sprintf("keep rendering it once it exists: add `|| input.observedResources[%q] != _|_` to its guard", o.Key)
+	}
 	l.add(fault{Finding: f, id: idOf(f), observed: seen})
 }
 

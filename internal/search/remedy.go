@@ -57,7 +57,7 @@ func (w *witness) narrow(loose *generate.Choice) remedy {
 	f := w.try(w.input).fault(w.id)
 	for _, c := range culprits {
 		// The first value of a field may fail only because the field is there.
-		if (c.Kind == generate.Text || c.Kind == generate.Long) && (c == loose || !c.Free && w.otherPasses(c) != nil) || c.Kind == generate.Repeated || isEmpty(c) {
+		if (c.Kind == generate.Text || c.Kind == generate.Long) && (c == loose || !c.Free && !c.Known && w.otherPasses(c) != nil) || c.Kind == generate.Repeated || isEmpty(c) {
 			return constraintOn(c, f)
 		}
 	}
@@ -122,12 +122,16 @@ func (w *witness) narrowNumber(c *generate.Choice) remedy {
 	fails := func(n int64) bool { return w.shows(w.row.With(at(n))) }
 	good, bad := int64(math.Round(from/step)), int64(to/step)
 	outward := sign(bad - good)
+	// Two fields that must differ fail together anywhere, and either can make way.
+	if other := w.partner(c, to, func(other *generate.Choice) bool {
+		beside := other.Field.Exact(at(bad - outward).Value)
+		return !fails(bad-outward) && w.passes(w.row.With(beside)) && w.shows(w.row.With(beside, at(bad-outward)))
+	}); other != nil {
+		return comparing(f, "!=", other)
+	}
 	if f.Admits(at(bad+outward).Value) && !fails(bad+outward) && !fails(bad-outward) {
 		if fails(bad+2*outward) || fails(bad-2*outward) {
 			return narrowing(f, "the values that work")
-		}
-		if other := w.partner(c, to, func(other *generate.Choice) bool { return w.otherPasses(other) != nil }); other != nil {
-			return comparing(f, "!=", other)
 		}
 		return narrowing(f, "!="+compact(c.Value))
 	}
@@ -291,7 +295,9 @@ func constraintOn(c *generate.Choice, fault *fault) remedy {
 			return narrowing(f, shape.constraint)
 		}
 	}
-	if text == "" || strings.Contains(strings.ToLower(fault.Message), "duplicate") || strings.Contains(fault.Message, "conflicting values") || fault.Rule == "compose/duplicate" {
+	clashes := strings.Contains(fault.Rule+fault.Message, "duplicate") || strings.Contains(fault.Message, "conflicting values")
+	// A fixture's value may be a secret.
+	if text == "" || clashes && !c.Known {
 		return narrowing(f, "!="+compact(text))
 	}
 	return narrowing(f, "a pattern that admits only what works")

@@ -63,7 +63,7 @@ type searcher struct {
 
 	trials map[trialKey]*trial
 	// spent is the cost of all renders, and spentExplaining of those that only shrank a finding.
-	spent, spentExplaining, inputs int
+	spent, spentExplaining, lastSize, inputs int
 	// proven holds the choices that some sound render had.
 	proven map[*generate.Choice]bool
 	// unexplained holds trials with a fault that may be new.
@@ -85,15 +85,16 @@ func Run(p *lint.Pass) Result {
 		return Result{} // every fixture fails to render, and says why
 	}
 	s := &searcher{
-		Pass: p, limits: limits, contexts: contexts, hints: Hints(p.Module), known: newKnown(p), seen: newSightings(p.Module),
-		trials: map[trialKey]*trial{}, proven: map[*generate.Choice]bool{}, found: map[faultID]*Found{}, collisions: &collisions{},
+		Pass: p, limits: limits, contexts: contexts, hints: Hints(p.Module), known: newKnown(p),
+		trials: map[trialKey]*trial{}, proven: map[*generate.Choice]bool{}, found: map[faultID]*Found{},
 	}
+	s.collisions = &collisions{hints: s.hints, proposed: map[proposal]bool{}, perField: map[*generate.Field]int{}}
 	options := generate.Options{Hints: s.hints, Contexts: len(contexts), Deep: p.Search() == stage.SearchDeep}
 	for _, seed := range seeds {
 		options.Seeds = append(options.Seeds, seed.spec)
 	}
 	s.space = generate.New(p.XRD.Spec, options)
-	s.plan = s.space.Plan()
+	s.plan, s.seen = s.space.Plan(), newSightings(p.Module, s.space)
 	s.keepSelecting(seeds)
 	incomplete := s.run(seeds)
 	return Result{Found: merged(s.order), Inputs: s.inputs, Incomplete: incomplete, Keys: s.seen.fixedKeys}

@@ -5,16 +5,20 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/generate"
+	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/stage"
 )
 
 // sightings is what the renders have shown so far, the fixtures' included.
 type sightings struct {
 	module *stage.Module
+	// vocabulary holds the field names and enum values of the schema, and the keys that the module spells out.
+	vocabulary map[string]bool
 	// shown holds each key, kind and hint, and each kind that is required.
 	shown map[string]bool
 	// ready holds every key, and whether it was ever ready. waiting has the first of the others.
@@ -37,8 +41,20 @@ type candidate struct {
 	size  int
 }
 
-func newSightings(m *stage.Module) *sightings {
+func newSightings(m *stage.Module, space *generate.Space) *sightings {
 	s := &sightings{module: m, shown: map[string]bool{}, ready: map[string]bool{}, waiting: map[string]*stage.Object{}, written: map[string]bool{}}
+	s.vocabulary = map[string]bool{}
+	for _, f := range space.Fields {
+		s.vocabulary[f.Name] = true
+		for _, c := range f.Choices {
+			if c.Kind == generate.Literal {
+				s.vocabulary[fmt.Sprint(c.Value)] = true
+			}
+		}
+	}
+	for _, key := range m.Refs().Labels(refs.Path{"out", "resources"}) {
+		s.vocabulary[key] = true
+	}
 	for _, r := range m.Renders() {
 		s.see(r, nil)
 		fieldpath.Walk(r.Input.Spec, func(_ fieldpath.Path, value any) bool {
@@ -52,8 +68,8 @@ func newSightings(m *stage.Module) *sightings {
 }
 
 // note records a generated render. A sound one may be picked to be looked at more closely.
-func (s *sightings) note(t *trial, r *stage.Render, sound bool) {
-	keys, news := s.see(r, t.row.Leaves())
+func (s *sightings) note(t *trial, spec engine.Object, r *stage.Render, sound bool) {
+	keys, news := s.see(r, s.invented(spec))
 	if news {
 		s.module.Remember(r)
 	}
@@ -67,14 +83,14 @@ func (s *sightings) note(t *trial, r *stage.Render, sound bool) {
 }
 
 // see returns the render's fixed keys, and whether it shows something new.
-func (s *sightings) see(r *stage.Render, leaves []generate.Leaf) (keys []string, news bool) {
+func (s *sightings) see(r *stage.Render, invented []string) (keys []string, news bool) {
 	if r.Result == nil {
 		return nil, false
 	}
 	show := func(what string) { news, s.shown[what] = news || !s.shown[what], true }
 	for _, o := range r.Objects() {
 		key := o.Key
-		if generated(key, leaves) {
+		if !s.vocabulary[key] && madeFrom(key, invented) {
 			key = "*"
 		} else if keys = append(keys, key); r.Generated && !slices.Contains(s.fixedKeys, key) {
 			s.fixedKeys = append(s.fixedKeys, key)
@@ -103,16 +119,23 @@ func (s *sightings) see(r *stage.Render, leaves []generate.Leaf) (keys []string,
 	return keys, news
 }
 
-// generated reports whether a resource key seems to be made from a value of the spec.
-func generated(key string, leaves []generate.Leaf) bool {
-	return slices.ContainsFunc(leaves, func(leaf generate.Leaf) bool {
-		text, isText := leaf.Value.(string)
-		if !isText {
-			return leaf.Choice.Kind == generate.Number && strings.ContainsAny(key[max(0, len(key)-1):], "0123456789")
+// invented returns the texts in a generated spec, map keys included, that are not the schema's own.
+func (s *sightings) invented(spec engine.Object) (texts []string) {
+	fieldpath.Walk(spec, func(at fieldpath.Path, value any) bool {
+		text, _ := value.(string)
+		if texts = append(texts, text); len(at) > 0 {
+			texts = append(texts, at[len(at)-1].Key)
 		}
-		// The members of a collection after the first have values too.
-		inCollection := strings.Contains(leaf.Choice.Field.String(), "*") || leaf.Choice.Field.IsKey
-		return leaf.Choice.Kind != generate.Literal && leaf.Choice.Kind != generate.Absent && (text != "" && strings.Contains(key, text) || inCollection && text == "")
+		return true
+	})
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" || s.vocabulary[text] })
+}
+
+// madeFrom reports whether a resource key seems to be made from one of the texts, or by counting.
+func madeFrom(key string, texts []string) bool {
+	words := strings.FieldsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return len(words) == 0 || strings.Trim(words[len(words)-1], "0123456789") == "" || slices.ContainsFunc(texts, func(text string) bool {
+		return slices.Contains(words, text) || len(text) > 2 && strings.Contains(key, text)
 	})
 }
 

@@ -96,8 +96,8 @@ func (s *searcher) tryAll(all []input) []*trial {
 		trials[i] = &trial{input: in, outcome: s.trials[key].outcome}
 	}
 	s.Run.Parallel(len(fresh), func(i int) { s.evaluate(fresh[i], specs[i]) })
-	for _, t := range fresh {
-		s.note(t)
+	for i, t := range fresh {
+		s.note(t, specs[i])
 	}
 	return trials
 }
@@ -124,16 +124,20 @@ func (s *searcher) evaluate(t *trial, spec engine.Object) {
 	}
 }
 
-func (s *searcher) note(t *trial) {
+func (s *searcher) note(t *trial, spec engine.Object) {
 	for _, r := range t.renders {
 		s.inputs++
-		s.spent += 1 + len(r.Objects())
-		s.seen.note(t, r, !t.life && t.name == "" && s.sound(t))
+		// A render that fails has cost as much as the last that did not.
+		if r.Err == nil {
+			s.lastSize = len(r.Objects())
+		}
+		s.spent += 1 + s.lastSize
+		s.seen.note(t, spec, r, t.offered() && s.sound(t))
 	}
 	if len(t.faults) > 0 {
 		s.unexplained = append(s.unexplained, t)
 	}
-	if len(t.renders) == 1 && t.name == "" && s.sound(t) {
+	if t.offered() && len(t.renders) == 1 && s.sound(t) {
 		s.collisions.note(t.row, t.renders[0])
 		for _, c := range t.row.Active() {
 			s.proven[c] = true
