@@ -1,7 +1,7 @@
 package rules_test
 
 import (
-	"fmt"
+	"encoding/json"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -39,9 +39,9 @@ resources: {}
 	if err != nil {
 		t.Fatal(err)
 	}
-	text := fmt.Sprint(report.Findings)
-	if !strings.Contains(text, `"port":0`) || strings.Contains(text, "q7z") || strings.Contains(text, "marker-token") {
-		t.Errorf("findings: %s", text)
+	data, err := json.Marshal(report.Findings)
+	if text := string(data); err != nil || !strings.Contains(text, "spec.port is 0") || strings.Contains(text, "q7z") || strings.Contains(text, "marker-token") {
+		t.Errorf("findings: %s, %v", text, err)
 	}
 }
 
