@@ -77,6 +77,7 @@ func TestValues(t *testing.T) {
 		{field: `x: =~"^(small|medium|large)$"`, offered: []string{`"small"`, `"medium"`, `"large"`}},
 		{field: `x: =~"^([a-z]+\\.)+com$" & strings.MaxRunes(100)`, offered: []string{`"[a-z]{64,}\.com"`, `"([a-z]+\.){40,}com"`}},
 		{field: `x: =~"^[a-z]"`, offered: []string{`".* .*"`}},
+		{field: `x: =~"^(/[a-z.]+)+$"`, offered: []string{`".*/\.\."`}},
 		{field: `x: strings.HasSuffix(".io") & strings.HasPrefix("api.")`, offered: []string{`"api\..*\.io"`}},
 		{field: `x: net.IPCIDR`, offered: []string{`"[0-9.]+/\d+"`, `".*:.*/\d+"`}},
 		{field: `x: time.Time`, offered: []string{`"2024-.*Z"`}},

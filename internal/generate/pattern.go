@@ -227,7 +227,7 @@ func (p *pattern) styles(deep bool) []style {
 		styles[0].role = ordinary
 	}
 	// Exactly two dots mean something in a path.
-	if admits('.') && admits('/') {
+	if admits('.') && (admits('/') || strings.Contains(p.tree.String(), "/")) {
 		styles = append(styles, style{each: 1, prefer: ".", role: extra})
 	}
 	if admits('9') || admits('0') {
