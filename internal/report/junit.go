@@ -33,6 +33,7 @@ type (
 		File      string        `xml:"file,attr,omitempty"`
 		Line      int           `xml:"line,attr,omitempty"`
 		Failure   *junitFailure `xml:"failure"`
+		Error     *junitFailure `xml:"error"`
 		Output    string        `xml:"system-out,omitempty"`
 	}
 	junitFailure struct {
@@ -56,6 +57,10 @@ func writeJUnit(w io.Writer, r *lint.Report, opts Options) error {
 		}
 		suite.add(f, fails(f, opts.FailOn))
 	}
+	if opts.Incomplete {
+		unmade := &junitFailure{Message: "some check could not be made", Type: "incomplete"}
+		general.Cases, general.Errors = append(general.Cases, junitCase{Name: "check", ClassName: general.Name, Error: unmade}), 1
+	}
 	if len(general.Cases) > 0 {
 		suites = append(suites, general)
 	}
@@ -67,6 +72,7 @@ func writeJUnit(w io.Writer, r *lint.Report, opts Options) error {
 		suite.Tests = len(suite.Cases)
 		all.Tests += suite.Tests
 		all.Failures += suite.Failures
+		all.Errors += suite.Errors
 		all.Suites = append(all.Suites, suite)
 	}
 	data, err := xml.MarshalIndent(all, "", "  ")

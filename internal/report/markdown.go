@@ -24,6 +24,8 @@ func Markdown(r *lint.Report, opts Options) string {
 	verdict := "✅ %s passed: %s"
 	if Failed(r, opts.FailOn) {
 		verdict = "❌ %s failed: %s"
+	} else if opts.Incomplete {
+		verdict = "⚠️ %s could not check everything: %s"
 	}
 	head := fmt.Sprintf("## "+verdict+"\n\nChecked %s.\n", Prose(cmp.Or(opts.Title, "cuegate")), Counts(r), checked(r))
 	for _, note := range opts.Notes {

@@ -25,7 +25,7 @@ type Options struct {
 	Color bool
 	// FailOn is the mildest severity that fails the check, or Never. It defaults to lint.Error.
 	FailOn lint.Severity
-	// Incomplete says that some check could not be made, so text must not call the report a pass.
+	// Incomplete says that some check could not be made, so no format may call the report a pass.
 	Incomplete bool
 	// Version is cuegate's version, for SARIF.
 	Version string
@@ -54,7 +54,7 @@ func Write(w io.Writer, format string, r *lint.Report, opts Options) error {
 	case "text":
 		return writeText(w, r, opts)
 	case "json":
-		return writeJSON(w, withLists(r))
+		return writeJSON(w, jsonReport{Report: withLists(r), Incomplete: opts.Incomplete})
 	case "github":
 		return writeGitHub(w, r, opts)
 	case "sarif":
@@ -121,6 +121,11 @@ func writeJSON(w io.Writer, v any) error {
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", "  ")
 	return enc.Encode(v)
+}
+
+type jsonReport struct {
+	lint.Report
+	Incomplete bool `json:"incomplete,omitempty"`
 }
 
 // withLists returns a copy of r whose empty lists print as [], never as null.

@@ -77,7 +77,17 @@ FAIL 1 error, 1 warning (checked 2 modules, 2 fixtures, 1 object, 40 generated i
 }
 
 func TestAnIncompleteCheckIsNoPass(t *testing.T) {
-	equal(t, strings.Fields(printed(t, "text", &lint.Report{}, Options{Incomplete: true}))[0], "INCOMPLETE")
+	marks := map[string]string{
+		"text": "INCOMPLETE", "github": "INCOMPLETE", "json": `"incomplete": true`, "sarif": `"executionSuccessful": false`,
+		"junit": `<testsuites name="cuegate" tests="1" failures="0" errors="1">`, "markdown": "could not check everything",
+	}
+	for _, format := range Formats {
+		for _, incomplete := range []bool{true, false} {
+			if got := printed(t, format, &lint.Report{}, Options{Incomplete: incomplete}); strings.Contains(got, marks[format]) != incomplete {
+				t.Errorf("%s, where Incomplete is %t:\n%s", format, incomplete, got)
+			}
+		}
+	}
 }
 
 func TestUnderline(t *testing.T) {

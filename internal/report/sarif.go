@@ -25,8 +25,12 @@ type (
 		Tool struct {
 			Driver sarifDriver `json:"driver"`
 		} `json:"tool"`
-		ColumnKind string        `json:"columnKind"`
-		Results    []sarifResult `json:"results"`
+		Invocations []sarifInvocation `json:"invocations,omitempty"`
+		ColumnKind  string            `json:"columnKind"`
+		Results     []sarifResult     `json:"results"`
+	}
+	sarifInvocation struct {
+		Successful bool `json:"executionSuccessful"`
 	}
 	sarifDriver struct {
 		Name    string      `json:"name"`
@@ -102,6 +106,9 @@ func sarif(r *lint.Report, opts Options) sarifLog {
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
 	for _, f := range GravestFirst(r.Findings)[:min(len(r.Findings), maxSARIFResults)] {
 		run.Results = append(run.Results, sarifResultOf(f, ruleIndex(Rule{ID: f.Rule})))
+	}
+	if opts.Incomplete {
+		run.Invocations = []sarifInvocation{{Successful: false}}
 	}
 	run.Tool.Driver = driver
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
