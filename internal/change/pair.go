@@ -79,7 +79,7 @@ func samePackage(a, b discover.Target) bool {
 func (b *Base) gitMoved(was, is discover.Target) bool {
 	files := []string{was.Bundle}
 	if was.Bundle == "" {
-		files, _ = filepath.Glob(filepath.Join(was.Dir, "*.cue"))
+		files = discover.PackageFiles(was.Dir)
 	}
 	moves := 0
 	for _, change := range b.changes {

@@ -204,15 +204,24 @@ func isAPI(dir string) bool {
 	return seen["#API"] && seen["out"]
 }
 
+// PackageFiles returns the CUE files directly in dir.
+func PackageFiles(dir string) []string {
+	var files []string
+	entries, _ := os.ReadDir(dir) // what cannot be read fails the load
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".cue" {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return files
+}
+
 // Text returns the CUE files directly in dir, one after another.
 func Text(dir string) []byte {
 	var text []byte
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == ".cue" {
-			data, _ := source.ReadText(filepath.Join(dir, entry.Name()))
-			text = append(append(text, data...), '\n')
-		}
+	for _, file := range PackageFiles(dir) {
+		data, _ := source.ReadText(file)
+		text = append(append(text, data...), '\n')
 	}
 	return text
 }

@@ -31,8 +31,7 @@ func Write(dir string, files Files) (written []string, err error) {
 	for name, data := range files {
 		all[filepath.Join(dir, filepath.FromSlash(name))] = data
 	}
-	taken, _ := filepath.Glob(filepath.Join(dir, "*.cue"))
-	for _, path := range append(slices.Sorted(maps.Keys(all)), taken...) {
+	for _, path := range append(slices.Sorted(maps.Keys(all)), discover.PackageFiles(dir)...) {
 		if source.Exists(path) {
 			return nil, fmt.Errorf("%s exists, so nothing was written; name a new folder", path)
 		}
