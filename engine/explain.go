@@ -49,7 +49,7 @@ func (r *rendering) cueError(stage Stage, err error) *Error {
 		}
 		explained++
 		p := r.explain(r.telling(byPath[path]), censor)
-		if !slices.ContainsFunc(problems, func(q Problem) bool { return sameLine(q.Place, p.Place) && stage != StageInput }) {
+		if !slices.ContainsFunc(problems, func(q Problem) bool { return source.SameLine(q.Place, p.Place) && stage != StageInput }) {
 			problems = append(problems, p)
 		}
 	}
@@ -141,7 +141,7 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 
 	const most = 3
 	for _, at := range own {
-		known := func(other Place) bool { return sameLine(other, at) }
+		known := func(other Place) bool { return source.SameLine(other, at) }
 		if len(p.Related) < most && !known(p.Place) && !slices.ContainsFunc(p.Related, known) {
 			p.Related = append(p.Related, at)
 		}
@@ -158,8 +158,6 @@ func (r *rendering) findFailed(path Path) locate.Spot {
 	}
 	return spot
 }
-
-func sameLine(a, b Place) bool { return a.File == b.File && a.Line == b.Line }
 
 // origin returns the innermost of the author's expressions that an error has passed through.
 // An interpolation or a call only passes on the fault of what is put into it.

@@ -50,7 +50,7 @@ func (b *Base) reach(t discover.Target) *reach {
 func bundleReach(t discover.Target) *reach {
 	r := &reach{trees: stage.BundleSources(t.Bundle)}
 	for _, tree := range r.trees {
-		r.linked = append(r.linked, resolved(tree))
+		r.linked = append(r.linked, source.Resolve(tree))
 	}
 	return r
 }
@@ -59,7 +59,7 @@ func bundleReach(t discover.Target) *reach {
 func (r *reach) read(dir, root, self string) {
 	for ; !r.packages[dir] && source.Within(dir, root); dir = filepath.Dir(dir) {
 		r.packages[dir] = true
-		if real := resolved(dir); real != dir {
+		if real := source.Resolve(dir); real != dir {
 			r.linked = append(r.linked, real)
 		}
 		entries, _ := os.ReadDir(dir) // what cannot be read fails the load
@@ -69,7 +69,7 @@ func (r *reach) read(dir, root, self string) {
 			}
 			file := filepath.Join(dir, entry.Name())
 			if r.files = append(r.files, file); !entry.Type().IsRegular() {
-				r.linked = append(r.linked, resolved(file))
+				r.linked = append(r.linked, source.Resolve(file))
 			}
 			text, _ := source.ReadText(file)
 			if bytes.Contains(text, embedAttribute) {
@@ -120,11 +120,4 @@ func (b *Base) inSubmodule(t discover.Target) bool {
 	return slices.ContainsFunc(b.changed, func(path string) bool {
 		return source.Within(t.Dir, path) && source.Exists(filepath.Join(path, ".git"))
 	})
-}
-
-func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
 }

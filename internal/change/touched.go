@@ -56,9 +56,9 @@ func (b *Base) owners() map[string]bool {
 // reconfigured reports a change to the settings that govern or governed the target, or to what
 // they and the target's own links point at.
 func (b *Base) reconfigured(t discover.Target, settings *config.Config) bool {
-	trees := []string{resolved(filepath.Join(t.Dir, stage.CRDFolder)), resolved(filepath.Join(t.Dir, "tests"))}
+	trees := []string{source.Resolve(filepath.Join(t.Dir, stage.CRDFolder)), source.Resolve(filepath.Join(t.Dir, "tests"))}
 	for _, path := range settings.Policy.Admission.Paths {
-		trees = append(trees, resolved(settings.Resolve(path)))
+		trees = append(trees, source.Resolve(settings.Resolve(path)))
 	}
 	return slices.ContainsFunc(b.changed, func(file string) bool {
 		dir := filepath.Dir(file)
@@ -75,7 +75,7 @@ var kindInYAML = regexp.MustCompile(`\bkind["']?\s*:\s*["']?([A-Z][A-Za-z0-9]*)`
 
 // changedKinds returns the kinds that the changed files in a source of CRDs name, or named.
 func (b *Base) changedKinds(tree string) (kinds []string) {
-	tree = resolved(tree)
+	tree = source.Resolve(tree)
 	for _, file := range b.changed {
 		if !source.Within(file, tree) {
 			continue

@@ -68,11 +68,7 @@ func Abs(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return resolved, err
-	}
-	dir, err := Abs(filepath.Dir(path))
-	return filepath.Join(dir, filepath.Base(path)), err
+	return source.Resolve(path), nil
 }
 
 // Skipped reports whether a folder of this name is never searched.

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cuegate/cuegate/internal/source"
 )
 
 // ErrNotRepository says that a folder is in no git work tree.
@@ -32,7 +34,7 @@ func Root(path string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	for _, dir := range []string{path, resolved(path)} {
+	for _, dir := range []string{path, source.Resolve(path)} {
 		for below := ""; dir != below; below, dir = dir, filepath.Dir(dir) {
 			if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
 				return dir, true
@@ -40,17 +42,6 @@ func Root(path string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// resolved follows the symbolic links in as much of an absolute path as exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // Open returns the work tree that holds path, or ErrNotRepository. It does not run git.
@@ -70,7 +61,7 @@ func (r *Repo) Rel(path string) (string, error) {
 	}
 	rel, err := filepath.Rel(r.Root, abs)
 	if err != nil || !filepath.IsLocal(rel) {
-		rel, err = filepath.Rel(resolved(r.Root), resolved(abs))
+		rel, err = filepath.Rel(source.Resolve(r.Root), source.Resolve(abs))
 	}
 	if err != nil || !filepath.IsLocal(rel) {
 		return "", fmt.Errorf("%s is outside the repository at %s", path, r.Root)

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/cuegate/cuegate/internal/source"
 )
 
 // Change is one file that differs. From is "" for a new file, To is "" for a deleted one,
@@ -89,7 +91,7 @@ func (r *Repo) Staged(ctx context.Context) ([]Change, error) {
 		if index, err = filepath.Abs(index); err != nil {
 			return nil, err
 		}
-		if resolved(filepath.Dir(index)) == resolved(dir) {
+		if source.Resolve(filepath.Dir(index)) == source.Resolve(dir) {
 			env = []string{"GIT_INDEX_FILE=" + index}
 		}
 	}

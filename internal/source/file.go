@@ -76,6 +76,17 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// Resolve follows the symbolic links in as much of an absolute path as exists.
+func Resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
 // Within reports whether path is dir or lies below it. Both must be clean and absolute.
 func Within(path, dir string) bool {
 	rel, err := filepath.Rel(dir, path)

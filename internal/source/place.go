@@ -19,6 +19,9 @@ type Place struct {
 // Line is the place of a whole line.
 func Line(file string, line int) Place { return Place{File: file, Line: line} }
 
+// SameLine reports whether two places start on one line.
+func SameLine(a, b Place) bool { return a.File == b.File && a.Line == b.Line }
+
 // IsZero reports whether the place is unknown.
 func (p Place) IsZero() bool { return p.File == "" }
 

@@ -123,5 +123,3 @@ func unknownKey(p *lint.Pass, at fieldpath.Path, key string, value cue.Value, kn
 		})
 	}
 }
-
-func sameLine(a, b lint.Place) bool { return a.File == b.File && a.Line == b.Line }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/refs"
+	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/suggest"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -31,7 +32,7 @@ func checkReferences(p *lint.Pass) error {
 			return
 		}
 		at := locate.Node(use.Node)
-		if !slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Severity == lint.Error && sameLine(f.Place, at) }) {
+		if !slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Severity == lint.Error && source.SameLine(f.Place, at) }) {
 			p.Report(lint.Finding{
 				Place: at, Message: fmt.Sprintf("%s %q, so this is never present%s", what, name, suggest.DidYouMean(name, known)),
 				Fix: replaceOnLine(at, name, suggest.Closest(name, known)),

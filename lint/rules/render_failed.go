@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -55,5 +56,5 @@ func checkFailure(p *lint.Pass, r *stage.Render) {
 
 // failsOn reports whether a render has failed on a place's line, which then needs no second finding.
 func failsOn(p *lint.Pass, at lint.Place) bool {
-	return slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Rule == renderFailedID && sameLine(f.Place, at) })
+	return slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Rule == renderFailedID && source.SameLine(f.Place, at) })
 }
