@@ -3,8 +3,6 @@ package engine_test
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"sync"
@@ -13,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/testtree"
 )
 
 type object = engine.Object
@@ -22,14 +21,7 @@ const moduleFile = "module: \"example.com/app@v0\"\nlanguage: version: \"v0.16.0
 func write(t *testing.T, files map[string]string) string {
 	t.Helper()
 	t.Setenv("CUE_REGISTRY", "none")
-	dir := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
+	return testtree.New(t, files)
 }
 
 // load builds a package whose text starts on line 2.

@@ -13,6 +13,8 @@ import (
 	"cuelang.org/go/mod/modregistry"
 	"cuelang.org/go/mod/module"
 	"cuelang.org/go/mod/modzip"
+
+	"github.com/cuegate/cuegate/internal/testtree"
 )
 
 // Module is a module that was pushed.
@@ -35,17 +37,7 @@ func (r *Registry) PushModule(t testing.TB, dir, version string) Module {
 // PushFiles is PushModule for a module given as file names and their text.
 func (r *Registry) PushFiles(t testing.TB, files map[string]string, version string) Module {
 	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return r.PushModule(t, dir, version)
+	return r.PushModule(t, testtree.New(t, files), version)
 }
 
 // Publish is PushModule outside a test.

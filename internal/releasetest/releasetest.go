@@ -6,9 +6,10 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"maps"
-	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/cuegate/cuegate/internal/testtree"
 )
 
 // ELF writes the headers of a 64-bit Linux program, with segments of the given types, and returns its path.
@@ -46,17 +47,7 @@ func (f Files) With(more Files) Files {
 // Write writes the files into a new folder.
 func Write(t testing.TB, files Files) string {
 	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
+	return testtree.New(t, files)
 }
 
 // ModuleFile returns a cue.mod/module.cue. dependencies holds pairs of a path and a version.

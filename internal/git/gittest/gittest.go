@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/internal/git"
+	"github.com/cuegate/cuegate/internal/testtree"
 )
 
 // Repo is a repository in a temporary folder. Any failure ends the test.
@@ -49,15 +50,7 @@ func (r *Repo) Git(args ...string) string {
 // Write writes files, given by slash-separated name, into the work tree.
 func (r *Repo) Write(files map[string]string) {
 	r.t.Helper()
-	for name, content := range files {
-		path := filepath.Join(r.Dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			r.t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-			r.t.Fatal(err)
-		}
-	}
+	testtree.Write(r.t, r.Dir, files)
 }
 
 // Commit writes the files, commits the whole work tree and returns the commit's hash.
