@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/cuegate/cuegate/component/internal/flagname"
 )
 
 // maxSize is the most that a reader of contracts takes.
@@ -106,12 +108,6 @@ func Parse(data []byte) (*Contract, error) {
 	}
 }
 
-// FlagName returns what --name, -name and --name=value have in common.
-func FlagName(flag string) string {
-	name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
-	return name
-}
-
 func (r Requires) validate() error {
 	var errs []error
 	require := func(holds bool, list string, i int, message string) {
@@ -134,10 +130,10 @@ func (r Requires) validate() error {
 			require(name != "" && !strings.Contains(name, "="), "containers", i, "env holds something that is not a variable's name")
 		}
 		for _, flag := range slices.Concat(c.Args.Required, c.Args.Accepted) {
-			require(FlagName(flag) != "", "containers", i, "args holds something that is not a flag's name")
+			require(flagname.Of(flag) != "", "containers", i, "args holds something that is not a flag's name")
 		}
 		for _, flag := range c.Args.Required {
-			accepted := slices.ContainsFunc(c.Args.Accepted, func(other string) bool { return FlagName(other) == FlagName(flag) })
+			accepted := slices.ContainsFunc(c.Args.Accepted, func(other string) bool { return flagname.Of(other) == flagname.Of(flag) })
 			require(accepted || c.Args.Accepted == nil, "containers", i, flag+" is required, but is not among the accepted flags")
 		}
 	}

@@ -14,10 +14,12 @@ import (
 // Object is the body of a Kubernetes object, or a part of one, as JSON has it.
 type Object = map[string]any
 
-// Place is a range in a file.
+// Place is a range in a file, with the fields File, Line, Column, EndLine and EndColumn. The numbers
+// start at 1, or are 0 where unknown. Columns count bytes, and EndColumn is one past the end.
 type Place = source.Place
 
-// Path addresses a value inside another.
+// Path addresses a value inside another. Build one as Path{}.Key("spec", "ports").Index(0), which
+// String prints as spec.ports[0].
 type Path = fieldpath.Path
 
 // Input is what one call of the function knows. Rendering never changes it.

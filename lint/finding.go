@@ -25,7 +25,8 @@ func (s Severity) AtLeast(other Severity) bool {
 	return s == other || s == Error || (s == Warning && other == Notice)
 }
 
-// Place is a range in a file. Lines and columns start at 1; EndColumn is one past the end.
+// Place is a range in a file, with the fields File, Line, Column, EndLine and EndColumn. The numbers
+// start at 1. Columns count bytes, and EndColumn is one past the end.
 type Place = source.Place
 
 // Finding is one thing that a rule has to say about one place. In a Report, files are

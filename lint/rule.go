@@ -4,8 +4,11 @@ import (
 	"github.com/cuegate/cuegate/internal/stage"
 )
 
-// Rule is one check. Its hooks receive cuegate's own stages, which are not a stable
-// interface: programs choose among the rules of package rules, and write none.
+// Rule is one check. Programs give Check all those of package rules, and turn some off in the
+// configuration: to Check, a rule that it was not given is a misspelt one.
+//
+// Programs write no rules. [Hooks], [Pass] and [About] are exported for package rules alone:
+// they are made of cuegate's internal types, and may change in any release.
 type Rule struct {
 	// ID is family/name. It never changes.
 	ID string

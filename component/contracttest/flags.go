@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/component"
+	"github.com/cuegate/cuegate/component/internal/flagname"
 )
 
 // Flags holds a program's flags, named with or without dashes, to the entry with this name or
@@ -44,7 +45,7 @@ func StdFlagNames(set *flag.FlagSet) []string {
 // without returns the flags that are not among others.
 func without(flags, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool {
-		return slices.ContainsFunc(others, func(other string) bool { return component.FlagName(other) == component.FlagName(flag) })
+		return slices.ContainsFunc(others, func(other string) bool { return flagname.Of(other) == flagname.Of(flag) })
 	})
 }
 
