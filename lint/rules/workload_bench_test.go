@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path"
 	"slices"
 	"testing"
 
@@ -18,7 +19,10 @@ func BenchmarkWorkloadRules(b *testing.B) {
 		return nil
 	}}}
 	options := lint.Options{Paths: []string{"../../examples/service"}, Search: stage.SearchNone, CacheDir: b.TempDir()}
-	if _, err := lint.Check(b.Context(), append(slices.Clone(workloadRules), measure), options); err != nil {
+	workloadRules := slices.DeleteFunc(All(), func(rule *lint.Rule) bool {
+		return !slices.Contains([]string{"network", "reference", "secret", "workload"}, path.Dir(rule.ID))
+	})
+	if _, err := lint.Check(b.Context(), append(workloadRules, measure), options); err != nil {
 		b.Fatal(err)
 	}
 }
