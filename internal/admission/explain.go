@@ -37,6 +37,9 @@ func (e *Endpoint) Explain(written map[string]any, errs field.ErrorList) []Probl
 		if noSelector && strings.Contains(err.Detail, selectorMisses) {
 			continue
 		}
+		if err.Detail == "invalid label selector" && slices.ContainsFunc(errs, func(cause *field.Error) bool { return strings.HasPrefix(cause.Field, err.Field+".") }) {
+			continue
+		}
 		err := clean(*err)
 		p := e.explain(written, err)
 		list := &ofDefaults
@@ -95,6 +98,11 @@ func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
 		p.Path = fieldpath.New("data") // A ConfigMap's size is refused with no path.
 	}
 	value, present := p.Path.Get(written)
+	if name := fieldpath.Text(written, "metadata", "name"); name != "" && bad == name && !isScalar(value) && strings.HasSuffix(err.Field, ".labels") {
+		// The server copies a Job's name into a label of its pods.
+		p.Path, value, present = fieldpath.New("metadata", "name"), name, true
+		err.Detail += ", as it becomes a label"
+	}
 	shown := bad
 	if isScalar(value) && !same(value, bad) || bad == "" && value != "" {
 		shown = nil // Some validators quote another field, and some pass "" for no value.

@@ -2,7 +2,9 @@ package rules
 
 import (
 	"regexp"
+	"slices"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/admission"
 	"github.com/cuegate/cuegate/internal/apiserver"
 	"github.com/cuegate/cuegate/internal/compose"
@@ -54,9 +56,32 @@ func problemAbout(o *stage.Object, problem apiserver.Problem) lint.Finding {
 		f.Place = o.LabelPlace(problem.Path)
 		if m := suggested.FindStringSubmatch(problem.Message); m != nil {
 			f.Fix = replaceOnLine(f.Place, problem.Path[len(problem.Path)-1].Key, m[1])
+		} else if at := misplacedStruct(o, problem.Path); !at.IsZero() {
+			f.Place, f.Related = at, append(f.Related, lint.Related{Place: f.Place, Message: "the field is written here"})
 		}
 	}
 	return f
+}
+
+// misplacedStruct returns the reference that brings an unknown field, if no field that it brings
+// is known. With `selector: _labels` the labels are sound, and their use is not.
+func misplacedStruct(o *stage.Object, unknown fieldpath.Path) lint.Place {
+	parent := unknown[:len(unknown)-1]
+	at := o.Place(parent)
+	// Place gives a value that fits on its line, and otherwise the label.
+	if len(parent) == 0 || at == o.LabelPlace(parent) || sameLine(at, o.LabelPlace(unknown)) {
+		return lint.Place{}
+	}
+	written, _ := parent.Get(o.Body)
+	fields, _ := written.(engine.Object)
+	for key := range fields {
+		if !slices.ContainsFunc(o.Verdict.Refusals, func(p apiserver.Problem) bool {
+			return p.Class == admission.UnknownField && slices.Equal(p.Path, parent.Key(key))
+		}) {
+			return lint.Place{}
+		}
+	}
+	return at
 }
 
 var suggested = regexp.MustCompile(`did you mean "(\w+)"\?`)

@@ -1,0 +1,117 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/format"
+	"cuelang.org/go/cue/token"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/lint"
+)
+
+var xrdDefault = &lint.Rule{
+	ID: "xrd/default", Severity: lint.Warning,
+	Summary: "A default of #Spec never applies, or lies outside its field's bounds",
+	Doc: "CUE gives no default to a field that is marked ? or !, nor to one with two defaults, and so neither does the XRD. " +
+		"A default is an alternative of its own, so the bounds beside it do not hold it: `*0 | int & >=1` admits 0.",
+	Remedy: "keep one default",
+	Hooks:  lint.Hooks{Module: checkDefaults},
+}
+
+func checkDefaults(p *lint.Pass) error {
+	if p.XRD == nil {
+		return nil
+	}
+	choices := map[lint.Place]*ast.Field{}
+	for _, file := range p.CUE.Files() {
+		ast.Walk(file, func(n ast.Node) bool {
+			if field, ok := n.(*ast.Field); ok {
+				choices[startOf(locate.Node(field))] = field
+			}
+			return true
+		}, nil)
+	}
+	var visit func(fieldpath.Path, *extv1.JSONSchemaProps)
+	visit = func(path fieldpath.Path, s *extv1.JSONSchemaProps) {
+		for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+			property, at := s.Properties[name], path.Key(name)
+			place := startOf(p.XRD.Place(at))
+			if field := choices[place]; field != nil {
+				delete(choices, place) // a definition may serve several fields
+				checkDefault(p, at, field, property.Default != nil)
+			}
+			visit(at, &property)
+		}
+		if s.Items != nil && s.Items.Schema != nil {
+			visit(path.Index(0), s.Items.Schema)
+		}
+		if s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil {
+			visit(path.Key("*"), s.AdditionalProperties.Schema)
+		}
+	}
+	visit(fieldpath.New("spec"), p.XRD.Spec)
+	return nil
+}
+
+func startOf(at lint.Place) lint.Place {
+	return lint.Place{File: at.File, Line: at.Line, Column: at.Column}
+}
+
+func checkDefault(p *lint.Pass, path fieldpath.Path, field *ast.Field, applies bool) {
+	defaults, others := splitChoice(field.Value)
+	if len(defaults) == 0 {
+		return
+	}
+	f := lint.Finding{Place: locate.Node(defaults[len(defaults)-1]), Path: path.String()}
+	switch {
+	case !applies && (field.Constraint == token.OPTION || field.Constraint == token.NOT):
+		f.Message = fmt.Sprintf("the default of %s never applies, because the field is marked %s", path, field.Constraint)
+		f.Remedy = fmt.Sprintf("remove the %s to have the default, or remove the *", field.Constraint)
+	case !applies && len(defaults) > 1:
+		f.Message = fmt.Sprintf("%s has %d defaults, so none applies and the field is required", path, len(defaults))
+	case applies && len(others) == 1:
+		value, bounds := standalone(p, defaults[0]), standalone(p, others[0])
+		if value.Kind()&cue.NumberKind&bounds.IncompleteKind() == 0 || bounds.IsConcrete() || value.Unify(bounds).Err() == nil {
+			return
+		}
+		if op, _ := bounds.Eval().Expr(); op == cue.OrOp {
+			return // a list of values, to which the default adds one
+		}
+		f.Message = fmt.Sprintf("the default of %s, %v, is outside its bounds, %v", path, value, bounds)
+		f.Remedy = fmt.Sprintf("change the default or the bound; to admit that one value on purpose, write *%v | %[1]v | …", value)
+	default:
+		return
+	}
+	p.Report(f)
+}
+
+// splitChoice returns the alternatives of a disjunction: those marked with *, and the others.
+func splitChoice(expr ast.Expr) (defaults, others []ast.Expr) {
+	switch x := expr.(type) {
+	case *ast.BinaryExpr:
+		if x.Op == token.OR {
+			defaults, others = splitChoice(x.X)
+			moreDefaults, moreOthers := splitChoice(x.Y)
+			return append(defaults, moreDefaults...), append(others, moreOthers...)
+		}
+	case *ast.UnaryExpr:
+		if x.Op == token.MUL {
+			return []ast.Expr{x.X}, nil
+		}
+	}
+	return nil, []ast.Expr{expr}
+}
+
+// standalone evaluates an expression at the top of the package. One that reads a sibling is an error.
+func standalone(p *lint.Pass, expr ast.Expr) cue.Value {
+	text, _ := format.Node(expr) // it was parsed, so it prints
+	root := p.CUE.Value()
+	return root.Context().CompileBytes(text, cue.Scope(root), cue.InferBuiltins(true))
+}
