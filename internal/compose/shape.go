@@ -22,6 +22,14 @@ type Composite struct {
 // uid stands in for the composite's.
 const uid = "00000000-0000-4000-8000-000000000000"
 
+const (
+	compositeLabel = "crossplane.io/composite"
+	keyAnnotation  = "crossplane.io/composition-resource-name"
+)
+
+// OwnEntries are the label and the annotation that Crossplane sets, whatever was written.
+var OwnEntries = []fieldpath.Path{fieldpath.New("metadata", "labels", compositeLabel), fieldpath.New("metadata", "annotations", keyAnnotation)}
+
 // GroupKind returns an object's API group and kind.
 func GroupKind(object map[string]any) schema.GroupKind {
 	return schema.FromAPIVersionAndKind(fieldpath.Text(object, "apiVersion"), fieldpath.Text(object, "kind")).GroupKind()
@@ -43,8 +51,8 @@ func Shape(object map[string]any, key string, owner Composite) map[string]any {
 	if owner.Namespace != "" {
 		metadata["namespace"] = owner.Namespace
 	}
-	metadata["labels"] = withEntry(metadata["labels"], "crossplane.io/composite", owner.Name)
-	metadata["annotations"] = withEntry(metadata["annotations"], "crossplane.io/composition-resource-name", key)
+	metadata["labels"] = withEntry(metadata["labels"], compositeLabel, owner.Name)
+	metadata["annotations"] = withEntry(metadata["annotations"], keyAnnotation, key)
 	owners, _ := metadata["ownerReferences"].([]any)
 	if OtherController(object) == nil {
 		metadata["ownerReferences"] = append(slices.Clone(owners), map[string]any{

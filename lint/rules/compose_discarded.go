@@ -6,6 +6,7 @@ import (
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/inputs"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -15,14 +16,24 @@ import (
 var composeDiscarded = &lint.Rule{
 	ID: "compose/discarded", Severity: lint.Warning,
 	Summary: "A value does not reach the cluster as it was rendered",
-	Doc:     "Numbers travel to Crossplane as doubles, so an integer beyond 2^53 is rounded. The status of a kind with a status subresource is ignored.",
-	Remedy:  "pass the number as a string",
-	Hooks:   lint.Hooks{Object: checkDiscarded, Render: checkRoundedStatus},
+	Doc: "Numbers travel to Crossplane as doubles, so an integer beyond 2^53 is rounded. The status of a kind with a status subresource is ignored. " +
+		"Crossplane overwrites its own label and annotation.",
+	Remedy: "pass the number as a string",
+	Hooks:  lint.Hooks{Object: checkDiscarded, Render: checkRoundedStatus},
 }
 
 func checkDiscarded(p *lint.Pass, o *stage.Object) {
 	for _, at := range roundedIn(o.Body) {
 		p.Report(lint.About(o, at, "%s is beyond 2^53, so it is rounded on its way to Crossplane", at))
+	}
+	for _, at := range compose.OwnEntries {
+		written, _ := at.Get(o.Body)
+		sent, _ := at.Get(o.Sent)
+		if text, ok := written.(string); ok && text != sent {
+			f := lint.About(o, at, "Crossplane overwrites %s with its own value", at)
+			f.Remedy = "use a key of your own"
+			p.Report(f)
+		}
 	}
 	if o.Body["status"] == nil || o.Verdict.Stored == nil || o.Kind.Status == apiserver.Unknown {
 		return
