@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
@@ -61,10 +62,24 @@ func (t *translator) comprehension(s site, c *ast.Comprehension, whole cue.Value
 		return
 	}
 	s.at = t.place(c).Or(s.at)
-	t.acrossFields(s, s.at, reads, fmt.Sprintf("part of %s depends on %s; the XRD cannot carry the condition, %s", s.path, reads, admitsMore))
+	t.acrossFields(s, s.at, reads, fmt.Sprintf("part of %s%s depends on %s; the XRD cannot carry the condition, %s", s.path, fieldList(bodies), reads, admitsMore))
 	for _, body := range bodies {
 		t.branch(s, body, whole, b)
 	}
+}
+
+// fieldList names the fields that struct literals declare, in parentheses, if there are any.
+func fieldList(literals []ast.Node) string {
+	var names []string
+	for _, decl := range declarations(literals) {
+		if field, ok := decl.(*ast.Field); ok && labelOf(field) != "" && !slices.Contains(names, labelOf(field)) {
+			names = append(names, labelOf(field))
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return " (" + strings.Join(names, ", ") + ")"
 }
 
 // branch translates the body of a comprehension. CUE evaluates it only where the defaults meet

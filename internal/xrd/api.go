@@ -47,6 +47,7 @@ func readAPI(root cue.Value, own func(string) bool) (contract.API, placeTree, []
 	v := root.LookupPath(cue.MakePath(cue.Def("#API")))
 	if !v.Exists() {
 		r.note(nil, root.LookupPath(cue.MakePath(cue.Def("#Spec"))))
+		r.places[""] = misspelt(root, "#API", own).Or(r.places.find(nil))
 		r.report(BadAPI, nil, "the module declares no #API", "declare #API with group, version, kind, plural and scope")
 		return api, r.places, r.problems
 	}

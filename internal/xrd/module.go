@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/schema"
 	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/suggest"
 )
 
 var issueKinds = map[schema.Kind]Kind{schema.Inexpressible: BadSchema, schema.Drift: Drift, schema.BadAttribute: Attribute}
@@ -35,7 +38,7 @@ func FromModule(root cue.Value, own func(file string) bool) (*Definition, []Prob
 		spec = translate("spec", schema.Spec(v, own))
 	} else {
 		problems = append(problems, Problem{
-			Kind: BadSchema, Place: apiPlaces.find(nil), Path: "spec",
+			Kind: BadSchema, Place: misspelt(root, "#Spec", own).Or(apiPlaces.find(nil)), Path: "spec",
 			Message: "the module declares no #Spec", Remedy: "declare #Spec, as #Spec: {} if composites take no settings",
 		})
 	}
@@ -76,7 +79,29 @@ func reserved(part string, result schema.Result) (problems []Problem) {
 		problems = append(problems, Problem{
 			Kind: ReservedName, Place: nearest.At, Path: part + "." + name,
 			Message: fmt.Sprintf("%s.%s is a reserved name: %s", part, name, why), Remedy: "rename the field",
+			Tolerated: name == "conditions" && completeConditions(result.Schema.Properties[name]),
 		})
 	}
 	return problems
+}
+
+// completeConditions reports whether each item has the fields that Crossplane's schema requires.
+func completeConditions(s extv1.JSONSchemaProps) bool {
+	if s.Items == nil || s.Items.Schema == nil {
+		return false
+	}
+	return !slices.ContainsFunc([]string{"type", "status", "reason", "lastTransitionTime"}, func(name string) bool {
+		return s.Items.Schema.Properties[name].Type != "string"
+	})
+}
+
+// misspelt returns the place of a top-level name that is nearly that of a missing definition.
+func misspelt(root cue.Value, definition string, own func(string) bool) source.Place {
+	for fields, err := root.Fields(cue.Definitions(true)); err == nil && fields.Next(); {
+		name := "#" + strings.TrimPrefix(fields.Selector().String(), "#")
+		if at := locate.Node(fields.Value().Source()); own(at.File) && (strings.EqualFold(name, definition) || suggest.Closest(name, []string{definition}) != "") {
+			return at
+		}
+	}
+	return source.Place{}
 }

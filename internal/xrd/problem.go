@@ -33,11 +33,13 @@ type Problem struct {
 	Remedy  string
 	// Old and New are set where replacing that text on the problem's line repairs it.
 	Old, New string
+	// Tolerated makes a warning of a problem whose kind is an error.
+	Tolerated bool
 }
 
 // IsError reports whether the XRD must not be published. Other problems are warnings.
 func (p Problem) IsError() bool {
-	return p.Kind != UnknownKey && p.Kind != Drift && p.Kind != BlankColumn
+	return !p.Tolerated && p.Kind != UnknownKey && p.Kind != Drift && p.Kind != BlankColumn
 }
 
 func has(problems []Problem, kinds ...Kind) bool {

@@ -69,6 +69,11 @@ func misplacedTransform(p *lint.Pass) lint.Place {
 			return labelOf(p, value)
 		}
 	}
+	for _, name := range []string{"#out", "#Out"} {
+		if value := p.CUE.Value().LookupPath(cue.ParsePath(name)); value.Exists() {
+			return labelOf(p, value)
+		}
+	}
 	return p.CUE.Place(nil)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -32,7 +33,9 @@ func checkReferences(p *lint.Pass) error {
 			return
 		}
 		at := locate.Node(use.Node)
-		if !slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Severity == lint.Error && source.SameLine(f.Place, at) }) {
+		if !slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool {
+			return f.Severity == lint.Error && f.Rule != moduleFormat.ID && source.SameLine(f.Place, at)
+		}) {
 			p.Report(lint.Finding{
 				Place: at, Message: fmt.Sprintf("%s %q, so this is never present%s", what, name, suggest.DidYouMean(name, known)),
 				Fix: replaceOnLine(at, name, suggest.Closest(name, known)),
@@ -73,13 +76,19 @@ func checkReferences(p *lint.Pass) error {
 			if len(use.Target) == 0 || use.Target[0] == refs.Any || slices.Contains(known, refs.Any) || slices.Contains(known, use.Target[0]) {
 				continue
 			}
-			// Other steps of a Composition may compose and require too, so only a near miss counts.
-			if suggest.Closest(use.Target[0], known) != "" {
+			if suggest.Closest(use.Target[0], known) != "" || isFieldName(use.Target[0]) && !fromOtherStep(p, use.Target[0]) {
 				report(use, use.Target[0], bucket.lacks, known)
 			}
 		}
 	}
 	return nil
+}
+
+// fromOtherStep reports whether another step of the Composition may supply a key: the module
+// declares such steps, or a fixture observes the key.
+func fromOtherStep(p *lint.Pass, key string) bool {
+	return p.CUE.Value().LookupPath(cue.ParsePath("#Pipeline")).Exists() ||
+		slices.ContainsFunc(p.Renders(), func(r *stage.Render) bool { return r.Input.Observed[key] != nil })
 }
 
 // missingProperty returns the first label of path that a closed object of the schema lacks.

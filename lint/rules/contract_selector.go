@@ -47,7 +47,7 @@ func checkSelectors(p *lint.Pass, r *stage.Render) {
 			f.Remedy = kind.Remedy
 			p.Report(f)
 		case kind.Namespaced && q.MatchName != "" && q.Namespace == "" && namespaceKnown:
-			f := finding(fieldpath.New("matchName"), "namespace", fmt.Sprintf("names a %s but no namespace, so Crossplane never finds it", q.Kind))
+			f := finding(fieldpath.New("namespace"), "namespace", fmt.Sprintf("names a %s but no namespace, so Crossplane never finds it", q.Kind))
 			if f.Remedy = "add namespace: input.metadata.namespace"; q.Kind != "Secret" {
 				f.Severity = lint.Warning
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/cuegate/cuegate/internal/apiserver"
 	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -69,7 +70,7 @@ func misplacedStruct(o *stage.Object, unknown fieldpath.Path) lint.Place {
 	parent := unknown[:len(unknown)-1]
 	at := o.Place(parent)
 	// Place gives a value that fits on its line, and otherwise the label.
-	if len(parent) == 0 || at == o.LabelPlace(parent) || sameLine(at, o.LabelPlace(unknown)) {
+	if len(parent) == 0 || at == o.LabelPlace(parent) || source.SameLine(at, o.LabelPlace(unknown)) {
 		return lint.Place{}
 	}
 	written, _ := parent.Get(o.Body)

@@ -8,7 +8,7 @@ func All() []*lint.Rule {
 	return []*lint.Rule{
 		moduleLoad, moduleFormat, moduleVet, configInvalid, ignoreInvalid, renderRunaway, renderFailed,
 
-		contractAPI, contractAPIKey, contractReservedName, xrdSchema, xrdDrift, xrdAttribute, xrdNames, xrdColumns, xrdInvalid, xrdGolden,
+		contractAPI, contractAPIKey, contractReservedName, xrdSchema, xrdDrift, xrdDefault, xrdAttribute, xrdNames, xrdColumns, xrdInvalid, xrdGolden,
 
 		fixtureInvalid, fixtureSpec, fixtureMismatch, fixtureError, fixtureLegacy, fixtureMissing, fixtureStray,
 
@@ -16,7 +16,7 @@ func All() []*lint.Rule {
 		searchIncomplete, searchDrift, searchWithdrawn, searchEarlyReady, searchNeverReady,
 
 		contractKeys, contractSpecBinding, contractReady, contractReadyMissing, contractStatus,
-		contractSelector, contractPurity, contractObserved, contractReference, contractGuard,
+		contractSelector, contractPurity, contractObserved, contractReference, contractGuard, contractEnvironment,
 
 		objectKind, objectInvalid, objectWarning, objectUnchecked, crdsSource, crdsUnpinned,
 		kindsDeclaration, kindsVersion, kindsUndeclared,

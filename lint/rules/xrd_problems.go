@@ -21,8 +21,9 @@ var contractAPIKey = xrdRule(xrd.UnknownKey, lint.Rule{
 
 var contractReservedName = xrdRule(xrd.ReservedName, lint.Rule{
 	Summary: "#Spec or #Status declares a field that is Crossplane's",
-	Doc:     "Crossplane's own spec keys are taken out before the module sees them, and its own status fields are overwritten.",
-	Remedy:  "rename the field",
+	Doc: "Crossplane's own spec keys are taken out before the module sees them, and its own status fields are overwritten. " +
+		"Conditions that have every field of Crossplane's own are stored, so those are a warning.",
+	Remedy: "rename the field",
 })
 
 var xrdSchema = xrdRule(xrd.BadSchema, lint.Rule{
@@ -69,10 +70,14 @@ func xrdRule(kind xrd.Kind, rule lint.Rule) *lint.Rule {
 	rule.Hooks.Files = func(p *lint.Pass) error {
 		for _, problem := range p.AllXRDProblems() {
 			if problem.Kind == kind {
-				p.Report(lint.Finding{
+				f := lint.Finding{
 					Place: problem.Place, Path: problem.Path, Message: problem.Message, Remedy: problem.Remedy,
 					Fix: replaceOnLine(problem.Place, problem.Old, problem.New),
-				})
+				}
+				if problem.Tolerated {
+					f.Severity = lint.Warning
+				}
+				p.Report(f)
 			}
 		}
 		return nil
