@@ -91,7 +91,7 @@ func fromOtherStep(p *lint.Pass, key string) bool {
 		slices.ContainsFunc(p.Renders(), func(r *stage.Render) bool { return r.Input.Observed[key] != nil })
 }
 
-// missingProperty returns the first label of path that a closed object of the schema lacks.
+// missingProperty returns the first label of path that a scalar or a closed object of the schema lacks.
 func missingProperty(schema *extv1.JSONSchemaProps, path refs.Path) (name string, known []string) {
 	for _, label := range path {
 		switch property, declared := schema.Properties[label]; {
@@ -99,6 +99,8 @@ func missingProperty(schema *extv1.JSONSchemaProps, path refs.Path) (name string
 			schema = &property
 		case label == refs.Any && schema.Items != nil && schema.Items.Schema != nil:
 			schema = schema.Items.Schema
+		case isFieldName(label) && slices.Contains([]string{"string", "integer", "number", "boolean"}, schema.Type):
+			return label, nil
 		case len(schema.Properties) == 0 || schema.XPreserveUnknownFields != nil || schema.AdditionalProperties != nil || !isFieldName(label):
 			return "", nil
 		default:

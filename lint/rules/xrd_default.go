@@ -84,7 +84,7 @@ func checkDefault(p *lint.Pass, path fieldpath.Path, field *ast.Field, applies b
 		if op, _ := bounds.Eval().Expr(); op == cue.OrOp {
 			return // a list of values, to which the default adds one
 		}
-		f.Message = fmt.Sprintf("the default of %s, %v, is outside its bounds, %v", path, value, bounds)
+		f.Message = fmt.Sprintf("the default of %s, %v, is outside its bounds, %s", path, value, printed(others[0]))
 		f.Remedy = fmt.Sprintf("change the default or the bound; to admit that one value on purpose, write *%v | %[1]v | …", value)
 	default:
 		return
@@ -111,7 +111,11 @@ func splitChoice(expr ast.Expr) (defaults, others []ast.Expr) {
 
 // standalone evaluates an expression at the top of the package. One that reads a sibling is an error.
 func standalone(p *lint.Pass, expr ast.Expr) cue.Value {
-	text, _ := format.Node(expr) // it was parsed, so it prints
 	root := p.CUE.Value()
-	return root.Context().CompileBytes(text, cue.Scope(root), cue.InferBuiltins(true))
+	return root.Context().CompileBytes(printed(expr), cue.Scope(root), cue.InferBuiltins(true))
+}
+
+func printed(expr ast.Expr) []byte {
+	text, _ := format.Node(expr) // it was parsed, so it prints
+	return text
 }
