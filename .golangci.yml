@@ -2,8 +2,16 @@ version: "2"
 linters:
   default: standard
   enable: [errorlint, misspell, unconvert, usestdlibvars]
+  settings:
+    staticcheck:
+      # golangci-lint's defaults, less QF1008: naming an embedded field, as in f.Place.String(), is often clearer.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # CUE 0.17 deprecates Value.Context, but cue.Scope still panics on a value from another context.
+      - linters: [staticcheck]
+        text: "SA1019: .*\\.Context is deprecated: the returned context is undefined"
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -16,6 +16,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/git/gittest"
 	"github.com/cuegate/cuegate/internal/github/githubtest"
+	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -145,6 +146,7 @@ func TestTheBaseFollowsTheEvent(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w.t, c.want.Paths = t, []string{"."}
+			c.want.Logins = []oci.Login{{Host: "containers.127.0.0.1", User: "actor", Token: githubtest.Token, Fallback: true}}
 			equal(t, w.run(c.event, c.payload, c.commit, c.inputs).request, &c.want)
 		})
 	}

@@ -39,7 +39,7 @@ func (f *Folder) list(ctx context.Context) ([]file, map[string]string, error) {
 	if f.file.Source != nil && f.file.Source.Kind == "git" {
 		return f.listTracked(ctx)
 	}
-	checked, err := modzip.CheckDir(f.Dir)
+	checked, err := modzip.CheckDir(f.Dir) //nolint:staticcheck // it has no successor, and is what cue itself packs with
 	if err != nil {
 		return nil, nil, f.fault(".", "%v", err)
 	}

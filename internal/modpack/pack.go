@@ -69,7 +69,7 @@ func Open(dir, version string) (*Folder, error) {
 	}
 	if major := f.file.MajorVersion(); semver.Major(version) != major {
 		return nil, f.fault(moduleFile, "version %s does not match the module's major version %s: publish a %s.x.y, or write module: %q",
-			version, major, major, f.file.ModulePath()+"@"+semver.Major(version))
+			version, major, major, f.file.ModuleRootPath()+"@"+semver.Major(version))
 	}
 	if f.Version, err = module.NewVersion(f.file.QualifiedModule(), version); err != nil {
 		return nil, f.fault(moduleFile, "%v", err)
@@ -98,7 +98,7 @@ func (f *Folder) Pack(ctx context.Context, scratch string, options Options) (*fe
 		return nil, err
 	}
 	var archive bytes.Buffer
-	if err := modzip.Create(&archive, f.Version, files, onDisk{}); err != nil {
+	if err := modzip.Create(&archive, f.Version, files, onDisk{}); err != nil { //nolint:staticcheck // it has no successor, and gives cue's own digest
 		return nil, f.fault(".", "%v", err)
 	}
 	m := &fetch.Module{Version: f.Version, Zip: archive.Bytes(), Dir: scratch, File: f.file}

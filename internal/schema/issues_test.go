@@ -119,7 +119,7 @@ func TestErrors(t *testing.T) {
 		{"rule without text", "x: int @cuegate(rule) // here", "", xrd.Attribute, "needs a value"},
 		{"intOrString on a string", "x: string @cuegate(intOrString) // here", "", xrd.Attribute, "int | string"},
 		{"keys on scalars", "x: [...int] @cuegate(listMapKey=a) // here", "", xrd.Attribute, "list of structs"},
-		{"unknown key", "x: [...{name: string}] @cuegate(listMapKey=nmae) // here", "", xrd.Attribute, `did you mean "name"`},
+		{"unknown key", "x: [...{name: string}] @cuegate(listMapKey=namme) // here", "", xrd.Attribute, `did you mean "name"`},
 		{"optional key", "x: [...{name?: string}] @cuegate(listMapKey=name) // here", "", xrd.Attribute, "may be left out"},
 		{"attribute on a helper", "x: int\n_y: x + 1 @cuegate(immutable) // here", "", xrd.Attribute, "no effect"},
 		{"rule that does not compile", "a: int\n@cuegate(rule=\"self.b > 0\") // here", "", xrd.Refused, "undefined field 'b'"},

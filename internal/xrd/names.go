@@ -61,7 +61,7 @@ func (d *Definition) explainAPI(path fieldpath.Path, err *field.Error) Problem {
 	found, _ := path.Get(convert[any](d.API))
 	value, _ := found.(string)
 	key := path[len(path)-1].Key
-	fault, better := "is not valid ("+err.Detail+")", ""
+	var fault, better string
 	switch {
 	case value == "":
 		p.Message, p.Remedy = fmt.Sprintf("%s is empty or missing, %s", p.Path, refusal), "give it a value"
