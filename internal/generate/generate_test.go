@@ -108,8 +108,9 @@ func TestValues(t *testing.T) {
 }
 
 func TestCountedNumbersStaySmall(t *testing.T) {
-	schema, _ := serve(t, `n: *2 | int, m: int & >=1 & <=1000000`, "")
-	space := New(schema, Options{Hints: hints(t, `let N = spec.n, a: list.Range(0, N*spec.m, 1)`)})
+	schema, _ := serve(t, `n: *2 | int, m: int & >=1 & <=1000000, k: *0 | int & >=0 & <=1000, j: int & >=0 & <=1000`, "")
+	space := New(schema, Options{Hints: hints(t, `let N = spec.n, a: list.Range(0, N*spec.m, 1)
+b: [for i, _ in many if i < spec.k {}], c: [for i in list.Range(0, 999, 1) if true && spec.j >= i {}]`)})
 	for _, f := range space.Fields[2:] {
 		for _, c := range f.Choices {
 			if n, _ := Float(c.Value); n > mostCount || n > packedCount && c.role != costly {

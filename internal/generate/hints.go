@@ -128,6 +128,8 @@ func (h *Hints) readControl(n ast.Node) {
 		deciding = n.Source
 	case *ast.IndexExpr:
 		deciding = n.Index
+	case *ast.Comprehension:
+		deciding, counts = loopLimit(n), true
 	case *ast.CallExpr:
 		if called, _ := operands(n.Fun); slices.Equal(called, []string{"Range"}) || slices.Equal(called, []string{"Repeat"}) {
 			deciding, counts = n, true
@@ -140,6 +142,36 @@ func (h *Hints) readControl(n ast.Node) {
 	for _, hint := range h.reached(names) {
 		hint.branches, hint.counted = true, hint.counted || counts
 	}
+}
+
+// loopLimit returns what a loop's index is held below, as in `for i, _ in many if i < n`, or nil.
+func loopLimit(loop *ast.Comprehension) (limit ast.Node) {
+	var indexes []string
+	for _, clause := range loop.Clauses {
+		if each, ok := clause.(*ast.ForClause); ok {
+			if each.Key != nil {
+				indexes = append(indexes, each.Key.Name)
+			}
+			if names, _ := operands(each.Source); slices.Contains(names, "Range") {
+				indexes = append(indexes, each.Value.Name)
+			}
+			continue
+		}
+		ast.Walk(clause, func(n ast.Node) bool {
+			if test, ok := n.(*ast.BinaryExpr); ok {
+				below, above := test.X, test.Y
+				if test.Op == token.GTR || test.Op == token.GEQ {
+					below, above = above, below
+				}
+				index, _ := below.(*ast.Ident)
+				if index != nil && slices.Contains(indexes, index.Name) && slices.Contains([]token.Token{token.LSS, token.LEQ, token.GTR, token.GEQ}, test.Op) {
+					limit = above
+				}
+			}
+			return true
+		}, nil)
+	}
+	return limit
 }
 
 func (h *Hints) readConstants(n ast.Node) {

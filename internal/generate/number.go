@@ -82,13 +82,15 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 	hints := s.options.Hints.of(f.Name)
 	low, high := a.bounds()
 	add := func(n float64, role role) {
-		if n = a.round(n); hints.counted && math.Abs(n) > mostCount && f.values() > 0 {
+		// A field needs one value, however large.
+		limited := hints.counted && (f.values() > 0 || f.Default != nil)
+		if n = a.round(n); limited && math.Abs(n) > mostCount {
 			n = a.round(math.Copysign(mostCount, n))
 		}
 		switch {
 		case math.IsInf(n, 0):
 			return
-		case hints.counted && math.Abs(n) > packedCount && f.values() > 0:
+		case limited && math.Abs(n) > packedCount:
 			role = costly
 		}
 		f.add(Choice{Kind: Number, Value: FromFloat(n), Free: !a.offers(n)}, f.firstOr(role))
