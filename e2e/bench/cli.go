@@ -158,7 +158,7 @@ func (b *bench) scale() error {
 				b.verdict(args[0]+" with more "+c.grows, "at most 12×, memory 10×", r <= 12 && ratio(costs[1].memory, costs[0].memory) <= 10))
 		}
 	}
-	return b.wrongGolden()
+	return nil
 }
 
 // wrongGolden is not run on cuefn, whose diff would take all of the machine's memory.

@@ -33,7 +33,7 @@ func main() {
 	flag.StringVar(&b.bin, "bin", "../bin", "folder of cuegate and cuegate-function")
 	flag.StringVar(&b.module, "module", "../examples/webapp", "module for the check section; cuefn must be able to load it offline")
 	flag.IntVar(&b.rounds, "rounds", 5, "measurements of each figure, of which the median is shown")
-	only := flag.String("only", "calls,burst,soak,test,check,scale", "sections to run")
+	only := flag.String("only", "calls,burst,soak,test,check,scale,golden", "sections to run")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -62,7 +62,7 @@ func (b *bench) run(names []string) (err error) {
 	}
 	defer os.RemoveAll(b.dir)
 	sections := map[string]func() error{
-		"calls": b.calls, "burst": b.burst, "soak": b.soak, "test": b.test, "check": b.check, "scale": b.scale,
+		"calls": b.calls, "burst": b.burst, "soak": b.soak, "test": b.test, "check": b.check, "scale": b.scale, "golden": b.wrongGolden,
 	}
 	for _, name := range names {
 		if sections[name] == nil {

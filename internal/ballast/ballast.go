@@ -3,7 +3,7 @@
 package ballast
 
 // The collector counts it as live heap. It is never touched, so it takes no real memory.
-var ballast = make([]byte, 96<<20)
+var ballast = make([]byte, 64<<20)
 
 // Release is for a process that runs for long, or whose memory is capped.
 func Release() { ballast = nil }
