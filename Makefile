@@ -2,7 +2,7 @@
 export CGO_ENABLED := 0
 
 # The Go modules that hold code. e2e/tools only names Crossplane's version.
-MODULES := $(filter-out e2e/tools/,$(dir $(shell git ls-files go.mod '*/go.mod')))
+MODULES := . component e2e
 TOOLS := $(CURDIR)/.tools
 export PATH := $(PATH):$(TOOLS)/bin
 
@@ -12,11 +12,11 @@ build:
 	go build -ldflags '-s -w' -o bin/ ./cmd/...
 
 test:
-	for module in $(filter-out e2e/,$(MODULES)); do (cd $$module && go test ./...) || exit; done
+	for module in $(filter-out e2e,$(MODULES)); do (cd $$module && go test ./...) || exit; done
 
 lint:
 	@command -v golangci-lint >/dev/null || $(MAKE) tools
-	@files=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -l) && test -z "$$files" || { echo "run gofmt on: $$files"; exit 1; }
+	@files=$$(gofmt -l */) && test -z "$$files" || { echo "run gofmt on: $$files"; exit 1; }
 	for module in $(MODULES); do (cd $$module && go vet ./... && golangci-lint run ./...) || exit; done
 
 # ARGS goes to go test, as in: make e2e ARGS='-run Function -v'
