@@ -77,7 +77,7 @@ func sameAsFixture(rsp *fnv1.RunFunctionResponse, render fixtures.Render) error 
 	fatal := functiontest.Messages(rsp, fnv1.Severity_SEVERITY_FATAL)
 	if render.Err != nil {
 		if !strings.Contains(fatal, render.Err.Problems[0].Message) {
-			return fmt.Errorf("the fatal result is %q, but the fixture fails with %v", fatal, render.Err)
+			return fmt.Errorf("the fatal result is %q, but the fixture fails with %w", fatal, render.Err)
 		}
 		return nil
 	}
