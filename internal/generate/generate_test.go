@@ -120,6 +120,12 @@ b: [for i, _ in many if i < spec.k {}], c: [for i in list.Range(0, 999, 1) if tr
 	}
 }
 
+func TestPairingItemsCountsNothing(t *testing.T) {
+	if hints(t, `a: [for i, _ in [spec.port] for j, _ in [spec.port] if j < i {}]`).of("port").counted {
+		t.Error("the port is taken for a count, so its bound would never be tried")
+	}
+}
+
 func TestRowsCoverPairsAndTriples(t *testing.T) {
 	schema, _ := serve(t, `a: bool, b: bool, c: bool, d: bool, e: "x" | "y" | "z", f?: {g: bool, h: int & >=0 & <=99}`, "")
 	specs := Specs(schema, Options{}, 100, nil)

@@ -147,6 +147,10 @@ func (h *Hints) readControl(n ast.Node) {
 // loopLimit returns what a loop's index is held below, as in `for i, _ in many if i < n`, or nil.
 func loopLimit(loop *ast.Comprehension) (limit ast.Node) {
 	var indexes []string
+	isIndex := func(expr ast.Expr) bool {
+		name, ok := expr.(*ast.Ident)
+		return ok && slices.Contains(indexes, name.Name)
+	}
 	for _, clause := range loop.Clauses {
 		if each, ok := clause.(*ast.ForClause); ok {
 			if each.Key != nil {
@@ -163,8 +167,8 @@ func loopLimit(loop *ast.Comprehension) (limit ast.Node) {
 				if test.Op == token.GTR || test.Op == token.GEQ {
 					below, above = above, below
 				}
-				index, _ := below.(*ast.Ident)
-				if index != nil && slices.Contains(indexes, index.Name) && slices.Contains([]token.Token{token.LSS, token.LEQ, token.GTR, token.GEQ}, test.Op) {
+				// One index below another only pairs the items.
+				if isIndex(below) && !isIndex(above) && slices.Contains([]token.Token{token.LSS, token.LEQ, token.GTR, token.GEQ}, test.Op) {
 					limit = above
 				}
 			}
