@@ -92,3 +92,16 @@ func number(f float64) any {
 	}
 	return f
 }
+
+// Input is what one call of the function knows. Rendering never changes it.
+type Input struct {
+	// Name and Namespace are the composite's.
+	Name, Namespace string
+	// Spec is the composite's spec, Crossplane's own keys included.
+	Spec        Object
+	Environment Object
+	// Observed holds the composed objects that exist, by resource key.
+	Observed map[string]Object
+	// Required holds the objects that were delivered, by requirement name.
+	Required map[string][]Object
+}

@@ -7,7 +7,6 @@ import (
 	"cuelang.org/go/cue"
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/source"
 )
 
@@ -21,75 +20,6 @@ type Place = source.Place
 // Path addresses a value inside another. Build one as Path{}.Key("spec", "ports").Index(0), which
 // String prints as spec.ports[0].
 type Path = fieldpath.Path
-
-// Input is what one call of the function knows. Rendering never changes it.
-type Input struct {
-	// Name and Namespace are the composite's.
-	Name, Namespace string
-	// Spec is the composite's spec, Crossplane's own keys included.
-	Spec        Object
-	Environment Object
-	// Observed holds the composed objects that exist, by resource key.
-	Observed map[string]Object
-	// Required holds the objects that were delivered, by requirement name.
-	Required map[string][]Object
-}
-
-// Readiness is a resource's ready hint.
-type Readiness string
-
-// The hints. Crossplane counts only Ready as ready.
-const (
-	Ready       Readiness = "Ready"
-	NotReady    Readiness = "NotReady"
-	Unspecified Readiness = "Unspecified"
-)
-
-// Resource is one entry of out.resources.
-type Resource struct {
-	Object Object    `json:"object"`
-	Ready  Readiness `json:"ready"`
-}
-
-// Result is one render. Numbers in its objects are int64 where they are whole, else float64.
-type Result struct {
-	Resources map[string]Resource
-	// Held are resources of a declared kind that wait for their CRD or installer. They must
-	// not be applied yet, and the composite is not ready while there are any.
-	Held map[string]Resource
-	// Status is nil where the module returns none.
-	Status       Object
-	Requirements map[string]Requirement
-
-	module *Module
-	input  Input
-	value  cue.Value
-}
-
-// Value is the module's package with the input filled in.
-func (r *Result) Value() cue.Value { return r.value }
-
-// Place returns the author's line that set the value at path below out, such as
-// resources.web.object.spec.replicas, or the nearest line around it.
-func (r *Result) Place(path Path) Place { return r.find(path).Value().Or(r.module.top()) }
-
-// LabelPlace is like Place, but points at the field's name.
-func (r *Result) LabelPlace(path Path) Place { return r.find(path).Label().Or(r.module.top()) }
-
-func (r *Result) find(path Path) locate.Spot {
-	spot := r.module.locator.Find(r.value, fieldpath.New("out").Join(path))
-	// CUE does not tell a reference through a let, so what such a one takes from the spec seems set in #Spec.
-	for spot.Depth > 2 && path[0].Key == "resources" && r.module.definitionAt(spot.Label()) == "#Spec" {
-		spot = r.module.locator.Find(r.value, fieldpath.New("out").Join(path[:spot.Depth-2]))
-	}
-	// The author's last word is on the entry as a whole, or on all of them.
-	if r.module.traits != "" && len(path) > 1 && path[0].Key == "resources" && spot.Depth <= len(fieldpath.New("out", "resources", "key")) {
-		if input := r.findInTraits(path); input.Node != nil {
-			return input
-		}
-	}
-	return spot
-}
 
 // Render is one call of the function. A fault in the module or the input is an *Error.
 func (m *Module) Render(in Input) (_ *Result, err error) {

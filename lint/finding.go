@@ -1,11 +1,6 @@
 package lint
 
-import (
-	"cmp"
-	"fmt"
-
-	"github.com/cuegate/cuegate/internal/source"
-)
+import "github.com/cuegate/cuegate/internal/source"
 
 // Severity says how much a finding matters. Only errors fail a check by default.
 type Severity string
@@ -53,11 +48,6 @@ type Finding struct {
 	Cause string `json:"-"`
 	// Sensitive says that the finding's line holds a secret value.
 	Sensitive bool `json:"-"`
-}
-
-// Key is equal for findings with one cause.
-func (f Finding) Key() string {
-	return fmt.Sprintf("%s\x00%s\x00%s", f.Rule, f.Place, cmp.Or(f.Cause, f.Message))
 }
 
 // Related is another place that explains a finding.

@@ -1,45 +1,17 @@
+// Package lint holds what a check is asked and what it answers: [Options], and a [Report] of
+// findings. Package rules makes the check.
 package lint
 
-import (
-	"github.com/cuegate/cuegate/internal/stage"
-)
-
-// Rule is one check. Programs give Check all those of package rules, and turn some off in the
-// configuration: to Check, a rule that it was not given is a misspelt one.
-//
-// Programs write no rules. [Hooks], [Pass] and [About] are exported for package rules alone:
-// they are made of cuegate's internal types, and may change in any release.
+// Rule describes one check.
 type Rule struct {
 	// ID is family/name. It never changes.
-	ID string
+	ID string `json:"id"`
 	// Severity is that of the rule's findings, unless a finding or the configuration sets another.
-	Severity Severity
-	// Summary is one line. Doc says why the rule holds. Remedy is the findings' default.
-	Summary, Doc, Remedy string
-
-	// Hooks is when the rule runs.
-	Hooks Hooks
-}
-
-// Hooks are the functions of a rule, of which it has at least one. A hook behind a failed
-// stage does not run. An error means that the check could not be made, not that it failed.
-type Hooks struct {
-	// Enabled, if set, says whether the rule applies to a module in this run.
-	Enabled func(*stage.Module) bool
-	// Testing puts the rule into `cuegate test` too.
-	Testing bool
-	// Acknowledgeable findings are still shown, as notices, where an ignore comment covers them.
-	Acknowledgeable bool
-
-	// Files runs for every module and bundle, even one that does not load.
-	Files func(*Pass) error
-	// API runs where there is an XRD, be it a module's or a bundle's.
-	API func(*Pass) error
-	// Failure, Render and Object run for each render that fails, each that succeeds, and each of
-	// its objects, whether a fixture or the search gave the input. They run concurrently.
-	Failure func(*Pass, *stage.Render)
-	Render  func(*Pass, *stage.Render)
-	Object  func(*Pass, *stage.Object)
-	// Module runs last, for a CUE module that loads.
-	Module func(*Pass) error
+	Severity Severity `json:"severity"`
+	// Summary is one line.
+	Summary string `json:"summary"`
+	// Doc says why the rule holds.
+	Doc string `json:"doc"`
+	// Remedy is the default of the rule's findings.
+	Remedy string `json:"remedy"`
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/action"
 	"github.com/cuegate/cuegate/internal/releasing"
+	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -22,7 +23,7 @@ func actionCommand() *cobra.Command {
 			failed, err := action.Run(cmd.Context(), cmd.OutOrStdout(), os.Getenv, action.Tools{
 				Publish: releasing.Run, Version: printing.Version, Rules: printing.Rules,
 				Check: func(_ context.Context, asked action.CheckRequest) (*lint.Report, error) {
-					options := lint.Options{
+					options := stage.Options{
 						Paths: asked.Paths, Base: asked.Base, Changed: asked.Changed, AcceptBreaking: asked.AcceptBreaking, Live: asked.Live,
 						Logins: asked.Logins,
 					}

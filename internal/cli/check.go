@@ -3,14 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/fix"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -63,7 +60,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 	options.Paths = slices.Concat(args, f.dirs)
 	switch {
 	case options.Changed && options.Base == "":
-		return errors.New("--changed needs --base, the revision that the change is measured from")
+		return errNoBase
 	case options.Update && options.XRDGolden == "":
 		return errors.New("--update needs --xrd; `cuegate test --update` rewrites the fixtures' goldens")
 	}
@@ -103,44 +100,6 @@ func (f *checkFlags) print(cmd *cobra.Command, result *lint.Report, incomplete e
 	}
 	if report.Failed(result, options.FailOn) {
 		return errFindings
-	}
-	return nil
-}
-
-// mustHaveExisted is mustExist, but leaves a folder to the base, which knows whether it was deleted.
-func mustHaveExisted(options lint.Options) error {
-	return mustExist(slices.DeleteFunc(slices.Clone(options.Paths), func(path string) bool { return options.Base != "" && filepath.Ext(path) == "" }))
-}
-
-// mustExist keeps a misspelt path from passing as a file that belongs to no module.
-func mustExist(paths []string) error {
-	for _, path := range paths {
-		if !source.Exists(path) {
-			return fmt.Errorf("%s does not exist", path)
-		}
-	}
-	return nil
-}
-
-// applyFixes goes round a few times, since one repair may uncover or overlap another.
-func applyFixes(cmd *cobra.Command, options lint.Options) error {
-	options.Fixing, options.Seed, options.Update, options.Live = true, false, false, false
-	var changed []string
-	for range 4 {
-		found, err := runRules(cmd, options)
-		if found == nil {
-			return err
-		}
-		done, err := fix.Apply(found)
-		for _, file := range done.Files {
-			if !slices.Contains(changed, file) {
-				changed = append(changed, file)
-				fmt.Fprintln(cmd.ErrOrStderr(), "fixed", report.Plain(file))
-			}
-		}
-		if err != nil || done.Applied == 0 {
-			return err
-		}
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func contractCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.PersistentFlags().BoolVar(&options.Insecure, "insecure", false, "allow plain HTTP to any registry")
-	cmd.PersistentFlags().StringVar(&options.CacheDir, "cache-dir", "", "cache `folder` (default $CUE_CACHE_DIR, else the user's cache)")
+	cacheFlag(cmd.PersistentFlags(), &options.CacheDir)
 	cmd.AddCommand(contractPushCommand(&options), contractPullCommand(&options))
 	return cmd
 }

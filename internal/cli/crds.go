@@ -13,7 +13,6 @@ import (
 
 	"github.com/cuegate/cuegate/internal/crds"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 )
 
@@ -78,7 +77,7 @@ func (f *crdsPullFlags) pull(cmd *cobra.Command, m *stage.Module, packages []str
 		if err != nil {
 			return err
 		}
-		line := fmt.Sprintf("%s %s", saved, shortPlace(source.Place{File: file}).File)
+		line := fmt.Sprintf("%s %s", saved, shortPath(file))
 		if saved == crds.Kept {
 			line += fmt.Sprintf(", which is yours and defines %s", kind)
 		}

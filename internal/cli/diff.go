@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
@@ -47,15 +48,11 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 	if err := mustHaveExisted(options); err != nil {
 		return err
 	}
-	needed := slices.DeleteFunc(rules.All(), func(rule *lint.Rule) bool { return !slices.Contains(obstacles, rule.ID) })
-	result, incomplete := lint.Check(cmd.Context(), needed, options)
+	needed := check.Only(rules.Set(), func(id string) bool { return slices.Contains(obstacles, id) })
+	result, incomplete := check.Run(cmd.Context(), needed, options)
 	if result == nil {
 		return incomplete
 	}
-	// With so few rules, the checker takes any other that a comment or a setting names for unknown.
-	result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool {
-		return f.Rule == "ignore/invalid" || f.Rule == "config/invalid" && !errors.Is(incomplete, lint.ErrConfiguration)
-	})
 	for _, finding := range result.Findings {
 		fmt.Fprintln(cmd.ErrOrStderr(), report.Plain(fmt.Sprintf("%s: %s: %s", finding.Place, finding.Severity, finding.Message)))
 	}

@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/cuegate/cuegate/internal/kubeversion"
+	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/watchdog"
-	"github.com/cuegate/cuegate/lint"
 )
 
 // choice is a flag that takes one of some words.
@@ -38,16 +39,22 @@ func choiceFlag(cmd *cobra.Command, value *string, name, initial, usage string, 
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
 }
 
+func cacheFlag(flags *pflag.FlagSet, folder *string) {
+	flags.StringVar(folder, "cache-dir", "", "cache `folder` (default $CUE_CACHE_DIR, else the user's cache)")
+}
+
+var errNoBase = errors.New("--changed needs --base, the revision that the change is measured from")
+
 // runFlags are those of every command that evaluates a module.
 type runFlags struct {
-	options   lint.Options
+	options   stage.Options
 	memoryMiB uint32
 }
 
 func (f *runFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Kubernetes, "kubernetes", "", "Kubernetes `version` whose rules apply (default the configuration's, else "+kubeversion.Default+")")
-	flags.StringVar(&f.options.CacheDir, "cache-dir", "", "cache `folder` (default $CUE_CACHE_DIR, else the user's cache)")
+	cacheFlag(flags, &f.options.CacheDir)
 	flags.BoolVar(&f.options.Offline, "offline", false, "ask no registry; use only what is cached")
 	flags.BoolVar(&f.options.Refresh, "refresh", false, "ask registries again about cached tags")
 	flags.DurationVar(&f.options.Timeout, "timeout", watchdog.Default.Time, "longest time for one evaluation")
@@ -55,7 +62,7 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 }
 
 // resolve returns the options that the flags give.
-func (f *runFlags) resolve() (lint.Options, error) {
+func (f *runFlags) resolve() (stage.Options, error) {
 	options := f.options
 	options.MaxMemory = uint64(f.memoryMiB) << 20
 	switch {
@@ -77,7 +84,7 @@ func (f *goldenFlags) bind(cmd *cobra.Command, golden string) {
 	cmd.Flags().BoolVar(&f.ci, "ci", false, "never write a golden (default on where $CI is set)")
 }
 
-func (f *goldenFlags) apply(cmd *cobra.Command, options *lint.Options) error {
+func (f *goldenFlags) apply(cmd *cobra.Command, options *stage.Options) error {
 	ci := f.ci
 	if !cmd.Flags().Changed("ci") {
 		ci = !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv("CI")))

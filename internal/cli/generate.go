@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/source"
@@ -65,16 +66,16 @@ func clusterRole(cmd *cobra.Command, m *stage.Module) ([]byte, error) {
 		return nil, errors.New("cuegate runs no step of a ServiceBundle, so it cannot tell which kinds they compose")
 	}
 	var grants []compose.Grant
-	collect := &lint.Rule{Hooks: lint.Hooks{Module: func(p *lint.Pass) error {
+	collect := check.Hooks{Module: func(p *check.Pass) error {
 		for _, need := range p.Needs() {
 			grants = append(grants, need.Grant)
 		}
 		return nil
-	}}}
+	}}
 	// Generated inputs reach kinds that no fixture renders.
 	options := m.Run.Options
 	options.Paths = []string{m.Top().File}
-	result, err := lint.Check(cmd.Context(), append(rules.All(), collect), options)
+	result, err := check.Run(cmd.Context(), check.Then(rules.Set(), collect), options)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/scaffold"
-	"github.com/cuegate/cuegate/internal/source"
 )
 
 func initCommand() *cobra.Command {
@@ -28,9 +26,7 @@ func initCommand() *cobra.Command {
 			}
 			dir := cmp.Or(firstArg(args), ".")
 			written, err := scaffold.Write(dir, files)
-			for _, file := range written {
-				fmt.Fprintln(cmd.OutOrStdout(), "wrote", report.Plain(shortPlace(source.Place{File: file}).File))
-			}
+			printWritten(cmd, written)
 			if err == nil {
 				err = from.finish(cmd, dir)
 			}

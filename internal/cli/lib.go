@@ -12,7 +12,6 @@ import (
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/library"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/source"
 )
 
 func libCommand() *cobra.Command {
@@ -31,12 +30,12 @@ func libCommand() *cobra.Command {
 			changes, err := library.InstallAll(dirs, force)
 			if edited, ok := errors.AsType[*library.EditedError](err); ok {
 				for i, path := range edited.Paths {
-					edited.Paths[i] = shortPlace(source.Place{File: path}).File
+					edited.Paths[i] = shortPath(path)
 				}
 				return fmt.Errorf("nothing was changed, because these files were edited:\n%s\nmove the edits into a package of your own, then discard them with --force", strings.Join(edited.Paths, "\n"))
 			}
 			for i, differences := range changes {
-				folder := shortPlace(source.Place{File: filepath.Join(dirs[i], library.Folder)}).File
+				folder := shortPath(filepath.Join(dirs[i], library.Folder))
 				fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", report.Plain(folder), libSummary(differences))
 			}
 			return err

@@ -3,17 +3,17 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/internal/stage"
 )
 
 func listCommand() *cobra.Command {
-	var options lint.Options
+	var options stage.Options
 	var format string
 	cmd := &cobra.Command{
 		Use:     "list [PATH...]",
@@ -22,13 +22,13 @@ func listCommand() *cobra.Command {
 		Example: "  cuegate list\n  cuegate list --changed --base origin/main --format json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if options.Changed && options.Base == "" {
-				return errors.New("--changed needs --base, the revision that the change is measured from")
+				return errNoBase
 			}
 			options.Paths = args
 			if err := mustHaveExisted(options); err != nil {
 				return err
 			}
-			entries, err := lint.List(cmd.Context(), options)
+			entries, err := check.List(cmd.Context(), options)
 			if err != nil {
 				return err
 			}

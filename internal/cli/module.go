@@ -107,10 +107,3 @@ func xrdFault(m *stage.Module, problems []xrd.Problem) error {
 	}
 	return fault{errors.Join(errs...)}
 }
-
-func firstArg(args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	return args[0]
-}

@@ -25,9 +25,9 @@ func rulesCommand() *cobra.Command {
 		ValidArgsFunction: cobra.FixedCompletions(ruleIDs(), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			chosen := rules.All()
-			slices.SortFunc(chosen, func(a, b *lint.Rule) int { return strings.Compare(a.ID, b.ID) })
+			slices.SortFunc(chosen, func(a, b lint.Rule) int { return strings.Compare(a.ID, b.ID) })
 			for _, name := range args {
-				chosen = slices.DeleteFunc(chosen, func(rule *lint.Rule) bool { return rule.ID != name && family(rule) != name })
+				chosen = slices.DeleteFunc(chosen, func(rule lint.Rule) bool { return rule.ID != name && family(rule) != name })
 				if len(chosen) == 0 {
 					return fmt.Errorf("there is no rule %q%s", name, suggest.DidYouMean(name, ruleIDs()))
 				}
@@ -47,15 +47,15 @@ func ruleIDs() []string {
 	return ids
 }
 
-func family(rule *lint.Rule) string {
+func family(rule lint.Rule) string {
 	name, _, _ := strings.Cut(rule.ID, "/")
 	return name
 }
 
-func printRules(w io.Writer, format string, chosen []*lint.Rule) error {
+func printRules(w io.Writer, format string, chosen []lint.Rule) error {
 	switch rule := chosen[0]; {
 	case format == "json":
-		return json.NewEncoder(w).Encode(describeRules(chosen))
+		return json.NewEncoder(w).Encode(ruleList{Version: 1, Rules: chosen})
 	case format == "markdown":
 		_, err := io.WriteString(w, ruleReference(chosen))
 		return err
@@ -71,28 +71,12 @@ func printRules(w io.Writer, format string, chosen []*lint.Rule) error {
 }
 
 type ruleList struct {
-	Version int               `json:"version"`
-	Rules   []ruleDescription `json:"rules"`
-}
-
-type ruleDescription struct {
-	ID       string        `json:"id"`
-	Severity lint.Severity `json:"severity"`
-	Summary  string        `json:"summary"`
-	Doc      string        `json:"doc"`
-	Remedy   string        `json:"remedy"`
-}
-
-func describeRules(chosen []*lint.Rule) ruleList {
-	list := ruleList{Version: 1}
-	for _, rule := range chosen {
-		list.Rules = append(list.Rules, ruleDescription{rule.ID, rule.Severity, rule.Summary, rule.Doc, rule.Remedy})
-	}
-	return list
+	Version int         `json:"version"`
+	Rules   []lint.Rule `json:"rules"`
 }
 
 // ruleReference is docs/rules.md.
-func ruleReference(chosen []*lint.Rule) string {
+func ruleReference(chosen []lint.Rule) string {
 	var text strings.Builder
 	text.WriteString("# Rules\n\n<!-- Written by `make docs`, from the rules. -->\n\n" +
 		"`cuegate rules ID` prints the same. A severity is the rule's usual one: a single finding may be milder or graver,\n" +

@@ -45,13 +45,13 @@ func watch(cmd *cobra.Command, paths []string) error {
 			fmt.Fprint(cmd.OutOrStdout(), "\x1b[H\x1b[2J")
 		}
 		ctx, stop := context.WithCancel(cmd.Context())
-		check := exec.CommandContext(ctx, program, args...)
-		check.Stdout, check.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
-		check.Cancel, check.WaitDelay = func() error { return check.Process.Signal(os.Interrupt) }, time.Second
+		child := exec.CommandContext(ctx, program, args...)
+		child.Stdout, child.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+		child.Cancel, child.WaitDelay = func() error { return child.Process.Signal(os.Interrupt) }, time.Second
 		finished := make(chan struct{})
 		go func() {
 			defer close(finished)
-			if _ = check.Run(); ctx.Err() == nil { // it has printed its verdict
+			if _ = child.Run(); ctx.Err() == nil { // it has printed its verdict
 				fmt.Fprintln(cmd.ErrOrStderr(), "watching for changes; Ctrl-C ends")
 			}
 		}()

@@ -22,7 +22,8 @@ var bans = []struct {
 	{"function", []string{module + "lint", module + "publish", "k8s.io/kubernetes"}, "the function judges nothing"},
 	{"cmd/cuegate-function", []string{module + "lint", module + "publish", module + "internal/cli", "k8s.io/kubernetes"}, "the image links no linter"},
 	{"publish", []string{module + "lint", module + "internal/cli", "k8s.io/kubernetes"}, "artifacts are built with no linter"},
-	{"lint", []string{module + "lint/rules", module + "internal/report"}, "the checker knows no rule and no printer"},
+	{"lint", []string{module + "engine", module + "internal/check", "k8s.io/"}, "options and findings are plain data"},
+	{"internal/check", []string{module + "lint/rules", module + "internal/report"}, "the checker knows no rule and no printer"},
 	{"lint/rules", []string{module + "internal/cli", module + "internal/github", module + "internal/action", module + "internal/report"},
 		"a finding is data, and showing it is someone else's job"},
 }

@@ -11,10 +11,10 @@ import (
 	"cuelang.org/go/mod/module"
 
 	"github.com/cuegate/cuegate/internal/bundle"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/release"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/xpkg"
-	"github.com/cuegate/cuegate/lint"
 )
 
 // runBundle releases a ServiceBundle as a Configuration alone. It goes where that of the module
@@ -52,8 +52,8 @@ func (r *run) runBundle(ctx context.Context, file string) error {
 	}
 	// What is published is what was checked.
 	var c *bundle.Conversion
-	keep := func(p *lint.Pass) error { c = p.Conversion; return nil }
-	if err := r.gate(ctx, file, baseDir, lint.Hooks{Files: keep, API: r.takeNotes}); err != nil {
+	keep := func(p *check.Pass) error { c = p.Conversion; return nil }
+	if err := r.gate(ctx, file, baseDir, check.Hooks{Files: keep, API: r.takeNotes}); err != nil {
 		return err
 	}
 	built, err := r.buildBundle(c)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/release"
 	"github.com/cuegate/cuegate/lint"
@@ -21,14 +22,14 @@ const identityRule = "change/identity"
 
 // gate checks the module or bundle that a file stands for, and reviews it against the one in baseDir,
 // which may be "". The hooks run after those of every rule.
-func (r *run) gate(ctx context.Context, file, baseDir string, last lint.Hooks) error {
+func (r *run) gate(ctx context.Context, file, baseDir string, last check.Hooks) error {
 	r.publisher.Progress("checking %s", r.Build.Layout.Version)
 	if baseDir != "" {
 		r.publisher.Progress("reviewing the change since %s", r.outcome.Previous)
 	}
 	r.Check.Paths = []string{file}
 	r.Check.BaseDir, r.Check.AcceptBreaking, r.Check.Logins = baseDir, r.mayBreak(), r.Client.Logins
-	checked, err := lint.Check(ctx, append(rules.All(), &lint.Rule{Hooks: last}), r.Check)
+	checked, err := check.Run(ctx, check.Then(rules.Set(), last), r.Check)
 	if checked == nil {
 		return err
 	}
@@ -80,7 +81,7 @@ func (r *run) breakingVersion(previous string) string {
 
 // takeNotes runs after every rule, so the role covers the kinds that only a generated input renders,
 // and before any finding is silenced.
-func (r *run) takeNotes(p *lint.Pass) (err error) {
+func (r *run) takeNotes(p *check.Pass) (err error) {
 	r.cannotUpgrade = slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Rule == identityRule })
 	var grants []compose.Grant
 	for _, need := range p.Needs() {

@@ -14,6 +14,7 @@ import (
 
 	"cuelang.org/go/mod/module"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/config"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/fetch"
@@ -24,6 +25,7 @@ import (
 	"github.com/cuegate/cuegate/internal/release"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/publish"
 )
@@ -44,7 +46,7 @@ type Options struct {
 	Client oci.Options
 
 	// Check holds the settings of the check. Run fills in what is checked, and against what.
-	Check lint.Options
+	Check stage.Options
 	// Build holds the settings of the artifacts. Run fills in its Layout, Folder, Source and the function's Binaries.
 	Build release.Request
 	// Binaries are the paths of the function's binaries. They default to those beside this program.
@@ -135,7 +137,7 @@ func (r *run) run(ctx context.Context) error {
 		r.outcome.Previous, baseDir = previous.Version.Version(), previous.Dir
 	}
 	// A file stands for its own module, and a folder for those below it too.
-	if err := r.gate(ctx, filepath.Join(dir, "cue.mod", "module.cue"), baseDir, lint.Hooks{Module: r.takeNotes}); err != nil {
+	if err := r.gate(ctx, filepath.Join(dir, "cue.mod", "module.cue"), baseDir, check.Hooks{Module: r.takeNotes}); err != nil {
 		return err
 	}
 	if err := r.readBinaries(); err != nil {

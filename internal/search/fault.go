@@ -9,6 +9,7 @@ import (
 	"cuelang.org/go/cue"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/inputs"
 	"github.com/cuegate/cuegate/internal/locate"
@@ -58,7 +59,7 @@ type known struct {
 	environment, required, observed []refs.Use
 }
 
-func newKnown(p *lint.Pass) *known {
+func newKnown(p *check.Pass) *known {
 	k := &known{
 		findings: map[faultID]bool{}, expected: map[source.Place]bool{},
 		environment: p.Refs().Under(refs.Path{"out", "input", "environment"}), required: p.Refs().Under(refs.Path{"out", "input", "requiredResources"}),

@@ -9,9 +9,9 @@ import (
 
 	"cuelang.org/go/cue/ast"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/generate"
 	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/lint"
 )
 
 // The rules under which the search reports what only it can see. Other findings keep their own.
@@ -53,7 +53,7 @@ var depths = map[string]limits{
 const batch = 4
 
 type searcher struct {
-	*lint.Pass
+	*check.Pass
 	limits   limits
 	hints    *generate.Hints
 	space    *generate.Space
@@ -75,7 +75,7 @@ type searcher struct {
 }
 
 // Run searches the module's inputs, as deep as its settings say.
-func Run(p *lint.Pass) Result {
+func Run(p *check.Pass) Result {
 	limits, wanted := depths[p.Search()]
 	if !wanted || p.Gate() == nil {
 		return Result{}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"unicode/utf8"
 
 	"github.com/moby/sys/atomicwriter"
 	"golang.org/x/text/encoding/unicode"
@@ -24,18 +23,11 @@ func ReadBytes(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	var buffer bytes.Buffer
-	if info, err := f.Stat(); err == nil {
-		buffer.Grow(int(min(info.Size(), MaxFileSize)) + bytes.MinRead)
-	}
-	if _, err := buffer.ReadFrom(io.LimitReader(f, MaxFileSize+1)); err != nil {
-		return nil, err
-	}
-	data := buffer.Bytes()
+	data, err := io.ReadAll(io.LimitReader(f, MaxFileSize+1))
 	if len(data) > MaxFileSize {
 		return nil, Errorf(Line(path, 1), "the file is larger than the limit of %d MiB", MaxFileSize>>20)
 	}
-	return data, nil
+	return data, err
 }
 
 // ReadText reads a file as Text.
@@ -46,9 +38,6 @@ func ReadText(path string) ([]byte, error) {
 
 // Text returns data as UTF-8 with no byte order mark and with LF line ends.
 func Text(data []byte) []byte {
-	if len(data) > 0 && data[0] < utf8.RuneSelf && bytes.IndexByte(data, '\r') < 0 {
-		return data
-	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders substitute, never fail
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 }

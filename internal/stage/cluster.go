@@ -41,21 +41,6 @@ func (m *Module) Server() *apiserver.Server {
 	return server
 }
 
-// IsCRD reports whether the object is a CustomResourceDefinition.
-func (o *Object) IsCRD() bool {
-	return o.GroupKind == schema.GroupKind{Group: extv1.GroupName, Kind: "CustomResourceDefinition"}
-}
-
-// Defines reports whether the object is the CRD, or the XRD, of a kind.
-func (o *Object) Defines(kind schema.GroupKind) bool {
-	return o.IsDefinition() && fieldpath.Text(o.Body, "spec", "group") == kind.Group && fieldpath.Text(o.Body, "spec", "names", "kind") == kind.Kind
-}
-
-// IsDefinition reports whether the object is a CRD or an XRD.
-func (o *Object) IsDefinition() bool {
-	return o.IsCRD() || o.GroupKind == schema.GroupKind{Group: "apiextensions.crossplane.io", Kind: "CompositeResourceDefinition"}
-}
-
 func (c *cluster) server(objects []*Object) (*apiserver.Server, digest) {
 	var rendered []json.RawMessage
 	for _, o := range objects {

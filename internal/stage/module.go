@@ -2,24 +2,16 @@ package stage
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"sync"
-
-	"cuelang.org/go/mod/modconfig"
-	"cuelang.org/go/mod/modfile"
-	"cuelang.org/go/mod/module"
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/bundle"
 	"github.com/cuegate/cuegate/internal/config"
 	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/fetch"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/kubeversion"
-	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/watchdog"
@@ -132,13 +124,6 @@ func (m *Module) Files() []string {
 	return files
 }
 
-// The depths of the search for inputs.
-const (
-	SearchNone    = "none"
-	SearchDefault = "default"
-	SearchDeep    = "deep"
-)
-
 // Search returns how deep the module's inputs are searched.
 func (m *Module) Search() string {
 	return cmp.Or(m.Run.Options.Search, m.Config.Search, SearchDefault)
@@ -147,39 +132,4 @@ func (m *Module) Search() string {
 // Watch puts an evaluation under the watchdog, until the task's Done.
 func (m *Module) Watch(what, fixture string, at source.Place) *watchdog.Task {
 	return m.Run.dog.Watch(watchdog.Task{Owner: m.Dir, What: what, Fixture: fixture, Place: at})
-}
-
-// Registry serves the module's dependencies to a task that loads CUE.
-func (m *Module) Registry(task *watchdog.Task) modconfig.Registry {
-	return &watchedRegistry{Registry: m.Run.registry, module: m, task: task}
-}
-
-// watchedRegistry keeps downloads off the watchdog's clock, and notes network trouble,
-// which CUE's loader passes on as text only.
-type watchedRegistry struct {
-	modconfig.Registry
-	module *Module
-	task   *watchdog.Task
-	mu     sync.Mutex
-}
-
-func (r *watchedRegistry) ModFile(ctx context.Context, version module.Version) (*modfile.File, error) {
-	defer r.task.Wait()()
-	file, err := r.Registry.ModFile(ctx, version)
-	return file, r.note(err)
-}
-
-func (r *watchedRegistry) Fetch(ctx context.Context, version module.Version) (module.SourceLoc, error) {
-	defer r.task.Wait()()
-	location, err := r.Registry.Fetch(ctx, version)
-	return location, r.note(err)
-}
-
-func (r *watchedRegistry) note(err error) error {
-	if err != nil && !errors.Is(err, oci.ErrAbsent) && !errors.Is(err, fetch.ErrNoRegistry) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.module.Unreachable = err
-	}
-	return err
 }

@@ -59,3 +59,10 @@ type Options struct {
 	// Progress, if set, is called as each module is finished.
 	Progress func(done, total int)
 }
+
+// The depths of the search for inputs.
+const (
+	SearchNone    = "none"
+	SearchDefault = "default"
+	SearchDeep    = "deep"
+)

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/cuegate/cuegate/internal/bundle"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
@@ -16,15 +17,15 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var bundleExample = &lint.Rule{
+var bundleExample = &check.Rule{
 	ID: "bundle/example", Severity: lint.Error,
 	Summary: "The API server would refuse an example composite of a ServiceBundle",
 	Doc:     "Examples are the composites in the YAML files beside the bundle, and in the examples folder there. One whose kind no bundle of the repository defines is a warning.",
 	Remedy:  "correct the example, or the schema",
-	Hooks:   lint.Hooks{Enabled: isBundle, API: checkExamples},
+	Hooks:   check.Hooks{Enabled: isBundle, API: checkExamples},
 }
 
-func checkExamples(p *lint.Pass) error {
+func checkExamples(p *check.Pass) error {
 	if p.Gate() == nil || refusedXRD(p.Module) {
 		return nil
 	}
@@ -45,7 +46,7 @@ func checkExamples(p *lint.Pass) error {
 	return nil
 }
 
-func checkExampleKind(p *lint.Pass, at source.Place, kind string) {
+func checkExampleKind(p *check.Pass, at source.Place, kind string) {
 	if slices.ContainsFunc(p.Run.Mentioning(kind), func(t discover.Target) bool { return t != p.Target }) {
 		return
 	}
@@ -56,7 +57,7 @@ func checkExampleKind(p *lint.Pass, at source.Place, kind string) {
 	p.Report(f)
 }
 
-func admitExample(p *lint.Pass, doc *yamlfile.Document) {
+func admitExample(p *check.Pass, doc *yamlfile.Document) {
 	composite := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(doc.Map())}
 	// kubectl supplies the namespace, and `kubectl create` a name from generateName.
 	if composite.GetNamespace() == "" {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/git"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -12,15 +13,15 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var bundleStale = &lint.Rule{
+var bundleStale = &check.Rule{
 	ID: "bundle/stale", Severity: lint.Error,
 	Summary: "The xpkg folder is not what its ServiceBundle converts to",
 	Doc:     "Whoever applies or reviews that folder would get another API than the one that was checked. A bundle needs no such folder, and one that git ignores is not compared.",
 	Remedy:  "run `cuegate convert` on the bundle, and commit what it writes",
-	Hooks:   lint.Hooks{Enabled: isBundle, API: checkStale},
+	Hooks:   check.Hooks{Enabled: isBundle, API: checkStale},
 }
 
-func checkStale(p *lint.Pass) error {
+func checkStale(p *check.Pass) error {
 	dir := stage.PackageDir(p.Bundle)
 	// convert writes no XRD that has an error, so that one comes first.
 	if p.Conversion.Package == nil || !source.Exists(dir) || refusedXRD(p.Module) {

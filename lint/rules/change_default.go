@@ -2,10 +2,11 @@ package rules
 
 import (
 	"github.com/cuegate/cuegate/internal/change/compat"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var changeDefault = &lint.Rule{
+var changeDefault = &check.Rule{
 	ID: "change/default", Severity: lint.Warning,
 	Summary: "A field's default changes",
 	Doc: "The API server stores a default in the composite. A changed one never reaches those that exist, so two composites made from one manifest differ. " +

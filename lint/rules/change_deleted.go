@@ -4,24 +4,25 @@ import (
 	"fmt"
 
 	"github.com/cuegate/cuegate/internal/change"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var changeDeleted = &lint.Rule{
+var changeDeleted = &check.Rule{
 	ID: "change/deleted", Severity: lint.Warning,
 	Summary: "A dropped or renamed key deletes a live object",
 	Doc:     "Crossplane knows an object by its key. When the key goes, it deletes the object in every composite, even if another key makes one of the same name.",
 	Remedy:  "keep the key, or say in a cuegate:ignore comment that the object may go",
-	Hooks: onUpdate(func(p *lint.Pass, u *change.Update) {
+	Hooks: onUpdate(func(p *check.Pass, u *change.Update) {
 		if u.Deletes() && u.DataLost() == "" {
 			p.Report(deletion(p, u, ""))
 		}
 	}),
 }
 
-func deletion(p *lint.Pass, u *change.Update, loss string) lint.Finding {
+func deletion(p *check.Pass, u *change.Update, loss string) lint.Finding {
 	object := fmt.Sprintf("%s %q", u.Old.GroupKind.Kind, u.Old.Name())
 	// The keys that one loop makes are one cause.
 	f := lint.Finding{Resource: u.Old.Key, Cause: u.Old.KeyPlace().String()}
@@ -40,7 +41,7 @@ func deletion(p *lint.Pass, u *change.Update, loss string) lint.Finding {
 }
 
 // stillRendered returns where the head renders a key for some other input, if it does.
-func stillRendered(p *lint.Pass, key string) source.Place {
+func stillRendered(p *check.Pass, key string) source.Place {
 	for _, o := range p.Seen() {
 		if o.Key == key {
 			return o.KeyPlace()

@@ -2,10 +2,11 @@ package rules
 
 import (
 	"github.com/cuegate/cuegate/internal/change/compat"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var changeFrozen = &lint.Rule{
+var changeFrozen = &check.Rule{
 	ID: "change/frozen", Severity: lint.Warning,
 	Summary: "A field becomes immutable",
 	Doc:     "Every composite stays valid, but an edit that was allowed is now refused.",

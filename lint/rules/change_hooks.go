@@ -5,6 +5,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/change"
 	"github.com/cuegate/cuegate/internal/change/compat"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -15,8 +16,8 @@ const acknowledge = "if the break is intended, acknowledge it with a cuegate:ign
 func hasBase(m *stage.Module) bool { return m.Run.Options.Base != "" || m.Run.Options.BaseDir != "" }
 
 // onDifference makes the hooks of a rule that reports one class of difference between two XRDs.
-func onDifference(class compat.Class) lint.Hooks {
-	return lint.Hooks{Enabled: hasBase, Acknowledgeable: true, API: func(p *lint.Pass) error {
+func onDifference(class compat.Class) check.Hooks {
+	return check.Hooks{Enabled: hasBase, Acknowledgeable: true, API: func(p *check.Pass) error {
 		for _, d := range p.Review.API {
 			if d.Class == class {
 				// One definition may be the type of many fields.
@@ -28,20 +29,20 @@ func onDifference(class compat.Class) lint.Hooks {
 }
 
 // onEffects makes the hooks of a rule on what happens to existing composites.
-func onEffects(check func(*lint.Pass, *change.Effects)) lint.Hooks {
-	return lint.Hooks{Enabled: hasBase, Acknowledgeable: true, Module: func(p *lint.Pass) error {
+func onEffects(judge func(*check.Pass, *change.Effects)) check.Hooks {
+	return check.Hooks{Enabled: hasBase, Acknowledgeable: true, Module: func(p *check.Pass) error {
 		if p.Review != nil {
-			check(p, p.Review.Objects())
+			judge(p, p.Review.Objects())
 		}
 		return nil
 	}}
 }
 
 // onUpdate makes the hooks of a rule on what happens under each resource key.
-func onUpdate(check func(*lint.Pass, *change.Update)) lint.Hooks {
-	return onEffects(func(p *lint.Pass, effects *change.Effects) {
+func onUpdate(judge func(*check.Pass, *change.Update)) check.Hooks {
+	return onEffects(func(p *check.Pass, effects *change.Effects) {
 		for _, u := range effects.Updates {
-			check(p, u)
+			judge(p, u)
 		}
 	})
 }

@@ -2,10 +2,11 @@ package rules
 
 import (
 	"github.com/cuegate/cuegate/internal/change/compat"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var changeIdentity = &lint.Rule{
+var changeIdentity = &check.Rule{
 	ID: "change/identity", Severity: lint.Error,
 	Summary: "Crossplane cannot upgrade the XRD: its group, version, names or scope change",
 	Doc: "The scope and all of the names are immutable, so even a new short name or category is refused, and a Configuration that brings one turns unhealthy. " +

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/change"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var changeImmutable = &lint.Rule{
+var changeImmutable = &check.Rule{
 	ID: "change/immutable", Severity: lint.Error,
 	Summary: "The API server refuses to update an existing object",
 	Doc: "The head's object is applied over the base's, with its defaults, as Crossplane would. Crossplane never replaces an object: " +
@@ -16,10 +17,10 @@ var changeImmutable = &lint.Rule{
 	Hooks:  onUpdate(checkUpdateRefusals),
 }
 
-func checkUpdateRefusals(p *lint.Pass, u *change.Update) {
+func checkUpdateRefusals(p *check.Pass, u *change.Update) {
 	for _, problem := range u.Refusals {
 		f := problemAbout(u.New, problem)
-		f.Message = lint.About(u.New, problem.Path, "the update of the existing object is refused: %s", problem).Message
+		f.Message = check.About(u.New, problem.Path, "the update of the existing object is refused: %s", problem).Message
 		if slices.Contains(u.Ignored(), "name") {
 			f.Message += "; a new name does not help, since Crossplane keeps the old one"
 		}

@@ -2,11 +2,12 @@ package rules
 
 import (
 	"github.com/cuegate/cuegate/internal/change"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var changeKind = &lint.Rule{
+var changeKind = &check.Rule{
 	ID: "change/kind", Severity: lint.Warning,
 	Summary: "An object's kind or API group changes under the same key",
 	Doc:     "Crossplane creates the new kind under the old name, and forgets the old object, which stays until the composite is deleted.",
@@ -14,7 +15,7 @@ var changeKind = &lint.Rule{
 	Hooks:   onUpdate(checkReplacedKinds),
 }
 
-func checkReplacedKinds(p *lint.Pass, u *change.Update) {
+func checkReplacedKinds(p *check.Pass, u *change.Update) {
 	if !u.Replaces() {
 		return
 	}
@@ -22,7 +23,7 @@ func checkReplacedKinds(p *lint.Pass, u *change.Update) {
 	if was == u.New.GroupKind.Kind {
 		at, was = fieldpath.New("apiVersion"), u.Old.GroupKind.String()
 	}
-	p.Report(shownBy(u.After, lint.About(u.New, at,
+	p.Report(shownBy(u.After, check.About(u.New, at,
 		"this key held a %s; in existing composites Crossplane creates the %s under the old name, %q, and leaves the old object behind until the composite is deleted",
 		was, u.New.GroupKind.Kind, u.Old.Name())))
 }

@@ -2,11 +2,12 @@ package rules
 
 import (
 	"github.com/cuegate/cuegate/internal/change"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var changeName = &lint.Rule{
+var changeName = &check.Rule{
 	ID: "change/name", Severity: lint.Warning,
 	Summary: "An object's name or namespace changes under the same key",
 	Doc: "For a key that it has observed, Crossplane keeps the name and the namespace, and applies the new body to the old object. " +
@@ -15,7 +16,7 @@ var changeName = &lint.Rule{
 	Hooks:  onUpdate(checkIgnoredNames),
 }
 
-func checkIgnoredNames(p *lint.Pass, u *change.Update) {
+func checkIgnoredNames(p *check.Pass, u *change.Update) {
 	if u.Replaces() {
 		return // change/kind says what becomes of the name
 	}
@@ -24,7 +25,7 @@ func checkIgnoredNames(p *lint.Pass, u *change.Update) {
 		if fieldpath.Text(u.New.Body, "metadata", key) == "" && fieldpath.Text(u.New.Body, "metadata", "generateName") != "" {
 			at = fieldpath.New("metadata", "generateName")
 		}
-		p.Report(shownBy(u.After, lint.About(u.New, at,
+		p.Report(shownBy(u.After, check.About(u.New, at,
 			"the %s changes from %q to %q, but Crossplane keeps the old one in existing composites, so only new ones get it",
 			key, fieldpath.Text(u.Old.Sent, "metadata", key), fieldpath.Text(u.New.Sent, "metadata", key))))
 	}

@@ -1,9 +1,12 @@
 package rules
 
-import "github.com/cuegate/cuegate/lint"
+import (
+	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/lint"
+)
 
 // The checker itself reports under this rule, since the module is no longer there to be checked.
-var changeRemoved = &lint.Rule{
+var changeRemoved = &check.Rule{
 	ID: "change/removed", Severity: lint.Warning,
 	Summary: "A module is deleted",
 	Doc: "What was published stays, so nothing breaks until the XRD is uninstalled. Where a cluster is synced from the repository, that happens on merge: " +

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/change"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var changeRender = &lint.Rule{
+var changeRender = &check.Rule{
 	ID: "change/render", Severity: lint.Error,
 	Summary: "A composite that rendered no longer does",
 	Doc: "The XRD still admits it, but the module refuses it: by a new error(), by a constraint that the XRD cannot carry, or by a fault. " +
@@ -16,7 +17,7 @@ var changeRender = &lint.Rule{
 	Hooks:  onEffects(checkUpgradeFailures),
 }
 
-func checkUpgradeFailures(p *lint.Pass, effects *change.Effects) {
+func checkUpgradeFailures(p *check.Pass, effects *change.Effects) {
 	earlier := p.Findings()
 	for _, r := range effects.Failures {
 		f := problemFinding(r.Err.Problems[0])

@@ -2,10 +2,11 @@ package rules
 
 import (
 	"github.com/cuegate/cuegate/internal/change/compat"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var changeUnclassified = &lint.Rule{
+var changeUnclassified = &check.Rule{
 	ID: "change/unclassified", Severity: lint.Error,
 	Summary: "The schema changes in a way that cannot be shown to be safe",
 	Doc:     "A difference is compatible only where that is proved. Most new CEL rules, and changes among formats or very large patterns, cannot be decided.",

@@ -1,16 +1,19 @@
 package rules
 
-import "github.com/cuegate/cuegate/lint"
+import (
+	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/lint"
+)
 
-var changeUnreviewed = &lint.Rule{
+var changeUnreviewed = &check.Rule{
 	ID: "change/unreviewed", Severity: lint.Notice,
 	Summary: "The change, or a part of it, was not reviewed",
 	Doc:     "A base that does not load must not block the change that mends it. The head is still checked in full.",
 	Remedy:  "review the change by hand, or against a revision in which the module was sound",
-	Hooks:   lint.Hooks{Enabled: hasBase, API: checkBase, Module: checkObjectsReviewed},
+	Hooks:   check.Hooks{Enabled: hasBase, API: checkBase, Module: checkObjectsReviewed},
 }
 
-func checkBase(p *lint.Pass) error {
+func checkBase(p *check.Pass) error {
 	if p.Review.Skipped != nil {
 		p.Reportf(p.Top(), "the change was not reviewed: %v", p.Review.Skipped)
 	}
@@ -26,7 +29,7 @@ func checkBase(p *lint.Pass) error {
 	return nil
 }
 
-func checkObjectsReviewed(p *lint.Pass) error {
+func checkObjectsReviewed(p *check.Pass) error {
 	if p.Review != nil && p.Review.Objects().Skipped != "" {
 		p.Report(lint.Finding{
 			Message: "the objects were not compared with the base's: " + p.Review.Objects().Skipped,

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/component"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/producers"
@@ -27,7 +28,7 @@ func (d demand) finding(at fieldpath.Path, cause, format string, args ...any) li
 	message := fmt.Sprintf(format, args...)
 	f := lint.Finding{Place: d.contract.Place(d.entry), Message: "the module " + message}
 	if o := d.container.Object; o != nil {
-		f = lint.About(o, at, "container %q %s", d.container.Text("name"), message)
+		f = check.About(o, at, "container %q %s", d.container.Text("name"), message)
 		f.Related = d.related()
 	}
 	f.Cause = cause

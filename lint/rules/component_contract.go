@@ -4,21 +4,22 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/component"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentContract = &lint.Rule{
+var componentContract = &check.Rule{
 	ID: "component/contract", Severity: lint.Error,
 	Summary: "A component contract is malformed or too large",
 	Doc:     "fluxlint-contract.yaml, #Requires and the contracts of images are read strictly, since a misspelt need would never be checked.",
 	Remedy:  "correct the contract",
-	Hooks:   lint.Hooks{Module: checkComponentContracts},
+	Hooks:   check.Hooks{Module: checkComponentContracts},
 }
 
-func checkComponentContracts(p *lint.Pass) error {
+func checkComponentContracts(p *check.Pass) error {
 	contracts := p.Contracts()
 	if contracts.FileErr != nil {
 		placed := source.AsError(contracts.FileErr, source.Line(filepath.Join(p.Dir, component.FileName), 1))

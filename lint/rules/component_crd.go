@@ -5,21 +5,22 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentCRD = &lint.Rule{
+var componentCRD = &check.Rule{
 	ID: "component/crd", Severity: lint.Error,
 	Summary: "A component needs a CRD that nothing installs or declares, or only in other versions",
 	Doc: "A controller that watches a kind which is not served exits. A kind counts if the module renders its CRD, " +
 		"#Kinds or #Requires declares it, or a source of CRDs has it.",
 	Remedy: "render the CRD or, if it is installed elsewhere, declare it under crds in #Requires",
-	Hooks:  lint.Hooks{Render: checkRequiredCRDs, Module: checkRequiredCRDSources},
+	Hooks:  check.Hooks{Render: checkRequiredCRDs, Module: checkRequiredCRDSources},
 }
 
-func checkRequiredCRDs(p *lint.Pass, r *stage.Render) {
+func checkRequiredCRDs(p *check.Pass, r *stage.Render) {
 	for _, d := range crdDemands(r, crdUses(r)) {
 		switch {
 		case d.err != nil, d.serving.Serves(d.need.Version):
@@ -45,14 +46,14 @@ func otherVersions(d crdDemand) lint.Finding {
 	f := d.finding(d.container.Path, needed, "needs %s, says %s, but it is served in %s", needed, d.contract.Source, served)
 	f.Related = append(f.Related, lint.Related{Place: d.serving.Place, Message: "the served versions are given here"})
 	if crd := d.serving.Definition; crd != nil {
-		f = lint.About(crd, d.serving.VersionsPath, "it serves %s, but %s needs %s", served, d.contract.Source, needed)
+		f = check.About(crd, d.serving.VersionsPath, "it serves %s, but %s needs %s", served, d.contract.Source, needed)
 		f.Cause, f.Related = needed, d.related()
 	}
 	f.Remedy = "serve the version that is needed, or run an image that takes a served one"
 	return f
 }
 
-func checkRequiredCRDSources(p *lint.Pass) error {
+func checkRequiredCRDSources(p *check.Pass) error {
 	for _, r := range p.Renders() {
 		for _, d := range crdDemands(r, r.Uses()) {
 			if d.err != nil {

@@ -3,21 +3,22 @@ package rules
 import (
 	"fmt"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentEnv = &lint.Rule{
+var componentEnv = &check.Rule{
 	ID: "component/env", Severity: lint.Error,
 	Summary: "A container lacks an environment variable that its contract requires",
 	Doc: "A variable is set by a literal value, a valueFrom, or an envFrom source that has the key, with its prefix. An empty value counts as unset. " +
 		"Where a later reconcile sets it, the finding is a warning.",
 	Remedy: "give the variable a value in env, or a key in a source of envFrom",
-	Hooks:  lint.Hooks{Render: checkRequiredVariables},
+	Hooks:  check.Hooks{Render: checkRequiredVariables},
 }
 
-func checkRequiredVariables(p *lint.Pass, r *stage.Render) {
+func checkRequiredVariables(p *check.Pass, r *stage.Render) {
 	demands := containerDemands(r)
 	if len(demands) == 0 {
 		return

@@ -3,22 +3,23 @@ package rules
 import (
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/component"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentFlagMissing = &lint.Rule{
+var componentFlagMissing = &check.Rule{
 	ID: "component/flag-missing", Severity: lint.Error,
 	Summary: "A container's command line lacks a flag that its contract requires",
 	Doc: "The command line is command plus args, where --name, -name and --name=value are one flag. A container that sets neither, or runs a shell script, gives a notice instead. " +
 		"Where a later reconcile adds the flag, the finding is a warning.",
 	Remedy: "add the flag to args",
-	Hooks:  lint.Hooks{Render: checkRequiredFlags},
+	Hooks:  check.Hooks{Render: checkRequiredFlags},
 }
 
-func checkRequiredFlags(p *lint.Pass, r *stage.Render) {
+func checkRequiredFlags(p *check.Pass, r *stage.Render) {
 	for _, d := range containerDemands(r) {
 		if d.Args == nil {
 			continue

@@ -1,21 +1,22 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/component"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentFlagUnknown = &lint.Rule{
+var componentFlagUnknown = &check.Rule{
 	ID: "component/flag-unknown", Severity: lint.Error,
 	Summary: "A container is given a flag that its contract does not accept",
 	Doc:     "A program exits on a flag that it does not know, so this catches one that was removed in the version just pinned. It applies where the contract has args.accepted.",
 	Remedy:  "remove the flag, or run a version of the image that has it",
-	Hooks:   lint.Hooks{Render: checkAcceptedFlags},
+	Hooks:   check.Hooks{Render: checkAcceptedFlags},
 }
 
-func checkAcceptedFlags(p *lint.Pass, r *stage.Render) {
+func checkAcceptedFlags(p *check.Pass, r *stage.Render) {
 	for _, d := range containerDemands(r) {
 		if d.Args == nil || d.Args.Accepted == nil {
 			continue

@@ -5,21 +5,22 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/component"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentImage = &lint.Rule{
+var componentImage = &check.Rule{
 	ID: "component/image", Severity: lint.Error,
 	Summary: "An image that matches contracts.images is not in its registry",
 	Doc: "The pod could not pull it, and its contract cannot be known. Only the images that fixtures render are asked about. " +
 		"Where the registry cannot be reached, or denies access, the exit code is 2.",
 	Remedy: "correct the name or the tag, or push the image first",
-	Hooks:  lint.Hooks{Module: checkComponentImages},
+	Hooks:  check.Hooks{Module: checkComponentImages},
 }
 
-func checkComponentImages(p *lint.Pass) error {
+func checkComponentImages(p *check.Pass) error {
 	var errs []error
 	for container, answer := range askedImages(p) {
 		_, absent := errors.AsType[stage.NoImageError](answer.Err)
@@ -37,7 +38,7 @@ func checkComponentImages(p *lint.Pass) error {
 }
 
 // askedImages yields, for each image that a registry was asked about, the first container that runs it.
-func askedImages(p *lint.Pass) iter.Seq2[stage.Container, stage.ImageContract] {
+func askedImages(p *check.Pass) iter.Seq2[stage.Container, stage.ImageContract] {
 	return func(yield func(stage.Container, stage.ImageContract) bool) {
 		answers, seen := p.Contracts().Images, map[string]bool{}
 		for _, r := range p.Renders() {
@@ -57,7 +58,7 @@ func askedImages(p *lint.Pass) iter.Seq2[stage.Container, stage.ImageContract] {
 }
 
 func aboutImage(c stage.Container, format string, args ...any) lint.Finding {
-	f := lint.About(c.Object, c.Path.Key("image"), format, args...)
+	f := check.About(c.Object, c.Path.Key("image"), format, args...)
 	f.Cause = fmt.Sprintf(format, args...)
 	return f
 }

@@ -5,20 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentKey = &lint.Rule{
+var componentKey = &check.Rule{
 	ID: "component/key", Severity: lint.Error,
 	Summary: "A Secret or ConfigMap lacks a key that a component needs",
 	Doc:     "The finding is on the producer. One that does not list its keys, such as an ExternalSecret with dataFrom, gives a notice instead.",
 	Remedy:  "add the key to the producer",
-	Hooks:   lint.Hooks{Render: checkRequiredKeys},
+	Hooks:   check.Hooks{Render: checkRequiredKeys},
 }
 
-func checkRequiredKeys(p *lint.Pass, r *stage.Render) {
+func checkRequiredKeys(p *check.Pass, r *stage.Render) {
 	for _, d := range objectDemands(r) {
 		if !d.supply.Exists() {
 			continue
@@ -40,11 +41,11 @@ func (d objectDemand) creator() producers.Producer {
 	return d.supply.Producers[slices.IndexFunc(d.supply.Producers, func(p producers.Producer) bool { return p.Creates })]
 }
 
-func aboutProducer(p *lint.Pass, d objectDemand, keys, format string, args ...any) lint.Finding {
+func aboutProducer(p *check.Pass, d objectDemand, keys, format string, args ...any) lint.Finding {
 	f := d.finding(d.container.Path, "", "")
 	switch creator := d.creator(); {
 	case creator.Object != nil:
-		f = lint.About(creator.Object, creator.KeysPath, "")
+		f = check.About(creator.Object, creator.KeysPath, "")
 	case creator.Declared != nil:
 		f = lint.Finding{Place: p.Contracts().Requires.Place(creator.Declared.Path.Key("keys"))}
 	}

@@ -7,22 +7,23 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/live"
 	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentLive = &lint.Rule{
+var componentLive = &check.Rule{
 	ID: "live/component", Severity: lint.Error,
 	Summary: "The cluster lacks something external that a component contract needs",
 	Doc: "It asks for what was taken on trust offline and live/requires cannot spell out: the name behind a wildcard, " +
 		"keys and versions that #Requires does not list, and kinds that only a source of CRDs vouches for.",
 	Remedy: "create it in the cluster, or have the module render it",
-	Hooks:  lint.Hooks{Enabled: isLive, Module: checkLiveComponents},
+	Hooks:  check.Hooks{Enabled: isLive, Module: checkLiveComponents},
 }
 
-func checkLiveComponents(p *lint.Pass) error {
+func checkLiveComponents(p *check.Pass) error {
 	// Most renders ask the same.
 	asked := map[string]bool{}
 	for _, r := range p.Renders() {
@@ -45,7 +46,7 @@ func checkLiveComponents(p *lint.Pass) error {
 	return nil
 }
 
-func confirmKind(p *lint.Pass, d crdDemand) error {
+func confirmKind(p *check.Pass, d crdDemand) error {
 	// An XRD of the repository may reach the cluster together with this module, and #Kinds is for live/kinds.
 	trusted := []producers.Origin{producers.InSources, producers.Platform, producers.InRequires}
 	if d.err != nil || !d.serving.Serves(d.need.Version) || !slices.Contains(trusted, d.serving.Origin) {
@@ -74,7 +75,7 @@ func confirmKind(p *lint.Pass, d crdDemand) error {
 	return nil
 }
 
-func confirmObject(p *lint.Pass, r *stage.Render, d objectDemand) error {
+func confirmObject(p *check.Pass, r *stage.Render, d objectDemand) error {
 	cluster, err := p.Run.Live()
 	if err != nil {
 		return nil // live/requires returns the error

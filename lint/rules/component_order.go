@@ -3,19 +3,20 @@ package rules
 import (
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentOrder = &lint.Rule{
+var componentOrder = &check.Rule{
 	ID: "component/order", Severity: lint.Warning,
 	Summary: "The module installs a CRD that a workload needs, and nothing makes the workload wait",
 	Doc:     "Crossplane applies all of a render at once, so the controller crash-loops until the CRD is established. #Kinds holds back objects of the kind, not the workloads that watch it.",
 	Remedy:  "render the workload only once input.observedResources shows the CRD established, or the workload itself",
-	Hooks:   lint.Hooks{Render: checkComponentOrder},
+	Hooks:   check.Hooks{Render: checkComponentOrder},
 }
 
-func checkComponentOrder(p *lint.Pass, r *stage.Render) {
+func checkComponentOrder(p *check.Pass, r *stage.Render) {
 	isNew := func(o *stage.Object) bool { return r.Input.Observed[o.Key] == nil }
 	for _, d := range crdDemands(r, r.Uses()) {
 		installers := d.serving.Installers

@@ -3,21 +3,22 @@ package rules
 import (
 	"fmt"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var componentProducer = &lint.Rule{
+var componentProducer = &check.Rule{
 	ID: "component/producer", Severity: lint.Error,
 	Summary: "A component needs a Secret or ConfigMap that has no producer",
 	Doc: "A producer is the rendered object itself, an ExternalSecret, a Certificate or the like, or an entry of #Requires. " +
 		"One that the composite renders later, once the cluster is as a fixture describes it, counts too.",
 	Remedy: "render it or, if someone else makes it, declare it in #Requires",
-	Hooks:  lint.Hooks{Render: checkRequiredObjects},
+	Hooks:  check.Hooks{Render: checkRequiredObjects},
 }
 
-func checkRequiredObjects(p *lint.Pass, r *stage.Render) {
+func checkRequiredObjects(p *check.Pass, r *stage.Render) {
 	for _, d := range objectDemands(r) {
 		if d.supply.Exists() {
 			continue

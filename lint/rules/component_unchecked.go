@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/component"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -13,22 +14,22 @@ import (
 
 const componentUncheckedID = "component/unchecked"
 
-var componentUnchecked = &lint.Rule{
+var componentUnchecked = &check.Rule{
 	ID: componentUncheckedID, Severity: lint.Notice,
 	Summary: "A component contract, or a part of one, was not checked",
 	Doc: "A matching image has no contract, or only a generated input gives it; an entry selects no container; " +
 		"a command line cannot be seen; or a producer does not list its keys.",
 	Remedy: "give the entry the name or the image of a container that a fixture renders",
-	Hooks:  lint.Hooks{Module: checkUncheckedComponents},
+	Hooks:  check.Hooks{Module: checkUncheckedComponents},
 }
 
 // reportUnchecked reports, from any component rule, that it could not decide.
-func reportUnchecked(p *lint.Pass, f lint.Finding, remedy string) {
+func reportUnchecked(p *check.Pass, f lint.Finding, remedy string) {
 	f.Rule, f.Severity, f.Remedy = componentUncheckedID, lint.Notice, remedy
 	p.Report(f)
 }
 
-func checkUncheckedComponents(p *lint.Pass) error {
+func checkUncheckedComponents(p *check.Pass) error {
 	contracts := p.Contracts()
 	if contracts.File == nil && len(contracts.Requires.Containers)+len(p.Config.Contracts.Images) == 0 {
 		return nil
@@ -59,7 +60,7 @@ func selectsAny(c *component.Contract, entry contract.RequiredContainer, contain
 	return slices.ContainsFunc(containers, func(container stage.Container) bool { return c.Selects(entry, container.Field) })
 }
 
-func reportIdleEntries(p *lint.Pass, c *component.Contract, containers []stage.Container) {
+func reportIdleEntries(p *check.Pass, c *component.Contract, containers []stage.Container) {
 	var names []string
 	for _, container := range containers {
 		names = append(names, container.Text("name"))
@@ -74,14 +75,14 @@ func reportIdleEntries(p *lint.Pass, c *component.Contract, containers []stage.C
 }
 
 // reportUnaskedImages leaves out other tags of a fixture's image, which any free tag in a spec gives.
-func reportUnaskedImages(p *lint.Pass, containers []stage.Container) {
+func reportUnaskedImages(p *check.Pass, containers []stage.Container) {
 	asked := map[string]bool{}
 	for image := range p.Contracts().Images {
 		asked[component.Repository(image)] = true
 	}
 	for _, c := range containers {
 		if image := c.Text("image"); !asked[component.Repository(image)] && component.Listed(p.Config.Contracts.Images, image) {
-			f := lint.About(c.Object, c.Path.Key("image"), "only a generated input gives the image %s, so its contract was not asked for", image)
+			f := check.About(c.Object, c.Path.Key("image"), "only a generated input gives the image %s, so its contract was not asked for", image)
 			reportUnchecked(p, f, "add a fixture that renders this container")
 		}
 	}

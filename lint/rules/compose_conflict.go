@@ -5,19 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composeConflict = &lint.Rule{
+var composeConflict = &check.Rule{
 	ID: "compose/conflict", Severity: lint.Error,
 	Summary: "Two modules claim one kind, plural or short name",
 	Doc:     "Both XRDs are admitted, and the second is never established. Every module of the repository counts, whether or not it is being checked.",
 	Remedy:  "rename one of the two; if they never share a cluster, exclude one in .cuegate.yaml or ignore this line",
-	Hooks:   lint.Hooks{API: checkConflicts},
+	Hooks:   check.Hooks{API: checkConflicts},
 }
 
-func checkConflicts(p *lint.Pass) error {
+func checkConflicts(p *check.Pass) error {
 	api := p.XRD.API
 	for _, target := range p.Run.Mentioning(append([]string{api.Kind, api.Plural}, api.ShortNames...)...) {
 		other := p.Run.Module(target)

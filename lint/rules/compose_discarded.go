@@ -6,6 +6,7 @@ import (
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/inputs"
@@ -13,24 +14,24 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composeDiscarded = &lint.Rule{
+var composeDiscarded = &check.Rule{
 	ID: "compose/discarded", Severity: lint.Warning,
 	Summary: "A value does not reach the cluster as it was rendered",
 	Doc: "Numbers travel to Crossplane as doubles, so an integer beyond 2^53 is rounded. The status of a kind with a status subresource is ignored. " +
 		"Crossplane overwrites its own label and annotation.",
 	Remedy: "pass the number as a string",
-	Hooks:  lint.Hooks{Object: checkDiscarded, Render: checkRoundedStatus},
+	Hooks:  check.Hooks{Object: checkDiscarded, Render: checkRoundedStatus},
 }
 
-func checkDiscarded(p *lint.Pass, o *stage.Object) {
+func checkDiscarded(p *check.Pass, o *stage.Object) {
 	for _, at := range roundedIn(o.Body) {
-		p.Report(lint.About(o, at, "%s is beyond 2^53, so it is rounded on its way to Crossplane", at))
+		p.Report(check.About(o, at, "%s is beyond 2^53, so it is rounded on its way to Crossplane", at))
 	}
 	for _, at := range compose.OwnEntries {
 		written, _ := at.Get(o.Body)
 		sent, _ := at.Get(o.Sent)
 		if text, ok := written.(string); ok && text != sent {
-			f := lint.About(o, at, "Crossplane overwrites %s with its own value", at)
+			f := check.About(o, at, "Crossplane overwrites %s with its own value", at)
 			f.Remedy = "use a key of your own"
 			p.Report(f)
 		}
@@ -42,7 +43,7 @@ func checkDiscarded(p *lint.Pass, o *stage.Object) {
 	stored := o.Verdict.Stored.Object()
 	for _, d := range fieldpath.Diff(engine.Object{"status": o.Body["status"]}, engine.Object{"status": stored["status"]}) {
 		if !d.Added && hasContent(d.Old) {
-			f := lint.About(o, fieldpath.New("status"), "the API server ignores the status of an applied %s", o.GroupKind.Kind)
+			f := check.About(o, fieldpath.New("status"), "the API server ignores the status of an applied %s", o.GroupKind.Kind)
 			f.Remedy = "remove it; the composite's own status goes in out.status"
 			p.Report(f)
 			return
@@ -50,7 +51,7 @@ func checkDiscarded(p *lint.Pass, o *stage.Object) {
 	}
 }
 
-func checkRoundedStatus(p *lint.Pass, r *stage.Render) {
+func checkRoundedStatus(p *check.Pass, r *stage.Render) {
 	for _, at := range roundedIn(engine.Object{"status": r.Result.Status}) {
 		p.Reportf(r.Result.Place(at), "%s is beyond 2^53, so it is rounded on its way to Crossplane", at)
 	}

@@ -3,19 +3,20 @@ package rules
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composeDuplicate = &lint.Rule{
+var composeDuplicate = &check.Rule{
 	ID: "compose/duplicate", Severity: lint.Error,
 	Summary: "Two resource keys give one object",
 	Doc:     "Both applies succeed, and each erases the other. The composite looks healthy while the object flips between two bodies.",
 	Remedy:  "put what tells the keys apart into the name too",
-	Hooks:   lint.Hooks{Render: checkDuplicates},
+	Hooks:   check.Hooks{Render: checkDuplicates},
 }
 
-func checkDuplicates(p *lint.Pass, r *stage.Render) {
+func checkDuplicates(p *check.Pass, r *stage.Render) {
 	type identity struct {
 		kind            schema.GroupKind
 		namespace, name string
@@ -32,7 +33,7 @@ func checkDuplicates(p *lint.Pass, r *stage.Render) {
 		if a, b := other.Place(namePath), o.Place(namePath); a.File == b.File && a.Line > b.Line {
 			o, other = other, o
 		}
-		f := lint.About(o, namePath, "resource %q is the same object, named %q, so each overwrites the other", other.Key, o.Name())
+		f := check.About(o, namePath, "resource %q is the same object, named %q, so each overwrites the other", other.Key, o.Name())
 		f.Related = []lint.Related{{Place: other.Place(namePath), Message: "the other name is set here"}}
 		p.Report(f)
 	}

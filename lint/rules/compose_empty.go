@@ -3,21 +3,22 @@ package rules
 import (
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composeEmpty = &lint.Rule{
+var composeEmpty = &check.Rule{
 	ID: "compose/empty", Severity: lint.Warning,
 	Summary: "No fixture renders any resource",
 	Doc:     "Given no resources, Crossplane deletes all that the composite had and reports it ready. A guard that swallows an error causes exactly this. A module that only returns a status is left alone.",
 	Remedy:  "look for an `if x != _|_` whose x fails for another reason than absence",
-	Hooks:   lint.Hooks{Module: checkEmpty},
+	Hooks:   check.Hooks{Module: checkEmpty},
 }
 
-func checkEmpty(p *lint.Pass) error {
+func checkEmpty(p *check.Pass) error {
 	renders := p.Renders()
 	if len(renders) == 0 || len(p.Refs().Labels(refs.Path{"out", "resources"})) == 0 ||
 		slices.ContainsFunc(renders, func(r *stage.Render) bool { return r.Err != nil || len(r.Objects()) > 0 }) {

@@ -6,24 +6,25 @@ import (
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/admission"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composeMetadata = &lint.Rule{
+var composeMetadata = &check.Rule{
 	ID: "compose/metadata", Severity: lint.Error,
 	Summary: "Crossplane cannot use an object's labels, annotations or owner",
 	Doc: "If one label or annotation is not a string, Crossplane silently replaces them all with its own. A null is stored as the empty string, " +
 		"which is a warning. An object that names another controller is refused.",
 	Remedy: `make the value a string: "\(x)"`,
-	Hooks:  lint.Hooks{Object: checkMetadata},
+	Hooks:  check.Hooks{Object: checkMetadata},
 }
 
-func checkMetadata(p *lint.Pass, o *stage.Object) {
+func checkMetadata(p *check.Pass, o *stage.Object) {
 	if _, isStruct := o.Body["metadata"].(engine.Object); !isStruct && o.Body["metadata"] != nil {
-		f := lint.About(o, fieldpath.New("metadata"), "metadata is %s, not a struct", admission.TypeName(o.Body["metadata"]))
+		f := check.About(o, fieldpath.New("metadata"), "metadata is %s, not a struct", admission.TypeName(o.Body["metadata"]))
 		f.Remedy = "write metadata: name: ..."
 		p.Report(f)
 	}
@@ -32,23 +33,23 @@ func checkMetadata(p *lint.Pass, o *stage.Object) {
 		written, _ := at.Get(o.Body)
 		entries, isStruct := written.(engine.Object)
 		if !isStruct && written != nil {
-			f := lint.About(o, at, "%s is %s, not a struct, so Crossplane silently drops it", at, admission.TypeName(written))
+			f := check.About(o, at, "%s is %s, not a struct, so Crossplane silently drops it", at, admission.TypeName(written))
 			f.Remedy = "write it as a struct of strings"
 			p.Report(f)
 		}
 		for _, key := range compose.NonStrings(entries) {
-			p.Report(lint.About(o, at.Key(key), "%s is %s, so Crossplane silently drops all its %s", at.Key(key), admission.TypeName(entries[key]), field))
+			p.Report(check.About(o, at.Key(key), "%s is %s, so Crossplane silently drops all its %s", at.Key(key), admission.TypeName(entries[key]), field))
 		}
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if entries[key] == nil {
-				f := lint.About(o, at.Key(key), "%s is null, which is stored as the empty string, not left out", at.Key(key))
+				f := check.About(o, at.Key(key), "%s is null, which is stored as the empty string, not left out", at.Key(key))
 				f.Severity, f.Remedy = lint.Warning, "leave the key out with an `if`"
 				p.Report(f)
 			}
 		}
 	}
 	if at := compose.OtherController(o.Body); at != nil {
-		f := lint.About(o, at, "it names a controller, but the composite must be that, so the reconcile fails")
+		f := check.About(o, at, "it names a controller, but the composite must be that, so the reconcile fails")
 		f.Remedy = "remove the owner reference, or its controller field"
 		p.Report(f)
 	}

@@ -2,31 +2,32 @@ package rules
 
 import (
 	"github.com/cuegate/cuegate/internal/admission"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composeName = &lint.Rule{
+var composeName = &check.Rule{
 	ID: "compose/name", Severity: lint.Error,
 	Summary: "Crossplane refuses an object's name or its resource key",
 	Doc: "Whatever the kind, a name must be a DNS subdomain, with colons allowed in RBAC; otherwise nothing is applied. An empty resource key " +
 		"leaves the composite stuck. A name that is not a string is replaced by a generated one, which is a warning.",
 	Remedy: "use at most 253 lower-case letters, digits, - and ., and start and end with a letter or a digit",
-	Hooks:  lint.Hooks{Object: checkName},
+	Hooks:  check.Hooks{Object: checkName},
 }
 
 var namePath = fieldpath.New("metadata", "name")
 
-func checkName(p *lint.Pass, o *stage.Object) {
+func checkName(p *check.Pass, o *stage.Object) {
 	if o.Key == "" {
 		p.Report(lint.Finding{Place: o.KeyPlace(), Message: "a resource key is the empty string: Crossplane creates the object once, and is then stuck", Remedy: "give the resource a key"})
 	}
 	written, _ := namePath.Get(o.Body)
 	name, isText := written.(string)
 	if !isText && written != nil {
-		f := lint.About(o, namePath, "its name is %s, so Crossplane ignores it and generates one", admission.TypeName(written))
+		f := check.About(o, namePath, "its name is %s, so Crossplane ignores it and generates one", admission.TypeName(written))
 		f.Severity, f.Remedy = lint.Warning, `make it a string: "\(x)"`
 		p.Report(f)
 	}
@@ -35,6 +36,6 @@ func checkName(p *lint.Pass, o *stage.Object) {
 		if name == "" {
 			at = fieldpath.New("metadata", "generateName")
 		}
-		p.Report(lint.About(o, at, "the name %q is not a DNS subdomain, so Crossplane applies nothing", o.Name()))
+		p.Report(check.About(o, at, "the name %q is not a DNS subdomain, so Crossplane applies nothing", o.Name()))
 	}
 }

@@ -1,20 +1,21 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/pipeline"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composePipeline = &lint.Rule{
+var composePipeline = &check.Rule{
 	ID: "compose/pipeline", Severity: lint.Error,
 	Summary: "Crossplane would refuse a step of #Pipeline, or could not install its function",
 	Doc:     "The steps go into the published Composition, and their functions into the Configuration's dependsOn. Without this rule the fault would first show at the tag.",
 	Remedy:  "correct the step",
-	Hooks:   lint.Hooks{Module: checkPipeline},
+	Hooks:   check.Hooks{Module: checkPipeline},
 }
 
-func checkPipeline(p *lint.Pass) error {
+func checkPipeline(p *check.Pass) error {
 	if at, err := pipeline.Fault(p.CUE.Declarations().Pipeline); err != nil {
 		p.Reportf(p.CUE.Place(fieldpath.New("#Pipeline").Join(at)), "#Pipeline: %v", err)
 	}

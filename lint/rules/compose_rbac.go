@@ -4,18 +4,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composeRBAC = &lint.Rule{
+var composeRBAC = &check.Rule{
 	ID: "compose/rbac", Severity: lint.Notice,
 	Summary: "Crossplane needs to be granted a kind",
 	Doc:     "Out of the box Crossplane may compose only a few built-in kinds, composites and providers' kinds. Without a grant the reconcile times out with an error that does not name the cause.",
 	Remedy:  "apply the ClusterRole that `cuegate generate --rbac` prints, then list the kinds under rbac.granted in .cuegate.yaml",
-	Hooks:   lint.Hooks{Module: checkRBAC},
+	Hooks:   check.Hooks{Module: checkRBAC},
 }
 
-func checkRBAC(p *lint.Pass) error {
+func checkRBAC(p *check.Pass) error {
 	granted := p.Config.RBAC.Granted
 	var names []string
 	var at lint.Place

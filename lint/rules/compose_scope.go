@@ -2,32 +2,33 @@ package rules
 
 import (
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composeScope = &lint.Rule{
+var composeScope = &check.Rule{
 	ID: "compose/scope", Severity: lint.Error,
 	Summary: "An object's scope does not suit the composite's",
 	Doc: "A namespaced composite cannot own a cluster-scoped object: Crossplane then applies nothing. Under a cluster-scoped composite, " +
 		"a namespaced object without a namespace leaves the composite stuck even after the module is mended.",
 	Remedy: `compose a namespaced kind instead, or set #API.scope to "Cluster"`,
-	Hooks:  lint.Hooks{Object: checkScope},
+	Hooks:  check.Hooks{Object: checkScope},
 }
 
 var namespacePath = fieldpath.New("metadata", "namespace")
 
-func checkScope(p *lint.Pass, o *stage.Object) {
+func checkScope(p *check.Pass, o *stage.Object) {
 	// A namespace of another type is refused as that.
 	written, _ := namespacePath.Get(o.Body)
 	switch namespaced := o.Render.Composite().Namespace != ""; {
 	case namespaced && o.Scope == contract.ScopeCluster:
-		f := lint.About(o, fieldpath.New("kind"), "the kind is cluster-scoped, so a namespaced composite cannot compose it, and Crossplane applies nothing")
+		f := check.About(o, fieldpath.New("kind"), "the kind is cluster-scoped, so a namespaced composite cannot compose it, and Crossplane applies nothing")
 		f.Related = []lint.Related{{Place: p.CUE.Place(fieldpath.New("#API", "scope")), Message: "the composite's scope is set here"}}
 		p.Report(f)
 	case !namespaced && o.Scope == contract.ScopeNamespaced && (written == nil || written == ""):
-		f := lint.About(o, namespacePath, "the kind is namespaced, and a cluster-scoped composite has no namespace to give it")
+		f := check.About(o, namespacePath, "the kind is namespaced, and a cluster-scoped composite has no namespace to give it")
 		f.Remedy = "set metadata.namespace"
 		p.Report(f)
 	}

@@ -6,16 +6,17 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var composeSize = &lint.Rule{
+var composeSize = &check.Rule{
 	ID: "compose/size", Severity: lint.Error,
 	Summary: "A render is too large for Crossplane, or an object for etcd",
 	Doc:     "Crossplane refuses a function's response above 4 MiB, and no flag raises that; above 3 MiB is a warning. By default etcd refuses an object above 1.5 MiB.",
 	Remedy:  "move bulk data out of the objects, or split the composite",
-	Hooks:   lint.Hooks{Render: checkSize},
+	Hooks:   check.Hooks{Render: checkSize},
 }
 
 const (
@@ -24,7 +25,7 @@ const (
 	maxObject    = 1536 << 10
 )
 
-func checkSize(p *lint.Pass, r *stage.Render) {
+func checkSize(p *check.Pass, r *stage.Render) {
 	total := 0
 	var largest *stage.Object
 	for _, o := range r.Objects() {
@@ -33,7 +34,7 @@ func checkSize(p *lint.Pass, r *stage.Render) {
 		}
 		// A Secret or a ConfigMap is refused sooner, by its own rule.
 		if o.Size > maxObject && len(o.Verdict.Refusals) == 0 {
-			p.Report(lint.About(o, nil, "it is %.1f MiB, and etcd stores at most 1.5 MiB", float64(o.Size)/(1<<20)))
+			p.Report(check.About(o, nil, "it is %.1f MiB, and etcd stores at most 1.5 MiB", float64(o.Size)/(1<<20)))
 		}
 	}
 	// On the wire a value takes at most six times its room in JSON.

@@ -3,20 +3,21 @@ package rules
 import (
 	"cuelang.org/go/cue"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractEnvironment = &lint.Rule{
+var contractEnvironment = &check.Rule{
 	ID: "contract/environment", Severity: lint.Warning,
 	Summary: "A fixture renders only with its environment",
 	Doc: "The environment is empty unless the Composition has an EnvironmentConfig step, and holds only what that cluster's configuration does. " +
 		"A module that marks a key of it as required, or refuses with error(), has said that it depends on one, and is not reported.",
 	Remedy: "give the key a default or, if every cluster must supply it, declare it in out.input.environment as `key!: string`",
-	Hooks:  lint.Hooks{Module: checkEnvironment},
+	Hooks:  check.Hooks{Module: checkEnvironment},
 }
 
-func checkEnvironment(p *lint.Pass) error {
+func checkEnvironment(p *check.Pass) error {
 	for fields, err := p.CUE.Value().LookupPath(cue.ParsePath("out.input.environment")).Fields(cue.Optional(true)); err == nil && fields.Next(); {
 		if fields.Selector().ConstraintType() == cue.RequiredConstraint {
 			return nil

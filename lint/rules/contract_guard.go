@@ -3,21 +3,22 @@ package rules
 import (
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractGuard = &lint.Rule{
+var contractGuard = &check.Rule{
 	ID: "contract/guard", Severity: lint.Error,
 	Summary: "A condition, loop or assertion directly in out cannot be evaluated",
 	Doc: "CUE leaves out what such a condition guards, and the render goes on without it. Crossplane then deletes the objects that have gone missing. " +
 		"An assertion in a hidden field of out does not stop the render either, which is a warning.",
 	Remedy: "give the field a default, or test for it first: `if x != _|_ if x {...}`",
-	Hooks:  lint.Hooks{Render: checkGuards},
+	Hooks:  check.Hooks{Render: checkGuards},
 }
 
-func checkGuards(p *lint.Pass, r *stage.Render) {
+func checkGuards(p *check.Pass, r *stage.Render) {
 	for _, problem := range r.Result.Unevaluated() {
 		f := problemFinding(problem)
 		switch {

@@ -8,6 +8,7 @@ import (
 
 	"cuelang.org/go/cue"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/refs"
@@ -16,12 +17,12 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractKeys = &lint.Rule{
+var contractKeys = &check.Rule{
 	ID: "contract/unknown-key", Severity: lint.Error,
 	Summary: "out, its input, a resource entry or a selector has a key that the contract lacks",
 	Doc:     "The engine reads only the contract's keys, so a misspelt one is computed and then dropped. Helpers belong in hidden fields or in `let`.",
 	Remedy:  "correct the key or, if it is a helper, start its name with _",
-	Hooks:   lint.Hooks{Module: checkDeclaredKeys, Render: checkRenderedKeys},
+	Hooks:   check.Hooks{Module: checkDeclaredKeys, Render: checkRenderedKeys},
 }
 
 var (
@@ -32,7 +33,7 @@ var (
 	selectorKeys = []string{"apiVersion", "kind", "matchName", "matchLabels", "namespace"}
 )
 
-func checkDeclaredKeys(p *lint.Pass) error {
+func checkDeclaredKeys(p *check.Pass) error {
 	root, out := p.CUE.Value(), fieldpath.New("out")
 	const remedy = "put the transform under out: {input: {spec: #Spec, ...}, resources: {...}}"
 	if !locate.Lookup(root, out).Exists() {
@@ -63,7 +64,7 @@ func checkDeclaredKeys(p *lint.Pass) error {
 }
 
 // misplacedTransform finds the transform of a module that has no out.
-func misplacedTransform(p *lint.Pass) lint.Place {
+func misplacedTransform(p *check.Pass) lint.Place {
 	for key, value := range keysOf(p.CUE.Value(), nil) {
 		if slices.Contains(outKeys, key) || value.LookupPath(cue.ParsePath("resources")).Exists() {
 			return labelOf(p, value)
@@ -77,7 +78,7 @@ func misplacedTransform(p *lint.Pass) lint.Place {
 	return p.CUE.Place(nil)
 }
 
-func checkRenderedKeys(p *lint.Pass, r *stage.Render) {
+func checkRenderedKeys(p *check.Pass, r *stage.Render) {
 	root := r.Result.Value()
 	unknownKeys(p, root, fieldpath.New("out"), outKeys)
 	for _, o := range r.Objects() {
@@ -106,11 +107,11 @@ func misspells(root cue.Value, at fieldpath.Path, name string) bool {
 	return false
 }
 
-func labelOf(p *lint.Pass, field cue.Value) lint.Place {
+func labelOf(p *check.Pass, field cue.Value) lint.Place {
 	return locate.Locator{Own: p.CUE.Owns}.Find(field, nil).Label()
 }
 
-func unknownKeys(p *lint.Pass, root cue.Value, at fieldpath.Path, known []string, options ...cue.Option) {
+func unknownKeys(p *check.Pass, root cue.Value, at fieldpath.Path, known []string, options ...cue.Option) {
 	for key, value := range keysOf(root, at, options...) {
 		if !slices.Contains(known, key) {
 			unknownKey(p, at, key, value, known)
@@ -118,7 +119,7 @@ func unknownKeys(p *lint.Pass, root cue.Value, at fieldpath.Path, known []string
 	}
 }
 
-func unknownKey(p *lint.Pass, at fieldpath.Path, key string, value cue.Value, known []string) {
+func unknownKey(p *check.Pass, at fieldpath.Path, key string, value cue.Value, known []string) {
 	// The engine has said so already where the render could not do without the right key.
 	if place := labelOf(p, value).Or(p.CUE.Place(at)); !failsOn(p, place) {
 		p.Report(lint.Finding{

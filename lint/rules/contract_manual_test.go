@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint/rules"
 )
 
@@ -23,7 +24,7 @@ func TestContractManualExamples(t *testing.T) {
 		"cue.mod/module.cue": starter["cue.mod/module.cue"], "web.cue": blocks("contract.md")[0][1],
 		"tests/first.txtar": cases[0][1], "tests/steps.txtar": cases[len(cases)-1][1],
 	})
-	report, err := lint.Check(t.Context(), rules.All(), lint.Options{Paths: []string{dir}, CacheDir: t.TempDir()})
+	report, err := check.Run(t.Context(), rules.Set(), stage.Options{Paths: []string{dir}, CacheDir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,20 +1,21 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractObserved = &lint.Rule{
+var contractObserved = &check.Rule{
 	ID: "contract/observed-opt-in", Severity: lint.Warning,
 	Summary: "Observed resources are read without opting in",
 	Doc:     "The engine fills out.input.observedResources only where it is a regular field. An optional one stays absent, so every guard on it takes the branch for nothing observed.",
 	Remedy:  "declare `observedResources: [string]: {...}` in out.input, with no question mark",
-	Hooks:   lint.Hooks{Module: checkObservedOptIn},
+	Hooks:   check.Hooks{Module: checkObservedOptIn},
 }
 
-func checkObservedOptIn(p *lint.Pass) error {
+func checkObservedOptIn(p *check.Pass) error {
 	if uses := p.Refs().Under(observedInput); !p.CUE.Observes() && len(uses) > 0 {
 		p.Report(lint.Finding{
 			Place:   locate.Node(uses[0].Node),

@@ -3,18 +3,19 @@ package rules
 import (
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractPurity = &lint.Rule{
+var contractPurity = &check.Rule{
 	ID: "contract/purity", Severity: lint.Error,
 	Summary: "Requirements depend on what was fetched or observed",
 	Doc: "Crossplane calls the function until its requirements stop changing, so they may depend on spec, metadata and environment only. " +
 		"This is decided from references, guards included, so it needs no fixture that shows it.",
 	Remedy: "derive the selector from spec, metadata and environment, or always ask and ignore what is not needed",
-	Hooks:  lint.Hooks{Module: checkPurity},
+	Hooks:  check.Hooks{Module: checkPurity},
 }
 
 var (
@@ -22,7 +23,7 @@ var (
 	requiredInput = refs.Path{"out", "input", "requiredResources"}
 )
 
-func checkPurity(p *lint.Pass) error {
+func checkPurity(p *check.Pass) error {
 	for _, f := range impurities(p) {
 		if !failsOn(p, f.Place) {
 			p.Report(f)
@@ -31,7 +32,7 @@ func checkPurity(p *lint.Pass) error {
 	return nil
 }
 
-func impurities(p *lint.Pass) []lint.Finding {
+func impurities(p *check.Pass) []lint.Finding {
 	var findings []lint.Finding
 	for _, d := range p.Refs().Dependences(refs.Path{"out", "requirements"}, requiredInput, observedInput) {
 		findings = append(findings, lint.Finding{

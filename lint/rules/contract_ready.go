@@ -10,6 +10,7 @@ import (
 	"cuelang.org/go/cue/literal"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/refs"
@@ -17,15 +18,15 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractReady = &lint.Rule{
+var contractReady = &check.Rule{
 	ID: "contract/ready", Severity: lint.Error,
 	Summary: `A ready hint is neither "Ready" nor "NotReady"`,
 	Doc:     "Any other value is read as no hint, so the composite never becomes ready.",
 	Remedy:  `write "Ready" or "NotReady"`,
-	Hooks:   lint.Hooks{Object: checkReady, Module: checkWrittenHints},
+	Hooks:   check.Hooks{Object: checkReady, Module: checkWrittenHints},
 }
 
-func checkReady(p *lint.Pass, o *stage.Object) {
+func checkReady(p *check.Pass, o *stage.Object) {
 	hint := writtenHint(o)
 	text, _ := hint.String()
 	if !hint.Exists() || text == string(engine.Ready) || text == string(engine.NotReady) {
@@ -37,7 +38,7 @@ func checkReady(p *lint.Pass, o *stage.Object) {
 }
 
 // checkWrittenHints reads the branches that no render has taken, as that for a ready object often is.
-func checkWrittenHints(p *lint.Pass) error {
+func checkWrittenHints(p *check.Pass) error {
 	for _, hint := range p.Refs().Literals(refs.Path{"out", "resources", refs.Any, "ready"}) {
 		f := badHint(locate.Node(hint), hint.Value)
 		text, _ := literal.Unquote(hint.Value)

@@ -5,23 +5,24 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractReadyMissing = &lint.Rule{
+var contractReadyMissing = &check.Rule{
 	ID: "contract/ready-missing", Severity: lint.Warning,
 	Summary: "A resource has no ready hint",
 	Doc: "Crossplane counts only an explicit hint as ready, and never reads the object's own conditions. One resource without a hint " +
 		"keeps the composite unready for ever, unless a later step such as function-auto-ready gives it one.",
 	Remedy: `add ready: "Ready", or derive the hint from out.input.observedResources`,
-	Hooks:  lint.Hooks{Module: checkReadyMissing},
+	Hooks:  check.Hooks{Module: checkReadyMissing},
 }
 
 // checkReadyMissing accepts a hint that is left out until the resource is ready.
-func checkReadyMissing(p *lint.Pass) error {
+func checkReadyMissing(p *check.Pass) error {
 	for _, step := range p.CUE.Declarations().Pipeline.After {
 		if strings.HasSuffix(step.Package, "auto-ready") {
 			return nil

@@ -9,6 +9,7 @@ import (
 	"cuelang.org/go/cue"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/source"
@@ -17,15 +18,15 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractReference = &lint.Rule{
+var contractReference = &check.Rule{
 	ID: "contract/unknown-reference", Severity: lint.Warning,
 	Summary: "A reference names a part of the input that can never be there",
 	Doc:     "Under a guard such as `!= _|_`, a misspelt spec field, resource key or requirement name is no error to CUE. It is just never present, so the branch is never taken.",
 	Remedy:  "correct the name",
-	Hooks:   lint.Hooks{Module: checkReferences},
+	Hooks:   check.Hooks{Module: checkReferences},
 }
 
-func checkReferences(p *lint.Pass) error {
+func checkReferences(p *check.Pass) error {
 	graph := p.Refs()
 	report := func(use refs.Use, name, what string, known []string) {
 		// A misspelling in a let is reported there, not wherever the let is used.
@@ -86,7 +87,7 @@ func checkReferences(p *lint.Pass) error {
 
 // fromOtherStep reports whether another step of the Composition may supply a key: the module
 // declares such steps, or a fixture observes the key.
-func fromOtherStep(p *lint.Pass, key string) bool {
+func fromOtherStep(p *check.Pass, key string) bool {
 	return p.CUE.Value().LookupPath(cue.ParsePath("#Pipeline")).Exists() ||
 		slices.ContainsFunc(p.Renders(), func(r *stage.Render) bool { return r.Input.Observed[key] != nil })
 }

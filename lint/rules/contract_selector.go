@@ -10,21 +10,22 @@ import (
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractSelector = &lint.Rule{
+var contractSelector = &check.Rule{
 	ID: "contract/selector", Severity: lint.Error,
 	Summary: "A requirement's selector cannot be answered",
 	Doc: "An unknown kind or an invalid label fails the reconcile. The namespace is never taken from the composite, so a name " +
 		"without one finds nothing: a warning, but for a Secret an error.",
 	Remedy: "correct the selector",
-	Hooks:  lint.Hooks{Render: checkSelectors},
+	Hooks:  check.Hooks{Render: checkSelectors},
 }
 
-func checkSelectors(p *lint.Pass, r *stage.Render) {
+func checkSelectors(p *check.Pass, r *stage.Render) {
 	for _, name := range slices.Sorted(maps.Keys(r.Result.Requirements)) {
 		q, at := r.Result.Requirements[name], fieldpath.New("requirements", name)
 		finding := func(path fieldpath.Path, cause, message string) lint.Finding {

@@ -5,19 +5,20 @@ import (
 
 	"cuelang.org/go/cue"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractSpecBinding = &lint.Rule{
+var contractSpecBinding = &check.Rule{
 	ID: "contract/spec-binding", Severity: lint.Error,
 	Summary: "out.input.spec is not bound to #Spec",
 	Doc:     "The XRD comes from #Spec. Unless the input is unified with it too, the render applies none of its defaults and bounds, and the two drift apart.",
 	Remedy:  "write `spec: #Spec` in out.input",
-	Hooks:   lint.Hooks{Module: checkSpecBinding},
+	Hooks:   check.Hooks{Module: checkSpecBinding},
 }
 
-func checkSpecBinding(p *lint.Pass) error {
+func checkSpecBinding(p *check.Pass) error {
 	root := p.CUE.Value()
 	schema := root.LookupPath(cue.ParsePath("#Spec"))
 	if !schema.Exists() || !root.LookupPath(cue.ParsePath("out.input")).Exists() {

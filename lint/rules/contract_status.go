@@ -9,6 +9,7 @@ import (
 	cueerrors "cuelang.org/go/cue/errors"
 
 	"github.com/cuegate/cuegate/internal/admission"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/inputs"
 	"github.com/cuegate/cuegate/internal/locate"
@@ -16,16 +17,16 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var contractStatus = &lint.Rule{
+var contractStatus = &check.Rule{
 	ID: "contract/status", Severity: lint.Error,
 	Summary: "out.status does not fit #Status",
 	Doc: "An undeclared field, a wrong type or a null is not pruned. The whole status write fails, and so does the write that would report it: " +
 		"the composite keeps stale conditions, or has none.",
 	Remedy: "declare the field in #Status, or change the value",
-	Hooks:  lint.Hooks{Render: checkStatus},
+	Hooks:  check.Hooks{Render: checkStatus},
 }
 
-func checkStatus(p *lint.Pass, r *stage.Render) {
+func checkStatus(p *check.Pass, r *stage.Render) {
 	if r.Result.Status == nil {
 		return
 	}

@@ -5,21 +5,22 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var crdsSource = &lint.Rule{
+var crdsSource = &check.Rule{
 	ID: "crds/source", Severity: lint.Error,
 	Summary: "A source of CRDs cannot be read",
 	Doc:     "Objects would go unchecked although a CRD was given. Where a package cannot be fetched the exit code is 2.",
 	Remedy:  "mend the file or the path",
-	Hooks:   lint.Hooks{Module: checkCRDSources},
+	Hooks:   check.Hooks{Module: checkCRDSources},
 }
 
-func checkCRDSources(p *lint.Pass) error {
+func checkCRDSources(p *check.Pass) error {
 	for i, path := range p.Config.CRDs.Paths {
 		if !source.Exists(p.Config.Resolve(path)) {
 			p.Reportf(p.Config.Place(fieldpath.New("crds", "paths").Index(i)), "there is no file or folder %s", path)

@@ -6,20 +6,21 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var crdsUnpinned = &lint.Rule{
+var crdsUnpinned = &check.Rule{
 	ID: "crds/unpinned", Severity: lint.Notice,
 	Summary: "A package of CRDs is not locked to the digest of its tag",
 	Doc:     "A tag is looked up once and then cached, so two machines may judge by different CRDs. With a digest they cannot. Under --refresh, a locked tag that has moved is reported too.",
 	Remedy:  "run `cuegate check --fix` to lock it",
-	Hooks:   lint.Hooks{Module: checkPins},
+	Hooks:   check.Hooks{Module: checkPins},
 }
 
-func checkPins(p *lint.Pass) error {
+func checkPins(p *check.Pass) error {
 	if !slices.ContainsFunc(p.Seen(), func(o *stage.Object) bool { return o.Kind.Status == apiserver.Custom }) {
 		return nil
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/cuegate/cuegate/lint/rules"
 )
 
-func ExampleAll() {
-	report, err := lint.Check(context.Background(), rules.All(), lint.Options{Paths: []string{"../../examples/webapp"}, Search: "none"})
+func ExampleCheck() {
+	report, err := rules.Check(context.Background(), lint.Options{Paths: []string{"../../examples/webapp"}, Search: "none"})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -4,18 +4,19 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/fixtures"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
 )
 
 // The fixtures package finds these faults. Each rule reports some kinds of them.
 
-var fixtureInvalid = &lint.Rule{
+var fixtureInvalid = &check.Rule{
 	ID: "fixture/invalid", Severity: lint.Error,
 	Summary: "A fixture is malformed, or asserts nothing",
 	Doc:     "Unknown sections, gaps between steps, repeated keys, a second document, a composite of another kind and an empty expectation would all let a fixture pass without testing what it seems to.",
 	Remedy:  "mend the fixture",
-	Hooks: lint.Hooks{Testing: true, Module: func(p *lint.Pass) error {
+	Hooks: check.Hooks{Testing: true, Module: func(p *check.Pass) error {
 		for _, c := range p.Fixtures().Cases {
 			if c.Err != nil {
 				placed := source.AsError(c.Err, source.Line(c.Path, 1))
@@ -28,53 +29,53 @@ var fixtureInvalid = &lint.Rule{
 	}},
 }
 
-var fixtureSpec = &lint.Rule{
+var fixtureSpec = &check.Rule{
 	ID: "fixture/spec", Severity: lint.Error,
 	Summary: "A fixture's composite is refused",
 	Doc:     "A fixture travels as a real composite does: the CRD defaults it and validates it strictly, and then #Spec does.",
 	Remedy:  "change the value, or expect the refusal in an error.txt section",
-	Hooks: lint.Hooks{Testing: true, Module: func(p *lint.Pass) error {
+	Hooks: check.Hooks{Testing: true, Module: func(p *check.Pass) error {
 		reportFaults(p, fixtures.Refused, lint.Finding{}, "the field is declared here")
 		return nil
 	}},
 }
 
-var fixtureMismatch = &lint.Rule{
+var fixtureMismatch = &check.Rule{
 	ID: "fixture/mismatch", Severity: lint.Error,
 	Summary: "A render differs from want.cue or want.yaml",
 	Doc:     "Every field that an expectation names must be rendered, and have that value. A golden is compared by meaning, and must be complete.",
 	Remedy:  "change the transform, or the expectation if the new value is intended (`cuegate test --update` rewrites want.yaml)",
-	Hooks: lint.Hooks{Testing: true, Module: func(p *lint.Pass) error {
+	Hooks: check.Hooks{Testing: true, Module: func(p *check.Pass) error {
 		reportFaults(p, fixtures.Mismatch, lint.Finding{}, "the value is set here")
 		return nil
 	}},
 }
 
-var fixtureError = &lint.Rule{
+var fixtureError = &check.Rule{
 	ID: "fixture/error", Severity: lint.Error,
 	Summary: "A render does not fail as error.txt says",
 	Doc:     "Each line of error.txt must occur in the failure, in CUE's wording or the API server's. A line that matches only a part of a word is a warning.",
 	Remedy:  "quote the field and the constraint that should refuse the input",
-	Hooks: lint.Hooks{Testing: true, Module: func(p *lint.Pass) error {
+	Hooks: check.Hooks{Testing: true, Module: func(p *check.Pass) error {
 		reportFaults(p, fixtures.WrongError, lint.Finding{}, "the failure comes from here")
 		reportFaults(p, fixtures.Loose, lint.Finding{Severity: lint.Warning}, "the failure comes from here")
 		return nil
 	}},
 }
 
-var fixtureLegacy = &lint.Rule{
+var fixtureLegacy = &check.Rule{
 	ID: "fixture/legacy-key", Severity: lint.Warning,
 	Summary: "A fixture's spec has a key of Crossplane v1",
 	Doc:     "Crossplane v2 keeps its own fields under spec.crossplane. The render ignores the old keys, but no real composite has them.",
 	Remedy:  "move the key under spec.crossplane, or remove it",
-	Hooks: lint.Hooks{Testing: true, Module: func(p *lint.Pass) error {
+	Hooks: check.Hooks{Testing: true, Module: func(p *check.Pass) error {
 		reportFaults(p, fixtures.Legacy, lint.Finding{}, "")
 		return nil
 	}},
 }
 
 // reportFaults fills in template for each fault of a kind. role says what the module's line does.
-func reportFaults(p *lint.Pass, kind fixtures.FaultKind, template lint.Finding, role string) {
+func reportFaults(p *check.Pass, kind fixtures.FaultKind, template lint.Finding, role string) {
 	for _, c := range p.Fixtures().Cases {
 		if c.Outcome == nil {
 			continue

@@ -1,16 +1,17 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var fixtureMissing = &lint.Rule{
+var fixtureMissing = &check.Rule{
 	ID: "fixture/none", Severity: lint.Warning,
 	Summary: "A module has no fixture",
 	Doc:     "Generated inputs show what the cluster would refuse, but only a fixture says what the module is meant to render.",
 	Remedy:  "add tests/NAME.txtar with an xr.yaml section, and run `cuegate test` to write its golden",
-	Hooks: lint.Hooks{Module: func(p *lint.Pass) error {
+	Hooks: check.Hooks{Module: func(p *check.Pass) error {
 		if p.Fixtures().Total == 0 {
 			p.Reportf(p.CUE.Place(fieldpath.New("out")), "the module has no fixture in its tests folder")
 		}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/crds"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/refs"
@@ -17,15 +18,15 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var kindsDeclaration = &lint.Rule{
+var kindsDeclaration = &check.Rule{
 	ID: "kinds/declaration", Severity: lint.Error,
 	Summary: "#Kinds, #Requires or #Pipeline is malformed, or contradicts a known CRD",
 	Doc:     "The engine holds objects back, and gives them hints, by what #Kinds says. A wrong declaration makes them wait for ever, or not at all.",
 	Remedy:  "correct the declaration",
-	Hooks:   lint.Hooks{Module: checkDeclarations},
+	Hooks:   check.Hooks{Module: checkDeclarations},
 }
 
-func checkDeclarations(p *lint.Pass) error {
+func checkDeclarations(p *check.Pass) error {
 	for _, problem := range p.CUE.Declarations().Unknown {
 		p.Reportf(problem.Place, "%s", problem.Message)
 	}
@@ -41,7 +42,7 @@ func checkDeclarations(p *lint.Pass) error {
 }
 
 type kindDeclaration struct {
-	pass *lint.Pass
+	pass *check.Pass
 	name string
 	contract.Kind
 }

@@ -1,27 +1,28 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var kindsUndeclared = &lint.Rule{
+var kindsUndeclared = &check.Rule{
 	ID: "kinds/undeclared", Severity: lint.Warning,
 	Summary: "An object is rendered together with its own CRD or XRD, and does not wait for it",
 	Doc:     "Crossplane checks every kind before it applies anything. While the CRD is not established the reconcile fails, so the CRD itself may never be created.",
 	Remedy:  "declare the kind in #Kinds, and the engine holds the object back until the CRD is established",
-	Hooks:   lint.Hooks{Render: checkUndeclaredKinds},
+	Hooks:   check.Hooks{Render: checkUndeclaredKinds},
 }
 
-func checkUndeclaredKinds(p *lint.Pass, r *stage.Render) {
+func checkUndeclaredKinds(p *check.Pass, r *stage.Render) {
 	for _, crd := range r.Objects() {
 		if !crd.IsDefinition() || r.Input.Observed[crd.Key] != nil {
 			continue
 		}
 		for _, o := range r.Objects() {
 			if _, _, declared := p.Declared(o.GroupKind); !declared && crd.Defines(o.GroupKind) {
-				f := lint.About(o, fieldpath.New("kind"), "it is applied at once, before its definition, resource %q, exists", crd.Key)
+				f := check.About(o, fieldpath.New("kind"), "it is applied at once, before its definition, resource %q, exists", crd.Key)
 				f.Related = []lint.Related{{Place: crd.KeyPlace(), Message: "the definition is rendered here"}}
 				p.Report(f)
 			}

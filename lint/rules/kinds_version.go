@@ -6,20 +6,21 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var kindsVersion = &lint.Rule{
+var kindsVersion = &check.Rule{
 	ID: "kinds/version", Severity: lint.Error,
 	Summary: "An object has a version that its entry in #Kinds does not serve",
 	Doc:     "Crossplane cannot map such an object to a resource, and applies nothing.",
 	Remedy:  "use a served version, or add this one to servedVersions",
-	Hooks: lint.Hooks{Object: func(p *lint.Pass, o *stage.Object) {
+	Hooks: check.Hooks{Object: func(p *check.Pass, o *stage.Object) {
 		name, declared, ok := p.Declared(o.GroupKind)
 		if version := path.Base(fieldpath.Text(o.Body, "apiVersion")); ok && o.Kind.Status != apiserver.NotServed && !slices.Contains(declared.ServedVersions, version) {
-			f := lint.About(o, fieldpath.New("apiVersion"), "#Kinds says that %s is served in %s, not in %s", o.GroupKind, strings.Join(declared.ServedVersions, ", "), version)
+			f := check.About(o, fieldpath.New("apiVersion"), "#Kinds says that %s is served in %s, not in %s", o.GroupKind, strings.Join(declared.ServedVersions, ", "), version)
 			f.Related = []lint.Related{{Place: p.CUE.Place(fieldpath.New("#Kinds", name, "version")), Message: "the kind is declared here"}}
 			p.Report(f)
 		}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/library"
 	"github.com/cuegate/cuegate/internal/source"
@@ -8,19 +9,19 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var libraryEdited = &lint.Rule{
+var libraryEdited = &check.Rule{
 	ID: "library/edited", Severity: lint.Warning,
 	Summary: "A file in the module's copy of the library was edited",
 	Doc:     "Renders use the copy, so the edit takes effect, but `cuegate lib` can no longer update the copy without losing it. Line ends and a byte order mark are no edit.",
 	Remedy:  "move the change into a package of your own, then run `cuegate lib --force`",
-	Hooks:   lint.Hooks{Enabled: hasLibrary, Files: checkLibraryEdits},
+	Hooks:   check.Hooks{Enabled: hasLibrary, Files: checkLibraryEdits},
 }
 
 func hasLibrary(m *stage.Module) bool {
 	return m.Bundle == "" && library.Present(discover.ModuleRoot(m.Dir))
 }
 
-func checkLibraryEdits(p *lint.Pass) error {
+func checkLibraryEdits(p *check.Pass) error {
 	differences, err := library.Compare(discover.ModuleRoot(p.Dir))
 	for _, d := range differences {
 		if d.State == library.Edited {

@@ -3,21 +3,22 @@ package rules
 import (
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/library"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var libraryStale = &lint.Rule{
+var libraryStale = &check.Rule{
 	ID: "library/stale", Severity: lint.Notice,
 	Summary: "The module's copy of the library is not this version's",
 	Doc:     "Renders use the copy, so nothing changes until it is updated. The manual and the rules describe this version's library.",
 	Remedy:  "run `cuegate lib`, and review the result with `cuegate check --base`",
-	Hooks:   lint.Hooks{Enabled: hasLibrary, Files: checkLibraryVersion},
+	Hooks:   check.Hooks{Enabled: hasLibrary, Files: checkLibraryVersion},
 }
 
-func checkLibraryVersion(p *lint.Pass) error {
+func checkLibraryVersion(p *check.Pass) error {
 	differences, _ := library.Compare(discover.ModuleRoot(p.Dir)) // library/edited says why it cannot be read
 	differences = slices.DeleteFunc(differences, func(d library.Difference) bool { return d.State == library.Edited })
 	if i := slices.IndexFunc(differences, func(d library.Difference) bool { return d.State != library.Missing }); i >= 0 {

@@ -4,20 +4,21 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/crds"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var liveKinds = &lint.Rule{
+var liveKinds = &check.Rule{
 	ID: "live/kinds", Severity: lint.Error,
 	Summary: "The cluster contradicts an entry of #Kinds",
 	Doc:     "The declared plural, scope and versions are held against what the cluster serves. A kind that the module does not install must be there already.",
 	Remedy:  "correct the declaration, or install a CRD that matches it",
-	Hooks:   lint.Hooks{Enabled: isLive, Module: checkLiveKinds},
+	Hooks:   check.Hooks{Enabled: isLive, Module: checkLiveKinds},
 }
 
-func checkLiveKinds(p *lint.Pass) error {
+func checkLiveKinds(p *check.Pass) error {
 	cluster, err := p.Run.Live()
 	if err != nil {
 		return err

@@ -4,22 +4,23 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/live"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var liveRefused = &lint.Rule{
+var liveRefused = &check.Rule{
 	ID: "live/refused", Severity: lint.Error,
 	Summary: "The cluster refuses the CRD, or an object that passes offline",
 	Doc: "Under --live, the CRD and the fixtures' objects are sent as server-side dry runs, so the cluster's webhooks, policies and quotas have a say. " +
 		"A refusal in a namespace that only stands in for the object's own is a warning.",
 	Remedy: "change the module to suit the cluster's rule",
-	Hooks:  lint.Hooks{Enabled: isLive, API: checkLiveCRD, Module: checkLiveObjects},
+	Hooks:  check.Hooks{Enabled: isLive, API: checkLiveCRD, Module: checkLiveObjects},
 }
 
-func checkLiveCRD(p *lint.Pass) error {
+func checkLiveCRD(p *check.Pass) error {
 	answer, err := p.DryRunCRD()
 	if answer.Outcome == live.Refused {
 		p.Reportf(p.XRD.APIPlace(apiKeyOf(answer.Path)), "the cluster refuses the CRD: %s", answer.Message)
@@ -38,13 +39,13 @@ func apiKeyOf(field fieldpath.Path) fieldpath.Path {
 	return nil
 }
 
-func checkLiveObjects(p *lint.Pass) error {
+func checkLiveObjects(p *check.Pass) error {
 	runs, err := p.DryRuns()
 	for _, run := range runs {
 		if run.Outcome != live.Refused {
 			continue
 		}
-		f := lint.About(run.Object, run.Path, "the cluster refuses it: %s", run.Message)
+		f := check.About(run.Object, run.Path, "the cluster refuses it: %s", run.Message)
 		if run.StandIn != "" {
 			f.Severity = lint.Warning
 			f.Message += fmt.Sprintf(" (tried in the namespace %q, since %q does not exist)", run.StandIn, run.Namespace())

@@ -8,21 +8,22 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/live"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var liveRequires = &lint.Rule{
+var liveRequires = &check.Rule{
 	ID: "live/requires", Severity: lint.Error,
 	Summary: "The cluster lacks something that #Requires declares",
 	Doc: "An object with no namespace is looked for in the namespaces of the fixtures' composites. " +
 		"A name with a wildcard, a namespace that the cluster lacks and an object that you may not read give a notice.",
 	Remedy: "create it in the cluster, or correct the declaration",
-	Hooks:  lint.Hooks{Enabled: isLive, Module: checkLiveRequires},
+	Hooks:  check.Hooks{Enabled: isLive, Module: checkLiveRequires},
 }
 
-func checkLiveRequires(p *lint.Pass) error {
+func checkLiveRequires(p *check.Pass) error {
 	cluster, err := p.Run.Live()
 	if err != nil {
 		return err
@@ -59,7 +60,7 @@ func checkLiveRequires(p *lint.Pass) error {
 	return nil
 }
 
-func findRequired(p *lint.Pass, cluster *live.Cluster, at fieldpath.Path, kind string, object contract.RequiredObject) error {
+func findRequired(p *check.Pass, cluster *live.Cluster, at fieldpath.Path, kind string, object contract.RequiredObject) error {
 	unchecked := func(why string) {
 		p.Report(lint.Finding{
 			Severity: lint.Notice, Place: p.CUE.Place(at.Key("name")), Remedy: "make sure of it by other means",
@@ -94,7 +95,7 @@ func findRequired(p *lint.Pass, cluster *live.Cluster, at fieldpath.Path, kind s
 }
 
 // requiredIn returns the namespaces that must hold an object.
-func requiredIn(p *lint.Pass, object contract.RequiredObject) []string {
+func requiredIn(p *check.Pass, object contract.RequiredObject) []string {
 	if object.Namespace != "" {
 		return []string{object.Namespace}
 	}

@@ -1,20 +1,21 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/live"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var liveUnchecked = &lint.Rule{
+var liveUnchecked = &check.Rule{
 	ID: "live/unchecked", Severity: lint.Notice,
 	Summary: "A dry run decided nothing",
 	Doc:     "The kind is not installed, your user lacks a right, or the object needs another that does not exist yet. It was still judged offline.",
 	Remedy:  "prepare the cluster, or use a context with the right to create and patch the kind",
-	Hooks:   lint.Hooks{Enabled: isLive, API: checkLiveCRDUndecided, Module: checkLiveUndecided},
+	Hooks:   check.Hooks{Enabled: isLive, API: checkLiveCRDUndecided, Module: checkLiveUndecided},
 }
 
-func checkLiveCRDUndecided(p *lint.Pass) error {
+func checkLiveCRDUndecided(p *check.Pass) error {
 	answer, err := p.DryRunCRD()
 	if answer.Outcome == live.Undecided {
 		p.Reportf(p.XRD.APIPlace(nil), "the CRD was not tried in the cluster: %s", answer.Message)
@@ -22,11 +23,11 @@ func checkLiveCRDUndecided(p *lint.Pass) error {
 	return err
 }
 
-func checkLiveUndecided(p *lint.Pass) error {
+func checkLiveUndecided(p *check.Pass) error {
 	runs, err := p.DryRuns()
 	for _, run := range runs {
 		if run.Outcome == live.Undecided || run.Outcome == live.NoKind {
-			p.Report(lint.About(run.Object, fieldpath.New("kind"), "it was not tried in the cluster: %s", run.Message))
+			p.Report(check.About(run.Object, fieldpath.New("kind"), "it was not tried in the cluster: %s", run.Message))
 		}
 	}
 	return err

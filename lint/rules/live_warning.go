@@ -5,23 +5,24 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var liveWarning = &lint.Rule{
+var liveWarning = &check.Rule{
 	ID: "live/warning", Severity: lint.Warning,
 	Summary: "The cluster accepts an object, with a warning that was not given offline",
 	Doc:     "Pod Security levels, policies and webhooks can warn without refusing. Only Crossplane's log would show it.",
 	Remedy:  "do as the warning says",
-	Hooks:   lint.Hooks{Enabled: isLive, Module: checkLiveWarnings},
+	Hooks:   check.Hooks{Enabled: isLive, Module: checkLiveWarnings},
 }
 
-func checkLiveWarnings(p *lint.Pass) error {
+func checkLiveWarnings(p *check.Pass) error {
 	runs, err := p.DryRuns()
 	for _, run := range runs {
 		for _, text := range run.Warnings {
 			if !slices.ContainsFunc(run.Verdict.Warnings, func(offline apiserver.Problem) bool { return strings.Contains(text, offline.Message) }) {
-				f := lint.About(run.Object, nil, "the cluster warns: %s", text)
+				f := check.About(run.Object, nil, "the cluster warns: %s", text)
 				f.Cause = text
 				p.Report(f)
 			}

@@ -7,20 +7,21 @@ import (
 
 	"cuelang.org/go/cue/format"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var moduleFormat = &lint.Rule{
+var moduleFormat = &check.Rule{
 	ID: "module/format", Severity: lint.Error,
 	Summary: "A CUE file is not as `cue fmt` writes it",
 	Doc:     "Formatted files give diffs that show only what changed. Line ends and a byte order mark do not count.",
 	Remedy:  "run `cuegate check --fix`",
-	Hooks:   lint.Hooks{Files: checkFormat},
+	Hooks:   check.Hooks{Files: checkFormat},
 }
 
-func checkFormat(p *lint.Pass) error {
+func checkFormat(p *check.Pass) error {
 	if p.Bundle != "" {
 		return nil
 	}

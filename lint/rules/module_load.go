@@ -5,20 +5,21 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/secrets"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var moduleLoad = &lint.Rule{
+var moduleLoad = &check.Rule{
 	ID: "module/load", Severity: lint.Error,
 	Summary: "The module does not parse, build or find its dependencies",
 	Doc:     "Nothing else can be checked, and the function would fail every composite. Where a registry cannot be reached the exit code is 2, since the module may be sound.",
 	Remedy:  "mend the line",
-	Hooks:   lint.Hooks{Testing: true, Files: checkLoad},
+	Hooks:   check.Hooks{Testing: true, Files: checkLoad},
 }
 
-func checkLoad(p *lint.Pass) error {
+func checkLoad(p *check.Pass) error {
 	if p.LoadErr == nil || isBundle(p.Module) { // the bundle rules say why
 		return nil
 	}

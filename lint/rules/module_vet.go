@@ -9,21 +9,22 @@ import (
 	"cuelang.org/go/cue/parser"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var moduleVet = &lint.Rule{
+var moduleVet = &check.Rule{
 	ID: "module/vet", Severity: lint.Error,
 	Summary: "A package of the module holds a contradiction",
 	Doc:     "This is `cue vet -c=false ./...`: every package is evaluated, the ones that the transform does not import too.",
 	Remedy:  "mend the line",
-	Hooks:   lint.Hooks{Module: checkVet},
+	Hooks:   check.Hooks{Module: checkVet},
 }
 
-func checkVet(p *lint.Pass) error {
+func checkVet(p *check.Pass) error {
 	var dirs []string
 	for _, file := range discover.CUEFiles(p.Dir) {
 		// As for ./..., a folder whose name starts with _ is no package.
@@ -43,7 +44,7 @@ func checkVet(p *lint.Pass) error {
 }
 
 // checkPackageClause finds a part of the module that CUE passes over without a word.
-func checkPackageClause(p *lint.Pass, path string) {
+func checkPackageClause(p *check.Pass, path string) {
 	if slices.ContainsFunc(p.CUE.Files(), func(file *ast.File) bool { return file.Filename == path }) {
 		return
 	}

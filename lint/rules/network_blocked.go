@@ -5,21 +5,22 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var networkBlocked = &lint.Rule{
+var networkBlocked = &check.Rule{
 	ID: "network/blocked", Severity: lint.Warning,
 	Summary: "The module's own NetworkPolicies shut a route out of its backend",
 	Doc: "The policies that select the backend's pods limit ingress, and none lets anyone reach the port. Peers are not judged, since where the gateway runs is not known. " +
 		"A render with another vendor's network policy is left alone.",
 	Remedy: "allow the pods' port, not the Service's, in an ingress rule",
-	Hooks:  lint.Hooks{Render: checkBlockedBackends},
+	Hooks:  check.Hooks{Render: checkBlockedBackends},
 }
 
-func checkBlockedBackends(p *lint.Pass, r *stage.Render) {
+func checkBlockedBackends(p *check.Pass, r *stage.Render) {
 	g := workload.NewGraph(r)
 	// A policy that is refused, or is another vendor's, may be the one that allows the port.
 	unread := func(o workload.Object) bool {
@@ -48,7 +49,7 @@ func checkBlockedBackends(p *lint.Pass, r *stage.Render) {
 				policy := slices.MaxFunc(policies, func(a, b workload.Object) int {
 					return len(a.Items("spec", "ingress")) - len(b.Items("spec", "ingress"))
 				})
-				f := lint.About(policy.Source, policy.Path.Key("spec", "ingress"), "no policy admits port %d of %s, to which %s sends its requests", number, pods.Owner.Source, route.Source)
+				f := check.About(policy.Source, policy.Path.Key("spec", "ingress"), "no policy admits port %d of %s, to which %s sends its requests", number, pods.Owner.Source, route.Source)
 				f.Related = []lint.Related{{Place: route.Source.Place(backend.Port.Path), Message: "the route's port is set here"}}
 				p.Report(f)
 			}

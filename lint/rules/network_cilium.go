@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
@@ -10,12 +11,12 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var networkCilium = &lint.Rule{
+var networkCilium = &check.Rule{
 	ID: "network/cilium", Severity: lint.Warning,
 	Summary: "Cilium would not enforce a policy",
 	Doc:     "Its agent drops a policy with no selector or no rule, and empty lists are no rule. A selector has only matchLabels and matchExpressions. What the CRD refuses, where there is one, is left to object/invalid.",
 	Remedy:  "give it an endpointSelector and a rule; `ingress: [{}]` denies all ingress",
-	Hooks:   lint.Hooks{Object: checkCilium},
+	Hooks:   check.Hooks{Object: checkCilium},
 }
 
 var (
@@ -23,7 +24,7 @@ var (
 	labelSelectorKeys = []string{"matchLabels", "matchExpressions"}
 )
 
-func checkCilium(p *lint.Pass, o *stage.Object) {
+func checkCilium(p *check.Pass, o *stage.Object) {
 	policy := workload.Of(o)
 	kind := policy.GroupKind
 	if kind.Group != "cilium.io" || kind.Kind != "CiliumNetworkPolicy" && kind.Kind != "CiliumClusterwideNetworkPolicy" || !policy.Accepted() {
@@ -36,7 +37,7 @@ func checkCilium(p *lint.Pass, o *stage.Object) {
 	for _, spec := range specs {
 		selectors := []fieldpath.Field{spec.Get("endpointSelector"), spec.Get("nodeSelector")}
 		if selectors[0].Value == nil && selectors[1].Value == nil {
-			p.Report(lint.About(o, spec.Path, "%s has no endpointSelector, so Cilium drops the policy", spec.Path))
+			p.Report(check.About(o, spec.Path, "%s has no endpointSelector, so Cilium drops the policy", spec.Path))
 		}
 		ruled := false
 		for _, direction := range ciliumDirections {
@@ -45,12 +46,12 @@ func checkCilium(p *lint.Pass, o *stage.Object) {
 			}
 		}
 		if !ruled {
-			p.Report(lint.About(o, spec.Path, "%s has no rule, so Cilium drops the policy, and it denies nothing", spec.Path))
+			p.Report(check.About(o, spec.Path, "%s has no rule, so Cilium drops the policy, and it denies nothing", spec.Path))
 		}
 		for _, selector := range selectors {
 			for _, key := range selector.Keys() {
 				if at := selector.Path.Key(key); !slices.Contains(labelSelectorKeys, key) {
-					f := lint.About(o, at, "a selector has no field %q%s", key, suggest.DidYouMean(key, labelSelectorKeys))
+					f := check.About(o, at, "a selector has no field %q%s", key, suggest.DidYouMean(key, labelSelectorKeys))
 					f.Place, f.Remedy = o.LabelPlace(at), "put labels under matchLabels"
 					p.Report(f)
 				}

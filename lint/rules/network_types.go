@@ -1,21 +1,22 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var networkTypes = &lint.Rule{
+var networkTypes = &check.Rule{
 	ID: "network/policy-types", Severity: lint.Warning,
 	Summary: "A NetworkPolicy limits other directions than it has rules for",
 	Doc: "Rules count only if policyTypes has their direction. Left out, it is Ingress, with Egress if there is an egress rule: " +
 		"so `egress: []` leaves egress open, and egress rules alone also block all ingress. The last is not reported where another rendered policy limits the pods' ingress.",
 	Remedy: "list in policyTypes each direction that the policy is to limit",
-	Hooks:  lint.Hooks{Render: checkPolicyTypes},
+	Hooks:  check.Hooks{Render: checkPolicyTypes},
 }
 
-func checkPolicyTypes(p *lint.Pass, r *stage.Render) {
+func checkPolicyTypes(p *check.Pass, r *stage.Render) {
 	g := workload.NewGraph(r)
 	policies := g.Accepted(workload.NetworkPolicy)
 	onlyEgress := func(policy workload.Object) bool {
@@ -34,13 +35,13 @@ func checkPolicyTypes(p *lint.Pass, r *stage.Render) {
 			switch rules := policy.Get("spec", direction.Rules); {
 			case policy.Isolates(direction):
 			case len(rules.Items()) > 0:
-				p.Report(lint.About(o, types.Path, "policyTypes lacks %s, so the %s rules are ignored and that direction is open", direction.Type, direction.Rules))
+				p.Report(check.About(o, types.Path, "policyTypes lacks %s, so the %s rules are ignored and that direction is open", direction.Type, direction.Rules))
 			case rules.IsEmpty() && len(types.Items()) == 0:
-				p.Report(lint.About(o, rules.Path, "egress is empty and there is no policyTypes, so egress is open, not closed"))
+				p.Report(check.About(o, rules.Path, "egress is empty and there is no policyTypes, so egress is open, not closed"))
 			}
 		}
 		if selector, _ := policy.PodSelector(); onlyEgress(policy) && !closed[[2]string{policy.Namespace, selector.String()}] && !closed[[2]string{policy.Namespace, ""}] {
-			p.Report(lint.About(o, policy.Path.Key("spec", "egress"), "it has only egress rules and no policyTypes, so it also blocks all ingress"))
+			p.Report(check.About(o, policy.Path.Key("spec", "egress"), "it has only egress rules and no policyTypes, so it also blocks all ingress"))
 		}
 	}
 }

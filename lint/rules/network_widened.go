@@ -3,6 +3,7 @@ package rules
 import (
 	"cuelang.org/go/cue/ast"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -10,30 +11,30 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var networkWidened = &lint.Rule{
+var networkWidened = &check.Rule{
 	ID: "network/widened", Severity: lint.Warning,
 	Summary: "A null or an empty value changes what a NetworkPolicy allows",
 	Doc: "Kubernetes reads a null rule, and null or empty peers, ports or labels, as \"everything\". That is the opposite of what a loop over nothing means. " +
 		"A null namespaceSelector means the policy's own namespace, where {} means all. A rule, selector or matchLabels that is written as {} is deliberate.",
 	Remedy: "put the whole rule under `if len(x) > 0`; to mean everything, leave the field out",
-	Hooks:  lint.Hooks{Object: checkWidened},
+	Hooks:  check.Hooks{Object: checkWidened},
 }
 
-func checkWidened(p *lint.Pass, o *stage.Object) {
+func checkWidened(p *check.Pass, o *stage.Object) {
 	policy := workload.Of(o)
 	if policy.GroupKind != workload.NetworkPolicy || !policy.Accepted() {
 		return
 	}
-	check := func(f fieldpath.Field, effect string) {
+	judge := func(f fieldpath.Field, effect string) {
 		if f.IsNull() {
-			p.Report(lint.About(o, f.Path, "%s is null, so %s", f.Path, effect))
+			p.Report(check.About(o, f.Path, "%s is null, so %s", f.Path, effect))
 		} else if f.IsEmpty() && !writtenAsEmptyStruct(o, f.Path) {
-			p.Report(lint.About(o, f.Path, "%s is empty, so %s", f.Path, effect))
+			p.Report(check.About(o, f.Path, "%s is empty, so %s", f.Path, effect))
 		}
 	}
 	checkSelector := func(selector fieldpath.Field, effect string) {
 		if len(selector.Items("matchExpressions")) == 0 {
-			check(selector.Get("matchLabels"), effect)
+			judge(selector.Get("matchLabels"), effect)
 		}
 	}
 	checkSelector(policy.Get("spec", "podSelector"), "the policy applies to every pod of the namespace")
@@ -43,20 +44,20 @@ func checkWidened(p *lint.Pass, o *stage.Object) {
 		}
 		for _, rule := range policy.Items("spec", direction.Rules) {
 			if rule.IsNull() {
-				check(rule, "the rule allows all traffic")
+				judge(rule, "the rule allows all traffic")
 			}
-			check(rule.Get(direction.Peers), "the rule allows every address, not none")
-			check(rule.Get("ports"), "the rule allows every port, not none")
+			judge(rule.Get(direction.Peers), "the rule allows every address, not none")
+			judge(rule.Get("ports"), "the rule allows every port, not none")
 			for _, port := range rule.Items("ports") {
 				for _, f := range []fieldpath.Field{port, port.Get("port")} {
 					if f.IsNull() {
-						check(f, "the rule allows every port of the protocol")
+						judge(f, "the rule allows every port of the protocol")
 					}
 				}
 			}
 			for _, peer := range rule.Items(direction.Peers) {
 				if namespaces := peer.Get("namespaceSelector"); namespaces.IsNull() && peer.Get("ipBlock").Value == nil {
-					f := lint.About(o, namespaces.Path, "%s is null, which means the policy's own namespace, where {} means all", namespaces.Path)
+					f := check.About(o, namespaces.Path, "%s is null, which means the policy's own namespace, where {} means all", namespaces.Path)
 					f.Remedy = "leave the field out, or write {}"
 					p.Report(f)
 				}

@@ -7,6 +7,7 @@ import (
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/admission"
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/compose"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
@@ -14,13 +15,13 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var objectInvalid = &lint.Rule{
+var objectInvalid = &check.Rule{
 	ID: "object/invalid", Severity: lint.Error,
 	Summary: "The API server refuses an object",
 	Doc: "Each object is shaped as Crossplane sends it, and applied by Kubernetes' own field manager, defaulting and validation, or against its CRD. " +
 		"An invalid value leaves that object out; an unknown field or a wrong type ends the whole reconcile.",
 	Remedy: "change the value, or narrow #Spec so that it cannot arise",
-	Hooks:  lint.Hooks{Object: checkRefusals},
+	Hooks:  check.Hooks{Object: checkRefusals},
 }
 
 var refusalRemedies = map[admission.Class]string{
@@ -30,7 +31,7 @@ var refusalRemedies = map[admission.Class]string{
 	admission.DuplicateKey: "give each item its own key, or drop one",
 }
 
-func checkRefusals(p *lint.Pass, o *stage.Object) {
+func checkRefusals(p *check.Pass, o *stage.Object) {
 	for _, problem := range o.Verdict.Refusals {
 		name := problem.Path.HasPrefix(namePath) || problem.Path.HasPrefix(fieldpath.New("metadata", "generateName"))
 		generated := fieldpath.Text(o.Body, "metadata", "name") == ""
@@ -48,7 +49,7 @@ func checkRefusals(p *lint.Pass, o *stage.Object) {
 
 // problemAbout places what the API server says of an object.
 func problemAbout(o *stage.Object, problem apiserver.Problem) lint.Finding {
-	f := lint.About(o, problem.Path, "%s", problem)
+	f := check.About(o, problem.Path, "%s", problem)
 	f.Cause, f.Related = string(problem.Class), alsoPlaces(o, problem.Also)
 	if _, written := problem.Path.Get(o.Body); !written && len(problem.Path) > 0 {
 		f.Cause += problem.Path[len(problem.Path)-1].Key

@@ -5,21 +5,22 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var objectKind = &lint.Rule{
+var objectKind = &check.Rule{
 	ID: "object/kind", Severity: lint.Error,
 	Summary: "An object's apiVersion and kind are missing, or not served",
 	Doc:     "Crossplane applies nothing at all while one object has no known kind. An alpha or beta API that a cluster can switch on is a warning.",
 	Remedy:  "give the object an apiVersion and a kind",
-	Hooks:   lint.Hooks{Object: checkKind},
+	Hooks:   check.Hooks{Object: checkKind},
 }
 
-func checkKind(p *lint.Pass, o *stage.Object) {
+func checkKind(p *check.Pass, o *stage.Object) {
 	for _, key := range []string{"apiVersion", "kind"} {
 		if fieldpath.Text(o.Body, key) != "" {
 			continue
@@ -30,13 +31,13 @@ func checkKind(p *lint.Pass, o *stage.Object) {
 				at, hint = fieldpath.New(written), suggest.DidYouMean(written, []string{key})
 			}
 		}
-		p.Report(lint.About(o, at, "it has no %s, so Crossplane applies nothing%s", key, hint))
+		p.Report(check.About(o, at, "it has no %s, so Crossplane applies nothing%s", key, hint))
 		return
 	}
 	if o.Kind.Status != apiserver.NotServed {
 		return
 	}
-	f := lint.About(o, o.Kind.Path, "%s", o.Kind.Reason)
+	f := check.About(o, o.Kind.Path, "%s", o.Kind.Reason)
 	f.Remedy, f.Related = o.Kind.Remedy, alsoPlaces(o, o.Kind.Also)
 	if o.Kind.Optional {
 		f.Severity = lint.Warning

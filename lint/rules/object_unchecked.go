@@ -5,20 +5,21 @@ import (
 
 	"github.com/cuegate/cuegate/internal/admission"
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/suggest"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var objectUnchecked = &lint.Rule{
+var objectUnchecked = &check.Rule{
 	ID: "object/unchecked", Severity: lint.Notice,
 	Summary: "There is no CRD for an object's kind, so only its metadata was checked",
 	Doc:     "CRDs come from the module's crds folder, the configured paths and packages, the repository's other modules, and the render itself. A kind that is one letter from a known one is a warning.",
 	Remedy:  "save the CRD with `cuegate crds pull`, or name its source under crds in .cuegate.yaml",
-	Hooks:   lint.Hooks{Module: checkUnchecked},
+	Hooks:   check.Hooks{Module: checkUnchecked},
 }
 
-func checkUnchecked(p *lint.Pass) error {
+func checkUnchecked(p *check.Pass) error {
 	told := map[schema.GroupKind]bool{}
 	for _, o := range p.Seen() {
 		if told[o.GroupKind] || o.Kind.Err != nil || o.GroupKind.Kind == "" || o.GroupKind.Group == "" && o.Kind.Status == apiserver.Unknown {
@@ -27,7 +28,7 @@ func checkUnchecked(p *lint.Pass) error {
 		kind := fieldpath.New("kind")
 		if o.Kind.Status == apiserver.Unknown {
 			told[o.GroupKind] = true
-			f := lint.About(o, kind, "there is no CRD for %s, so only its metadata was checked", o.GroupKind)
+			f := check.About(o, kind, "there is no CRD for %s, so only its metadata was checked", o.GroupKind)
 			for _, path := range p.CRDPaths() {
 				if hint := suggest.DidYouMean(o.GroupKind.Kind, p.Run.CRDs.Kinds(path, o.GroupKind.Group)); hint != "" && f.Severity == "" {
 					f.Severity, f.Message = lint.Warning, f.Message+hint
@@ -42,7 +43,7 @@ func checkUnchecked(p *lint.Pass) error {
 		for _, problem := range o.Verdict.Warnings {
 			if problem.Class == admission.Unchecked {
 				told[o.GroupKind] = true
-				p.Report(lint.About(o, kind, "it was not checked: %s", problem.Message))
+				p.Report(check.About(o, kind, "it was not checked: %s", problem.Message))
 			}
 		}
 	}

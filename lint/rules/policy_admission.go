@@ -6,18 +6,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/apiserver"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/policy"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var policyAdmission = &lint.Rule{
+var policyAdmission = &check.Rule{
 	ID: "policy/admission", Severity: lint.Error,
 	Summary: "One of the cluster's ValidatingAdmissionPolicies refuses an object",
 	Doc: "Off until policy.admission.paths is set. Kubernetes' own code evaluates each binding, for the object's creation and for its next apply. " +
 		"The action Deny gives an error, Warn a warning, and Audit a notice. So does a binding that cannot be decided offline.",
 	Remedy: "change the object as the policy asks, or narrow #Spec so that this cannot arise",
-	Hooks:  lint.Hooks{Enabled: hasAdmissionPolicies, Object: checkAdmission},
+	Hooks:  check.Hooks{Enabled: hasAdmissionPolicies, Object: checkAdmission},
 }
 
 var undecidedRemedies = map[policy.Action]string{
@@ -26,7 +27,7 @@ var undecidedRemedies = map[policy.Action]string{
 	policy.NeedsCluster:     "ask a cluster, with `cuegate check --live`",
 }
 
-func checkAdmission(p *lint.Pass, o *stage.Object) {
+func checkAdmission(p *check.Pass, o *stage.Object) {
 	if o.Verdict.Stored == nil {
 		return
 	}
@@ -52,7 +53,7 @@ func checkAdmission(p *lint.Pass, o *stage.Object) {
 			what = "its next apply"
 		}
 		verb := map[policy.Action]string{policy.Deny: "denies", policy.Warn: "warns of", policy.Audit: "audits"}[d.Action]
-		f := lint.About(o, d.Path, "the admission policy %q (binding %q) %s %s: %s", d.Policy, d.Binding, verb, what, d.Message)
+		f := check.About(o, d.Path, "the admission policy %q (binding %q) %s %s: %s", d.Policy, d.Binding, verb, what, d.Message)
 		f.Severity = map[policy.Action]lint.Severity{policy.Warn: lint.Warning, policy.Audit: lint.Notice}[d.Action]
 		f.Cause = fmt.Sprint(d.Binding, " ", d.Validation)
 		f.Related = []lint.Related{{Place: d.Place, Message: "the policy is here"}}

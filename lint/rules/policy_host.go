@@ -3,6 +3,7 @@ package rules
 import (
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/policy"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -10,15 +11,15 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var policyHost = &lint.Rule{
+var policyHost = &check.Rule{
 	ID: "policy/host", Severity: lint.Error,
 	Summary: "A route serves a host that the platform does not allow",
 	Doc:     "Off until policy.allowedHosts is set. It covers Ingresses, Gateway API routes and Gateways' listeners. A route that names no host serves every host that reaches it, and is refused too.",
 	Remedy:  "use an allowed host, and narrow #Spec to those",
-	Hooks:   lint.Hooks{Object: checkHosts, Enabled: func(m *stage.Module) bool { return len(m.Config.Policy.AllowedHosts) > 0 }},
+	Hooks:   check.Hooks{Object: checkHosts, Enabled: func(m *stage.Module) bool { return len(m.Config.Policy.AllowedHosts) > 0 }},
 }
 
-func checkHosts(p *lint.Pass, o *stage.Object) {
+func checkHosts(p *check.Pass, o *stage.Object) {
 	allowed, told := p.Config.Policy.AllowedHosts, map[string]bool{}
 	for _, host := range workload.Of(o).Hosts() {
 		name := host.Text()
@@ -26,9 +27,9 @@ func checkHosts(p *lint.Pass, o *stage.Object) {
 			continue
 		}
 		told[name] = true
-		f := lint.About(o, host.Path, "the host %q is outside what the platform allows: %s", name, strings.Join(allowed, ", "))
+		f := check.About(o, host.Path, "the host %q is outside what the platform allows: %s", name, strings.Join(allowed, ", "))
 		if name == "" {
-			f = lint.About(o, host.Path, "it names no host, so it serves any; the platform allows %s", strings.Join(allowed, ", "))
+			f = check.About(o, host.Path, "it names no host, so it serves any; the platform allows %s", strings.Join(allowed, ", "))
 		}
 		reportBreach(p, f, fieldpath.New("allowedHosts"))
 	}

@@ -4,18 +4,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/policy"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var policyKind = &lint.Rule{
+var policyKind = &check.Rule{
 	ID: "policy/kind", Severity: lint.Error,
 	Summary: "The platform does not allow an object's kind",
 	Doc:     "Off until policy.allowedKinds, policy.forbiddenKinds or policy.forbidClusterScoped is set. A kind whose scope is not known is a notice.",
 	Remedy:  "compose another kind, or ask the platform to allow this one",
-	Hooks: lint.Hooks{Object: checkPolicyKind, Enabled: func(m *stage.Module) bool {
+	Hooks: check.Hooks{Object: checkPolicyKind, Enabled: func(m *stage.Module) bool {
 		set := m.Config.Policy
 		return len(set.AllowedKinds)+len(set.ForbiddenKinds) > 0 || set.ForbidClusterScoped
 	}},
@@ -24,12 +25,12 @@ var policyKind = &lint.Rule{
 var policyPath = fieldpath.New("policy")
 
 // reportBreach reports a finding with the setting, below policy, that it breaks.
-func reportBreach(p *lint.Pass, f lint.Finding, setting fieldpath.Path) {
+func reportBreach(p *check.Pass, f lint.Finding, setting fieldpath.Path) {
 	f.Related = append(f.Related, lint.Related{Place: p.Config.Place(policyPath.Join(setting)), Message: "the policy is set here"})
 	p.Report(f)
 }
 
-func checkPolicyKind(p *lint.Pass, o *stage.Object) {
+func checkPolicyKind(p *check.Pass, o *stage.Object) {
 	checkKindAllowed(p, o, fieldpath.New("kind"), o.GroupKind, o.Scope)
 	if wrapped := o.Manifest(); len(wrapped.Path) > 0 {
 		_, declared, _ := p.Declared(wrapped.GroupKind)
@@ -41,18 +42,18 @@ func checkPolicyKind(p *lint.Pass, o *stage.Object) {
 	}
 }
 
-func checkKindAllowed(p *lint.Pass, o *stage.Object, at fieldpath.Path, kind schema.GroupKind, scope string) {
+func checkKindAllowed(p *check.Pass, o *stage.Object, at fieldpath.Path, kind schema.GroupKind, scope string) {
 	set := p.Config.Policy
 	switch forbidden := policy.MatchKind(set.ForbiddenKinds, kind); {
 	case kind.Kind == "":
 	case forbidden >= 0:
-		reportBreach(p, lint.About(o, at, "the platform forbids the kind %s", kind), fieldpath.New("forbiddenKinds").Index(forbidden))
+		reportBreach(p, check.About(o, at, "the platform forbids the kind %s", kind), fieldpath.New("forbiddenKinds").Index(forbidden))
 	case len(set.AllowedKinds) > 0 && policy.MatchKind(set.AllowedKinds, kind) < 0:
-		reportBreach(p, lint.About(o, at, "%s is not among the kinds that the platform allows", kind), fieldpath.New("allowedKinds"))
+		reportBreach(p, check.About(o, at, "%s is not among the kinds that the platform allows", kind), fieldpath.New("allowedKinds"))
 	case set.ForbidClusterScoped && scope == contract.ScopeCluster:
-		reportBreach(p, lint.About(o, at, "%s is cluster-scoped, which the platform forbids", kind), fieldpath.New("forbidClusterScoped"))
+		reportBreach(p, check.About(o, at, "%s is cluster-scoped, which the platform forbids", kind), fieldpath.New("forbidClusterScoped"))
 	case set.ForbidClusterScoped && scope == "":
-		f := lint.About(o, at, "whether %s is cluster-scoped was not checked", kind)
+		f := check.About(o, at, "whether %s is cluster-scoped was not checked", kind)
 		f.Severity, f.Remedy = lint.Notice, "save its CRD with `cuegate crds pull`, or declare it in #Kinds"
 		reportBreach(p, f, fieldpath.New("forbidClusterScoped"))
 	}

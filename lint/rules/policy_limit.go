@@ -5,23 +5,24 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var policyLimit = &lint.Rule{
+var policyLimit = &check.Rule{
 	ID: "policy/limit", Severity: lint.Error,
 	Summary: "Replicas or storage are above the platform's cap",
 	Doc:     "Off until policy.maxReplicas or policy.maxStorage is set. It covers workloads, autoscalers' maximums, claims, claim templates and ephemeral volumes.",
 	Remedy:  "lower the value, or bound it in #Spec",
-	Hooks: lint.Hooks{Object: checkCaps, Enabled: func(m *stage.Module) bool {
+	Hooks: check.Hooks{Object: checkCaps, Enabled: func(m *stage.Module) bool {
 		return m.Config.Policy.MaxReplicas != nil || m.Config.Policy.MaxStorage != ""
 	}},
 }
 
-func checkCaps(p *lint.Pass, o *stage.Object) {
+func checkCaps(p *check.Pass, o *stage.Object) {
 	set, made := p.Config.Policy, workload.Of(o)
 	var count fieldpath.Field
 	if workload.Scales(made.GroupKind) {
@@ -30,7 +31,7 @@ func checkCaps(p *lint.Pass, o *stage.Object) {
 		count = made.Get("spec", "maxReplicas")
 	}
 	if set.MaxReplicas != nil && count.Int(0) > *set.MaxReplicas {
-		reportBreach(p, lint.About(o, count.Path, "%s is %d, but the platform allows at most %d", count.Path, count.Value, *set.MaxReplicas), fieldpath.New("maxReplicas"))
+		reportBreach(p, check.About(o, count.Path, "%s is %d, but the platform allows at most %d", count.Path, count.Value, *set.MaxReplicas), fieldpath.New("maxReplicas"))
 	}
 	if set.MaxStorage == "" {
 		return
@@ -39,7 +40,7 @@ func checkCaps(p *lint.Pass, o *stage.Object) {
 	for _, claim := range made.ClaimSpecs() {
 		request := claim.Get("resources", "requests", "storage")
 		if size, err := resource.ParseQuantity(fmt.Sprint(request.Value)); err == nil && size.Cmp(most) > 0 {
-			reportBreach(p, lint.About(o, request.Path, "it claims %v of storage, but the platform allows at most %s", request.Value, set.MaxStorage), fieldpath.New("maxStorage"))
+			reportBreach(p, check.About(o, request.Path, "it claims %v of storage, but the platform allows at most %s", request.Value, set.MaxStorage), fieldpath.New("maxStorage"))
 		}
 	}
 }

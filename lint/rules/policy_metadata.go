@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/policy"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -8,17 +9,17 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var policyMetadata = &lint.Rule{
+var policyMetadata = &check.Rule{
 	ID: "policy/metadata", Severity: lint.Error,
 	Summary: "A label or annotation that the platform owns is set to another value",
 	Doc:     "Off until policy.reservedLabels or policy.reservedAnnotations is set. It covers objects and their pod templates. Leaving a reserved key out is always allowed.",
 	Remedy:  "leave the key to the platform",
-	Hooks: lint.Hooks{Object: checkReservedMetadata, Enabled: func(m *stage.Module) bool {
+	Hooks: check.Hooks{Object: checkReservedMetadata, Enabled: func(m *stage.Module) bool {
 		return len(m.Config.Policy.ReservedLabels)+len(m.Config.Policy.ReservedAnnotations) > 0
 	}},
 }
 
-func checkReservedMetadata(p *lint.Pass, o *stage.Object) {
+func checkReservedMetadata(p *check.Pass, o *stage.Object) {
 	// Where two of these are one field, their findings merge.
 	holders := []fieldpath.Field{fieldpath.Root(o.Body), o.Manifest().Field}
 	if pods, ok := workload.Of(o).Pods(); ok {
@@ -30,15 +31,15 @@ func checkReservedMetadata(p *lint.Pass, o *stage.Object) {
 	}
 }
 
-func checkReservedKeys(p *lint.Pass, o *stage.Object, entries fieldpath.Field, noun, setting string, reserved map[string]string) {
+func checkReservedKeys(p *check.Pass, o *stage.Object, entries fieldpath.Field, noun, setting string, reserved map[string]string) {
 	for _, key := range entries.Keys() {
 		pattern, owned := policy.Reservation(reserved, key)
 		switch at, wanted := entries.Path.Key(key), reserved[pattern]; {
 		case !owned:
 		case wanted == "":
-			reportBreach(p, lint.About(o, at, "the %s %s is the platform's to set", noun, key), fieldpath.New(setting, pattern))
+			reportBreach(p, check.About(o, at, "the %s %s is the platform's to set", noun, key), fieldpath.New(setting, pattern))
 		case entries.Text(key) != wanted:
-			reportBreach(p, lint.About(o, at, "the %s %s is the platform's, and may only be %q", noun, key, wanted), fieldpath.New(setting, pattern))
+			reportBreach(p, check.About(o, at, "the %s %s is the platform's, and may only be %q", noun, key, wanted), fieldpath.New(setting, pattern))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/policy"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -8,15 +9,15 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var policyPodSecurity = &lint.Rule{
+var policyPodSecurity = &check.Rule{
 	ID: "policy/pod-security", Severity: lint.Error,
 	Summary: "Pods do not meet the platform's Pod Security level",
 	Doc:     "Off until policy.podSecurity is set. The judge is Kubernetes' own evaluator, at the target version. A cluster accepts such a Deployment, and then refuses each of its pods.",
 	Remedy:  "set the field as the message says; the securityContext trait sets all that a level needs",
-	Hooks:   lint.Hooks{Object: checkPodSecurity, Enabled: func(m *stage.Module) bool { return m.Config.Policy.PodSecurity != "" }},
+	Hooks:   check.Hooks{Object: checkPodSecurity, Enabled: func(m *stage.Module) bool { return m.Config.Policy.PodSecurity != "" }},
 }
 
-func checkPodSecurity(p *lint.Pass, o *stage.Object) {
+func checkPodSecurity(p *check.Pass, o *stage.Object) {
 	pods, ok := workload.Of(o).Pods()
 	if !ok || !pods.Owner.BuiltIn() || !pods.Owner.Accepted() {
 		return
@@ -24,12 +25,12 @@ func checkPodSecurity(p *lint.Pass, o *stage.Object) {
 	level := p.Config.Policy.PodSecurity
 	violations, err := policy.PodSecurity(level, pods.Template)
 	if err != nil {
-		f := lint.About(o, pods.Template.Path, "Pod Security was not checked: %v", err)
+		f := check.About(o, pods.Template.Path, "Pod Security was not checked: %v", err)
 		f.Severity, f.Remedy = lint.Notice, "check it with --live"
 		p.Report(f)
 	}
 	for _, v := range violations {
-		f := lint.About(o, v.Path, "its pods break the Pod Security level %s: %s (%s)", level, v.Reason, v.Detail)
+		f := check.About(o, v.Path, "its pods break the Pod Security level %s: %s (%s)", level, v.Reason, v.Detail)
 		f.Cause = v.Reason
 		reportBreach(p, f, fieldpath.New("podSecurity"))
 	}

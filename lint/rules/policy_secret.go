@@ -1,28 +1,29 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var policySecret = &lint.Rule{
+var policySecret = &check.Rule{
 	ID: "policy/secret", Severity: lint.Error,
 	Summary: "A rendered Secret carries values",
 	Doc:     "Off until policy.forbidSecretValues is set. Such values pass through the module's source or the composite, and through Crossplane. A Secret with no values, for a controller to fill, is allowed.",
 	Remedy:  "compose an ExternalSecret, or refer to a Secret that is made elsewhere",
-	Hooks:   lint.Hooks{Object: checkSecretValues, Enabled: func(m *stage.Module) bool { return m.Config.Policy.ForbidSecretValues }},
+	Hooks:   check.Hooks{Object: checkSecretValues, Enabled: func(m *stage.Module) bool { return m.Config.Policy.ForbidSecretValues }},
 }
 
-func checkSecretValues(p *lint.Pass, o *stage.Object) {
+func checkSecretValues(p *check.Pass, o *stage.Object) {
 	secret := o.Manifest()
 	if secret.GroupKind != workload.Secret {
 		return
 	}
 	for _, key := range []string{"stringData", "data"} {
 		if values := secret.Get(key); len(values.Keys()) > 0 {
-			reportBreach(p, lint.About(o, values.Path, "it carries values in %s, which the platform forbids", key), fieldpath.New("forbidSecretValues"))
+			reportBreach(p, check.About(o, values.Path, "it carries values in %s, which the platform forbids", key), fieldpath.New("forbidSecretValues"))
 			return
 		}
 	}

@@ -1,21 +1,22 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var policySource = &lint.Rule{
+var policySource = &check.Rule{
 	ID: "policy/source", Severity: lint.Error,
 	Summary: "An admission policy cannot be read, or a cluster would refuse it",
 	Doc:     "Objects would go unjudged although a policy was given. A policy with no binding, a mutating policy and a webhook are notices: they are read, and judge nothing.",
 	Remedy:  "mend the file, or the path in .cuegate.yaml",
-	Hooks:   lint.Hooks{Enabled: hasAdmissionPolicies, Files: checkPolicySources},
+	Hooks:   check.Hooks{Enabled: hasAdmissionPolicies, Files: checkPolicySources},
 }
 
 func hasAdmissionPolicies(m *stage.Module) bool { return len(m.Config.Policy.Admission.Paths) > 0 }
 
-func checkPolicySources(p *lint.Pass) error {
+func checkPolicySources(p *check.Pass) error {
 	for _, fault := range p.Admission().Faults {
 		p.Reportf(fault.Place, "%s", fault.Message)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
@@ -12,13 +13,13 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var referenceDangling = &lint.Rule{
+var referenceDangling = &check.Rule{
 	ID: "reference/dangling", Severity: lint.Warning,
 	Summary: "An object names another that nothing renders or declares",
 	Doc: "It covers a pod's Secrets, ConfigMaps, claims and account, a route's Service, an autoscaler's target and a binding's account. " +
 		"A name is left alone if #Requires declares it, the composite or the environment supplies it, a later reconcile renders it, or a rendered operator's object may make it.",
 	Remedy: "correct the name, or render the object",
-	Hooks:  lint.Hooks{Render: checkDanglingReferences},
+	Hooks:  check.Hooks{Render: checkDanglingReferences},
 }
 
 // requiresFields has the field of #Requires for each kind.
@@ -30,7 +31,7 @@ func referenceTarget(ref workload.Reference) producers.Target {
 	return producers.Target{Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name.Text()}
 }
 
-func checkDanglingReferences(p *lint.Pass, r *stage.Render) {
+func checkDanglingReferences(p *check.Pass, r *stage.Render) {
 	g, index := workload.NewGraph(r), sync.OnceValue(func() *producers.Index { return producers.Of(r) })
 	for _, o := range g.Objects {
 		if !o.Accepted() {
@@ -43,7 +44,7 @@ func checkDanglingReferences(p *lint.Pass, r *stage.Render) {
 				continue
 			}
 			told[target] = true
-			f := lint.About(o.Source, ref.Name.Path, "nothing renders the %s %q, and without it %s%s", target.Kind, target.Name, ref.Effect, otherName(target.Name, index().Names(target.Kind)))
+			f := check.About(o.Source, ref.Name.Path, "nothing renders the %s %q, and without it %s%s", target.Kind, target.Name, ref.Effect, otherName(target.Name, index().Names(target.Kind)))
 			f.Remedy = fmt.Sprintf("correct the name or render the object; if it exists already, list it in #Requires.%s", requiresFields[target.Kind])
 			p.Report(f)
 		}
@@ -61,7 +62,7 @@ func otherName(name string, rendered []string) string {
 	return suggest.DidYouMean(name, rendered)
 }
 
-func checkScaleTarget(p *lint.Pass, g *workload.Graph, scaler workload.Object) {
+func checkScaleTarget(p *check.Pass, g *workload.Graph, scaler workload.Object) {
 	kind, name := scaler.ScaleTarget()
 	renders := func(g *workload.Graph) bool {
 		_, found := g.Find(kind, scaler.Namespace, name.Text())
@@ -70,6 +71,6 @@ func checkScaleTarget(p *lint.Pass, g *workload.Graph, scaler workload.Object) {
 	// #Requires cannot declare a workload, so a module that renders none is taken to scale another's.
 	scalable := slices.ContainsFunc(g.Objects, func(o workload.Object) bool { return workload.Scales(o.GroupKind) })
 	if workload.Scales(kind) && scalable && !renders(g) && !g.Foreign(name.Text()) && !g.Later(renders) {
-		p.Report(lint.About(scaler.Source, name.Path, "nothing renders the %s %q, so it scales nothing%s", kind.Kind, name.Text(), otherName(name.Text(), g.Names(kind))))
+		p.Report(check.About(scaler.Source, name.Path, "nothing renders the %s %q, so it scales nothing%s", kind.Kind, name.Text(), otherName(name.Text(), g.Names(kind))))
 	}
 }

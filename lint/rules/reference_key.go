@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/memo"
 	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -13,15 +14,15 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var referenceKey = &lint.Rule{
+var referenceKey = &check.Rule{
 	ID: "reference/key", Severity: lint.Warning,
 	Summary: "A pod reads a key that the module's own Secret or ConfigMap lacks",
 	Doc:     "Its containers do not start. An optional reference is left alone, and so is an object whose keys are not all known, or that is rendered with none for a controller to fill.",
 	Remedy:  "correct the key, add it, or mark the reference as optional",
-	Hooks:   lint.Hooks{Render: checkReferencedKeys},
+	Hooks:   check.Hooks{Render: checkReferencedKeys},
 }
 
-func checkReferencedKeys(p *lint.Pass, r *stage.Render) {
+func checkReferencedKeys(p *check.Pass, r *stage.Render) {
 	index := sync.OnceValue(func() *producers.Index { return producers.Of(r) })
 	var rendered memo.Map[string, []string]
 	for _, o := range r.Objects() {
@@ -44,7 +45,7 @@ func checkReferencedKeys(p *lint.Pass, r *stage.Render) {
 					continue
 				}
 				if maker := supply.Producers[0]; maker.Object != nil && len(maker.Keys) > 0 && workload.Of(maker.Object).Accepted() {
-					f := lint.About(o, key.Path, "the %s %q has no key %q, so %s%s", ref.Kind.Kind, ref.Name.Text(), key.Text(), ref.Effect,
+					f := check.About(o, key.Path, "the %s %q has no key %q, so %s%s", ref.Kind.Kind, ref.Name.Text(), key.Text(), ref.Effect,
 						suggest.DidYouMean(key.Text(), slices.Sorted(maps.Keys(maker.Keys))))
 					f.Related = []lint.Related{{Place: maker.Object.LabelPlace(maker.KeysPath), Message: "its keys are set here"}}
 					p.Report(f)

@@ -5,20 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var referencePort = &lint.Rule{
+var referencePort = &check.Rule{
 	ID: "reference/port", Severity: lint.Warning,
 	Summary: "A route or a Service names a port that its rendered backend lacks",
 	Doc:     "Requests then fail. A route uses the Service's port, not the container's. A numbered targetPort is not judged, since a container may listen on a port that it does not declare.",
 	Remedy:  "use one of the backend's ports",
-	Hooks:   lint.Hooks{Render: checkBackendPorts},
+	Hooks:   check.Hooks{Render: checkBackendPorts},
 }
 
-func checkBackendPorts(p *lint.Pass, r *stage.Render) {
+func checkBackendPorts(p *check.Pass, r *stage.Render) {
 	g := workload.NewGraph(r)
 	for _, o := range g.Objects {
 		if !o.Accepted() {
@@ -30,7 +31,7 @@ func checkBackendPorts(p *lint.Pass, r *stage.Render) {
 				continue
 			}
 			if _, ok := service.ServicePort(backend.Port.Value); !ok {
-				f := lint.About(o.Source, backend.Port.Path, "the Service %q has no port %v; it has %s", service.Name, backend.Port.Value, servicePorts(service))
+				f := check.About(o.Source, backend.Port.Path, "the Service %q has no port %v; it has %s", service.Name, backend.Port.Value, servicePorts(service))
 				f.Related = []lint.Related{{Place: service.Source.LabelPlace(service.Path.Key("spec", "ports")), Message: "its ports are set here"}}
 				p.Report(f)
 			}
@@ -52,7 +53,7 @@ func servicePorts(service workload.Object) string {
 	return strings.Join(ports, ", ")
 }
 
-func checkTargetPorts(p *lint.Pass, g *workload.Graph, service workload.Object) {
+func checkTargetPorts(p *check.Pass, g *workload.Graph, service workload.Object) {
 	selector, _ := service.PodSelector()
 	if selector == nil {
 		return
@@ -68,7 +69,7 @@ func checkTargetPorts(p *lint.Pass, g *workload.Graph, service workload.Object) 
 			return slices.ContainsFunc(later.Select(service.Namespace, selector), serves)
 		}
 		if name != "" && len(selected) > 0 && !slices.ContainsFunc(selected, serves) && !g.HasOperator() && !g.Later(servesLater) {
-			p.Report(lint.About(service.Source, entry.Path.Key("targetPort"), "no container of %s has a port called %q, so the port has no endpoints", selected[0].Owner.Source, name))
+			p.Report(check.About(service.Source, entry.Path.Key("targetPort"), "no container of %s has a port called %q, so the port has no endpoints", selected[0].Owner.Source, name))
 		}
 	}
 }

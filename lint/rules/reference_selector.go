@@ -6,19 +6,20 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var referenceSelector = &lint.Rule{
+var referenceSelector = &check.Rule{
 	ID: "reference/selector", Severity: lint.Warning,
 	Summary: "A Service, a disruption budget or a NetworkPolicy selects none of the module's pods",
 	Doc: "It then serves, protects or limits nothing. A selector is left alone if the module renders no pods in that namespace, the composite supplies the labels, " +
 		"a later reconcile renders the pods, or a controller may make or label them.",
 	Remedy: "make the selector and the pods' labels from one definition",
-	Hooks:  lint.Hooks{Render: checkPodSelectors},
+	Hooks:  check.Hooks{Render: checkPodSelectors},
 }
 
 // controllerLabels are those that Kubernetes' controllers add to pods.
@@ -26,7 +27,7 @@ var controllerLabels = []string{
 	"statefulset.kubernetes.io/", "apps.kubernetes.io/", "batch.kubernetes.io/", "job-name", "controller-", "pod-template-", "rollouts-pod-template-hash",
 }
 
-func checkPodSelectors(p *lint.Pass, r *stage.Render) {
+func checkPodSelectors(p *check.Pass, r *stage.Render) {
 	g := workload.NewGraph(r)
 	for _, o := range g.Objects {
 		selector, field := o.PodSelector()
@@ -59,7 +60,7 @@ func checkPodSelectors(p *lint.Pass, r *stage.Render) {
 				at = entry.Path
 			}
 		}
-		f := lint.About(o.Source, at, "it selects none of the module's pods: those of %s lack %s", nearest.Owner.Source, missed[0].String())
+		f := check.About(o.Source, at, "it selects none of the module's pods: those of %s lack %s", nearest.Owner.Source, missed[0].String())
 		f.Related = []lint.Related{{Place: nearest.Owner.Source.Place(nearest.Template.Path.Key("metadata", "labels")), Message: "their labels are set here"}}
 		p.Report(f)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
@@ -12,16 +13,16 @@ import (
 
 const renderFailedID = "render/failed"
 
-var renderFailed = &lint.Rule{
+var renderFailed = &check.Rule{
 	ID: renderFailedID, Severity: lint.Error,
 	Summary: "The render fails, or leaves a value that is not concrete",
 	Doc: "The function returns a fatal result, and nothing is applied. Each fixture that expects success is also rendered as a new composite's " +
 		"first reconcile, with nothing observed and every requirement empty: a module that fails there never gets further.",
 	Remedy: "give the field one concrete value, and guard reads of what may be absent with `if x != _|_`",
-	Hooks:  lint.Hooks{Testing: true, Failure: checkFailure},
+	Hooks:  check.Hooks{Testing: true, Failure: checkFailure},
 }
 
-func checkFailure(p *lint.Pass, r *stage.Render) {
+func checkFailure(p *check.Pass, r *stage.Render) {
 	if r.Err.Stage == engine.StageLoad && !p.Run.Options.FixturesOnly {
 		return // there is no out, and contract/unknown-key says where it went
 	}
@@ -55,6 +56,6 @@ func checkFailure(p *lint.Pass, r *stage.Render) {
 }
 
 // failsOn reports whether a render has failed on a place's line, which then needs no second finding.
-func failsOn(p *lint.Pass, at lint.Place) bool {
+func failsOn(p *check.Pass, at lint.Place) bool {
 	return slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Rule == renderFailedID && source.SameLine(f.Place, at) })
 }

@@ -1,11 +1,11 @@
-// Package rules holds cuegate's rules.
+// Package rules holds cuegate's rules, and checks modules with them.
 package rules
 
-import "github.com/cuegate/cuegate/lint"
+import "github.com/cuegate/cuegate/internal/check"
 
-// All returns every rule, in the order in which they run.
-func All() []*lint.Rule {
-	return []*lint.Rule{
+// Set hands the rules to cuegate's own commands. It is opaque: programs call [Check].
+func Set() check.Set {
+	return check.NewSet(
 		moduleLoad, moduleFormat, moduleVet, configInvalid, ignoreInvalid, renderRunaway, renderFailed,
 
 		contractAPI, contractAPIKey, contractReservedName, xrdSchema, xrdDrift, xrdDefault, xrdAttribute, xrdNames, xrdColumns, xrdInvalid, xrdGolden,
@@ -42,5 +42,5 @@ func All() []*lint.Rule {
 		changeRender, changeImmutable, changeDataLoss, changeDeleted, changeName, changeKind, changeRemoved, changeUnreviewed,
 
 		liveRefused, liveWarning, liveKinds, liveRequires, liveUnchecked,
-	}
+	)
 }

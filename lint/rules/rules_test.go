@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
 
@@ -24,15 +24,15 @@ func TestEveryRuleIsDocumented(t *testing.T) {
 
 func TestARuleThatPanicsCostsOnlyItsOwnCheck(t *testing.T) {
 	t.Parallel()
-	for name, hooks := range map[string]lint.Hooks{
-		"module": {Module: func(*lint.Pass) error { panic("hunter2") }},
-		"render": {Render: func(*lint.Pass, *stage.Render) { panic("hunter2") }},
+	for name, hooks := range map[string]check.Hooks{
+		"module": {Module: func(*check.Pass) error { panic("hunter2") }},
+		"render": {Render: func(*check.Pass, *stage.Render) { panic("hunter2") }},
 	} {
-		list := []*lint.Rule{
-			{ID: "test/panics", Hooks: hooks},
-			{ID: "test/reports", Hooks: lint.Hooks{Module: func(p *lint.Pass) error { p.Reportf(p.Top(), "reached"); return nil }}},
-		}
-		report, err := lint.Check(t.Context(), list, lint.Options{Paths: []string{writeTree(t, starter)}})
+		list := check.NewSet(
+			&check.Rule{ID: "test/panics", Hooks: hooks},
+			&check.Rule{ID: "test/reports", Hooks: check.Hooks{Module: func(p *check.Pass) error { p.Reportf(p.Top(), "reached"); return nil }}},
+		)
+		report, err := check.Run(t.Context(), list, stage.Options{Paths: []string{writeTree(t, starter)}})
 		if err == nil || !strings.Contains(err.Error(), "test/panics") || strings.Contains(err.Error(), "hunter2") || len(report.Findings) != 1 {
 			t.Errorf("%s: got %v and %+v", name, err, report)
 		}

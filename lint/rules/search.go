@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/search"
 	"github.com/cuegate/cuegate/lint"
@@ -11,43 +12,43 @@ import (
 
 // One search finds all of these, and shows every other rule its renders. The first rule runs it.
 
-var searchIncomplete = &lint.Rule{
+var searchIncomplete = &check.Rule{
 	ID: search.RuleIncomplete, Severity: lint.Notice,
 	Summary: "The search for inputs left some values untried",
 	Doc:     "The search starts from the fixtures and is bounded by a count of renders. A module that refuses most specs, or a very wide schema, can use that up.",
 	Remedy:  "add a fixture that renders, or pass --search deep",
-	Hooks:   lint.Hooks{Module: runSearch},
+	Hooks:   check.Hooks{Module: runSearch},
 }
 
-var searchDrift = &lint.Rule{
+var searchDrift = &check.Rule{
 	ID: search.RuleDrift, Severity: lint.Warning,
 	Summary: "The API server admits a generated spec that #Spec refuses",
 	Doc:     "Such a composite is stored, and every render of it fails. Where xrd/drift has named the constraint already, this rule is silent.",
 	Remedy:  `state the constraint for the API server too, with @cuegate(rule="…", message="…")`,
 }
 
-var searchWithdrawn = &lint.Rule{
+var searchWithdrawn = &check.Rule{
 	ID: search.RuleWithdrawn, Severity: lint.Warning,
 	Summary: "An object is left out when what it waited for stops being ready",
 	Doc:     "Crossplane deletes what a render leaves out. A guard that orders creation thus turns a restart of one resource, or a missing requirement, into the deletion of another.",
 	Remedy:  "keep rendering it once it exists: add `|| observedResources.KEY != _|_` to its guard",
 }
 
-var searchEarlyReady = &lint.Rule{
+var searchEarlyReady = &check.Rule{
 	ID: search.RuleEarlyReady, Severity: lint.Warning,
 	Summary: "Every resource is ready in one reconcile, and a later one adds another",
 	Doc:     "Crossplane knows only the resources of the present render. Whatever waits for the composite goes ahead before the rest exists.",
 	Remedy:  "keep the earlier resource NotReady until the condition that adds the later one holds",
 }
 
-var searchNeverReady = &lint.Rule{
+var searchNeverReady = &check.Rule{
 	ID: search.RuleNeverReady, Severity: lint.Warning,
 	Summary: "A resource can never be ready",
 	Doc:     "Its hint is the constant NotReady, or waits for a condition or a status field that its built-in kind does not have. The status of a custom kind is not known, so it is not judged.",
 	Remedy:  "derive the hint from what the kind does report; for a kind with no status, from its existence",
 }
 
-func runSearch(p *lint.Pass) error {
+func runSearch(p *check.Pass) error {
 	if p.XRD == nil {
 		return nil
 	}
@@ -56,9 +57,9 @@ func runSearch(p *lint.Pass) error {
 	if result.Incomplete != "" {
 		p.Reportf(p.XRD.Place(fieldpath.New("spec")), "%s", result.Incomplete)
 	}
-	own := []*lint.Rule{searchDrift, searchWithdrawn, searchEarlyReady, searchNeverReady}
+	own := []*check.Rule{searchDrift, searchWithdrawn, searchEarlyReady, searchNeverReady}
 	for _, found := range result.Found {
-		if i := slices.IndexFunc(own, func(rule *lint.Rule) bool { return rule.ID == found.Rule }); i >= 0 {
+		if i := slices.IndexFunc(own, func(rule *check.Rule) bool { return rule.ID == found.Rule }); i >= 0 {
 			found.Remedy = cmp.Or(found.Remedy, own[i].Remedy)
 		}
 		p.Report(found.Finding)

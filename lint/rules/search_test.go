@@ -8,7 +8,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint/rules"
 )
 
@@ -35,7 +36,7 @@ spec: {pin: q7z, token: marker-token}
 -- tests/basic.txtar/want.cue --
 resources: {}
 `)))
-	report, err := lint.Check(t.Context(), rules.All(), lint.Options{Paths: []string{writeTree(t, files)}})
+	report, err := check.Run(t.Context(), rules.Set(), stage.Options{Paths: []string{writeTree(t, files)}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +50,7 @@ func BenchmarkSearch(b *testing.B) {
 	for _, example := range []string{"webapp", "database", "service"} {
 		b.Run(example, func(b *testing.B) {
 			for b.Loop() {
-				report, err := lint.Check(b.Context(), rules.All(), lint.Options{Paths: []string{filepath.Join("../../examples", example)}})
+				report, err := check.Run(b.Context(), rules.Set(), stage.Options{Paths: []string{filepath.Join("../../examples", example)}})
 				if err != nil {
 					b.Fatal(err)
 				}

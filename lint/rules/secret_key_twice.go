@@ -1,27 +1,28 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var secretKeyTwice = &lint.Rule{
+var secretKeyTwice = &check.Rule{
 	ID: "secret/key-twice", Severity: lint.Warning,
 	Summary: "A Secret has a key in both data and stringData",
 	Doc:     "The API server accepts it, and keeps only the value in stringData.",
 	Remedy:  "remove one of the two",
-	Hooks:   lint.Hooks{Object: checkKeyTwice},
+	Hooks:   check.Hooks{Object: checkKeyTwice},
 }
 
-func checkKeyTwice(p *lint.Pass, o *stage.Object) {
+func checkKeyTwice(p *check.Pass, o *stage.Object) {
 	secret := o.Manifest()
 	if secret.GroupKind != workload.Secret {
 		return
 	}
 	for _, key := range secret.Get("data").Keys() {
 		if plain := secret.Get("stringData", key); plain.Written {
-			f := lint.About(o, secret.Path.Key("data", key), "the key %q is in stringData too, so its value in data is dropped", key)
+			f := check.About(o, secret.Path.Key("data", key), "the key %q is in stringData too, so its value in data is dropped", key)
 			f.Related = []lint.Related{{Place: o.LabelPlace(plain.Path), Message: "this value wins"}}
 			p.Report(f)
 		}

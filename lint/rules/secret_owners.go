@@ -1,22 +1,23 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var secretOwners = &lint.Rule{
+var secretOwners = &check.Rule{
 	ID: "secret/owners", Severity: lint.Warning,
 	Summary: "Two objects write one Secret",
 	Doc: "Of a Secret, a Certificate, an ExternalSecret and the like, each overwrites the other or refuses to work. An ExternalSecret whose creationPolicy is Merge or None " +
 		"is no owner. Neither is a Secret with no values, which only holds a place.",
 	Remedy: "give each its own Secret",
-	Hooks:  lint.Hooks{Render: checkSecretOwners},
+	Hooks:  check.Hooks{Render: checkSecretOwners},
 }
 
-func checkSecretOwners(p *lint.Pass, r *stage.Render) {
+func checkSecretOwners(p *check.Pass, r *stage.Render) {
 	owners := map[producers.Target]producers.Producer{}
 	for _, o := range r.Objects() {
 		kind := o.Manifest().GroupKind
@@ -40,7 +41,7 @@ func checkSecretOwners(p *lint.Pass, r *stage.Render) {
 			if a, b := first.Object.Place(first.NamePath), o.Place(writer.NamePath); a.File == b.File && a.Line > b.Line {
 				first, writer = writer, first
 			}
-			f := lint.About(writer.Object, writer.NamePath, "%s writes the Secret %q too", first.Object, writer.Name)
+			f := check.About(writer.Object, writer.NamePath, "%s writes the Secret %q too", first.Object, writer.Name)
 			f.Related = []lint.Related{{Place: first.Object.Place(first.NamePath), Message: "the other owner names it here"}}
 			p.Report(f)
 		}

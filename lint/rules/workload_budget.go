@@ -3,21 +3,22 @@ package rules
 import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var workloadBudget = &lint.Rule{
+var workloadBudget = &check.Rule{
 	ID: "workload/budget", Severity: lint.Warning,
 	Summary: "A disruption budget allows no eviction at the fewest replicas",
 	Doc:     "Draining the node then waits for ever, and so does a cluster upgrade. Percentages are rounded up, as Kubernetes does. The fewest replicas are the autoscaler's minimum, where there is one.",
 	Remedy:  "use `maxUnavailable: 1`, or render the budget only for more replicas",
-	Hooks:   lint.Hooks{Render: checkBudgets},
+	Hooks:   check.Hooks{Render: checkBudgets},
 }
 
-func checkBudgets(p *lint.Pass, r *stage.Render) {
+func checkBudgets(p *check.Pass, r *stage.Render) {
 	g := workload.NewGraph(r)
 	for _, budget := range g.Accepted(workload.Budget) {
 		total, counts := budgetedPods(g, budget)
@@ -30,7 +31,7 @@ func checkBudgets(p *lint.Pass, r *stage.Render) {
 			limit, evictions = most, scaledToPods(most, total)
 		}
 		if evictions <= 0 {
-			f := lint.About(budget.Source, limit.Path, "%s is %v and the replicas can be as few as %d, so no pod can be evicted and a node drain hangs", limit.Path, limit.Value, total)
+			f := check.About(budget.Source, limit.Path, "%s is %v and the replicas can be as few as %d, so no pod can be evicted and a node drain hangs", limit.Path, limit.Value, total)
 			for _, count := range counts {
 				f.Related = append(f.Related, lint.Related{Place: count.Object.Source.Place(count.Field.Path), Message: "the replicas are set here"})
 			}

@@ -3,20 +3,21 @@ package rules
 import (
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var workloadClaim = &lint.Rule{
+var workloadClaim = &check.Rule{
 	ID: "workload/unshared-claim", Severity: lint.Warning,
 	Summary: "Several replicas mount a claim that cannot be shared",
 	Doc:     "A ReadWriteOnce claim attaches to one node, so a pod that lands on another never starts. Pods that are held to one node are left alone, unless the claim is ReadWriteOncePod.",
 	Remedy:  "give the claim ReadWriteMany, keep to one replica, or use a StatefulSet's claim templates",
-	Hooks:   lint.Hooks{Render: checkUnsharedClaims},
+	Hooks:   check.Hooks{Render: checkUnsharedClaims},
 }
 
-func checkUnsharedClaims(p *lint.Pass, r *stage.Render) {
+func checkUnsharedClaims(p *check.Pass, r *stage.Render) {
 	g := workload.NewGraph(r)
 	for _, o := range g.Objects {
 		pods, _ := o.Pods()
@@ -32,7 +33,7 @@ func checkUnsharedClaims(p *lint.Pass, r *stage.Render) {
 			modes, _ := claim.Get("spec", "accessModes").Value.([]any)
 			shared := slices.Contains(modes, "ReadWriteMany") || slices.Contains(modes, "ReadOnlyMany") || slices.Contains(modes, "ReadWriteOnce") && onOneNode(pods)
 			if _, most := g.Replicas(o); most.N > 1 && !shared && len(modes) > 0 {
-				f := lint.About(o.Source, name.Path, "it runs up to %d pods, which cannot share the %v claim %q", most.N, modes[0], claim.Name)
+				f := check.About(o.Source, name.Path, "it runs up to %d pods, which cannot share the %v claim %q", most.N, modes[0], claim.Name)
 				f.Related = []lint.Related{
 					{Place: most.Object.Source.Place(most.Field.Path), Message: "the replicas are set here"},
 					{Place: claim.Source.Place(claim.Path.Key("spec", "accessModes")), Message: "the access mode is set here"},

@@ -6,22 +6,23 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var workloadName = &lint.Rule{
+var workloadName = &check.Rule{
 	ID: "workload/name-truncated", Severity: lint.Warning,
 	Summary: "Two composites whose long names differ at the end get one object name",
 	Doc:     "The second composite cannot compose the object, since the first controls it. The module is rendered with two of the longest names that it admits. A name that does not follow the composite's is left alone.",
 	Remedy:  "end a shortened name with a hash of the whole one, or set #API.maxNameLength",
-	Hooks: lint.Hooks{Module: checkTruncatedNames, Enabled: func(m *stage.Module) bool {
+	Hooks: check.Hooks{Module: checkTruncatedNames, Enabled: func(m *stage.Module) bool {
 		return m.XRD != nil && m.Search() != stage.SearchNone
 	}},
 }
 
-func checkTruncatedNames(p *lint.Pass) error {
+func checkTruncatedNames(p *check.Pass) error {
 	renders := slices.DeleteFunc(slices.Clone(p.Renders()), func(r *stage.Render) bool { return r.Err != nil })
 	if len(renders) == 0 {
 		return nil
@@ -42,7 +43,7 @@ func checkTruncatedNames(p *lint.Pass) error {
 	first, second := named(stem+"a"), sync.OnceValue(func() map[string]string { return named(stem + "b") })
 	for _, o := range fullest.Objects() {
 		if name := first[o.Key]; name != "" && name != o.Name() && !strings.Contains(name, stem+"a") && name == second()[o.Key] {
-			p.Report(lint.About(o, namePath, "two composites whose names of %d characters differ only at the end give it the same name", length))
+			p.Report(check.About(o, namePath, "two composites whose names of %d characters differ only at the end give it the same name", length))
 		}
 	}
 	return nil

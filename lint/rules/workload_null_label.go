@@ -1,21 +1,22 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var workloadNullLabel = &lint.Rule{
+var workloadNullLabel = &check.Rule{
 	ID: "workload/null-label", Severity: lint.Warning,
 	Summary: "A label of a pod or of a selector is null",
 	Doc:     "It is stored as the empty string, not left out, so a selector then asks for an empty label. An object's own labels are left to compose/metadata.",
 	Remedy:  "leave the key out with an `if`",
-	Hooks:   lint.Hooks{Object: checkNullLabels},
+	Hooks:   check.Hooks{Object: checkNullLabels},
 }
 
-func checkNullLabels(p *lint.Pass, o *stage.Object) {
+func checkNullLabels(p *check.Pass, o *stage.Object) {
 	made := workload.Of(o)
 	if !made.BuiltIn() || !made.Accepted() {
 		return
@@ -40,7 +41,7 @@ func checkNullLabels(p *lint.Pass, o *stage.Object) {
 	for _, set := range sets {
 		for _, key := range set.Keys() {
 			if label := set.Get(key); label.IsNull() {
-				p.Report(lint.About(o, label.Path, "%s is null, which is stored as the empty string, not left out", label.Path))
+				p.Report(check.About(o, label.Path, "%s is null, which is stored as the empty string, not left out", label.Path))
 			}
 		}
 	}

@@ -1,20 +1,21 @@
 package rules
 
 import (
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var workloadVolume = &lint.Rule{
+var workloadVolume = &check.Rule{
 	ID: "workload/volume-shadowed", Severity: lint.Warning,
 	Summary: "A StatefulSet's volume has the name of one of its claim templates",
 	Doc:     "The controller drops the volume and mounts the claim in its place. A volume that is itself a claim of that name only says the same twice, and is left alone.",
 	Remedy:  "rename the volume, or remove it",
-	Hooks:   lint.Hooks{Object: checkShadowedVolumes},
+	Hooks:   check.Hooks{Object: checkShadowedVolumes},
 }
 
-func checkShadowedVolumes(p *lint.Pass, o *stage.Object) {
+func checkShadowedVolumes(p *check.Pass, o *stage.Object) {
 	set := workload.Of(o)
 	if set.GroupKind != workload.StatefulSet || !set.Accepted() {
 		return
@@ -23,7 +24,7 @@ func checkShadowedVolumes(p *lint.Pass, o *stage.Object) {
 	for _, volume := range pods.Template.Items("spec", "volumes") {
 		name := volume.Text("name")
 		if template, shadowed := pods.ClaimTemplate(name); shadowed && volume.Text("persistentVolumeClaim", "claimName") != name {
-			f := lint.About(o, volume.Path.Key("name"), "a claim template is called %q too, so this volume is never mounted", name)
+			f := check.About(o, volume.Path.Key("name"), "a claim template is called %q too, so this volume is never mounted", name)
 			f.Related = []lint.Related{{Place: o.Place(template.Path.Key("metadata", "name")), Message: "the claim template is named here"}}
 			p.Report(f)
 		}

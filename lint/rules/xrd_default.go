@@ -11,21 +11,22 @@ import (
 	"cuelang.org/go/cue/token"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/lint"
 )
 
-var xrdDefault = &lint.Rule{
+var xrdDefault = &check.Rule{
 	ID: "xrd/default", Severity: lint.Warning,
 	Summary: "A default of #Spec never applies, or lies outside its field's bounds",
 	Doc: "CUE gives no default to a field that is marked ? or !, nor to one with two defaults, and so neither does the XRD. " +
 		"A default is an alternative of its own, so the bounds beside it do not hold it: `*0 | int & >=1` admits 0.",
 	Remedy: "keep one default",
-	Hooks:  lint.Hooks{Module: checkDefaults},
+	Hooks:  check.Hooks{Module: checkDefaults},
 }
 
-func checkDefaults(p *lint.Pass) error {
+func checkDefaults(p *check.Pass) error {
 	if p.XRD == nil {
 		return nil
 	}
@@ -64,7 +65,7 @@ func startOf(at lint.Place) lint.Place {
 	return lint.Place{File: at.File, Line: at.Line, Column: at.Column}
 }
 
-func checkDefault(p *lint.Pass, path fieldpath.Path, field *ast.Field, applies bool) {
+func checkDefault(p *check.Pass, path fieldpath.Path, field *ast.Field, applies bool) {
 	defaults, others := splitChoice(field.Value)
 	if len(defaults) == 0 {
 		return
@@ -110,7 +111,7 @@ func splitChoice(expr ast.Expr) (defaults, others []ast.Expr) {
 }
 
 // standalone evaluates an expression at the top of the package. One that reads a sibling is an error.
-func standalone(p *lint.Pass, expr ast.Expr) cue.Value {
+func standalone(p *check.Pass, expr ast.Expr) cue.Value {
 	root := p.CUE.Value()
 	return root.Context().CompileBytes(printed(expr), cue.Scope(root), cue.InferBuiltins(true))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -11,17 +12,17 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-var xrdGolden = &lint.Rule{
+var xrdGolden = &check.Rule{
 	ID: "xrd/golden", Severity: lint.Error,
 	Summary: "The XRD differs from the golden that --xrd names",
 	Doc:     "A committed XRD shows reviewers each change of the API. It is compared by meaning, and a changed description is only a warning.",
 	Remedy:  "if the change is intended, run the same check with --update",
-	Hooks:   lint.Hooks{Enabled: func(m *stage.Module) bool { return m.Run.Options.XRDGolden != "" }, API: checkGolden},
+	Hooks:   check.Hooks{Enabled: func(m *stage.Module) bool { return m.Run.Options.XRDGolden != "" }, API: checkGolden},
 }
 
 const goldenHeader = "# Written by `cuegate check --xrd FILE --update`. Do not edit.\n"
 
-func checkGolden(p *lint.Pass) error {
+func checkGolden(p *check.Pass) error {
 	options := p.Run.Options
 	path, err := discover.Abs(options.XRDGolden)
 	if err != nil {
@@ -59,7 +60,7 @@ func checkGolden(p *lint.Pass) error {
 	return nil
 }
 
-func writeGolden(p *lint.Pass, path string) error {
+func writeGolden(p *check.Pass, path string) error {
 	data, err := p.XRD.YAML()
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-package lint
+package check
 
 import (
 	"fmt"
@@ -6,29 +6,30 @@ import (
 
 	"github.com/cuegate/cuegate/internal/change"
 	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // changesOf sums a review up for the report.
-func changesOf(review *change.Review) *Changes {
+func changesOf(review *change.Review) *lint.Changes {
 	if review == nil || review.Skipped != nil {
 		return nil
 	}
 	effects := review.Objects()
-	changes := &Changes{State: "changed", Bump: review.Bump(), Objects: objectChanges(effects.Updates)}
+	changes := &lint.Changes{State: "changed", Bump: review.Bump(), Objects: objectChanges(effects.Updates)}
 	if review.Added {
 		changes.State = "added"
 	} else if changes.Bump == "none" {
 		changes.State = "unchanged"
 	}
 	for _, d := range review.API {
-		changes.API = append(changes.API, APIChange{Path: d.Path, Description: d.Description, Breaking: d.Class.Breaks()})
+		changes.API = append(changes.API, lint.APIChange{Path: d.Path, Description: d.Description, Breaking: d.Class.Breaks()})
 	}
-	var refusals []APIChange
+	var refusals []lint.APIChange
 	for _, rejection := range effects.Rejections {
-		refusals = append(refusals, APIChange{Path: rejection.Path.String(), Description: "refuses a composite that was valid", Breaking: true})
+		refusals = append(refusals, lint.APIChange{Path: rejection.Path.String(), Description: "refuses a composite that was valid", Breaking: true})
 	}
 	for _, r := range effects.Failures {
-		refusals = append(refusals, APIChange{Path: "spec", Description: "a composite that rendered no longer does: " + r.Err.Problems[0].Message, Breaking: true})
+		refusals = append(refusals, lint.APIChange{Path: "spec", Description: "a composite that rendered no longer does: " + r.Err.Problems[0].Message, Breaking: true})
 	}
 	if len(refusals) > 0 {
 		changes.API = append(changes.API, refusals[0])
@@ -37,7 +38,7 @@ func changesOf(review *change.Review) *Changes {
 }
 
 // objectChanges shows each change once, under the first input that has it.
-func objectChanges(updates []*change.Update) (changes []ObjectChange) {
+func objectChanges(updates []*change.Update) (changes []lint.ObjectChange) {
 	type entry struct {
 		action, key, path string
 		line              source.Place
@@ -58,13 +59,13 @@ func objectChanges(updates []*change.Update) (changes []ObjectChange) {
 			shown[byKey], shown[byLine] = true, true
 			return !repeated
 		}
-		one := ObjectChange{Action: action, Resource: o.Key, Kind: o.GroupKind.Kind, Name: o.Name()}
+		one := lint.ObjectChange{Action: action, Resource: o.Key, Kind: o.GroupKind.Kind, Name: o.Name()}
 		if !o.Render.Generated {
 			one.Fixture = o.Render.Fixture
 		}
 		// An item that one list loses and one that it gains may have one index.
 		for _, field := range slices.DeleteFunc(u.Fields(), func(f change.Field) bool { return !isNew(fmt.Sprint(f.Path, f.New == "")) }) {
-			one.Fields = append(one.Fields, FieldChange(field))
+			one.Fields = append(one.Fields, lint.FieldChange(field))
 		}
 		if len(one.Fields) > 0 || action != "changed" && isNew("") {
 			changes = append(changes, one)

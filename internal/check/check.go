@@ -1,13 +1,11 @@
-// Package lint checks modules: it runs the stages that rules share, then the rules, and
-// returns their findings as a Report.
-package lint
+// Package check runs rules on modules: first the stages that they share, then their hooks.
+package check
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -20,10 +18,8 @@ import (
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/watchdog"
+	"github.com/cuegate/cuegate/lint"
 )
-
-// Options says what to check, and how.
-type Options = stage.Options
 
 // The rules that the checker itself reports under.
 const (
@@ -31,12 +27,9 @@ const (
 	ruleIgnore  = "ignore/invalid"
 )
 
-// Check runs the rules on every module that the options name. An error means that some check
+// Run runs the rules on every module that the options name. An error means that some check
 // could not be made; the report, unless it is nil, holds the findings of the others.
-//
-// An evaluation cannot be cancelled. One that passes a limit is reported and left running,
-// so a program should exit soon after a render/runaway finding.
-func Check(ctx context.Context, rules []*Rule, options Options) (*Report, error) {
+func Run(ctx context.Context, rules Set, options stage.Options) (*lint.Report, error) {
 	c, stop, err := start(ctx, rules, options)
 	if err != nil {
 		return nil, err
@@ -68,7 +61,7 @@ func Check(ctx context.Context, rules []*Rule, options Options) (*Report, error)
 }
 
 // start sets a checker up, under a watchdog that runs until stop.
-func start(ctx context.Context, rules []*Rule, options Options) (c *checker, stop func(), err error) {
+func start(ctx context.Context, rules Set, options stage.Options) (c *checker, stop func(), err error) {
 	if len(options.Paths) == 0 {
 		options.Paths = []string{"."}
 	}
@@ -77,7 +70,7 @@ func start(ctx context.Context, rules []*Rule, options Options) (c *checker, sto
 		return nil, nil, err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	c = &checker{rules: rules, ctx: ctx}
+	c = &checker{Set: rules, ctx: ctx}
 	dog := watchdog.Start(ctx, watchdog.Limits{
 		Time: cmp.Or(options.Timeout, watchdog.Default.Time), Memory: cmp.Or(options.MaxMemory, watchdog.Default.Memory),
 	}, func(runaway *watchdog.Runaway) {
@@ -110,9 +103,9 @@ func rootOf(path string) (string, error) {
 }
 
 type checker struct {
-	ctx   context.Context
-	rules []*Rule
-	run   *stage.Run
+	Set
+	ctx context.Context
+	run *stage.Run
 	// base is nil where no change is reviewed.
 	base *change.Base
 	// running maps a module's folder to the function that gives up on it.
@@ -121,8 +114,8 @@ type checker struct {
 
 // result is what came of one module.
 type result struct {
-	summary  ModuleReport
-	findings []Finding
+	summary  lint.ModuleReport
+	findings []lint.Finding
 	errs     []error
 }
 
@@ -147,54 +140,16 @@ func (c *checker) checkAll(targets []discover.Target) []result {
 	return results
 }
 
-// supervise checks a module, but stops waiting for it when the watchdog barks.
-func (c *checker) supervise(target discover.Target) result {
-	ctx, stop := context.WithCancelCause(c.ctx)
-	defer stop(nil)
-	c.running.Store(target.Dir, stop)
-	finished := make(chan result, 1)
-	if ctx.Err() == nil {
-		go func() { finished <- c.checkModule(target) }()
-	}
-	select {
-	case r := <-finished:
-		if ctx.Err() == nil {
-			return r
-		}
-	case <-ctx.Done():
-	}
-	r := result{summary: ModuleReport{Dir: target.Dir}}
-	runaway, ok := errors.AsType[*watchdog.Runaway](context.Cause(ctx))
-	if !ok {
-		return r
-	}
-	if source.Within(runaway.Task.Owner, c.run.Root) {
-		r.findings = append(r.findings, Finding{
-			Rule: ruleRunaway, Severity: Error, Place: runaway.Task.Place, Fixture: runaway.Task.Fixture, Message: runaway.Error(),
-			Remedy: "bound the list or loop that grows with the input, or raise --timeout or --max-memory",
-		})
-	} else {
-		r.errs = append(r.errs, fmt.Errorf("in the base revision, %w", runaway))
-	}
-	if runaway.Task.Owner != target.Dir {
-		r.findings = append(r.findings, Finding{
-			Rule: ruleRunaway, Severity: Notice, Place: source.Line(cmp.Or(target.Bundle, filepath.Join(target.Dir, "cue.mod", "module.cue")), 1),
-			Message: "this module was not checked, because another evaluation ended the run", Remedy: "mend that one, and check again",
-		})
-	}
-	return r
-}
-
 func (c *checker) checkModule(target discover.Target) result {
 	options := c.run.Options
 	m := c.run.Module(target)
 	defer m.Forget()
-	r := result{summary: ModuleReport{Module: m.Name, Dir: m.Dir}}
+	r := result{summary: lint.ModuleReport{Module: m.Name, Dir: m.Dir}}
 	pass := &Pass{Module: m, Summary: &r.summary, findings: &r.findings}
 	if m.ConfigErr != nil {
 		placed := source.AsError(m.ConfigErr, m.Top())
-		r.findings = []Finding{{Rule: "config/invalid", Severity: Error, Place: placed.Place, Message: placed.Message, Remedy: "mend the configuration"}}
-		r.errs = []error{ErrConfiguration}
+		r.findings = []lint.Finding{{Rule: "config/invalid", Severity: lint.Error, Place: placed.Place, Message: placed.Message, Remedy: "mend the configuration"}}
+		r.errs = []error{lint.ErrConfiguration}
 		return r
 	}
 	pass.rules = slices.DeleteFunc(slices.Clone(c.rules), func(rule *Rule) bool {
@@ -208,12 +163,9 @@ func (c *checker) checkModule(target discover.Target) result {
 	return r
 }
 
-// ErrConfiguration says that a module was not checked; a finding says what is wrong.
-var ErrConfiguration = errors.New("the configuration is invalid, so the modules under it were not checked")
-
 func (r *result) summarize(m *stage.Module) {
 	for _, c := range m.Fixtures().Cases {
-		entry := FixtureResult{Name: c.Name, Status: "pass"}
+		entry := lint.FixtureResult{Name: c.Name, Status: "pass"}
 		switch {
 		case !c.Passed():
 			entry.Status = "fail"

@@ -1,19 +1,19 @@
-package lint
+package check
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/secrets"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // assemble makes the report: one finding for each cause, in order, relative to the root,
 // and with no secret in it.
-func (c *checker) assemble(results []result) *Report {
-	report := &Report{Version: 1, Root: c.run.Root, Findings: []Finding{}, Modules: []ModuleReport{}}
+func (c *checker) assemble(results []result) *lint.Report {
+	report := &lint.Report{Version: 1, Root: c.run.Root, Findings: []lint.Finding{}, Modules: []lint.ModuleReport{}}
 	index := map[string]int{}
 	for _, r := range results {
 		r.summary.Dir = c.relative(r.summary.Dir)
@@ -23,8 +23,8 @@ func (c *checker) assemble(results []result) *Report {
 		}
 		report.Modules = append(report.Modules, r.summary)
 		for _, f := range r.findings {
-			if i, seen := index[f.Key()]; !seen {
-				index[f.Key()] = len(report.Findings)
+			if i, seen := index[key(f)]; !seen {
+				index[key(f)] = len(report.Findings)
 				report.Findings = append(report.Findings, f)
 			} else if !report.Findings[i].Severity.AtLeast(f.Severity) {
 				report.Findings[i] = f
@@ -35,13 +35,18 @@ func (c *checker) assemble(results []result) *Report {
 	for i := range report.Findings {
 		c.finish(&report.Findings[i], files)
 	}
-	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
+	slices.SortStableFunc(report.Findings, func(a, b lint.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
 	})
 	return report
 }
 
-func (c *checker) finish(f *Finding, files files) {
+// key is equal for findings with one cause.
+func key(f lint.Finding) string {
+	return fmt.Sprintf("%s\x00%s\x00%s", f.Rule, f.Place, cmp.Or(f.Cause, f.Message))
+}
+
+func (c *checker) finish(f *lint.Finding, files files) {
 	scrub := c.run.Secrets.Scrub
 	f.Message, f.Remedy, f.Spec = c.clean(f.Message), c.clean(f.Remedy), scrub(f.Spec)
 	text := files.read(f.File)
@@ -61,7 +66,7 @@ func (c *checker) finish(f *Finding, files files) {
 	}
 	own := f.Place
 	f.File = c.relative(f.File)
-	related := []Related{}
+	related := []lint.Related{}
 	for _, other := range f.Related {
 		if other.IsZero() || other.File == own.File && other.Line == own.Line {
 			continue
@@ -81,7 +86,7 @@ func (c *checker) clean(text string) string {
 	return c.run.Secrets.Scrub(text)
 }
 
-func (c *checker) scrubChanges(changes *Changes) {
+func (c *checker) scrubChanges(changes *lint.Changes) {
 	if changes == nil {
 		return
 	}
@@ -100,39 +105,4 @@ func (c *checker) relative(path string) string {
 		path = rel
 	}
 	return filepath.ToSlash(path)
-}
-
-// files holds the lines of the files that findings point into.
-type files map[string]*fileText
-
-type fileText struct {
-	lines  []string
-	secret []bool
-}
-
-func (f files) read(path string) *fileText {
-	if f[path] == nil {
-		f[path] = &fileText{}
-		if data, err := source.ReadText(path); err == nil {
-			lines := strings.Split(string(data), "\n")
-			f[path] = &fileText{lines: lines, secret: secrets.Lines(lines)}
-		}
-	}
-	return f[path]
-}
-
-// complete fills in the numbers that a place lacks: to the end of its line, from its text's start.
-func (t *fileText) complete(at Place) Place {
-	at.Line = max(at.Line, 1)
-	line := ""
-	if at.Line <= len(t.lines) {
-		line = strings.TrimRight(t.lines[at.Line-1], " \t")
-	}
-	if at.Column == 0 {
-		at.Column = 1 + len(line) - len(strings.TrimLeft(line, " \t"))
-	}
-	if at.EndLine < at.Line || at.EndColumn == 0 {
-		at.EndLine, at.EndColumn = at.Line, max(len(line), at.Column)+1
-	}
-	return at
 }

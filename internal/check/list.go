@@ -1,9 +1,10 @@
-package lint
+package check
 
 import (
 	"context"
 
 	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/stage"
 )
 
 // Entry is a module or a bundle. Its paths are relative to the git root.
@@ -15,12 +16,12 @@ type Entry struct {
 	Bundle string `json:"bundle,omitempty"`
 }
 
-// List returns what Check would check with the same options.
-func List(ctx context.Context, options Options) ([]Entry, error) {
+// List returns what Run would check with the same options.
+func List(ctx context.Context, options stage.Options) ([]Entry, error) {
 	if !options.Changed {
 		options.Base = ""
 	}
-	c, stop, err := start(ctx, nil, options)
+	c, stop, err := start(ctx, Set{}, options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package lint
+package check
 
 import (
 	"fmt"
@@ -9,10 +9,11 @@ import (
 	"github.com/cuegate/cuegate/internal/ignore"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // settle applies a module's ignore comments and configured severities to its findings.
-func (c *checker) settle(m *stage.Module, ran []*Rule, findings []Finding) []Finding {
+func (c *checker) settle(m *stage.Module, ran []*Rule, findings []lint.Finding) []lint.Finding {
 	files := m.Files()
 	own := ignore.Scan(files...)
 	// A package that several APIs share has its comments too, but no one API can call them unused.
@@ -24,7 +25,7 @@ func (c *checker) settle(m *stage.Module, ran []*Rule, findings []Finding) []Fin
 	}
 	comments := slices.Concat(own, ignore.Scan(shared...))
 	used := map[*ignore.Comment]bool{}
-	findings = slices.DeleteFunc(findings, func(f Finding) bool {
+	findings = slices.DeleteFunc(findings, func(f lint.Finding) bool {
 		comment := comments.Covering(f.Rule, f.Place)
 		used[comment] = true
 		return comment != nil && !acknowledgeable(ran, f.Rule)
@@ -34,10 +35,12 @@ func (c *checker) settle(m *stage.Module, ran []*Rule, findings []Finding) []Fin
 			findings[i] = acknowledged(f, comment.Reason)
 		}
 	}
-	if !c.run.Options.FixturesOnly {
-		findings = append(findings, c.ignoreFaults(m, ran, own, used)...)
+	if !c.partial {
+		findings = append(findings, c.unknownRules(m.Config)...)
+		if !c.run.Options.FixturesOnly {
+			findings = append(findings, c.ignoreFaults(m, ran, own, used)...)
+		}
 	}
-	findings = append(findings, c.unknownRules(m.Config)...)
 
 	kept := findings[:0]
 	for _, f := range findings {
@@ -45,8 +48,8 @@ func (c *checker) settle(m *stage.Module, ran []*Rule, findings []Finding) []Fin
 		switch severity := m.Config.Severity(f.Rule, f.File); {
 		case severity == config.Off:
 			continue
-		case severity != "" && (f.Severity != Notice || !acknowledgeable(ran, f.Rule)):
-			f.Severity = Severity(severity)
+		case severity != "" && (f.Severity != lint.Notice || !acknowledgeable(ran, f.Rule)):
+			f.Severity = lint.Severity(severity)
 		}
 		kept = append(kept, f)
 	}
@@ -65,15 +68,15 @@ func ids(rules []*Rule) []string {
 	return list
 }
 
-func (c *checker) ignoreFaults(m *stage.Module, ran []*Rule, comments ignore.Comments, used map[*ignore.Comment]bool) []Finding {
+func (c *checker) ignoreFaults(m *stage.Module, ran []*Rule, comments ignore.Comments, used map[*ignore.Comment]bool) []lint.Finding {
 	// Only a run in which everything was tried can tell that a comment silences nothing.
 	complete := m.LoadErr == nil && m.XRD != nil && m.Search() != stage.SearchNone
 	for _, fixture := range m.Fixtures().Cases {
 		complete = complete && fixture.Passed()
 	}
-	var faults []Finding
+	var faults []lint.Finding
 	for _, comment := range comments {
-		f := Finding{Rule: ruleIgnore, Severity: Warning, Place: comment.Place, Remedy: "write `cuegate:ignore RULE reason`"}
+		f := lint.Finding{Rule: ruleIgnore, Severity: lint.Warning, Place: comment.Place, Remedy: "write `cuegate:ignore RULE reason`"}
 		switch {
 		case comment.Rule == "":
 			f.Message = "this ignore comment names no rule, so it silences nothing"
@@ -91,16 +94,16 @@ func (c *checker) ignoreFaults(m *stage.Module, ran []*Rule, comments ignore.Com
 	return faults
 }
 
-func (c *checker) unknownRules(settings *config.Config) []Finding {
-	var faults []Finding
+func (c *checker) unknownRules(settings *config.Config) []lint.Finding {
+	var faults []lint.Finding
 	for _, mention := range settings.Mentions() {
 		family, isFamily := strings.CutSuffix(mention.ID, "*")
 		known := slices.ContainsFunc(c.rules, func(rule *Rule) bool {
 			return rule.ID == mention.ID || isFamily && strings.HasSuffix(family, "/") && strings.HasPrefix(rule.ID, family)
 		})
 		if !known {
-			faults = append(faults, Finding{
-				Rule: "config/invalid", Severity: Error, Place: mention.Place, Remedy: "`cuegate rules` lists the rules",
+			faults = append(faults, lint.Finding{
+				Rule: "config/invalid", Severity: lint.Error, Place: mention.Place, Remedy: "`cuegate rules` lists the rules",
 				Message: fmt.Sprintf("there is no rule %q%s", mention.ID, suggest.DidYouMean(mention.ID, ids(c.rules))),
 			})
 		}

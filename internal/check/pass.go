@@ -1,4 +1,4 @@
-package lint
+package check
 
 import (
 	"cmp"
@@ -10,26 +10,27 @@ import (
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/secrets"
 	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // Pass is one rule at work on one module.
 type Pass struct {
 	*stage.Module
 	// Summary is the module's entry in the report. Only Files, API and Module hooks may change it.
-	Summary *ModuleReport
+	Summary *lint.ModuleReport
 	// Review is nil without a base. Only Files, API and Module hooks have it.
 	Review *change.Review
 
 	rule     *Rule
 	rules    []*Rule
 	render   *stage.Render
-	findings *[]Finding
+	findings *[]lint.Finding
 	broken   *atomic.Pointer[error]
 }
 
 // Report records a finding. What it leaves empty is taken from the rule and the render.
 // Its files are absolute.
-func (p *Pass) Report(f Finding) {
+func (p *Pass) Report(f lint.Finding) {
 	if f.Rule == "" {
 		f.Rule = p.rule.ID
 	}
@@ -50,14 +51,14 @@ func (p *Pass) Report(f Finding) {
 }
 
 // Reportf records a finding that is only a message at a place.
-func (p *Pass) Reportf(at Place, format string, args ...any) {
-	p.Report(Finding{Place: at, Message: fmt.Sprintf(format, args...)})
+func (p *Pass) Reportf(at lint.Place, format string, args ...any) {
+	p.Report(lint.Finding{Place: at, Message: fmt.Sprintf(format, args...)})
 }
 
 // About returns a finding on a field of an object, for the rule to complete and report.
 // One line that many objects or inputs fail on is one cause.
-func About(o *stage.Object, path fieldpath.Path, format string, args ...any) Finding {
-	return Finding{
+func About(o *stage.Object, path fieldpath.Path, format string, args ...any) lint.Finding {
+	return lint.Finding{
 		Place: o.Place(path), Resource: o.Key, Path: path.String(), Fixture: o.Render.Fixture,
 		Message: o.String() + ": " + fmt.Sprintf(format, args...),
 		Cause:   format, Sensitive: secrets.Covers(o.Body, path),
@@ -65,12 +66,12 @@ func About(o *stage.Object, path fieldpath.Path, format string, args ...any) Fin
 }
 
 // Findings returns what the rules before this one found in the module.
-func (p *Pass) Findings() []Finding { return slices.Clip(*p.findings) }
+func (p *Pass) Findings() []lint.Finding { return slices.Clip(*p.findings) }
 
 // Judge runs every rule's Failure, Render and Object hooks on a render, and returns their
 // findings without recording them. It is safe for concurrent use.
-func (p *Pass) Judge(r *stage.Render) []Finding {
-	var findings []Finding
+func (p *Pass) Judge(r *stage.Render) []lint.Finding {
+	var findings []lint.Finding
 	for _, rule := range p.rules {
 		(&Pass{Module: p.Module, rule: rule, render: r, findings: &findings, broken: p.broken}).judge()
 	}
@@ -133,7 +134,7 @@ func (p *Pass) run() (errs []error) {
 		return errs
 	}
 	renders := p.Renders()
-	found := make([][]Finding, len(renders))
+	found := make([][]lint.Finding, len(renders))
 	p.Run.Parallel(len(renders), func(i int) { found[i] = p.Judge(renders[i]) })
 	*p.findings = append(*p.findings, slices.Concat(found...)...)
 	each(func(h Hooks) func(*Pass) error { return h.Module })
