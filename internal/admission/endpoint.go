@@ -39,14 +39,14 @@ type Config struct {
 	// Empty returns the object that a create is merged onto, in the strategy's own type.
 	Empty func() runtime.Object
 	// External turns such an object into what a client reads. It must not change its argument.
-	External func(runtime.Object) (map[string]any, error)
+	External func(runtime.Object) (Object, error)
 
 	// The rest is optional.
 
 	// Newer returns a message if the target server does not have a field that Types has.
 	Newer func(typeName, field string) string
 	// Scalars judges values that pass the schema but have to be parsed, such as quantities.
-	Scalars func(object map[string]any) (refusals, warnings []Problem)
+	Scalars func(object Object) (refusals, warnings []Problem)
 	// Read turns a copy of a stored object into what an update starts from.
 	Read func(stored runtime.Object) runtime.Object
 	// Begin does what the kind's storage does ahead of the strategy. On a create, old is nil.
@@ -54,7 +54,7 @@ type Config struct {
 	// Finish completes an accepted object.
 	Finish func(accepted runtime.Object)
 	// Place moves a problem to the field that causes it, where only the kind can tell.
-	Place func(p Problem, written map[string]any) Problem
+	Place func(p Problem, written Object) Problem
 	// Warning goes with every accepted request, as for a deprecated version.
 	Warning string
 }
@@ -93,12 +93,12 @@ func NotChecked(reason string) Verdict {
 type Stored struct {
 	endpoint *Endpoint
 	object   runtime.Object
-	written  map[string]any
+	written  Object
 }
 
 // Object returns a fresh copy of the object as a client reads it back: defaulted, with a uid
 // and a creation time that are the same on every run, and without managedFields.
-func (s *Stored) Object() map[string]any {
+func (s *Stored) Object() Object {
 	object, err := s.endpoint.External(s.object)
 	if err != nil {
 		return Normalize(s.written)
@@ -110,7 +110,7 @@ func (s *Stored) Object() map[string]any {
 // Apply judges a forced server-side apply of the object by the manager that applied over.
 // It is a create if over is nil or is another object. A namespaced object without a namespace
 // goes to "default". Neither argument is changed.
-func (e *Endpoint) Apply(object map[string]any, over *Stored) (verdict Verdict) {
+func (e *Endpoint) Apply(object Object, over *Stored) (verdict Verdict) {
 	defer func() {
 		// The panic's text is left out, since it may quote the object.
 		if recover() != nil {
@@ -129,13 +129,13 @@ func (e *Endpoint) Apply(object map[string]any, over *Stored) (verdict Verdict) 
 	return verdict
 }
 
-func (e *Endpoint) sameObject(written map[string]any, over *Stored) bool {
+func (e *Endpoint) sameObject(written Object, over *Stored) bool {
 	return over.endpoint.Kind.GroupKind() == e.Kind.GroupKind() &&
 		e.namespace(written) == over.endpoint.namespace(over.written) &&
 		fieldpath.Text(written, "metadata", "name") == fieldpath.Text(over.written, "metadata", "name")
 }
 
-func (e *Endpoint) namespace(written map[string]any) string {
+func (e *Endpoint) namespace(written Object) string {
 	if !e.Strategy.NamespaceScoped() {
 		return ""
 	}
@@ -145,7 +145,7 @@ func (e *Endpoint) namespace(written map[string]any) string {
 	return metav1.NamespaceDefault
 }
 
-func (e *Endpoint) apply(written map[string]any, over *Stored) (verdict Verdict) {
+func (e *Endpoint) apply(written Object, over *Stored) (verdict Verdict) {
 	verdict.Refusals = e.Shape(written)
 	if e.Scalars != nil {
 		refusals, warnings := e.Scalars(written)
@@ -193,7 +193,7 @@ func (e *Endpoint) apply(written map[string]any, over *Stored) (verdict Verdict)
 }
 
 // requestProblems lists what the request handler refuses before any strategy sees the object.
-func requestProblems(written map[string]any, over *Stored) []Problem {
+func requestProblems(written Object, over *Stored) []Problem {
 	at := fieldpath.New("metadata")
 	var problems []Problem
 	if fieldpath.Text(written, "metadata", "name") == "" {
@@ -209,7 +209,7 @@ func requestProblems(written map[string]any, over *Stored) []Problem {
 }
 
 // Context returns what a strategy expects to find in the context of a request for the object.
-func (e *Endpoint) Context(object map[string]any, warnings warning.Recorder) context.Context {
+func (e *Endpoint) Context(object Object, warnings warning.Recorder) context.Context {
 	namespace := e.namespace(object)
 	ctx := request.WithRequestInfo(request.WithNamespace(context.Background(), namespace), &request.RequestInfo{
 		IsResourceRequest: true, Verb: "patch", APIGroup: e.Kind.Group, APIVersion: e.Kind.Version,

@@ -25,7 +25,7 @@ var (
 )
 
 // Explain places and words the errors that a validator found in an object.
-func (e *Endpoint) Explain(written map[string]any, errs field.ErrorList) []Problem {
+func (e *Endpoint) Explain(written Object, errs field.ErrorList) []Problem {
 	var problems, ofDefaults []Problem
 	noSelector := slices.ContainsFunc(errs, func(err *field.Error) bool {
 		return err.Type == field.ErrorTypeRequired && err.Field == "spec.selector"
@@ -62,13 +62,13 @@ func (e *Endpoint) Explain(written map[string]any, errs field.ErrorList) []Probl
 	return tidy(append(problems, ofDefaults...))
 }
 
-func isWritten(at fieldpath.Path, written map[string]any) bool {
+func isWritten(at fieldpath.Path, written Object) bool {
 	_, ok := at.Get(written)
 	return ok
 }
 
 // writtenPart returns the longest start of a path that is written.
-func writtenPart(at fieldpath.Path, written map[string]any) fieldpath.Path {
+func writtenPart(at fieldpath.Path, written Object) fieldpath.Path {
 	for !isWritten(at, written) {
 		at = at[:len(at)-1]
 	}
@@ -88,7 +88,7 @@ func clean(err field.Error) field.Error {
 	return err
 }
 
-func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
+func (e *Endpoint) explain(written Object, err field.Error) Problem {
 	bad := scalar(err.BadValue)
 	p := Problem{Path: e.locate(written, err.Field, bad), Class: classOf(err)}
 	if at, choice := unsupported(p.Path, written, err); at != nil {
@@ -130,7 +130,7 @@ func (e *Endpoint) explain(written map[string]any, err field.Error) Problem {
 var eitherOr = regexp.MustCompile(`^must be '\w+' or '\w+'$`)
 
 // unsupported finds the bad choice where an error about one names the list or union that holds it.
-func unsupported(at fieldpath.Path, written map[string]any, err field.Error) (fieldpath.Path, any) {
+func unsupported(at fieldpath.Path, written Object, err field.Error) (fieldpath.Path, any) {
 	if err.Type != field.ErrorTypeNotSupported && !eitherOr.MatchString(err.Detail) {
 		return nil, nil
 	}
@@ -238,7 +238,7 @@ func clip(text string, limit int) string {
 }
 
 // explainWarning places a warning, which is text that usually starts with a path.
-func (e *Endpoint) explainWarning(written map[string]any, text string) Problem {
+func (e *Endpoint) explainWarning(written Object, text string) Problem {
 	p := Problem{Class: ServerWarning, Message: text}
 	if m := warningPath.FindStringSubmatch(text); m != nil {
 		if at := e.locate(written, m[1], nil); len(at) > 0 {

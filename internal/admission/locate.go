@@ -84,7 +84,7 @@ var movedFields = map[string][]struct{ internal, written string }{
 // locate turns a validator's path into one that addresses the written object. Validators name
 // the fields of internal types, leave out indexes, and name a map for a fault in one entry;
 // the schema and the offending value, bad, fill the gaps.
-func (e *Endpoint) locate(written map[string]any, raw string, bad any) fieldpath.Path {
+func (e *Endpoint) locate(written Object, raw string, bad any) fieldpath.Path {
 	root := &cursor{value: written, written: true, schema: e.schema}
 	root.atom, _ = e.schema.Resolve(e.root)
 	if raw == "<nil>" {

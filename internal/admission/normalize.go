@@ -6,10 +6,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 )
 
+// Object is the body of a Kubernetes object.
+type Object = map[string]any
+
 // Normalize returns a deep copy of an object as the server decodes it from JSON: a whole number
 // is an int64 however it was held.
-func Normalize(object map[string]any) map[string]any {
-	out := make(map[string]any, len(object))
+func Normalize(object Object) Object {
+	out := make(Object, len(object))
 	for key, value := range object {
 		out[key] = normalize(value)
 	}

@@ -24,7 +24,7 @@ const selectorMisses = "`selector` does not match template `labels`"
 
 // withRelated adds the fields that a problem's text says it clashes with. If the problem's own
 // field is only a default, or is the struct that holds them, one of them takes its place.
-func withRelated(p Problem, written map[string]any, err field.Error) Problem {
+func withRelated(p Problem, written Object, err field.Error) Problem {
 	if len(p.Path) == 0 {
 		return p
 	}
@@ -67,7 +67,7 @@ func isStruct(_ string, value any) bool {
 }
 
 // clashing returns the fields inside a struct that an error about the struct is about.
-func clashing(at fieldpath.Path, written map[string]any, err field.Error) []fieldpath.Path {
+func clashing(at fieldpath.Path, written Object, err field.Error) []fieldpath.Path {
 	found := mentioned(at, written, err.Detail, nil)
 	switch {
 	case len(found) > 1:
@@ -81,7 +81,7 @@ func clashing(at fieldpath.Path, written map[string]any, err field.Error) []fiel
 
 // mentioned returns the fields of a struct that a text names, by key or by a value such as
 // LoadBalancer. A key that is also an everyday word counts only in backquotes or as the subject.
-func mentioned(at fieldpath.Path, written map[string]any, text string, except fieldpath.Path) []fieldpath.Path {
+func mentioned(at fieldpath.Path, written Object, text string, except fieldpath.Path) []fieldpath.Path {
 	if len(at) == 0 {
 		return nil
 	}
@@ -103,7 +103,7 @@ func mentioned(at fieldpath.Path, written map[string]any, text string, except fi
 }
 
 // cousins returns the same key in the neighbouring maps that a text names: limits.cpu for requests.cpu.
-func cousins(at fieldpath.Path, written map[string]any, text string) []fieldpath.Path {
+func cousins(at fieldpath.Path, written Object, text string) []fieldpath.Path {
 	n := len(at) - 2
 	if n < 1 || at[n].IsIndex || at[n+1].IsIndex {
 		return nil
@@ -121,7 +121,7 @@ func cousins(at fieldpath.Path, written map[string]any, text string) []fieldpath
 
 func isJoin(word string) bool { return word == "and" || word == "or" || word == "both" }
 
-func siblings(at fieldpath.Path, written map[string]any, keep func(key string, value any) bool) []fieldpath.Path {
+func siblings(at fieldpath.Path, written Object, keep func(key string, value any) bool) []fieldpath.Path {
 	value, _ := at.Get(written)
 	fields, _ := value.(map[string]any)
 	var found []fieldpath.Path
@@ -134,7 +134,7 @@ func siblings(at fieldpath.Path, written map[string]any, keep func(key string, v
 }
 
 // twin returns the same place in the first other item of the nearest list that has the same value there.
-func twin(at fieldpath.Path, written map[string]any) []fieldpath.Path {
+func twin(at fieldpath.Path, written Object) []fieldpath.Path {
 	value, _ := at.Get(written)
 	for n := len(at) - 1; n >= 0 && value != nil; n-- {
 		for i := 0; at[n].IsIndex && i < at[n].Index; i++ {
@@ -148,7 +148,7 @@ func twin(at fieldpath.Path, written map[string]any) []fieldpath.Path {
 }
 
 // selectorMismatch points at the first label that a selector asks for in vain.
-func selectorMismatch(p Problem, written map[string]any) Problem {
+func selectorMismatch(p Problem, written Object) Problem {
 	n := slices.Index(p.Path, fieldpath.Step{Key: "template"})
 	if n < 0 {
 		return p

@@ -24,7 +24,7 @@ type shape struct {
 }
 
 // Shape lists the unknown fields, wrong types and repeated list keys of a normalized object.
-func (e *Endpoint) Shape(object map[string]any) []Problem {
+func (e *Endpoint) Shape(object Object) []Problem {
 	s := shape{schema: e.schema, newer: e.Newer, at: make(fieldpath.Path, 0, 16)}
 	s.value(e.root, object)
 	return tidy(s.problems)

@@ -9,7 +9,7 @@ import (
 
 // blameUpdate marks the refusals that a create would not meet, and moves each from the
 // frozen struct to the fields in it that changed.
-func (e *Endpoint) blameUpdate(written map[string]any, over *Stored, refusals []Problem) []Problem {
+func (e *Endpoint) blameUpdate(written Object, over *Stored, refusals []Problem) []Problem {
 	onCreate := e.apply(written, nil).Refusals
 	changes := fieldpath.Diff(over.written, written)
 	for i, p := range refusals {
@@ -30,7 +30,7 @@ func (e *Endpoint) blameUpdate(written map[string]any, over *Stored, refusals []
 const maxTrials = 32
 
 // culprits returns the changes that bring on a refusal, unless its own field is the change.
-func (e *Endpoint) culprits(p Problem, written map[string]any, over *Stored, changes []fieldpath.Difference) []fieldpath.Path {
+func (e *Endpoint) culprits(p Problem, written Object, over *Stored, changes []fieldpath.Difference) []fieldpath.Path {
 	var below []fieldpath.Difference
 	for _, change := range changes {
 		if p.Path.HasPrefix(change.Path) && isWritten(p.Path, written) {
@@ -71,7 +71,7 @@ func hasPath(problems []Problem, at fieldpath.Path) bool {
 	return slices.ContainsFunc(problems, func(p Problem) bool { return slices.Equal(p.Path, at) })
 }
 
-func applyChange(object map[string]any, change fieldpath.Difference) bool {
+func applyChange(object Object, change fieldpath.Difference) bool {
 	parentPath, last := change.Path[:len(change.Path)-1], change.Path[len(change.Path)-1]
 	parent, _ := parentPath.Get(object)
 	switch parent := parent.(type) {

@@ -77,7 +77,7 @@ func (b *builtIn) newEndpoint() (*admission.Endpoint, error) {
 	config := admission.Config{
 		Kind: b.kind, Plural: b.plural, Types: types, Manager: manager, Strategy: b.strategy,
 		Empty: b.empty, External: b.external, Read: b.read, Finish: settleTimes, Newer: newerField,
-		Scalars: func(object map[string]any) ([]Problem, []Problem) { return checkScalars(goType, object) },
+		Scalars: func(object admission.Object) ([]Problem, []Problem) { return checkScalars(goType, object) },
 	}
 	if deprecation.IsDeprecated(b.empty(), 1, kubeversion.Use()) {
 		config.Warning = deprecation.WarningMessage(b.empty())
@@ -91,7 +91,7 @@ func (b *builtIn) newEndpoint() (*admission.Endpoint, error) {
 			return nil, err
 		}
 		config.Begin = services.begin
-		config.Scalars = func(object map[string]any) ([]Problem, []Problem) {
+		config.Scalars = func(object admission.Object) ([]Problem, []Problem) {
 			refusals, warnings := checkScalars(goType, object)
 			return refusals, append(warnings, unusualNodePorts(object)...)
 		}
@@ -99,7 +99,7 @@ func (b *builtIn) newEndpoint() (*admission.Endpoint, error) {
 	return admission.NewEndpoint(config)
 }
 
-func (b *builtIn) external(stored runtime.Object) (map[string]any, error) {
+func (b *builtIn) external(stored runtime.Object) (admission.Object, error) {
 	object, err := b.family.scheme().ConvertToVersion(stored, b.kind.GroupVersion())
 	if err != nil {
 		return nil, err

@@ -4,14 +4,12 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"reflect"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/cuegate/cuegate/internal/admission"
+	"github.com/cuegate/cuegate/internal/conform"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 )
 
@@ -23,7 +21,7 @@ type scalars struct {
 	refusals, warnings []Problem
 }
 
-func checkScalars(of reflect.Type, object map[string]any) (refusals, warnings []Problem) {
+func checkScalars(of reflect.Type, object admission.Object) (refusals, warnings []Problem) {
 	s := scalars{at: make(fieldpath.Path, 0, 16)}
 	s.value(of, object)
 	return s.refusals, s.warnings
@@ -47,10 +45,7 @@ func (s *scalars) value(of reflect.Type, value any) {
 	switch value := value.(type) {
 	case nil:
 	case map[string]any:
-		var fields map[string]reflect.Type
-		if of.Kind() == reflect.Struct {
-			fields = jsonFields(of)
-		}
+		fields := conform.Fields(of)
 		for key, item := range value {
 			if of.Kind() == reflect.Map {
 				s.below(fieldpath.Step{Key: key}, of.Elem(), item)
@@ -116,23 +111,4 @@ func (s *scalars) parsed(of reflect.Type, value any) {
 	if err == nil && json.Unmarshal(text, reflect.New(of).Interface()) != nil {
 		s.refuse(admission.InvalidValue, fmt.Sprintf("invalid value %.80s: must be %s", text, format))
 	}
-}
-
-var fieldsByType sync.Map
-
-// jsonFields returns the types of a struct's fields by their JSON names.
-func jsonFields(of reflect.Type) map[string]reflect.Type {
-	if fields, ok := fieldsByType.Load(of); ok {
-		return fields.(map[string]reflect.Type)
-	}
-	fields := map[string]reflect.Type{}
-	for field := range of.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-			fields[name] = field.Type
-		} else if field.Anonymous && field.Type.Kind() == reflect.Struct {
-			maps.Copy(fields, jsonFields(field.Type))
-		}
-	}
-	fieldsByType.Store(of, fields)
-	return fields
 }

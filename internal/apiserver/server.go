@@ -12,6 +12,7 @@ import (
 	"github.com/cuegate/cuegate/internal/admission"
 	"github.com/cuegate/cuegate/internal/customresource"
 	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/memo"
 )
 
 // The outcome of an apply. The classes of a Problem are in package admission.
@@ -30,8 +31,7 @@ type CRDSource interface {
 // It is safe for concurrent use, and asks the source once for each kind.
 type Server struct {
 	crds   CRDSource
-	mu     sync.Mutex
-	custom map[schema.GroupKind]func() (*customKind, error)
+	custom memo.Fallible[schema.GroupKind, *customKind]
 }
 
 type customKind struct {
@@ -42,12 +42,12 @@ type customKind struct {
 
 // New returns a server. With a nil source it knows the built-in kinds only.
 func New(crds CRDSource) *Server {
-	return &Server{crds: crds, custom: map[schema.GroupKind]func() (*customKind, error){}}
+	return &Server{crds: crds}
 }
 
 // Apply judges a forced server-side apply of the object by the manager that applied over; it is
 // a create if over is nil. For an unknown kind the verdict is one warning of class Unchecked.
-func (s *Server) Apply(object map[string]any, over *Stored) Verdict {
+func (s *Server) Apply(object admission.Object, over *Stored) Verdict {
 	kind := s.Lookup(fieldpath.Text(object, "apiVersion"), fieldpath.Text(object, "kind"))
 	switch kind.Status {
 	case NotServed:
@@ -73,22 +73,15 @@ func (s *Server) customKind(kind schema.GroupKind) (*customKind, error) {
 	if s.crds == nil {
 		return nil, nil
 	}
-	s.mu.Lock()
-	find := s.custom[kind]
-	if find == nil {
-		find = sync.OnceValues(func() (*customKind, error) {
-			crd, err := s.crds.CRD(kind.Group, kind.Kind)
-			if err != nil {
-				return nil, fmt.Errorf("read the CRD of %s: %w", kind, err)
-			}
-			if crd == nil {
-				return nil, nil
-			}
-			compile := func() (*customresource.Kind, error) { return customresource.New(crd) }
-			return &customKind{crd: crd, compiled: sync.OnceValues(compile)}, nil
-		})
-		s.custom[kind] = find
-	}
-	s.mu.Unlock()
-	return find()
+	return s.custom.Get(kind, func() (*customKind, error) {
+		crd, err := s.crds.CRD(kind.Group, kind.Kind)
+		if err != nil {
+			return nil, fmt.Errorf("read the CRD of %s: %w", kind, err)
+		}
+		if crd == nil {
+			return nil, nil
+		}
+		compile := func() (*customresource.Kind, error) { return customresource.New(crd) }
+		return &customKind{crd: crd, compiled: sync.OnceValues(compile)}, nil
+	})
 }

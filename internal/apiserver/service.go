@@ -81,7 +81,7 @@ func portsOf(object runtime.Object) map[int]bool {
 }
 
 // unusualNodePorts warns, and does not refuse, because the range is a flag of the server.
-func unusualNodePorts(service map[string]any) []Problem {
+func unusualNodePorts(service admission.Object) []Problem {
 	var warnings []Problem
 	fieldpath.Walk(service["spec"], func(at fieldpath.Path, value any) bool {
 		port, ok := value.(int64)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 )
@@ -34,36 +36,30 @@ type Grant struct {
 
 // ClusterRole returns the YAML of the role, aggregated to Crossplane's, that gives the grants.
 func ClusterRole(xrdName string, grants []Grant) ([]byte, error) {
-	type rule struct {
-		APIGroups []string `json:"apiGroups"`
-		Resources []string `json:"resources"`
-		Verbs     []string `json:"verbs"`
-	}
-	byKind := map[string]rule{}
+	byKind := map[string]rbacv1.PolicyRule{}
 	for _, grant := range grants {
 		verbs := []string{"get", "list", "watch", "create", "update", "patch", "delete"}
 		switch {
 		case grant.ReadOnly:
 			verbs = verbs[:3]
-		case grant.Group == "rbac.authorization.k8s.io" && strings.HasSuffix(grant.Plural, "roles"):
+		case grant.Group == rbacv1.GroupName && strings.HasSuffix(grant.Plural, "roles"):
 			// Without these, Crossplane could hand out only the rights that it holds itself.
 			verbs = append(verbs, "bind", "escalate")
 		}
 		if key := grant.Group + "/" + grant.Plural; len(verbs) > len(byKind[key].Verbs) {
-			byKind[key] = rule{APIGroups: []string{grant.Group}, Resources: []string{grant.Plural}, Verbs: verbs}
+			byKind[key] = rbacv1.PolicyRule{APIGroups: []string{grant.Group}, Resources: []string{grant.Plural}, Verbs: verbs}
 		}
 	}
-	rules := []rule{}
-	for _, key := range slices.Sorted(maps.Keys(byKind)) {
-		rules = append(rules, byKind[key])
-	}
-	return yaml.Marshal(map[string]any{
-		"apiVersion": "rbac.authorization.k8s.io/v1",
-		"kind":       "ClusterRole",
-		"metadata": map[string]any{
-			"name":   "crossplane:compose:" + xrdName,
-			"labels": map[string]string{"rbac.crossplane.io/aggregate-to-crossplane": "true"},
+	role := rbacv1.ClusterRole{
+		TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:   "crossplane:compose:" + xrdName,
+			Labels: map[string]string{"rbac.crossplane.io/aggregate-to-crossplane": "true"},
 		},
-		"rules": rules,
-	})
+		Rules: []rbacv1.PolicyRule{},
+	}
+	for _, key := range slices.Sorted(maps.Keys(byKind)) {
+		role.Rules = append(role.Rules, byKind[key])
+	}
+	return yaml.Marshal(role)
 }

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 )
 
@@ -31,12 +33,12 @@ const (
 var OwnEntries = []fieldpath.Path{fieldpath.New("metadata", "labels", compositeLabel), fieldpath.New("metadata", "annotations", keyAnnotation)}
 
 // GroupKind returns an object's API group and kind.
-func GroupKind(object map[string]any) schema.GroupKind {
+func GroupKind(object engine.Object) schema.GroupKind {
 	return schema.FromAPIVersionAndKind(fieldpath.Text(object, "apiVersion"), fieldpath.Text(object, "kind")).GroupKind()
 }
 
 // Shape returns the object as Crossplane sends it. It shares all but metadata with object.
-func Shape(object map[string]any, key string, owner Composite) map[string]any {
+func Shape(object engine.Object, key string, owner Composite) engine.Object {
 	metadata := map[string]any{}
 	if written, ok := object["metadata"].(map[string]any); ok {
 		metadata = maps.Clone(written)
@@ -94,7 +96,7 @@ func NonStrings(entries map[string]any) []string {
 }
 
 // OtherController returns the path of an owner reference that claims control, or nil.
-func OtherController(object map[string]any) fieldpath.Path {
+func OtherController(object engine.Object) fieldpath.Path {
 	at := fieldpath.New("metadata", "ownerReferences")
 	value, _ := at.Get(object)
 	owners, _ := value.([]any)
@@ -109,7 +111,7 @@ func OtherController(object map[string]any) fieldpath.Path {
 // ValidName reports whether Crossplane accepts the name: a DNS subdomain, whatever the kind,
 // but for colons in RBAC.
 func ValidName(kind schema.GroupKind, name string) bool {
-	if kind.Group == "rbac.authorization.k8s.io" {
+	if kind.Group == rbacv1.GroupName {
 		name = strings.ReplaceAll(name, ":", "")
 	}
 	return len(validation.IsDNS1123Subdomain(name)) == 0

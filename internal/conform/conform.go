@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/memo"
 	"github.com/cuegate/cuegate/internal/suggest"
 )
 
@@ -60,7 +61,7 @@ func check(at fieldpath.Path, value any, t reflect.Type, unknown *[]Fault) *Faul
 			}
 		}
 	case map[string]any:
-		fields := jsonFields(t)
+		fields := Fields(t)
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			field, known := fields[key]
 			if t.Kind() == reflect.Map {
@@ -94,15 +95,24 @@ func describe(t reflect.Type) string {
 	}
 }
 
-func jsonFields(t reflect.Type) map[string]reflect.Type {
-	fields := map[string]reflect.Type{}
+var fieldsByType memo.Map[reflect.Type, map[string]reflect.Type]
+
+// Fields returns the types of a struct's fields by their JSON names, and none for another type.
+// The caller must not change the map.
+func Fields(t reflect.Type) map[string]reflect.Type {
 	if t.Kind() != reflect.Struct {
-		return fields
+		return nil
 	}
-	for _, field := range reflect.VisibleFields(t) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
-			fields[name] = field.Type
+	return fieldsByType.Get(t, func() map[string]reflect.Type {
+		fields := map[string]reflect.Type{}
+		for field := range t.Fields() {
+			switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+			case name == "" && field.Anonymous:
+				maps.Copy(fields, Fields(field.Type))
+			case name != "" && name != "-":
+				fields[name] = field.Type
+			}
 		}
-	}
-	return fields
+		return fields
+	})
 }

@@ -25,14 +25,9 @@ type Definition struct {
 // Library reads each folder, package and definition once. It is safe for concurrent use.
 type Library struct {
 	client   *oci.Client
-	indexes  memo.Map[string, outcome[[]entry]]
-	found    memo.Map[query, outcome[*Definition]]
-	packages memo.Map[string, outcome[string]]
-}
-
-type outcome[T any] struct {
-	value T
-	err   error
+	indexes  memo.Fallible[string, []entry]
+	found    memo.Fallible[query, *Definition]
+	packages memo.Fallible[string, string]
 }
 
 type query struct {
@@ -45,11 +40,7 @@ func NewLibrary(client *oci.Client) *Library { return &Library{client: client} }
 
 // Find returns the first definition of a kind in the file or folder at root, or nil.
 func (l *Library) Find(root string, kind schema.GroupKind) (*Definition, error) {
-	found := l.found.Get(query{root, kind}, func() outcome[*Definition] {
-		definition, err := l.find(root, kind)
-		return outcome[*Definition]{definition, err}
-	})
-	return found.value, found.err
+	return l.found.Get(query{root, kind}, func() (*Definition, error) { return l.find(root, kind) })
 }
 
 // Kinds returns the words that may be kinds of a group at root, for "did you mean".
@@ -65,11 +56,7 @@ func (l *Library) Kinds(root, group string) []string {
 }
 
 func (l *Library) entries(root string) ([]entry, error) {
-	index := l.indexes.Get(root, func() outcome[[]entry] {
-		entries, err := l.index(root)
-		return outcome[[]entry]{entries, err}
-	})
-	return index.value, index.err
+	return l.indexes.Get(root, func() ([]entry, error) { return l.index(root) })
 }
 
 func (l *Library) find(root string, kind schema.GroupKind) (*Definition, error) {

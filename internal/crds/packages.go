@@ -15,14 +15,11 @@ import (
 
 // FindInPackage returns the definition of a kind in a Crossplane package, or nil.
 func (l *Library) FindInPackage(ctx context.Context, reference string, kind schema.GroupKind) (*Definition, error) {
-	dir := l.packages.Get(reference, func() outcome[string] {
-		dir, err := l.unpack(ctx, reference)
-		return outcome[string]{dir, err}
-	})
-	if dir.err != nil {
-		return nil, dir.err
+	dir, err := l.packages.Get(reference, func() (string, error) { return l.unpack(ctx, reference) })
+	if err != nil {
+		return nil, err
 	}
-	found, err := l.Find(dir.value, kind)
+	found, err := l.Find(dir, kind)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", reference, err)
 	}

@@ -46,7 +46,7 @@ func New(crd *extv1.CustomResourceDefinition) (*Kind, error) {
 
 // Apply judges a forced server-side apply: a create if over is nil. The stored object may come
 // from another version or an earlier form of the CRD.
-func (k *Kind) Apply(object map[string]any, over *admission.Stored) admission.Verdict {
+func (k *Kind) Apply(object admission.Object, over *admission.Stored) admission.Verdict {
 	v, problems := k.version(object)
 	if v == nil {
 		return admission.Verdict{Refusals: problems}
@@ -62,7 +62,7 @@ func (k *Kind) Apply(object map[string]any, over *admission.Stored) admission.Ve
 // schema's defaults filled in and nothing removed, whether or not there are problems. The
 // metadata that only a server writes is let through, so that a saved object can be read back.
 // A problem of class Unchecked is no refusal.
-func (k *Kind) Admit(object map[string]any) (defaulted map[string]any, problems []Problem) {
+func (k *Kind) Admit(object admission.Object) (defaulted admission.Object, problems []Problem) {
 	defaulted = admission.Normalize(object)
 	v, problems := k.version(object)
 	if v == nil {
@@ -78,7 +78,7 @@ func (k *Kind) Admit(object map[string]any) (defaulted map[string]any, problems 
 
 // ValidateStatus judges a write of status to an object, of which only apiVersion and kind are
 // needed; rules that read the spec see it if it is there. Paths start with "status".
-func (k *Kind) ValidateStatus(object map[string]any, status any) []Problem {
+func (k *Kind) ValidateStatus(object admission.Object, status any) []Problem {
 	v, problems := k.version(object)
 	if v == nil {
 		return problems
@@ -90,7 +90,7 @@ func (k *Kind) ValidateStatus(object map[string]any, status any) []Problem {
 	return server.validateStatus(object, status)
 }
 
-func (k *Kind) version(object map[string]any) (*version, []Problem) {
+func (k *Kind) version(object admission.Object) (*version, []Problem) {
 	if want := k.crd.Spec.Names.Kind; fieldpath.Text(object, "kind") != want {
 		return nil, []Problem{{Path: fieldpath.New("kind"), Class: admission.NotServed, Message: "must be " + want}}
 	}
@@ -104,7 +104,7 @@ func (k *Kind) version(object map[string]any) (*version, []Problem) {
 	return nil, []Problem{{Path: fieldpath.New("apiVersion"), Class: admission.NotServed, Message: message}}
 }
 
-func withoutServerMetadata(object map[string]any) map[string]any {
+func withoutServerMetadata(object admission.Object) admission.Object {
 	metadata, ok := object["metadata"].(map[string]any)
 	if !ok {
 		return object

@@ -8,6 +8,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 
+	"github.com/cuegate/cuegate/internal/admission"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 )
 
@@ -15,7 +16,7 @@ var selfField = regexp.MustCompile(`\bself((?:\.\??\w+)+)`)
 
 // placeRule moves the failure of a CEL rule from its struct to the first written field that
 // the rule reads. If it reads one that is missing, the struct is the place to add that.
-func (v *version) placeRule(p Problem, written map[string]any) Problem {
+func (v *version) placeRule(p Problem, written admission.Object) Problem {
 	holder := schemaAt(v.structural, p.Path)
 	if holder == nil {
 		return p

@@ -112,7 +112,7 @@ func (v *version) newServer(crd *extv1.CustomResourceDefinition, of extv1.Custom
 	endpoint, err := admission.NewEndpoint(admission.Config{
 		Kind: v.kind, Plural: crd.Spec.Names.Plural, Types: types, Manager: manager, Strategy: strategy,
 		Empty: v.empty,
-		External: func(object runtime.Object) (map[string]any, error) {
+		External: func(object runtime.Object) (admission.Object, error) {
 			return admission.Normalize(object.(*unstructured.Unstructured).Object), nil
 		},
 		Read:    v.read,
@@ -178,8 +178,8 @@ func (v *version) ConvertFieldLabel(schema.GroupVersionKind, string, string) (st
 	return "", "", errors.ErrUnsupported
 }
 
-func (s *server) validateStatus(object map[string]any, status any) []Problem {
-	written := admission.Normalize(map[string]any{"apiVersion": object["apiVersion"], "kind": object["kind"], "status": status})
+func (s *server) validateStatus(object admission.Object, status any) []Problem {
+	written := admission.Normalize(admission.Object{"apiVersion": object["apiVersion"], "kind": object["kind"], "status": status})
 	if problems := s.Shape(written); len(problems) > 0 || status == nil {
 		return problems
 	}

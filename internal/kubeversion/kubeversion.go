@@ -19,8 +19,8 @@ const Default = "1.34"
 
 // The linked Kubernetes emulates its own release and the three before it.
 const (
-	Oldest = 34
-	Newest = 37
+	oldest = 34
+	newest = 37
 )
 
 var target struct {
@@ -31,8 +31,8 @@ var target struct {
 // Parse returns the minor number of a supported version, such as 1.35 or v1.35.2.
 func Parse(text string) (int, error) {
 	v, err := version.ParseGeneric(text)
-	if err != nil || v.Major() != 1 || v.Minor() < Oldest || v.Minor() > Newest {
-		return 0, fmt.Errorf("the Kubernetes version %q is not supported: choose one from 1.%d to 1.%d", text, Oldest, Newest)
+	if err != nil || v.Major() != 1 || v.Minor() < oldest || v.Minor() > newest {
+		return 0, fmt.Errorf("the Kubernetes version %q is not supported: choose one from 1.%d to 1.%d", text, oldest, newest)
 	}
 	return int(v.Minor()), nil
 }

@@ -5,10 +5,10 @@ package live
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +19,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/crds"
 	"github.com/cuegate/cuegate/internal/kubeversion"
+	"github.com/cuegate/cuegate/internal/memo"
 )
 
 const requestTimeout = 30 * time.Second
@@ -32,8 +33,8 @@ type Cluster struct {
 	objects   dynamic.Interface
 	discovery *discovery.DiscoveryClient
 	groups    []metav1.APIGroup
-	resources sync.Map
-	answers   sync.Map
+	resources memo.Fallible[string, *metav1.APIResourceList]
+	answers   memo.Fallible[[sha256.Size]byte, Answer]
 }
 
 // Connect reaches the current context of the kubeconfig that kubectl would use. Unlike kubectl
@@ -80,7 +81,7 @@ func (c *Cluster) Served(kind schema.GroupKind) (crds.Served, error) {
 			continue
 		}
 		for _, version := range group.Versions {
-			list, err := once(&c.resources, version.GroupVersion, func() (*metav1.APIResourceList, error) {
+			list, err := c.resources.Get(version.GroupVersion, func() (*metav1.APIResourceList, error) {
 				return c.discovery.ServerResourcesForGroupVersion(version.GroupVersion)
 			})
 			if err != nil {
@@ -94,11 +95,6 @@ func (c *Cluster) Served(kind schema.GroupKind) (crds.Served, error) {
 		}
 	}
 	return served, nil
-}
-
-func once[V any](cells *sync.Map, key any, compute func() (V, error)) (V, error) {
-	cell, _ := cells.LoadOrStore(key, sync.OnceValues(compute))
-	return cell.(func() (V, error))()
 }
 
 type warningsKey struct{}

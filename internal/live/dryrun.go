@@ -47,15 +47,15 @@ type Answer struct {
 }
 
 // DryRun asks whether the object could be created. An error means that the cluster gave no answer.
-func (c *Cluster) DryRun(object map[string]any) (Answer, error) { return c.remember(object, false) }
+func (c *Cluster) DryRun(object admission.Object) (Answer, error) { return c.remember(object, false) }
 
 // remember sends each object once. With update, an object of that name in the cluster is the one to change.
-func (c *Cluster) remember(object map[string]any, update bool) (Answer, error) {
+func (c *Cluster) remember(object admission.Object, update bool) (Answer, error) {
 	text, err := json.Marshal([]any{object, update})
 	if err != nil {
 		return Answer{}, err
 	}
-	return once(&c.answers, sha256.Sum256(text), func() (Answer, error) {
+	return c.answers.Get(sha256.Sum256(text), func() (Answer, error) {
 		return c.dryRun(&unstructured.Unstructured{Object: admission.Normalize(object)}, update)
 	})
 }

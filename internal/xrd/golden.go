@@ -9,6 +9,7 @@ import (
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/yamlfile"
@@ -37,7 +38,7 @@ func (d *Definition) Compare(golden yamlfile.Text) ([]Difference, error) {
 	if doc == nil || fieldpath.Text(doc.Value, "kind") != d.XRD.Kind {
 		return nil, source.Errorf(source.Line(golden.File, 1), "the golden is not a %s", d.XRD.Kind)
 	}
-	var theirs, ours extv1.JSONSchemaProps
+	var theirs extv1.JSONSchemaProps
 	raw, _ := goldenSchema.Get(doc.Value)
 	data, err := json.Marshal(raw)
 	if err == nil {
@@ -46,7 +47,7 @@ func (d *Definition) Compare(golden yamlfile.Text) ([]Difference, error) {
 	if err != nil {
 		return nil, source.Errorf(doc.Place(goldenSchema), "the golden's schema is malformed: %v", err)
 	}
-	ours = convert[extv1.JSONSchemaProps](d.XRD.Spec.Versions[0].Schema.OpenAPIV3Schema)
+	ours := convert[extv1.JSONSchemaProps](d.XRD.Spec.Versions[0].Schema.OpenAPIV3Schema)
 
 	c := &comparison{d: d, doc: doc}
 	for _, diff := range fieldpath.Diff(envelope(doc.Map()), envelope(d.manifest())) {
@@ -60,8 +61,8 @@ func (d *Definition) Compare(golden yamlfile.Text) ([]Difference, error) {
 }
 
 // envelope returns a copy of an XRD without its schema, and without what a server adds.
-func envelope(manifest map[string]any) map[string]any {
-	xrd := convert[map[string]any](manifest)
+func envelope(manifest engine.Object) engine.Object {
+	xrd := convert[engine.Object](manifest)
 	object := func(path fieldpath.Path) map[string]any {
 		value, _ := path.Get(xrd)
 		fields, _ := value.(map[string]any)
@@ -85,7 +86,7 @@ func envelope(manifest map[string]any) map[string]any {
 		}
 	}
 	delete(object(goldenSchema[:3]), "schema")
-	return map[string]any{"apiVersion": xrd["apiVersion"], "metadata": map[string]any{"name": fieldpath.Text(xrd, "metadata", "name")}, "spec": spec}
+	return engine.Object{"apiVersion": xrd["apiVersion"], "metadata": map[string]any{"name": fieldpath.Text(xrd, "metadata", "name")}, "spec": spec}
 }
 
 // envelopeCause returns the key of #API behind a field of the XRD.

@@ -11,15 +11,19 @@ import (
 	"github.com/cuegate/cuegate/internal/schema"
 )
 
+// Keywords is one level of a schema as JSON. It is not Kubernetes' struct, so that a comparison
+// cannot overlook a keyword.
+type Keywords = map[string]any
+
 // Meaning returns what one level of a schema does, by keyword, in a form that is the same for
 // the usual ways to spell it: whatever the order, with or without allOf, >0 or >=1 on an
 // integer, int32 as a format or as bounds, a default with or without the defaults inside it.
 // Fields, required, items and the description are left to the caller.
-func Meaning(s extv1.JSONSchemaProps) map[string]any {
+func Meaning(s extv1.JSONSchemaProps) Keywords {
 	own := s
 	own.Type, own.Description, own.Title, own.Default = "", "", "", nil
 	own.Properties, own.Required, own.Items, own.AdditionalProperties = nil, nil, nil, nil
-	keywords := conditions(convert[map[string]any](own), s.Type)
+	keywords := conditions(convert[Keywords](own), s.Type)
 	if s.AdditionalProperties != nil && s.AdditionalProperties.Allows {
 		keywords["additionalProperties"] = true
 	}
@@ -53,16 +57,16 @@ var idle = map[string][]string{
 }
 
 // conditions flattens allOf, and returns each keyword's value, or a sorted list if it has several.
-func conditions(s map[string]any, typ string) map[string]any {
+func conditions(s Keywords, typ string) Keywords {
 	found := map[string][]any{}
-	var gather func(map[string]any)
-	gather = func(s map[string]any) {
+	var gather func(Keywords)
+	gather = func(s Keywords) {
 		for keyword, value := range inclusive(s, typ) {
 			list, _ := value.([]any)
 			switch {
 			case keyword == "allOf", len(list) == 1 && (keyword == "anyOf" || keyword == "oneOf"):
 				for _, part := range list {
-					fields, _ := part.(map[string]any)
+					fields, _ := part.(Keywords)
 					gather(fields)
 				}
 			case !slices.Contains(idle[keyword], text(value)):
@@ -71,7 +75,7 @@ func conditions(s map[string]any, typ string) map[string]any {
 		}
 	}
 	gather(s)
-	keywords := map[string]any{}
+	keywords := Keywords{}
 	for keyword, values := range found {
 		if values = sorted(values); len(values) == 1 {
 			keywords[keyword] = values[0]
@@ -86,7 +90,7 @@ func canonical(keyword string, value any, typ string) any {
 	list, isList := value.([]any)
 	switch {
 	case keyword == "not":
-		fields, _ := value.(map[string]any)
+		fields, _ := value.(Keywords)
 		return conditions(fields, typ)
 	case keyword == "anyOf" || keyword == "oneOf":
 		for i, option := range list {
@@ -100,11 +104,11 @@ func canonical(keyword string, value any, typ string) any {
 }
 
 // inclusive returns a schema for an integer with its bounds as plain minimum and maximum.
-func inclusive(s map[string]any, typ string) map[string]any {
+func inclusive(s Keywords, typ string) Keywords {
 	if typ != "integer" {
 		return s
 	}
-	out := map[string]any{}
+	out := Keywords{}
 	maps.Copy(out, s)
 	for _, b := range []struct {
 		keyword, exclusive string

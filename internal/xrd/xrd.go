@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 )
@@ -93,8 +94,8 @@ func (d *Definition) YAML() ([]byte, error) {
 	return yaml.Marshal(d.manifest())
 }
 
-func (d *Definition) manifest() map[string]any {
-	manifest := convert[map[string]any](d.XRD)
+func (d *Definition) manifest() engine.Object {
+	manifest := convert[engine.Object](d.XRD)
 	delete(manifest, "status")
 	return manifest
 }
