@@ -53,7 +53,7 @@ func (t *translator) attributes(s site, r *reading, alternatives []alternative) 
 		name, _ := attribute.Split()
 		if name == attributeName {
 			t.parse(s, attribute, &attrs)
-		} else if len(name) >= len(attributeName)-1 && suggest.Closest(name, []string{attributeName}) != "" {
+		} else if suggest.Slip(name, []string{attributeName}) != "" {
 			t.report(BadAttribute, s, t.place(attribute), fmt.Sprintf("@%s is ignored; did you mean @%s?", name, attributeName), "write @"+attributeName)
 		}
 	}
@@ -111,7 +111,7 @@ func (t *translator) parse(s site, attribute *ast.Attribute, attrs *attributes) 
 }
 
 func (t *translator) apply(s site, n *node, attrs attributes) {
-	if n.impossible || t.failed() {
+	if n.impossible || t.failed {
 		return
 	}
 	n.immutable = attrs.immutable

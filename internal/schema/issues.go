@@ -23,11 +23,8 @@ func (t *translator) record(issue Issue) {
 	if key := (reportKey{issue.Place, issue.Remedy}); !t.reported[key] {
 		t.reported[key] = true
 		t.issues = append(t.issues, issue)
+		t.failed = t.failed || issue.Kind == Inexpressible
 	}
-}
-
-func (t *translator) failed() bool {
-	return slices.ContainsFunc(t.issues, func(i Issue) bool { return i.Kind == Inexpressible })
 }
 
 // drift reports that the schema admits more than CUE, which matters only for input.

@@ -47,10 +47,11 @@ func (t *translator) lists(s site, alternatives []alternative, union source.Plac
 	case len(general) == 0:
 		return props{Type: typeArray, Items: items(*element), Enum: distinct(fixed.Enum)}
 	case len(general) == 1 && alike(*element, *general[0].Items.Schema):
-		schema := general[0]
-		size := anyOf(fixed, props{MinItems: schema.MinItems, MaxItems: schema.MaxItems})
-		schema.MinItems, schema.MaxItems = nil, nil
-		narrow(&schema, size)
+		// A fixed list need not meet the conditions of the other, so those become one side of a choice.
+		condition := general[0]
+		schema := props{Type: typeArray, Items: condition.Items, XListType: condition.XListType, XListMapKeys: condition.XListMapKeys, XValidations: condition.XValidations}
+		condition.Type, condition.Items, condition.XListType, condition.XListMapKeys, condition.XValidations = "", nil, nil, nil, nil
+		narrow(&schema, anyOf(fixed, condition))
 		return schema
 	}
 	t.report(Inexpressible, s, union, s.path+" is a choice between lists of different items: a type-crossing disjunction, which a CRD cannot express",

@@ -91,10 +91,6 @@ func (t *translator) refusesWholeNumbers(alternatives []alternative) bool {
 	})
 }
 
-func (t *translator) coversFractions(alternatives []alternative, condition props) bool {
-	return t.covers(alternatives, cue.FloatKind, condition)
-}
-
 // covers reports whether an alternative plainly admits the numbers of the kind that meet the condition.
 func (t *translator) covers(alternatives []alternative, kind cue.Kind, condition props) bool {
 	return slices.ContainsFunc(alternatives, func(a alternative) bool {

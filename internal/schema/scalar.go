@@ -57,7 +57,7 @@ func (t *translator) scalarCondition(alternatives []alternative, typ string) (co
 			continue
 		}
 		branch, left := t.terms(a.terms, props{Type: typ})
-		if typ == typeNumber && a.kinds&cue.FloatKind == 0 && !t.coversFractions(alternatives, branch) {
+		if typ == typeNumber && a.kinds&cue.FloatKind == 0 && !t.covers(alternatives, cue.FloatKind, branch) {
 			narrow(&branch, props{MultipleOf: new(1.0)})
 		}
 		if !slices.ContainsFunc(branches, func(other props) bool { return reflect.DeepEqual(other, branch) }) {

@@ -115,7 +115,7 @@ func (t *translator) root(v cue.Value, name string) (props, site) {
 	root := site{path: name, places: &Places{}}
 	n := t.value(root, v)
 	root.at = root.places.At
-	if n.schema.Type != typeObject && !t.failed() {
+	if n.schema.Type != typeObject && !t.failed {
 		if !isAny(n.schema) {
 			t.report(Inexpressible, root, root.at, name+" must be a struct", "declare its fields between braces")
 		}

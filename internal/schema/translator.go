@@ -43,6 +43,8 @@ type translator struct {
 	dependencies int
 	issues       []Issue
 	reported     map[reportKey]bool
+	// failed is set once an issue is Inexpressible.
+	failed bool
 }
 
 type reportKey struct {
@@ -57,7 +59,7 @@ func newTranslator(ctx *cue.Context, own func(string) bool) *translator {
 // aside translates a value for its schema alone, and keeps its issues from the author.
 func (t *translator) aside(s site, v cue.Value) (props, *Places) {
 	quiet := *t
-	quiet.issues, quiet.reported, s.places = nil, map[reportKey]bool{}, &Places{}
+	quiet.issues, quiet.reported, quiet.failed, s.places = nil, map[reportKey]bool{}, false, &Places{}
 	n := quiet.value(s, v)
 	t.values = quiet.values
 	return n.schema, s.places
@@ -109,7 +111,7 @@ func (t *translator) value(s site, conjuncts ...cue.Value) node {
 	s.places.At = s.at
 	n := node{declarations: r.direct, partlyConditional: r.skipped, onlyConditional: r.skipped && len(r.direct) == 0}
 	if t.values++; t.values > maxValues || len(t.open) > maxDepth || r.overflow {
-		if !t.failed() {
+		if !t.failed {
 			t.report(Inexpressible, s, s.at, fmt.Sprintf("the schema is too large: the limits are %d values, %d levels and %d alternatives of one value",
 				maxValues, maxDepth, maxAlternatives), "declare the largest parts as open structs, {...}")
 		}

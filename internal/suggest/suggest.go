@@ -26,6 +26,16 @@ func Closest(word string, known []string) string {
 	return best
 }
 
+// Slip is a stricter Closest, for a word that may well be right: the name is one letter away, or
+// has the same letters.
+func Slip(word string, known []string) string {
+	lower := strings.ToLower(word)
+	return Closest(word, slices.DeleteFunc(slices.Clone(known), func(name string) bool {
+		other := strings.ToLower(name)
+		return levenshtein.ComputeDistance(lower, other) > 1 && !sameLetters(lower, other)
+	}))
+}
+
 // DidYouMean returns a clause to append to a message, or "".
 func DidYouMean(word string, known []string) string {
 	if name := Closest(word, known); name != "" {

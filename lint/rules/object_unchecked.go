@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"fmt"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/admission"
@@ -30,8 +32,9 @@ func checkUnchecked(p *check.Pass) error {
 			told[o.GroupKind] = true
 			f := check.About(o, kind, "there is no CRD for %s, so only its metadata was checked", o.GroupKind)
 			for _, path := range p.CRDPaths() {
-				if hint := suggest.DidYouMean(o.GroupKind.Kind, p.Run.CRDs.Kinds(path, o.GroupKind.Group)); hint != "" && f.Severity == "" {
-					f.Severity, f.Message = lint.Warning, f.Message+hint
+				if meant := suggest.Slip(o.GroupKind.Kind, p.Run.CRDs.Kinds(path, o.GroupKind.Group)); meant != "" {
+					f.Severity, f.Message = lint.Warning, fmt.Sprintf("%s; did you mean %q?", f.Message, meant)
+					break
 				}
 			}
 			if f.Cause = o.GroupKind.String(); o.Render.Generated {
