@@ -54,7 +54,7 @@ func readAPI(root cue.Value, own func(string) bool) (contract.API, placeTree, []
 	column := func(path fieldpath.Path, v cue.Value) {
 		var c contract.PrinterColumn
 		var priority int64
-		r.structure(path, v, nil, map[string]key{
+		r.structure(path, v, []string{"name", "type", "jsonPath"}, map[string]key{
 			"name": r.text(&c.Name), "type": r.text(&c.Type), "jsonPath": r.text(&c.JSONPath),
 			"description": r.text(&c.Description), "format": r.text(&c.Format), "priority": r.number(&priority, 0, math.MaxInt32),
 		})
@@ -73,9 +73,15 @@ func readAPI(root cue.Value, own func(string) bool) (contract.API, placeTree, []
 
 func apiPath(path fieldpath.Path) string { return fieldpath.New("#API").Join(path).String() }
 
-func (r *apiReader) report(kind Kind, path fieldpath.Path, message, remedy string) *Problem {
+func (r *apiReader) report(kind Kind, path fieldpath.Path, message, remedy string) {
 	r.problems = append(r.problems, Problem{Kind: kind, Place: r.places.find(path), Path: apiPath(path), Message: message, Remedy: remedy})
-	return &r.problems[len(r.problems)-1]
+}
+
+// respell reports the key at path as a misspelling of meant.
+func (r *apiReader) respell(kind Kind, path fieldpath.Path, message, meant string) {
+	r.report(kind, path, fmt.Sprintf("%s; did you mean %q?", message, meant), "write "+meant)
+	p := &r.problems[len(r.problems)-1]
+	p.Old, p.New = path[len(path)-1].Key, meant
 }
 
 // declaration returns the author's own syntax for v, one that sets a value if there are several.
@@ -154,14 +160,16 @@ func (r *apiReader) structure(path fieldpath.Path, v cue.Value, required []strin
 		if field := unknown[name]; field != nil {
 			r.places[at.String()] = locate.Node(field.Label)
 		}
-		meant := suggest.Closest(name, slices.Collect(maps.Keys(unset)))
-		if meant == "" {
+		switch meant := suggest.Closest(name, slices.Collect(maps.Keys(unset))); {
+		case meant == "":
 			r.report(UnknownKey, at, apiPath(at)+" is not a known key, so the XRD leaves it out",
 				fmt.Sprintf("remove it; the keys are %s", quoted(slices.Sorted(maps.Keys(keys)))))
-			continue
+		case slices.Contains(required, meant):
+			r.respell(BadAPI, at, fmt.Sprintf("%s has no %s, and %s is not a known key", apiPath(path), meant, name), meant)
+			delete(unset, meant)
+		default:
+			r.respell(UnknownKey, at, apiPath(at)+" is not a known key, so the XRD leaves it out", meant)
 		}
-		p := r.report(UnknownKey, at, fmt.Sprintf("%s is not a known key, so the XRD leaves it out; did you mean %q?", apiPath(at), meant), "write "+meant)
-		p.Old, p.New = name, meant
 	}
 	for _, name := range required {
 		if _, missing := unset[name]; missing {

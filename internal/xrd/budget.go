@@ -26,20 +26,21 @@ func fitRules(d *Definition, places *schema.Places) (*Definition, []Problem) {
 		changed := map[string]bool{}
 		for _, err := range d.crdErrors() {
 			at := d.locate(err.Field)
+			name := FieldName(at.path)
 			declared, _ := places.Find(at.path)
-			if at.rule == nil || !isCost(err) || declared.Rules[at.rule.Rule].Carries == "" || changed[at.name()] {
+			if at.rule == nil || !isCost(err) || declared.Rules[at.rule.Rule].Carries == "" || changed[name] {
 				continue
 			}
 			origin := declared.Rules[at.rule.Rule]
-			changed[at.name()] = true
+			changed[name] = true
 			edit(spec, at.path[1:], func(s *extv1.JSONSchemaProps) {
 				bound := &s.MaxProperties
 				if s.Items != nil {
 					bound = &s.MaxItems
 				}
-				original, tried := authorsBound[at.name()]
+				original, tried := authorsBound[name]
 				if !tried {
-					authorsBound[at.name()] = *bound
+					authorsBound[name] = *bound
 					if *bound == nil || **bound > origin.SizeLimit {
 						*bound = &origin.SizeLimit
 					}
@@ -48,8 +49,8 @@ func fitRules(d *Definition, places *schema.Places) (*Definition, []Problem) {
 				*bound = original
 				s.XValidations = slices.DeleteFunc(s.XValidations, func(r extv1.ValidationRule) bool { return r.Rule == at.rule.Rule })
 				problems = append(problems, Problem{
-					Kind: Drift, Place: origin.At, Path: at.name(),
-					Message: fmt.Sprintf("the XRD cannot carry %s of %s within the CEL budget, so the API server admits values that the render refuses", origin.Carries, at.name()),
+					Kind: Drift, Place: origin.At, Path: name,
+					Message: fmt.Sprintf("the XRD cannot carry %s of %s within the CEL budget, so the API server admits values that the render refuses", origin.Carries, name),
 					Remedy:  "bound it, and the lists, maps and strings around it and in it, with list.MaxItems, struct.MaxFields and strings.MaxRunes",
 				})
 			})

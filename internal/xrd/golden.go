@@ -110,12 +110,12 @@ type comparison struct {
 
 func (c *comparison) add(field, inGolden fieldpath.Path, message string, wording bool) {
 	c.found = append(c.found, Difference{
-		Path: location{path: field}.name(), Message: message, Golden: c.doc.Place(inGolden), Module: c.d.Place(field), Wording: wording,
+		Path: FieldName(field), Message: message, Golden: c.doc.Place(inGolden), Module: c.d.Place(field), Wording: wording,
 	})
 }
 
 func (c *comparison) schemas(field, inGolden fieldpath.Path, theirs, ours extv1.JSONSchemaProps) {
-	name := location{path: field}.name()
+	name := FieldName(field)
 	if theirs.Type != ours.Type {
 		c.add(field, inGolden.Key("type"), change("the type of "+name, orNil(theirs.Type), orNil(ours.Type)), false)
 		return
@@ -132,7 +132,7 @@ func (c *comparison) schemas(field, inGolden fieldpath.Path, theirs, ours extv1.
 
 	for _, key := range keysOfBoth(theirs.Properties, ours.Properties) {
 		child, at := field.Key(key), inGolden.Key("properties", key)
-		childName := location{path: child}.name()
+		childName := FieldName(child)
 		old, inOld := theirs.Properties[key]
 		updated, inNew := ours.Properties[key]
 		switch {
@@ -143,7 +143,10 @@ func (c *comparison) schemas(field, inGolden fieldpath.Path, theirs, ours extv1.
 		default:
 			// What the top of status requires only ever stands in Crossplane's way.
 			if required := Demands(ours, key); required != Demands(theirs, key) && name != "status" && len(field) > 0 {
-				where := map[bool]string{true: "the module but not in the golden", false: "the golden but not in the module"}[required]
+				where := "the golden but not in the module"
+				if required {
+					where = "the module but not in the golden"
+				}
 				c.add(child, at, childName+" is required in "+where, false)
 			}
 			c.schemas(child, at, old, updated)

@@ -64,7 +64,7 @@ func (d *Definition) explainAPI(path fieldpath.Path, err *field.Error) Problem {
 	var fault, better string
 	switch {
 	case value == "":
-		p.Message, p.Remedy = fmt.Sprintf("%s is empty or missing, %s", p.Path, refusal), "give it a value"
+		p.Message, p.Remedy = fmt.Sprintf("%s is empty, %s", p.Path, refusal), "give it a value"
 		return p
 	case key == "scope":
 		p.Message = fmt.Sprintf(`%s is %q, but an XRD's scope is "Cluster" or "Namespaced"`, p.Path, value)

@@ -72,7 +72,7 @@ func (d *Definition) explain(err *field.Error) (p Problem, derived bool) {
 		return d.explainAPI(path, err), derived
 	}
 	at := d.locate(err.Field)
-	name := at.name()
+	name := FieldName(at.path)
 	p = Problem{Kind: Refused, Place: d.Place(at.path), Path: name}
 	detail := firstLine(err.ErrorBody())
 	switch {
@@ -130,11 +130,12 @@ type location struct {
 	rule *extv1.ValidationRule
 }
 
-func (l location) name() string {
-	if len(l.path) == 0 {
+// FieldName prints the path of a part of the schema, as in spec.ports[*].name.
+func FieldName(path fieldpath.Path) string {
+	if len(path) == 0 {
 		return "the composite"
 	}
-	return strings.ReplaceAll(l.path.String(), "[0]", "[*]")
+	return strings.ReplaceAll(path.String(), "[0]", "[*]")
 }
 
 var ruleIndex = regexp.MustCompile(`^\.x-kubernetes-validations\[(\d+)\]`)

@@ -14,14 +14,16 @@ import (
 	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/xrd"
 	"github.com/cuegate/cuegate/lint"
 )
 
 var xrdDefault = &check.Rule{
 	ID: "xrd/default", Severity: lint.Warning,
 	Summary: "A default of #Spec never applies, or lies outside its field's bounds",
-	Doc: "CUE gives no default to a field that is marked ? or !, nor to one with two defaults, and so neither does the XRD. " +
-		"A default is an alternative of its own, so the bounds beside it do not hold it: `*0 | int & >=1` admits 0.",
+	Doc: "CUE gives no default to a field that is marked ? or !, that has two defaults, or whose default fails a constraint that it is unified with; nor does the XRD. " +
+		"A default is an alternative of its own, so the bounds beside it do not hold it: `*0 | int & >=1` admits 0. That is reported for numbers only, " +
+		"since a string such as `*\"auto\"` beside a pattern is usually meant.",
 	Remedy: "keep one default",
 	Hooks:  check.Hooks{Module: checkDefaults},
 }
@@ -46,15 +48,12 @@ func checkDefaults(p *check.Pass) error {
 			place := startOf(p.XRD.Place(at))
 			if field := choices[place]; field != nil {
 				delete(choices, place) // a definition may serve several fields
-				checkDefault(p, at, field, property.Default != nil)
+				checkDefault(p, xrd.FieldName(at), field, property.Default != nil, xrd.Demands(*s, name))
 			}
 			visit(at, &property)
 		}
-		if s.Items != nil && s.Items.Schema != nil {
-			visit(path.Index(0), s.Items.Schema)
-		}
-		if s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil {
-			visit(path.Key("*"), s.AdditionalProperties.Schema)
+		if element := xrd.ElementOf(s); element != nil {
+			visit(path.Index(0), element)
 		}
 	}
 	visit(fieldpath.New("spec"), p.XRD.Spec)
@@ -65,19 +64,32 @@ func startOf(at lint.Place) lint.Place {
 	return lint.Place{File: at.File, Line: at.Line, Column: at.Column}
 }
 
-func checkDefault(p *check.Pass, path fieldpath.Path, field *ast.Field, applies bool) {
-	defaults, others := splitChoice(field.Value)
+func checkDefault(p *check.Pass, path string, field *ast.Field, applies, required bool) {
+	conjuncts := operands(field.Value, token.AND)
+	var defaults, others []ast.Expr
+	for _, conjunct := range conjuncts {
+		for _, option := range operands(conjunct, token.OR) {
+			if marked, ok := option.(*ast.UnaryExpr); ok && marked.Op == token.MUL {
+				defaults = append(defaults, marked.X)
+			} else {
+				others = append(others, option)
+			}
+		}
+	}
 	if len(defaults) == 0 {
 		return
 	}
-	f := lint.Finding{Place: locate.Node(defaults[len(defaults)-1]), Path: path.String()}
+	f := lint.Finding{Place: locate.Node(defaults[len(defaults)-1]), Path: path}
 	switch {
 	case !applies && (field.Constraint == token.OPTION || field.Constraint == token.NOT):
 		f.Message = fmt.Sprintf("the default of %s never applies, because the field is marked %s", path, field.Constraint)
 		f.Remedy = fmt.Sprintf("remove the %s to have the default, or remove the *", field.Constraint)
-	case !applies && len(defaults) > 1:
+	case required && len(conjuncts) > 1:
+		f.Message = fmt.Sprintf("the default of %s never applies, because it conflicts with another constraint or default of the field, so the field is required", path)
+		f.Remedy = "keep one default, and one that the constraints admit"
+	case required && len(defaults) > 1:
 		f.Message = fmt.Sprintf("%s has %d defaults, so none applies and the field is required", path, len(defaults))
-	case applies && len(others) == 1:
+	case applies && len(conjuncts) == 1 && len(others) == 1:
 		value, bounds := standalone(p, defaults[0]), standalone(p, others[0])
 		if value.Kind()&cue.NumberKind&bounds.IncompleteKind() == 0 || bounds.IsConcrete() || value.Unify(bounds).Err() == nil {
 			return
@@ -93,21 +105,17 @@ func checkDefault(p *check.Pass, path fieldpath.Path, field *ast.Field, applies 
 	p.Report(f)
 }
 
-// splitChoice returns the alternatives of a disjunction: those marked with *, and the others.
-func splitChoice(expr ast.Expr) (defaults, others []ast.Expr) {
+// operands returns what the operator joins in expr, or expr alone.
+func operands(expr ast.Expr, op token.Token) []ast.Expr {
 	switch x := expr.(type) {
+	case *ast.ParenExpr:
+		return operands(x.X, op)
 	case *ast.BinaryExpr:
-		if x.Op == token.OR {
-			defaults, others = splitChoice(x.X)
-			moreDefaults, moreOthers := splitChoice(x.Y)
-			return append(defaults, moreDefaults...), append(others, moreOthers...)
-		}
-	case *ast.UnaryExpr:
-		if x.Op == token.MUL {
-			return []ast.Expr{x.X}, nil
+		if x.Op == op {
+			return append(operands(x.X, op), operands(x.Y, op)...)
 		}
 	}
-	return nil, []ast.Expr{expr}
+	return []ast.Expr{expr}
 }
 
 // standalone evaluates an expression at the top of the package. One that reads a sibling is an error.
