@@ -2,6 +2,8 @@ package rules
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -26,19 +28,33 @@ func checkCRDSources(p *check.Pass) error {
 			p.Reportf(p.Config.Place(fieldpath.New("crds", "paths").Index(i)), "there is no file or folder %s", path)
 		}
 	}
-	for _, declared := range p.CUE.Declarations().Kinds {
-		_, err := p.Definition(schema.GroupKind{Group: declared.Group, Kind: declared.Kind})
-		if _, unreachable := errors.AsType[stage.UnreachableError](err); unreachable {
-			return err
+	type failure struct {
+		kind schema.GroupKind
+		err  error
+		at   lint.Place
+	}
+	var failures []failure
+	for _, o := range p.Seen() {
+		if o.Kind.Err != nil {
+			failures = append(failures, failure{o.GroupKind, o.Kind.Err, o.Place(fieldpath.New("kind"))})
 		}
 	}
-	for _, o := range p.Seen() {
-		if _, unreachable := errors.AsType[stage.UnreachableError](o.Kind.Err); unreachable {
-			return o.Kind.Err
+	kinds := p.CUE.Declarations().Kinds
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		kind := schema.GroupKind{Group: kinds[name].Group, Kind: kinds[name].Kind}
+		if _, err := p.Definition(kind); err != nil {
+			failures = append(failures, failure{kind, err, p.CUE.Place(fieldpath.New("#Kinds", name))})
 		}
-		if o.Kind.Err != nil {
-			placed := source.AsError(o.Kind.Err, o.Place(fieldpath.New("kind")))
-			p.Reportf(placed.Place, "the CRD of %s cannot be used: %s", o.GroupKind, placed.Message)
+	}
+	told := map[schema.GroupKind]bool{}
+	for _, f := range failures {
+		if _, unreachable := errors.AsType[stage.UnreachableError](f.err); unreachable {
+			return f.err
+		}
+		if !told[f.kind] {
+			told[f.kind] = true
+			placed := source.AsError(f.err, f.at)
+			p.Reportf(placed.Place, "the CRD of %s cannot be used: %s", f.kind, placed.Message)
 		}
 	}
 	return nil
