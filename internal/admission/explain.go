@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -24,22 +25,13 @@ var (
 	warningPath = regexp.MustCompile(`^([a-z][\w.]*(?:\[[^\]]*\][\w.]*)*): (.*)`)
 )
 
+// maxExplained bounds the errors that are placed in one object, since each takes a search of it.
+const maxExplained = 100
+
 // Explain places and words the errors that a validator found in an object.
 func (e *Endpoint) Explain(written Object, errs field.ErrorList) []Problem {
 	var problems, ofDefaults []Problem
-	noSelector := slices.ContainsFunc(errs, func(err *field.Error) bool {
-		return err.Type == field.ErrorTypeRequired && err.Field == "spec.selector"
-	})
-	for _, err := range errs {
-		if len(errs) > 1 && strings.HasPrefix(err.Detail, "some validation rules were not checked") {
-			continue
-		}
-		if noSelector && strings.Contains(err.Detail, selectorMisses) {
-			continue
-		}
-		if err.Detail == "invalid label selector" && slices.ContainsFunc(errs, func(cause *field.Error) bool { return strings.HasPrefix(cause.Field, err.Field+".") }) {
-			continue
-		}
+	for _, err := range causes(errs) {
 		err := clean(*err)
 		p := e.explain(written, err)
 		list := &ofDefaults
@@ -60,6 +52,30 @@ func (e *Endpoint) Explain(written Object, errs field.ErrorList) []Problem {
 		return len(holder) > 1 && slices.ContainsFunc(problems, func(p Problem) bool { return p.Path.HasPrefix(holder) })
 	})
 	return tidy(append(problems, ofDefaults...))
+}
+
+// causes returns the first errors that do not merely follow from another.
+func causes(errs field.ErrorList) field.ErrorList {
+	noSelector := slices.ContainsFunc(errs, func(err *field.Error) bool {
+		return err.Type == field.ErrorTypeRequired && err.Field == "spec.selector"
+	})
+	kept := slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool {
+		below := func(cause *field.Error) bool { return strings.HasPrefix(cause.Field, err.Field+".") }
+		return len(errs) > 1 && strings.HasPrefix(err.Detail, "some validation rules were not checked") ||
+			noSelector && strings.Contains(err.Detail, selectorMisses) ||
+			err.Detail == "invalid label selector" && slices.ContainsFunc(errs, below)
+	})
+	if len(kept) <= maxExplained {
+		return kept
+	}
+	// Validators walk maps, and two runs must keep the same errors.
+	slices.SortFunc(kept, func(a, b *field.Error) int {
+		if a.Field != b.Field {
+			return strings.Compare(a.Field, b.Field)
+		}
+		return cmp.Or(strings.Compare(fmt.Sprint(scalar(a.BadValue)), fmt.Sprint(scalar(b.BadValue))), strings.Compare(a.Detail, b.Detail))
+	})
+	return kept[:maxExplained]
 }
 
 func isWritten(at fieldpath.Path, written Object) bool {

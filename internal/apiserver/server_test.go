@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -192,6 +193,18 @@ func TestStoredObjectIsDefaultedAndRepeatable(t *testing.T) {
 	if target, _ := fieldpath.New("spec", "ports").Index(0).Key("targetPort").Get(objects[0]); target != int64(80) ||
 		fieldpath.Text(objects[0], "kind") != "Service" || fieldpath.Text(objects[0], "metadata", "uid") == "" {
 		t.Errorf("got %v", objects[0])
+	}
+}
+
+func TestAFloodOfErrorsIsCutTheSameWayEachTime(t *testing.T) {
+	var entries []string
+	for i := range 300 {
+		entries = append(entries, fmt.Sprintf("k %03d: a", i))
+	}
+	flooded := parse(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {"+strings.Join(entries, ", ")+"}}}")
+	refusals := New(nil).Apply(flooded, nil).Refusals
+	if len(refusals) != 100 || places(refusals[99:]) != `invalid value metadata.labels["k 099"]` {
+		t.Errorf("got %s", places(refusals))
 	}
 }
 

@@ -67,7 +67,7 @@ func roundedIn(body engine.Object) (paths []fieldpath.Path) {
 		}
 		return true
 	})
-	return paths
+	return firstFew(paths)
 }
 
 // holdsRounded spares nearly every object the cost of building paths.

@@ -37,15 +37,14 @@ func checkMetadata(p *check.Pass, o *stage.Object) {
 			f.Remedy = "write it as a struct of strings"
 			p.Report(f)
 		}
-		for _, key := range compose.NonStrings(entries) {
+		for _, key := range firstFew(compose.NonStrings(entries)) {
 			p.Report(check.About(o, at.Key(key), "%s is %s, so Crossplane silently drops all its %s", at.Key(key), admission.TypeName(entries[key]), field))
 		}
-		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			if entries[key] == nil {
-				f := check.About(o, at.Key(key), "%s is null, which is stored as the empty string, not left out", at.Key(key))
-				f.Severity, f.Remedy = lint.Warning, "leave the key out with an `if`"
-				p.Report(f)
-			}
+		nulls := slices.DeleteFunc(slices.Sorted(maps.Keys(entries)), func(key string) bool { return entries[key] != nil })
+		for _, key := range firstFew(nulls) {
+			f := check.About(o, at.Key(key), "%s is null, which is stored as the empty string, not left out", at.Key(key))
+			f.Severity, f.Remedy = lint.Warning, "leave the key out with an `if`"
+			p.Report(f)
 		}
 	}
 	if at := compose.OtherController(o.Body); at != nil {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"regexp"
-	"slices"
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/admission"
@@ -31,8 +30,13 @@ var refusalRemedies = map[admission.Class]string{
 	admission.DuplicateKey: "give each item its own key, or drop one",
 }
 
+// mostPerObject bounds a rule's findings on one object, since each takes a search for its line.
+const mostPerObject = 20
+
+func firstFew[T any](all []T) []T { return all[:min(len(all), mostPerObject)] }
+
 func checkRefusals(p *check.Pass, o *stage.Object) {
-	for _, problem := range o.Verdict.Refusals {
+	for _, problem := range firstFew(o.Verdict.Refusals) {
 		name := problem.Path.HasPrefix(namePath) || problem.Path.HasPrefix(fieldpath.New("metadata", "generateName"))
 		generated := fieldpath.Text(o.Body, "metadata", "name") == ""
 		if name && !compose.ValidName(o.GroupKind, o.Name()) {
@@ -69,28 +73,29 @@ func problemAbout(o *stage.Object, problem apiserver.Problem) lint.Finding {
 // is known. With `selector: _labels` the labels are sound, and their use is not.
 func misplacedStruct(o *stage.Object, unknown fieldpath.Path) lint.Place {
 	parent := unknown[:len(unknown)-1]
-	at := o.Place(parent)
-	// Place gives a value that fits on its line, and otherwise the label.
-	if len(parent) == 0 || at == o.LabelPlace(parent) || source.SameLine(at, o.LabelPlace(unknown)) {
-		return lint.Place{}
-	}
 	written, _ := parent.Get(o.Body)
 	fields, _ := written.(engine.Object)
-	for key := range fields {
-		if !slices.ContainsFunc(o.Verdict.Refusals, func(p apiserver.Problem) bool {
-			return p.Class == admission.UnknownField && slices.Equal(p.Path, parent.Key(key))
-		}) {
-			return lint.Place{}
+	known := len(fields)
+	for _, p := range o.Verdict.Refusals {
+		if p.Class == admission.UnknownField && len(p.Path) == len(unknown) && p.Path.HasPrefix(parent) {
+			known--
 		}
 	}
-	return at
+	if len(parent) == 0 || known > 0 {
+		return lint.Place{}
+	}
+	// Place gives a value that fits on its line, and otherwise the label.
+	if at := o.Place(parent); at != o.LabelPlace(parent) && !source.SameLine(at, o.LabelPlace(unknown)) {
+		return at
+	}
+	return lint.Place{}
 }
 
 var suggested = regexp.MustCompile(`did you mean "(\w+)"\?`)
 
 func alsoPlaces(o *stage.Object, paths []fieldpath.Path) []lint.Related {
 	var related []lint.Related
-	for _, path := range paths {
+	for _, path := range firstFew(paths) {
 		related = append(related, lint.Related{Place: o.Place(path), Message: path.String() + " is set here"})
 	}
 	return related

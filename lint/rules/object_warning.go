@@ -13,7 +13,7 @@ var objectWarning = &check.Rule{
 	Doc:     "These are the server's own warnings, which only Crossplane's log would show, and numbers that the server stores as other ones.",
 	Remedy:  "do as the warning says",
 	Hooks: check.Hooks{Object: func(p *check.Pass, o *stage.Object) {
-		for _, problem := range o.Verdict.Warnings {
+		for _, problem := range firstFew(o.Verdict.Warnings) {
 			if problem.Class != admission.Unchecked {
 				p.Report(problemAbout(o, problem))
 			}
