@@ -184,7 +184,7 @@ out: {input: {spec: {...}, observedResources: {...}, ...}, resources: {if input.
 
 func TestOversizedFileIsNamed(t *testing.T) {
 	dir := write(t, map[string]string{"cue.mod/module.cue": moduleFile, "app.cue": "package app\n", "big.cue": "package app\n" + strings.Repeat(" ", source.MaxFileSize)})
-	if _, err := engine.Load(dir, engine.Options{}); err == nil || !strings.HasPrefix(err.Error(), "big.cue:1:1: the file is larger than the limit of 32 MiB") {
+	if _, err := engine.Load(dir, engine.Options{}); err == nil || !strings.HasPrefix(err.Error(), "big.cue:1: the file is larger than the limit of 32 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

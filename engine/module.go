@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -11,10 +12,7 @@ import (
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/cuecontext"
-	cueerrors "cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/load"
-	"cuelang.org/go/cue/parser"
-	"cuelang.org/go/cue/token"
 	"cuelang.org/go/mod/modconfig"
 
 	"github.com/cuegate/cuegate/contract"
@@ -69,17 +67,20 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
-	m := &Module{dir: dir, root: dir}
+	m := &Module{dir: dir, root: cmp.Or(source.Nearest(dir, "cue.mod"), dir)}
 	defer m.survive(StageLoad, &err)
 	m.locator = locate.Locator{Own: m.Owns, Borrowed: isInput}
 	m.refusals = sync.OnceValue(m.findRefusals)
 
-	m.instance = load.Instances([]string{"."}, &load.Config{Dir: dir, Registry: opts.Registry, ParseFile: parseFile})[0]
-	if m.instance.Root != "" {
-		m.root = m.instance.Root
+	if err := m.checkSizes(); err != nil {
+		return nil, err
 	}
+	m.instance = load.Instances([]string{"."}, &load.Config{Dir: dir, Registry: opts.Registry})[0]
 	if m.instance.Err != nil {
 		return nil, m.loadError(m.instance.Err)
+	}
+	if err := m.checkNesting(); err != nil {
+		return nil, err
 	}
 	m.locator.Package, m.traits = m.instance.ID(), m.traitsID()
 	m.value = cuecontext.New().BuildInstance(m.instance)
@@ -96,13 +97,6 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 		}
 	}
 	return m, nil
-}
-
-func parseFile(name string, src any, config parser.Config) (*ast.File, error) {
-	if data, ok := src.([]byte); ok && len(data) > source.MaxFileSize {
-		return nil, cueerrors.Newf(token.NewFile(name, -1, 1).Pos(0, token.NoRelPos), "the file is larger than the limit of %d MiB", source.MaxFileSize>>20)
-	}
-	return parser.ParseFile(name, src, config)
 }
 
 func isInput(path cue.Path) bool {

@@ -18,7 +18,7 @@ func (m *Module) Vet(dirs []string, opts Options) []Problem {
 	var problems []Problem
 	for _, dir := range dirs {
 		rel, _ := filepath.Rel(m.dir, dir) // both are absolute
-		config := &load.Config{Dir: m.dir, Package: "*", Registry: opts.Registry, ParseFile: parseFile}
+		config := &load.Config{Dir: m.dir, Package: "*", Registry: opts.Registry}
 		for _, instance := range load.Instances([]string{"./" + filepath.ToSlash(rel)}, config) {
 			r := &rendering{module: m}
 			var err error

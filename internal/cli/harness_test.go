@@ -82,3 +82,19 @@ func cuegate(t *testing.T, dir string, env []string, args ...string) outcome {
 	code := exitCode(cmd.Run())
 	return outcome{stdout.String(), stderr.String(), code}
 }
+
+func starter(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	if got := cuegate(t, dir, nil, "init"); got.code != 0 {
+		t.Fatal(got.stderr)
+	}
+	return dir
+}
+
+func save(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}

@@ -19,22 +19,6 @@ let Many = list.Range(0, 1000, 1)
 out: status: endpoint: "\(len([for a in Many for b in Many for c in Many for d in Many if a+b+c+d < out.input.spec.replicas-99 && out.input.metadata.name != "" {a}]))"
 `
 
-func starter(t *testing.T) string {
-	t.Helper()
-	dir := t.TempDir()
-	if got := cuegate(t, dir, nil, "init"); got.code != 0 {
-		t.Fatal(got.stderr)
-	}
-	return dir
-}
-
-func save(t *testing.T, path, text string) {
-	t.Helper()
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestWatchAnswersEachSaveUntilInterrupted(t *testing.T) {
 	t.Parallel()
 	dir := starter(t)

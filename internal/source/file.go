@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -16,6 +17,9 @@ import (
 // MaxFileSize bounds every file that a user writes by hand or with a golden update.
 const MaxFileSize = 32 << 20
 
+// TooLarge is what is said of a file past MaxFileSize.
+var TooLarge = fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+
 // ReadBytes reads a file of at most MaxFileSize bytes as it is stored.
 func ReadBytes(path string) ([]byte, error) {
 	f, err := os.Open(path)
@@ -25,7 +29,7 @@ func ReadBytes(path string) ([]byte, error) {
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, MaxFileSize+1))
 	if len(data) > MaxFileSize {
-		return nil, Errorf(Line(path, 1), "the file is larger than the limit of %d MiB", MaxFileSize>>20)
+		return nil, &Error{Place: Line(path, 1), Message: TooLarge}
 	}
 	return data, err
 }
@@ -63,6 +67,17 @@ func WriteFile(path string, data []byte) error {
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// Nearest returns the first folder at or above dir that holds name, or "".
+func Nearest(dir, name string) string {
+	for !Exists(filepath.Join(dir, name)) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // Resolve follows the symbolic links in as much of an absolute path as exists.

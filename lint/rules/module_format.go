@@ -25,6 +25,7 @@ func checkFormat(p *check.Pass) error {
 	if p.Bundle != "" {
 		return nil
 	}
+	defer p.Watch("formatting the module", "", p.Top()).Done()
 	for _, file := range discover.CUEFiles(p.Dir) {
 		// A file that cannot be read or parsed is for module/load and module/vet.
 		text, _ := source.ReadText(file)
