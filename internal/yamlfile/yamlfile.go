@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,6 +23,7 @@ type Document struct {
 	node   *yaml.Node
 	file   string
 	offset int
+	lines  func() [][]byte
 }
 
 // Text is YAML that starts Offset lines into File, as a section of a fixture does.
@@ -42,6 +44,7 @@ func (t Text) Documents() ([]*Document, error) {
 	var docs []*Document
 	convert := &converter{budget: MaxAliasBytes}
 	decoder := yaml.NewDecoder(bytes.NewReader(t.Data))
+	lines := sync.OnceValue(t.wideLines)
 	for {
 		var root yaml.Node
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
@@ -49,7 +52,7 @@ func (t Text) Documents() ([]*Document, error) {
 		} else if err != nil {
 			return nil, t.syntaxError(err)
 		}
-		doc := &Document{node: root.Content[0], file: t.File, offset: t.Offset}
+		doc := &Document{node: root.Content[0], file: t.File, offset: t.Offset, lines: lines}
 		convert.doc = doc
 		var err error
 		if doc.Value, err = convert.value(doc.node, "", 0); err != nil {
@@ -114,60 +117,4 @@ func (d *Document) Child(path fieldpath.Path) *Document {
 	child.Value, _ = path.Get(d.Value)
 	_, child.node, _ = d.find(path)
 	return &child
-}
-
-// Place returns where the scalar at path stands. For a mapping or a list it is the key's
-// place, and for a missing value that of the nearest one around it.
-func (d *Document) Place(path fieldpath.Path) source.Place {
-	key, value, found := d.find(path)
-	if key != nil && (!found || value.Kind != yaml.ScalarNode || value.Value == "") {
-		return d.placeOf(key)
-	}
-	return d.placeOf(value)
-}
-
-// KeyPlace returns where the key at path stands.
-func (d *Document) KeyPlace(path fieldpath.Path) source.Place {
-	if key, _, _ := d.find(path); key != nil {
-		return d.placeOf(key)
-	}
-	return d.Place(path)
-}
-
-// IsWholeNumber reports whether the value at path is written with digits alone. Past 64 bits
-// its Go value is a float64 all the same.
-func (d *Document) IsWholeNumber(path fieldpath.Path) bool {
-	_, value, found := d.find(path)
-	return found && wholeNumber.MatchString(value.Value)
-}
-
-func (d *Document) find(path fieldpath.Path) (key, value *yaml.Node, found bool) {
-	value = d.node
-steps:
-	for _, step := range path {
-		parent := value
-		if parent.Kind == yaml.AliasNode {
-			parent = parent.Alias
-		}
-		if step.IsIndex && parent.Kind == yaml.SequenceNode && step.Index < len(parent.Content) {
-			key, value = nil, parent.Content[step.Index]
-			continue
-		}
-		for i := 0; !step.IsIndex && parent.Kind == yaml.MappingNode && i < len(parent.Content); i += 2 {
-			if parent.Content[i].Value == step.Key {
-				key, value = parent.Content[i], parent.Content[i+1]
-				continue steps
-			}
-		}
-		return key, value, false
-	}
-	return key, value, true
-}
-
-func (d *Document) placeOf(n *yaml.Node) source.Place {
-	at := source.Place{File: d.file, Line: d.offset + n.Line, Column: n.Column}
-	if n.Kind == yaml.ScalarNode && n.Style == 0 {
-		at.EndLine, at.EndColumn = at.Line, at.Column+len(n.Value)
-	}
-	return at
 }

@@ -129,3 +129,16 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestColumnsCountBytes(t *testing.T) {
+	const line = "{café: größe, n1: 7}"
+	doc, err := Text{File: "f", Data: []byte("---\n" + line)}.Object()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for key, want := range map[string]string{"café": "größe", "n1": "7"} {
+		if at := doc.Place(fieldpath.New(key)); line[at.Column-1:at.EndColumn-1] != want {
+			t.Errorf("%s is placed at %+v", key, at)
+		}
+	}
+}
