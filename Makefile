@@ -6,7 +6,7 @@ MODULES := . component e2e
 TOOLS := $(CURDIR)/.tools
 export PATH := $(PATH):$(TOOLS)/bin
 
-.PHONY: build test lint e2e race docs bench dist tools
+.PHONY: build test lint e2e race fuzz docs bench dist tools
 
 build:
 	go build -ldflags '-s -w' -o bin/ ./cmd/...
@@ -27,6 +27,10 @@ e2e: build bin/crossplane
 # The two skipped tests work close to a worker's memory cap, which the detector's own memory passes.
 race:
 	CGO_ENABLED=1 go test -race -skip 'TestARunawayModuleFailsOnlyItsOwnCall|TestAWornWorkerIsReplacedUnnoticed' ./engine ./fixtures ./function ./internal/functioncmd
+
+# SECONDS_EACH is how long each target runs, as in: make fuzz SECONDS_EACH=600
+fuzz:
+	scripts/fuzz.sh $(SECONDS_EACH)
 
 # Rewrites what is generated from the code: the rule reference and the configuration's schema.
 docs: build
