@@ -173,10 +173,3 @@ func (b *bench) soak() error {
 		return nil
 	})
 }
-
-func milliseconds(d time.Duration) string {
-	if d < 10*time.Millisecond {
-		return fmt.Sprintf("%.1f", d.Seconds()*1000)
-	}
-	return fmt.Sprintf("%.0f", d.Seconds()*1000)
-}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -175,17 +174,4 @@ func readActLog(out []byte) JobResult {
 	}
 	result.Log = log.String()
 	return result
-}
-
-func requireLoopbackOnly(t testing.TB) {
-	t.Helper()
-	interfaces, err := net.Interfaces()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, i := range interfaces {
-		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
-			t.Fatalf("the network interface %s is up; `make e2e` runs this test in a namespace with loopback alone", i.Name)
-		}
-	}
 }

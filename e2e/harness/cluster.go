@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -131,14 +130,6 @@ func (c *Cluster) start() error {
 		}
 		return errors.Join(get("/readyz"), get("/api/v1/namespaces/default"))
 	})
-}
-
-func dial(port int) error {
-	conn, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port))
-	if err != nil {
-		return err
-	}
-	return conn.Close()
 }
 
 func (c *Cluster) run(name string, args ...string) (*Process, error) {

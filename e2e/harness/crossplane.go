@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,10 +29,7 @@ type Crossplane struct {
 // $CROSSPLANE, or else bin/crossplane.
 func StartCrossplane(t testing.TB) *Crossplane {
 	t.Helper()
-	if err := onlyLoopback(); err != nil {
-		t.Fatalf("Crossplane listens on every interface, so it runs only in a network namespace with nothing but loopback; "+
-			"use `make e2e`, or unshare -n sh -c 'ip link set lo up; go test ...': %v", err)
-	}
+	requireLoopbackOnly(t) // Crossplane listens on every interface
 	program := os.Getenv("CROSSPLANE")
 	if program == "" {
 		program = Binary(t, "crossplane")
@@ -72,19 +68,6 @@ func StartCrossplane(t testing.TB) *Crossplane {
 		t.Fatal(err)
 	}
 	return x
-}
-
-func onlyLoopback() error {
-	interfaces, err := net.Interfaces()
-	if err != nil {
-		return err
-	}
-	for _, i := range interfaces {
-		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
-			return fmt.Errorf("%s is up", i.Name)
-		}
-	}
-	return nil
 }
 
 // crossplaneCRDs finds the CRDs in the source that Crossplane was built from.

@@ -29,13 +29,6 @@ func (c *Config) validate() error {
 	return c.check(nil, reflect.ValueOf(*c), "")
 }
 
-func (o Override) validate() (fieldpath.Path, error) {
-	if len(o.Paths) == 0 {
-		return nil, fmt.Errorf("an override needs paths")
-	}
-	return validGlobs("paths", o.Paths)
-}
-
 func validGlobs(key string, globs []string) (fieldpath.Path, error) {
 	for i, glob := range globs {
 		if !doublestar.ValidatePattern(glob) {

@@ -27,62 +27,70 @@ var contractReference = &check.Rule{
 }
 
 func checkReferences(p *check.Pass) error {
-	graph := p.Refs()
-	report := func(use refs.Use, name, what string, known []string) {
-		// A misspelling in a let is reported there, not wherever the let is used.
-		if slices.Index(use.Target, name) < use.Inherited {
-			return
-		}
-		at := locate.Node(use.Node)
-		if !slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool {
-			return f.Severity == lint.Error && f.Rule != moduleFormat.ID && source.SameLine(f.Place, at)
-		}) {
-			p.Report(lint.Finding{
-				Place: at, Message: fmt.Sprintf("%s %q, so this is never present%s", what, name, suggest.DidYouMean(name, known)),
-				Fix: replaceOnLine(at, name, suggest.Closest(name, known)),
-			})
-		}
-	}
-	for _, part := range []struct {
-		path  refs.Path
-		known []string
-	}{{refs.Path{"out", "input"}, inputKeys}, {refs.Path{"out", "input", "metadata"}, metadataKeys}} {
-		declared := p.CUE.Value().LookupPath(cue.ParsePath(strings.Join(part.path, ".")))
-		for _, use := range graph.Under(part.path) {
-			if len(use.Target) == 0 || !isFieldName(use.Target[0]) || slices.Contains(part.known, use.Target[0]) {
-				continue
-			}
-			// What the module gives a value itself is there. A misspelt declaration has its own finding.
-			name := use.Target[0]
-			optional := declared.LookupPath(cue.MakePath(cue.Str(name).Optional())).Exists() && graph.Declares(part.path, name)
-			if !declared.LookupPath(cue.MakePath(cue.Str(name))).Exists() && (!optional || suggest.Closest(name, part.known) == "") {
-				report(use, name, "the engine fills "+strings.Join(part.path, ".")+" with no", part.known)
-			}
-		}
-	}
-	if p.XRD != nil {
-		for _, use := range graph.Under(refs.Path{"out", "input", "spec"}) {
-			name, known := missingProperty(p.XRD.Spec, use.Target)
-			if name != "" && !graph.Declares(refs.Path{"#Spec"}, name) && !graph.Declares(refs.Path{"out", "input"}, name) {
-				report(use, name, "#Spec has no field", known)
-			}
-		}
-	}
-	for _, bucket := range []struct {
-		input         refs.Path
-		output, lacks string
-	}{{requiredInput, "requirements", "there is no requirement"}, {observedInput, "resources", "there is no resource"}} {
-		known := graph.Labels(refs.Path{"out", bucket.output})
-		for _, use := range graph.Under(bucket.input) {
-			if len(use.Target) == 0 || use.Target[0] == refs.Any || slices.Contains(known, refs.Any) || slices.Contains(known, use.Target[0]) {
-				continue
-			}
-			if suggest.Closest(use.Target[0], known) != "" || isFieldName(use.Target[0]) && !fromOtherStep(p, use.Target[0]) {
-				report(use, use.Target[0], bucket.lacks, known)
-			}
-		}
-	}
+	checkFilledKeys(p, refs.Path{"out", "input"}, inputKeys)
+	checkFilledKeys(p, refs.Path{"out", "input", "metadata"}, metadataKeys)
+	checkSpecFields(p)
+	checkBucketKeys(p, requiredInput, "requirements", "there is no requirement")
+	checkBucketKeys(p, observedInput, "resources", "there is no resource")
 	return nil
+}
+
+// checkFilledKeys holds the reads below a part of the input to the keys that the engine fills.
+func checkFilledKeys(p *check.Pass, part refs.Path, known []string) {
+	declared := p.CUE.Value().LookupPath(cue.ParsePath(strings.Join(part, ".")))
+	for _, use := range p.Refs().Under(part) {
+		if len(use.Target) == 0 || !isFieldName(use.Target[0]) || slices.Contains(known, use.Target[0]) {
+			continue
+		}
+		// What the module gives a value itself is there. A misspelt declaration has its own finding.
+		name := use.Target[0]
+		optional := declared.LookupPath(cue.MakePath(cue.Str(name).Optional())).Exists() && p.Refs().Declares(part, name)
+		if !declared.LookupPath(cue.MakePath(cue.Str(name))).Exists() && (!optional || suggest.Closest(name, known) == "") {
+			neverPresent(p, use, name, "the engine fills "+strings.Join(part, ".")+" with no", known)
+		}
+	}
+}
+
+func checkSpecFields(p *check.Pass) {
+	if p.XRD == nil {
+		return
+	}
+	graph := p.Refs()
+	for _, use := range graph.Under(refs.Path{"out", "input", "spec"}) {
+		name, known := missingProperty(p.XRD.Spec, use.Target)
+		if name != "" && !graph.Declares(refs.Path{"#Spec"}, name) && !graph.Declares(refs.Path{"out", "input"}, name) {
+			neverPresent(p, use, name, "#Spec has no field", known)
+		}
+	}
+}
+
+// checkBucketKeys holds the reads below a part of the input to the keys of the output that it answers.
+func checkBucketKeys(p *check.Pass, input refs.Path, output, lacks string) {
+	known := p.Refs().Labels(refs.Path{"out", output})
+	for _, use := range p.Refs().Under(input) {
+		if len(use.Target) == 0 || use.Target[0] == refs.Any || slices.Contains(known, refs.Any) || slices.Contains(known, use.Target[0]) {
+			continue
+		}
+		if key := use.Target[0]; suggest.Closest(key, known) != "" || isFieldName(key) && !fromOtherStep(p, key) {
+			neverPresent(p, use, key, lacks, known)
+		}
+	}
+}
+
+func neverPresent(p *check.Pass, use refs.Use, name, what string, known []string) {
+	// A misspelling in a let is reported there, not wherever the let is used.
+	if slices.Index(use.Target, name) < use.Inherited {
+		return
+	}
+	at := locate.Node(use.Node)
+	if !slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool {
+		return f.Severity == lint.Error && f.Rule != moduleFormat.ID && source.SameLine(f.Place, at)
+	}) {
+		p.Report(lint.Finding{
+			Place: at, Message: fmt.Sprintf("%s %q, so this is never present%s", what, name, suggest.DidYouMean(name, known)),
+			Fix: replaceOnLine(at, name, suggest.Closest(name, known)),
+		})
+	}
 }
 
 // fromOtherStep reports whether another step of the Composition may supply a key: the module

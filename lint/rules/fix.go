@@ -11,9 +11,12 @@ import (
 // replaceOnLine returns the fix that replaces old, at or after a place's column, or nil where
 // the line does not hold it as a word of its own.
 func replaceOnLine(at lint.Place, old, replacement string) *lint.Fix {
+	if old == "" || replacement == "" {
+		return nil
+	}
 	data, _ := source.ReadText(at.File)
 	lines := strings.Split(string(data), "\n")
-	if old == "" || replacement == "" || at.Line < 1 || at.Line > len(lines) {
+	if at.Line < 1 || at.Line > len(lines) {
 		return nil
 	}
 	line := lines[at.Line-1]
