@@ -36,11 +36,12 @@ type Base struct {
 	repo    *git.Repo
 	commit  string
 	changes []git.Change
-	// changed holds the absolute paths of both sides of the changes.
-	changed []string
+	// changed holds the paths of both sides of the changes.
+	changed pathSet
 	// unrelated is set where history shows no commit that the head shares with the base.
 	unrelated bool
 	reaches   memo.Map[discover.Target, *reach]
+	remaining memo.Map[discover.Target, bool]
 	// earlier holds the base's modules that may differ from the head's.
 	earlier []discover.Target
 	turns   memo.Map[discover.Target, *sync.Mutex]
@@ -102,15 +103,8 @@ func (b *Base) openRevision(rev string) (err error) {
 	if err := b.readChanges(rev); err != nil {
 		return fmt.Errorf("cannot review against %s: %w", rev, err)
 	}
-	missing := map[string]error{}
-	for _, path := range b.head.Options.Paths {
-		found, err := discover.Find(path)
-		b.Targets, missing[path] = append(b.Targets, found...), err
-	}
-	slices.SortFunc(b.Targets, func(x, y discover.Target) int {
-		return cmp.Or(cmp.Compare(x.Dir, y.Dir), cmp.Compare(x.Bundle, y.Bundle))
-	})
-	b.Targets = slices.Compact(b.Targets)
+	var missing map[string]error
+	b.Targets, missing = discover.FindEach(b.head.Options.Paths)
 	for _, target := range b.Targets {
 		if !source.Within(target.Dir, b.repo.Root) {
 			return fmt.Errorf("cannot review against %s: %s is outside the repository at %s", rev, target.Dir, b.repo.Root)
@@ -119,9 +113,8 @@ func (b *Base) openRevision(rev string) (err error) {
 	if err := b.export(); err != nil {
 		return fmt.Errorf("cannot read %s: %w", rev, err)
 	}
-	// A path may hold no module because the change removes it.
 	for _, path := range b.head.Options.Paths {
-		if missing[path] != nil && !slices.ContainsFunc(b.earlier, func(t discover.Target) bool { return names(path, b.inHead(t)) }) {
+		if missing[path] != nil && !b.emptied(path) {
 			return missing[path]
 		}
 	}
@@ -133,6 +126,21 @@ func (b *Base) openRevision(rev string) (err error) {
 		b.Targets = touched
 	}
 	return nil
+}
+
+// emptied reports whether a path holds no module because the change takes one away.
+func (b *Base) emptied(path string) bool {
+	named := naming(path)
+	return slices.ContainsFunc(b.earlier, func(t discover.Target) bool { return named(b.inHead(t)) && !b.remains(t) })
+}
+
+// remains reports whether the head has a module where the base has this one.
+func (b *Base) remains(earlier discover.Target) bool {
+	return b.remaining.Get(earlier, func() bool {
+		now := b.inHead(earlier)
+		found, _ := discover.Under(now.Dir) // the head may lack the folder
+		return slices.Contains(found, now)
+	})
 }
 
 // readChanges takes the commit at which the head left rev. Against rev itself, whatever has been
@@ -154,9 +162,11 @@ func (b *Base) readChanges(rev string) (err error) {
 		b.unrelated = !slices.Contains(tip.Parents, b.commit)
 	}
 	b.changes, err = b.repo.Changed(ctx, b.commit)
+	var paths []string
 	for _, path := range git.Paths(b.changes) {
-		b.changed = append(b.changed, b.repo.Abs(path))
+		paths = append(paths, b.repo.Abs(path))
 	}
+	b.changed = newPathSet(paths)
 	return err
 }
 
@@ -188,10 +198,4 @@ func moved(t discover.Target, from, to string) discover.Target {
 func rebase(path, from, to string) string {
 	rel, _ := filepath.Rel(from, path) // both are absolute
 	return filepath.Join(to, rel)
-}
-
-// names reports whether a path that a user gave stands for the target, which need not exist.
-func names(path string, t discover.Target) bool {
-	path, err := discover.Abs(path)
-	return err == nil && (source.Within(t.Dir, path) || source.Within(path, t.Dir) && !source.Exists(path))
 }

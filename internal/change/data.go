@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/apiserver"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 )
@@ -59,7 +60,7 @@ func (u *Update) DataLost() string {
 }
 
 // orphans reports whether a managed resource leaves its external resource when it is deleted.
-func orphans(body map[string]any) bool {
+func orphans(body engine.Object) bool {
 	value, _ := fieldpath.New("spec", "managementPolicies").Get(body)
 	if policies, ok := value.([]any); ok && !slices.Contains(policies, any("*")) {
 		return !slices.Contains(policies, any("Delete"))
@@ -68,7 +69,7 @@ func orphans(body map[string]any) bool {
 }
 
 // wrapsData reports whether the object applies a manifest of something that holds data.
-func wrapsData(body map[string]any) bool {
+func wrapsData(body engine.Object) bool {
 	kind := fieldpath.Text(body, "spec", "forProvider", "manifest", "kind")
 	return kind == "PersistentVolumeClaim" || kind == "Namespace" || store.MatchString(kind)
 }

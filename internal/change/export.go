@@ -17,7 +17,7 @@ import (
 // Unchanged CRDs and unchanged modules stay out: the head has the same.
 func (b *Base) export() error {
 	differing := slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool { return !b.differs(t) })
-	if len(differing) == 0 && !slices.ContainsFunc(b.changed, isDefinition) {
+	if len(differing) == 0 && !slices.ContainsFunc(b.changed.all, isDefinition) {
 		return nil
 	}
 	files, err := b.repo.Files(b.head.Ctx, b.commit)
@@ -132,7 +132,7 @@ func (b *Base) borrowUntracked(root string) error {
 	for _, name := range vendorFolders {
 		from := b.repo.Abs(path.Join(root, "cue.mod", name))
 		to := rebase(from, b.head.Root, b.run.Root)
-		if !source.Exists(from) || source.Exists(to) || slices.ContainsFunc(b.changed, func(file string) bool { return source.Within(file, from) }) {
+		if !source.Exists(from) || source.Exists(to) || b.changed.anyIn(from) {
 			continue
 		}
 		if err := os.CopyFS(to, os.DirFS(from)); err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/secrets"
 )
@@ -22,7 +23,7 @@ func (u *Update) Fields() []Field {
 }
 
 type differ struct {
-	old, updated map[string]any
+	old, updated engine.Object
 	scrub        func(string) string
 	found        []Field
 }

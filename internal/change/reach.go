@@ -102,22 +102,23 @@ func (r *reach) follow(imported, root, self string) {
 	r.remote = r.remote || !slices.ContainsFunc(dirs, source.Exists)
 }
 
-// covers reports whether a change to the file may change the module.
-func (r *reach) covers(file string) bool {
-	holds := func(tree string) bool { return source.Within(file, tree) }
-	// A symbolic link or a submodule changes as one file.
-	return filepath.Ext(file) == ".cue" && r.packages[filepath.Dir(file)] || r.packages[file] ||
-		slices.ContainsFunc(r.trees, holds) || slices.ContainsFunc(r.linked, holds)
+// meets reports whether a change to the paths may change the module.
+func (r *reach) meets(changed pathSet) bool {
+	for dir := range r.packages {
+		// A symbolic link or a submodule changes as one file.
+		if changed.packages[dir] || changed.has[dir] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(r.trees, changed.anyIn) || slices.ContainsFunc(r.linked, changed.anyIn)
 }
 
 // differs reports whether the module may be another than it was. Only then is it reviewed.
 func (b *Base) differs(t discover.Target) bool {
-	return b.repo == nil || len(b.changed) > 0 && (slices.ContainsFunc(b.changed, b.reach(t).covers) || b.inSubmodule(t))
+	return b.repo == nil || len(b.changed.all) > 0 && (b.reach(t).meets(b.changed) || b.inSubmodule(t))
 }
 
 // inSubmodule reports whether the target lies in another repository, which changed as a whole.
 func (b *Base) inSubmodule(t discover.Target) bool {
-	return slices.ContainsFunc(b.changed, func(path string) bool {
-		return source.Within(t.Dir, path) && source.Exists(filepath.Join(path, ".git"))
-	})
+	return slices.ContainsFunc(b.changed.around(t.Dir), func(dir string) bool { return source.Exists(filepath.Join(dir, ".git")) })
 }

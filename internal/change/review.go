@@ -37,7 +37,7 @@ func (b *Base) Review(m *stage.Module) *Review {
 	if !b.differs(m.Target) {
 		return r
 	}
-	if b.repo != nil && b.inSubmodule(m.Target) {
+	if b.inSubmodule(m.Target) {
 		r.Skipped = errors.New("the module lies in a submodule, whose history is its own")
 		return r
 	}
@@ -63,27 +63,31 @@ func (b *Base) Review(m *stage.Module) *Review {
 	}
 	was, is, whole := stage.ComparableXRDs(old, m)
 	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
-	for i := 0; m.Bundle != "" && i < len(r.API); i++ {
-		r.API[i].Path = bundleNames.Replace(r.API[i].Path)
+	if m.Bundle != "" {
+		for i := range r.API {
+			r.API[i].Path = bundleNames.Replace(r.API[i].Path)
+		}
 	}
 	if m.CUE != nil && old.CUE != nil {
 		blame(r.API, old, m)
-		r.Objects = sync.OnceValue(func() *Effects {
-			var effects *Effects
-			if err := b.guard(old.Dir, func() {
-				// A module that was copied is the base of two.
-				turn := b.turns.Get(earlier, func() *sync.Mutex { return &sync.Mutex{} })
-				turn.Lock()
-				defer turn.Unlock()
-				defer old.Forget()
-				effects = compare(old, m, r.apiBreaks())
-			}); err != nil {
-				return &Effects{Skipped: "in the base, " + err.Error()}
-			}
-			return effects
-		})
+		r.Objects = sync.OnceValue(func() *Effects { return b.effects(old, m, r.apiBreaks()) })
 	}
 	return r
+}
+
+func (b *Base) effects(old, head *stage.Module, apiBreaks bool) *Effects {
+	var effects *Effects
+	if err := b.guard(old.Dir, func() {
+		// A module that was copied is the base of two.
+		turn := b.turns.Get(old.Target, func() *sync.Mutex { return &sync.Mutex{} })
+		turn.Lock()
+		defer turn.Unlock()
+		defer old.Forget()
+		effects = compare(old, head, apiBreaks)
+	}); err != nil {
+		return &Effects{Skipped: "in the base, " + err.Error()}
+	}
+	return effects
 }
 
 // bundleNames gives the keys of #API as a bundle's author knows them.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/config"
 	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/memo"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 )
@@ -16,7 +17,7 @@ import (
 func (b *Base) touched() []discover.Target {
 	owners := b.owners()
 	composites := b.changedComposites()
-	kindsAt := map[string][]string{}
+	var kindsAt memo.Map[string, []string]
 	return slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool {
 		settings, err := config.Find(t.Dir)
 		if err != nil || owners[t.Dir] || b.differs(t) || b.reconfigured(t, settings) {
@@ -24,10 +25,8 @@ func (b *Base) touched() []discover.Target {
 		}
 		kinds := slices.Clone(composites)
 		for _, path := range settings.CRDs.Paths {
-			if _, known := kindsAt[settings.Resolve(path)]; !known {
-				kindsAt[settings.Resolve(path)] = b.changedKinds(settings.Resolve(path))
-			}
-			kinds = append(kinds, kindsAt[settings.Resolve(path)]...)
+			tree := settings.Resolve(path)
+			kinds = append(kinds, kindsAt.Get(tree, func() []string { return b.changedKinds(tree) })...)
 		}
 		return t.Bundle != "" || !b.reach(t).mayCompose(kinds)
 	})
@@ -42,8 +41,8 @@ func (b *Base) owners() map[string]bool {
 	for _, t := range b.earlier {
 		owners[b.inHead(t).Dir] = false
 	}
-	for _, file := range b.changed {
-		for dir := filepath.Dir(file); source.Within(dir, b.head.Root); dir = filepath.Dir(dir) {
+	for _, file := range b.changed.all {
+		for dir := range upward(filepath.Dir(file)) {
 			if _, isTarget := owners[dir]; isTarget || dir == b.head.Root {
 				owners[dir] = true
 				break
@@ -56,16 +55,20 @@ func (b *Base) owners() map[string]bool {
 // reconfigured reports a change to the settings that govern or governed the target, or to what
 // they and the target's own links point at.
 func (b *Base) reconfigured(t discover.Target, settings *config.Config) bool {
-	trees := []string{source.Resolve(filepath.Join(t.Dir, stage.CRDFolder)), source.Resolve(filepath.Join(t.Dir, "tests"))}
-	for _, path := range settings.Policy.Admission.Paths {
-		trees = append(trees, source.Resolve(settings.Resolve(path)))
+	for dir := range upward(t.Dir) {
+		file := filepath.Join(dir, config.FileName)
+		if b.changed.has[file] {
+			return true
+		}
+		if file == settings.File {
+			break
+		}
 	}
-	return slices.ContainsFunc(b.changed, func(file string) bool {
-		dir := filepath.Dir(file)
-		governs := filepath.Base(file) == config.FileName && source.Within(t.Dir, dir) &&
-			(settings.File == "" || source.Within(dir, filepath.Dir(settings.File)))
-		return governs || slices.ContainsFunc(trees, func(tree string) bool { return source.Within(file, tree) })
-	})
+	trees := []string{filepath.Join(t.Dir, stage.CRDFolder), filepath.Join(t.Dir, "tests")}
+	for _, path := range settings.Policy.Admission.Paths {
+		trees = append(trees, settings.Resolve(path))
+	}
+	return slices.ContainsFunc(trees, func(tree string) bool { return b.changed.anyIn(source.Resolve(tree)) })
 }
 
 // anyKind stands for the kinds of a file that names none.
@@ -76,7 +79,7 @@ var kindInYAML = regexp.MustCompile(`\bkind["']?\s*:\s*["']?([A-Z][A-Za-z0-9]*)`
 // changedKinds returns the kinds that the changed files in a source of CRDs name, or named.
 func (b *Base) changedKinds(tree string) (kinds []string) {
 	tree = source.Resolve(tree)
-	for _, file := range b.changed {
+	for _, file := range b.changed.all {
 		if !source.Within(file, tree) {
 			continue
 		}
@@ -106,7 +109,7 @@ func (b *Base) changedComposites() (kinds []string) {
 		kinds = append(kinds, b.head.KindOf(t))
 	}
 	for _, t := range b.earlier {
-		if now := b.inHead(t); !exists(now) || b.differs(now) {
+		if !b.remains(t) || b.differs(b.inHead(t)) {
 			kinds = append(kinds, b.run.KindOf(t))
 		}
 	}
@@ -117,11 +120,6 @@ func (b *Base) changedComposites() (kinds []string) {
 func (b *Base) arrivals() []discover.Target {
 	all, _ := discover.Under(b.head.Root) // what cannot be listed is reported if it is checked
 	return slices.DeleteFunc(all, func(t discover.Target) bool { return !b.differs(t) })
-}
-
-func exists(t discover.Target) bool {
-	found, _ := discover.Under(t.Dir)
-	return slices.Contains(found, t)
 }
 
 var computedKind = regexp.MustCompile(`\bkind"?:\s*(?:"[^"\n]*\\\(|[^\n,}]*\+|strings\.|[^\n,}]*input\b)`)

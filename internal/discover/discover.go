@@ -2,9 +2,11 @@
 package discover
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -30,36 +32,32 @@ type Target struct {
 // all at or below it or, if there are none, for the one around it. A file, even a deleted one,
 // stands for the one around it, or for all that may share it.
 func Find(paths ...string) ([]Target, error) {
-	var all []Target
-	var f finder
-	for _, given := range paths {
-		path, err := Abs(given)
-		if err != nil {
+	targets, failed := FindEach(paths)
+	for _, path := range paths {
+		if err := failed[path]; err != nil {
 			return nil, err
 		}
-		var found []Target
-		switch info, err := os.Stat(path); {
-		case err == nil && info.IsDir():
-			if found, err = Under(path); err != nil {
-				return nil, err
-			}
-			if len(found) == 0 && hasModuleFile(path) {
-				found = []Target{{Dir: path}}
-			} else if len(found) == 0 {
-				found = f.around(path)
-			}
-			if len(found) == 0 {
-				return nil, fmt.Errorf("found no module at or below %s: a module is a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
-			}
-		case err == nil || errors.Is(err, fs.ErrNotExist) && filepath.Ext(path) != "":
-			found = f.ofFile(path)
-		default:
-			return nil, err
-		}
-		all = append(all, found...)
 	}
-	slices.SortFunc(all, func(a, b Target) int { return strings.Compare(a.Dir+"\x00"+a.Bundle, b.Dir+"\x00"+b.Bundle) })
-	return slices.Compact(all), nil
+	return targets, nil
+}
+
+// FindEach is Find that goes on after a path that fails, and says for each such path why.
+func FindEach(paths []string) (targets []Target, failed map[string]error) {
+	var f finder
+	all, failed := map[Target]bool{}, map[string]error{}
+	for _, path := range paths {
+		found, err := f.find(path)
+		if err != nil {
+			failed[path] = err
+			continue
+		}
+		for _, target := range found {
+			all[target] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(all), func(a, b Target) int {
+		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Bundle, b.Bundle))
+	}), failed
 }
 
 // Abs returns the absolute path with symbolic links resolved, as git gives its root.
@@ -135,6 +133,29 @@ type finder struct {
 	targets  memo.Map[string, []Target]
 }
 
+func (f *finder) find(given string) ([]Target, error) {
+	path, err := Abs(given)
+	if err != nil {
+		return nil, err
+	}
+	switch info, err := os.Stat(path); {
+	case err == nil && !info.IsDir(), errors.Is(err, fs.ErrNotExist) && filepath.Ext(path) != "":
+		return f.ofFile(path), nil
+	case err != nil:
+		return nil, err
+	}
+	if found, err := Under(path); err != nil || len(found) > 0 {
+		return found, err
+	}
+	if hasModuleFile(path) {
+		return []Target{{Dir: path}}, nil
+	}
+	if found := f.around(path); len(found) > 0 {
+		return found, nil
+	}
+	return nil, fmt.Errorf("found no module at or below %s: a module is a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
+}
+
 func (f *finder) ofFile(path string) []Target {
 	dir := filepath.Dir(path)
 	settings := f.settings.Get(dir, func() *config.Config {
@@ -170,74 +191,4 @@ func (f *finder) around(dir string) []Target {
 		}
 		return f.around(filepath.Dir(dir))
 	})
-}
-
-func hasModuleFile(dir string) bool { return source.Exists(filepath.Join(dir, "cue.mod")) }
-
-// ModuleRoot returns the nearest folder at or above dir that has a cue.mod, or "".
-func ModuleRoot(dir string) string {
-	for !hasModuleFile(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-	return dir
-}
-
-var contractField = regexp.MustCompile(`(?m)^[ \t]*(#API|#Spec)[ \t]*:|^(out)[ \t]*:`)
-
-// isAPI goes by text, so that a module that does not parse is still found. A CUE module with
-// less of the contract than this is a library.
-func isAPI(dir string) bool {
-	seen := map[string]bool{}
-	for _, m := range contractField.FindAllSubmatch(Text(dir), -1) {
-		seen[string(m[1])+string(m[2])] = true
-	}
-	if hasModuleFile(dir) {
-		return len(seen) >= 2 || seen["out"] && source.Exists(filepath.Join(dir, "tests"))
-	}
-	return seen["#API"] && seen["out"]
-}
-
-// PackageFiles returns the CUE files directly in dir.
-func PackageFiles(dir string) []string {
-	var files []string
-	entries, _ := os.ReadDir(dir) // what cannot be read fails the load
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == ".cue" {
-			files = append(files, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return files
-}
-
-// Text returns the CUE files directly in dir, one after another.
-func Text(dir string) []byte {
-	var text []byte
-	for _, file := range PackageFiles(dir) {
-		data, _ := source.ReadText(file)
-		text = append(append(text, data...), '\n')
-	}
-	return text
-}
-
-// CUEFiles returns the author's own CUE files at or below dir, with cue.mod/module.cue.
-// Folders that are modules of their own are left out.
-func CUEFiles(dir string) []string {
-	var files []string
-	if file := filepath.Join(dir, "cue.mod", "module.cue"); source.Exists(file) {
-		files = append(files, file)
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == dir:
-		case entry.IsDir() && (Skipped(entry.Name()) || hasModuleFile(path) || isAPI(path)):
-			return fs.SkipDir
-		case !entry.IsDir() && filepath.Ext(path) == ".cue" && !strings.HasPrefix(entry.Name(), "."):
-			files = append(files, path)
-		}
-		return nil
-	})
-	return files
 }

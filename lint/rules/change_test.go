@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -149,8 +150,9 @@ func TestReviewFollowsModules(t *testing.T) {
 			together(gitModule("b", "Beta"), gitModule("c", "Gamma")), ".",
 			[]string{"b unchanged none", "c added minor", "a removed major", "a/api.cue:3 change/removed warning"},
 		},
-		"deleted outside the paths": {gitModule("b", "Beta"), "b", []string{"b unchanged none"}},
-		"deleted, and asked for":    {gitModule("b", "Beta"), "a", []string{"a removed major", "a/api.cue:3 change/removed warning"}},
+		"deleted outside the paths":           {gitModule("b", "Beta"), "b", []string{"b unchanged none"}},
+		"deleted, and a file of it asked for": {gitModule("b", "Beta"), "a/api.cue", []string{"a removed major", "a/api.cue:3 change/removed warning"}},
+		"deleted, and asked for":              {gitModule("b", "Beta"), "a", []string{"a removed major", "a/api.cue:3 change/removed warning"}},
 		"all deleted": {
 			map[string]string{".cuegate.yaml": "rules: {change/removed: error}\n"}, ".",
 			[]string{"a removed major", "b removed major", "a/api.cue:3 change/removed error", "b/api.cue:3 change/removed error"},
@@ -164,6 +166,17 @@ func TestReviewFollowsModules(t *testing.T) {
 			repo.Commit(c.head)
 			wantReview(t, repo.Dir, stage.Options{Base: base}, c.path, c.want...)
 		})
+	}
+}
+
+func TestAMisspeltPathInAChangedModuleIsRefused(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	repo.Commit(gitModule("a", "Alpha"))
+	repo.Write(gitModule("a", "Alpha", tighten...))
+	options := stage.Options{Base: "HEAD", Paths: []string{filepath.Join(repo.Dir, "a", "tets")}}
+	if _, err := check.Run(t.Context(), rules.Set(), options); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -351,9 +364,17 @@ func BenchmarkChanged(b *testing.B) {
 	}
 	repo.Commit(nil)
 	repo.Write(gitModule("apis/m0", "Kind0", tighten...))
-	for name, options := range map[string]stage.Options{"all": {}, "base": sinceHead, "changed": {Base: "HEAD", Changed: true}} {
+	root := []string{repo.Dir}
+	var files []string // as a hook names them
+	for i := range 5000 {
+		files = append(files, filepath.Join(repo.Dir, "apis", fmt.Sprint("m", i%100), fmt.Sprint(i, ".md")))
+	}
+	for name, options := range map[string]stage.Options{
+		"all": {Paths: root}, "base": {Paths: root, Base: "HEAD"},
+		"changed": {Paths: root, Base: "HEAD", Changed: true}, "files": {Paths: files, Base: "HEAD", Changed: true},
+	} {
 		b.Run(name, func(b *testing.B) {
-			for options.Paths = []string{repo.Dir}; b.Loop(); {
+			for b.Loop() {
 				if _, err := check.Run(b.Context(), rules.Set(), options); err != nil {
 					b.Fatal(err)
 				}
