@@ -56,6 +56,8 @@ type job struct {
 	// api is nil without a token.
 	api   *github.Client
 	notes []string
+	// incomplete is set once some check could not be made.
+	incomplete bool
 	// dir holds the files for later steps, once there is one.
 	dir string
 }
@@ -113,15 +115,15 @@ func (j *job) run(ctx context.Context) (failed bool, err error) {
 	if r == nil {
 		return false, incomplete
 	}
-	options := j.printOptions(0)
-	options.Incomplete = incomplete != nil
-	if err := report.Write(j.log, "github", r, options); err != nil {
+	j.incomplete = incomplete != nil
+	if err := report.Write(j.log, "github", r, j.printOptions(0)); err != nil {
 		return false, err
 	}
 	// A failure stands though some check could not be made, but a pass does not.
-	if failed = report.Failed(r, j.in.failOn); incomplete != nil && !failed {
-		return false, incomplete
-	} else if incomplete != nil {
+	if failed = report.Failed(r, j.in.failOn); j.incomplete {
+		if !failed {
+			return false, incomplete
+		}
 		j.note("Not everything was checked: %v.", incomplete)
 	}
 	return failed, j.announce(ctx, r, base)
@@ -213,7 +215,8 @@ func (j *job) instance() string {
 
 func (j *job) printOptions(maxBytes int) report.Options {
 	options := report.Options{
-		FailOn: j.in.failOn, Version: j.tools.Version, Rules: j.tools.Rules, Title: j.title(), Notes: j.notes, MaxBytes: maxBytes,
+		FailOn: j.in.failOn, Incomplete: j.incomplete, Version: j.tools.Version, Rules: j.tools.Rules,
+		Title: j.title(), Notes: j.notes, MaxBytes: maxBytes,
 	}
 	// Lines are those of the commit that was checked, which for a pull request is its merge.
 	if j.checked != "" && j.gh.Repository != "" {

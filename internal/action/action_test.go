@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -168,6 +169,8 @@ func TestNoVerdictWithoutTheRightTreeAndBase(t *testing.T) {
 	o := w.run("pull_request", w.payload(strings.Repeat("a", 40)), w.head, nil)
 	equal(t, o.outputs["result"], "fail")
 	contains(t, o.summary, "cannot fetch the base")
+	contains(t, read(t, o.outputs["json-file"]), `"incomplete": true`)
+	contains(t, read(t, o.outputs["sarif-file"]), `"executionSuccessful": false`)
 }
 
 func TestAPullRequestsLife(t *testing.T) {
@@ -208,6 +211,35 @@ func TestAnUnrelatedPullRequestGetsNoComment(t *testing.T) {
 	w.pull.Head = w.head
 	o := w.run("pull_request", w.payload(w.base), w.origin.Merge("main", "docs"), nil)
 	equal(t, []any{o.outputs["changed-modules"], len(w.pull.Comments)}, []any{"[]", 0})
+}
+
+// GitHub refuses a very large diff with 406, lists only the first 3,000 files, and gives no patch for a large one.
+func TestAPullRequestTooLargeForItsDiffGetsItsFindings(t *testing.T) {
+	for name, enlarge := range map[string]func(*githubtest.State){
+		"refused": func(s *githubtest.State) {
+			s.Faults = []githubtest.Fault{{Match: "pulls/7/files", Times: 99, Status: http.StatusNotAcceptable}}
+		},
+		"no patch": func(s *githubtest.State) { s.Pulls[7].Patches["web/api.cue"] = "" },
+		"not listed": func(s *githubtest.State) {
+			for i := range 3000 {
+				s.Pulls[7].Patches[fmt.Sprint("a/", i)] = "@@ -0,0 +1 @@\n+1"
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.findings = fixable
+			w.server.Change(enlarge)
+			o := w.run("pull_request", w.payload(w.base), w.merge, env{"INPUT_CHANGED": "true"})
+			equal(t, []string{o.request.Base, o.outputs["result"]}, []string{w.base, "fail"})
+			contains(t, o.log, "file=web/api.cue")
+			contains(t, o.summary, "web/api.cue#L1")
+			contains(t, w.pull.Comments[0].GetBody(), "web/api.cue#L1")
+			equal(t, w.server.State().CheckRuns[0].Output.Annotations[0].GetPath(), "web/api.cue")
+			equal(t, len(w.pull.Suggestions), 0)
+			equal(t, strings.Contains(o.summary, "Could not suggest fixes: GitHub answered 406"), name == "refused")
+		})
+	}
 }
 
 func TestTheVerdictNeedsNoAPI(t *testing.T) {

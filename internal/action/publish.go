@@ -53,9 +53,8 @@ func (j *job) publish(ctx context.Context, tag string) (failed bool, err error) 
 		Registry: j.in.registry, DefaultRegistry: strings.ToLower(ownRegistry(j.gh.ServerURL) + "/" + j.gh.Repository),
 		Client: oci.Options{Logins: j.logins()},
 		Checked: func(r *lint.Report, complete bool) error {
-			options := j.printOptions(0)
-			options.Incomplete = !complete
-			if err := report.Write(j.log, "github", r, options); err != nil || !report.Failed(r, j.in.failOn) {
+			j.incomplete = !complete
+			if err := report.Write(j.log, "github", r, j.printOptions(0)); err != nil || !report.Failed(r, j.in.failOn) {
 				return err
 			}
 			return release.Refuse("the findings fail the job")
