@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/bundle"
 	"github.com/cuegate/cuegate/internal/customresource"
 	"github.com/cuegate/cuegate/internal/fieldpath"
@@ -64,7 +65,7 @@ func (m *migration) lose(format string, args ...any) {
 // pipeline keeps the other steps around the module's own, which stands where provisioning did.
 func (m *migration) pipeline() ([]byte, error) {
 	own := slices.IndexFunc(m.Pipeline, func(s bundle.Step) bool { return s.Kind == bundle.Provisioning })
-	sides := map[bool][]string{}
+	var before, after []string
 	for i, step := range m.Steps {
 		placeholder := slices.Contains(m.Placeholders, step.Name)
 		switch {
@@ -74,25 +75,32 @@ func (m *migration) pipeline() ([]byte, error) {
 		case i == own:
 		case placeholder:
 			m.lose("the %s step and its settings, since no stdlib implements it here", step.Name)
+		case i < own:
+			before = append(before, pipelineStep(step))
 		default:
-			fields := []string{"step: " + quote(step.Name), "package: " + quote(step.Package), "version: " + quote(cmp.Or(step.Version, xpkg.AnyVersion))}
-			if input, _ := step.Input.(map[string]any); input != nil {
-				fields = append(fields, "input: "+write(input, nil).value)
-			}
-			sides[i < own] = append(sides[i < own], block(fields))
+			after = append(after, pipelineStep(step))
 		}
 	}
 	var lists []string
-	for i, name := range []string{"before", "after"} {
-		if steps := sides[i == 0]; len(steps) > 0 {
-			lists = append(lists, name+": ["+strings.Join(steps, ", ")+"]")
-		}
+	if before != nil {
+		lists = append(lists, "before: "+list(before))
+	}
+	if after != nil {
+		lists = append(lists, "after: "+list(after))
 	}
 	if lists == nil {
 		return nil, nil
 	}
 	return imports{"cuegate.dev/contract": true}.file(
 		"// The bundle's other steps, as it converted them. They no longer follow its stdlib.\n#Pipeline: contract.#Pipeline & " + block(lists) + "\n")
+}
+
+func pipelineStep(step xpkg.Step) string {
+	fields := []string{"step: " + quote(step.Name), "package: " + quote(step.Package), "version: " + quote(cmp.Or(step.Version, xpkg.AnyVersion))}
+	if input, _ := step.Input.(engine.Object); input != nil {
+		fields = append(fields, "input: "+data(input))
+	}
+	return block(fields)
 }
 
 func (m *migration) listStanzas() {
@@ -116,17 +124,17 @@ func (m *migration) fixture() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	composite := func(spec map[string]any) map[string]any { return inputs.Manifest(m.XRD.API, "", "", spec) }
-	admits := func(spec map[string]any) bool {
+	composite := func(spec engine.Object) engine.Object { return inputs.Manifest(m.XRD.API, "", "", spec) }
+	admits := func(spec engine.Object) bool {
 		_, problems := kind.Admit(composite(spec))
 		return len(problems) == 0
 	}
 	// The author's own examples have the better values for required fields.
-	var seeds []map[string]any
+	var seeds []engine.Object
 	for _, file := range m.ExampleFiles() {
 		examples, _ := bundle.Composites(file) // `cuegate check` reports a broken one
 		for _, example := range examples {
-			if spec, ok := example.Map()["spec"].(map[string]any); ok && example.Map()["kind"] == m.XRD.API.Kind && admits(spec) {
+			if spec, ok := example.Map()["spec"].(engine.Object); ok && example.Map()["kind"] == m.XRD.API.Kind && admits(spec) {
 				seeds = append(seeds, spec)
 			}
 		}
@@ -134,7 +142,7 @@ func (m *migration) fixture() ([]byte, error) {
 	specs := append(generate.Specs(m.XRD.Spec, generate.Options{Seeds: seeds}, 1, admits), seeds...)
 	if len(specs) == 0 {
 		m.lose("a composite that satisfies the schema's validation rules: complete the one in tests/basic.txtar, and run `cuegate test`")
-		specs = append(generate.Specs(m.XRD.Spec, generate.Options{}, 1, nil), map[string]any{})
+		specs = append(generate.Specs(m.XRD.Spec, generate.Options{}, 1, nil), engine.Object{})
 	}
 	text, err := yaml.Marshal(composite(specs[0]))
 	return append([]byte("A composite that sets only what it must.\n\n-- xr.yaml --\n"), text...), err

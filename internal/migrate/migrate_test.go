@@ -164,6 +164,7 @@ properties:
   since: {type: string, format: date-time}
   share: {type: number, minimum: 0, exclusiveMinimum: true}
   step: {type: integer, format: int32, multipleOf: 5}
+  int32: {type: boolean}
   note: {type: string, nullable: true}
   labels: {type: object, maxProperties: 2, additionalProperties: {type: string, maxLength: 3}}
   ports:

@@ -19,7 +19,7 @@ var (
 	plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
 	// taken holds CUE's own words and those that the written files refer to. A bare label with such a
 	// name would capture the reference.
-	taken = strings.Fields(`package import for in if let else try otherwise fallback func null true false bool int number string len error self
+	taken = strings.Fields(`package import for in if let else try otherwise fallback func null true false bool int int32 number string len error self
 		list strings struct math time json input Parameters Plan`)
 )
 
@@ -69,6 +69,10 @@ func (o option) element() string {
 	return "if " + o.guard + " != _|_ {" + o.value + "}"
 }
 
+func (o option) field(name string) string {
+	return option{guard: o.guard, value: label(name) + ": " + cmp.Or(o.chain, o.value)}.element()
+}
+
 // write returns JSON-shaped data as CUE. special writes any other value, and may be nil.
 func write(value any, special func(any) option) option {
 	switch value := value.(type) {
@@ -83,13 +87,13 @@ func write(value any, special func(any) option) option {
 				items = append(items, o.element())
 			}
 		}
-		return option{value: "[" + strings.Join(items, ", ") + "]"}
+		return option{value: list(items)}
 	case map[string]any:
 		var fields []string
 		guarded := false
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			if o := write(value[key], special); o.value != "" {
-				fields = append(fields, option{guard: o.guard, value: label(key) + ": " + cmp.Or(o.chain, o.value)}.element())
+				fields = append(fields, o.field(key))
 				guarded = guarded || o.guard != ""
 			}
 		}
@@ -102,6 +106,8 @@ func write(value any, special func(any) option) option {
 }
 
 func data(value any) string { return write(value, nil).value }
+
+func list(items []string) string { return "[" + strings.Join(items, ", ") + "]" }
 
 func block(lines []string) string {
 	if len(lines) == 0 {

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,10 +17,7 @@ const (
 	planAnnotation = bundle.Group + "/plan"
 )
 
-// expression is CUE, among the values of an object.
-type expression string
-
-// readiness has the library's rule for the built-in kinds that have a status to wait for.
+// readiness has the library's rule for the kinds that have a status to wait for.
 var readiness = map[string]string{
 	"apps/v1 Deployment": "#Deployment", "apps/v1 StatefulSet": "#StatefulSet", "apps/v1 DaemonSet": "#DaemonSet",
 	"batch/v1 Job": "#Job", "v1 PersistentVolumeClaim": "#Claim",
@@ -36,12 +34,15 @@ type transform struct {
 func (m *migration) transform() ([]byte, error) {
 	t := &transform{migration: m, imports: imports{"cuegate.dev/contract": true, "cuegate.dev/ready": true}}
 	var top, resources []string
-	objects := t.objects()
-	if _, isHelm := m.Renderer.(*bundle.Helm); isHelm {
+	if helm, isHelm := m.Renderer.(*bundle.Helm); isHelm {
 		top = append(top, fmt.Sprintf("#Kinds: contract.#Kinds & {\nrelease: {group: %q, version: %q, kind: \"Release\", plural: \"releases\"}\n}", releaseGroup, releaseVersion))
-	}
-	for _, key := range slices.Sorted(maps.Keys(objects)) {
-		resources = append(resources, t.resource(key, objects[key].(map[string]any)))
+		resources = []string{t.resource("release", "#Condition", t.release(helm))}
+	} else {
+		for _, key := range slices.Sorted(maps.Keys(m.Rendered)) {
+			object := m.Rendered[key]
+			rule := readiness[fieldpath.Text(object, "apiVersion")+" "+fieldpath.Text(object, "kind")]
+			resources = append(resources, t.resource(key, cmp.Or(rule, "#Exists"), write(object, t.dynamic).value))
+		}
 	}
 	if len(resources) == 0 {
 		resources = []string{"resources: {}"}
@@ -62,28 +63,18 @@ func (m *migration) transform() ([]byte, error) {
 	return t.file(strings.Join(top, "\n\n"))
 }
 
-// objects returns what the renderer composes, by resource key.
-func (t *transform) objects() map[string]any {
-	helm, isHelm := t.Renderer.(*bundle.Helm)
-	if !isHelm {
-		return t.Rendered
-	}
-	return map[string]any{"release": map[string]any{
-		"apiVersion": releaseGroup + "/" + releaseVersion, "kind": "Release",
-		"metadata": map[string]any{"name": expression("input.metadata.name")},
-		"spec": map[string]any{"forProvider": map[string]any{
-			"chart":  map[string]any{"repository": helm.Repository, "name": helm.Chart, "version": helm.Version},
-			"values": t.Rendered,
-		}},
-	}}
+// release writes provider-helm's Release of the chart.
+func (t *transform) release(helm *bundle.Helm) string {
+	chart := block([]string{"name: " + quote(helm.Chart), "repository: " + quote(helm.Repository), "version: " + quote(helm.Version)})
+	return block([]string{
+		"apiVersion: " + quote(releaseGroup+"/"+releaseVersion), `kind: "Release"`, "metadata: name: input.metadata.name",
+		"spec: forProvider: " + block([]string{"chart: " + chart, write(t.Rendered, t.dynamic).field("values")}),
+	})
 }
 
-func (t *transform) resource(key string, object map[string]any) string {
-	rule, known := readiness[fieldpath.Text(object, "apiVersion")+" "+fieldpath.Text(object, "kind")]
-	if !known {
-		rule = "#Exists"
-	}
-	lines := []string{"object: " + write(object, t.dynamic).value}
+// resource writes an entry of out.resources, with the library's rule for its readiness.
+func (t *transform) resource(key, rule, object string) string {
+	lines := []string{"object: " + object}
 	if len(t.Plans) > 0 && !t.PlansMapped {
 		t.plan, t.imports["encoding/json"] = true, true
 		lines = append(lines, "object: metadata: annotations: "+quote(planAnnotation)+": json.Marshal(Plan)")
@@ -108,14 +99,12 @@ func (t *transform) plans() string {
 	return block(lines)
 }
 
+// dynamic writes a bundle.Field or a bundle.Text.
 func (t *transform) dynamic(value any) option {
-	switch value := value.(type) {
-	case bundle.Field:
-		return t.mapped(value)
-	case bundle.Text:
-		return option{value: t.interpolation(value)}
+	if field, ok := value.(bundle.Field); ok {
+		return t.mapped(field)
 	}
-	return option{value: string(value.(expression))}
+	return option{value: t.interpolation(value.(bundle.Text))}
 }
 
 // read returns a field of the composite, or nothing where a module cannot see it.
@@ -165,7 +154,7 @@ func first(options []option) option {
 	for i, o := range options {
 		elements[i] = o.element()
 	}
-	chosen := option{value: "[" + strings.Join(elements, ", ") + "][0]"}
+	chosen := option{value: list(elements) + "[0]"}
 	if options[len(options)-1].guard != "" {
 		chosen.guard = chosen.value
 	}
