@@ -13,8 +13,8 @@ import (
 	"github.com/cuegate/cuegate/internal/source"
 )
 
-// Marker starts an ignore comment.
-const Marker = "cuegate:ignore"
+// marker starts an ignore comment.
+const marker = "cuegate:ignore"
 
 // Comment is one ignore comment.
 type Comment struct {
@@ -28,17 +28,17 @@ type Comment struct {
 type Comments []*Comment
 
 var (
-	directive = regexp.MustCompile(`^(?://|#)[ \t]*` + Marker + `\b[ \t]*(\S*)[ \t]*(.*)$`)
+	directive = regexp.MustCompile(`^(?://|#)[ \t]*` + marker + `\b[ \t]*(\S*)[ \t]*(.*)$`)
 	// looseComment finds a comment in YAML or a fixture. It skips quoted strings, so that one
 	// that holds the marker is not taken for it.
-	looseComment = regexp.MustCompile(`^(?:[^"]|"(?:[^"\\]|\\.)*")*?((?://|#)[ \t]*` + Marker + `)`)
+	looseComment = regexp.MustCompile(`^(?:[^"]|"(?:[^"\\]|\\.)*")*?((?://|#)[ \t]*` + marker + `)`)
 )
 
 // Scan reads the files. One that cannot be read has no comments.
 func Scan(files ...string) Comments {
 	var found Comments
 	for _, file := range files {
-		if data, _ := source.ReadText(file); bytes.Contains(data, []byte(Marker)) {
+		if data, _ := source.ReadText(file); bytes.Contains(data, []byte(marker)) {
 			found = append(found, scan(file, data)...)
 		}
 	}

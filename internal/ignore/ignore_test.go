@@ -12,7 +12,7 @@ import (
 
 // Among lines that only look like comments, each real one is found, and covers the next line of code.
 func TestCommentsCoverTheirLines(t *testing.T) {
-	const text = Marker + " a/b why not"
+	const text = marker + " a/b why not"
 	for file, form := range map[string]struct {
 		comment string
 		filler  []string
@@ -58,7 +58,7 @@ func TestCommentsCoverTheirLines(t *testing.T) {
 }
 
 func TestOnlyAWholeCommentCovers(t *testing.T) {
-	for _, comment := range []string{Marker, Marker + " a/b", Marker + " a/c why", Marker + "d a/b why", "see " + Marker + " a/b why"} {
+	for _, comment := range []string{marker, marker + " a/b", marker + " a/c why", marker + "d a/b why", "see " + marker + " a/b why"} {
 		if scan("f.cue", fmt.Appendf(nil, "a: 1 // %s\n", comment)).Covering("a/b", source.Line("f.cue", 1)) != nil {
 			t.Errorf("%q covers", comment)
 		}
@@ -66,11 +66,11 @@ func TestOnlyAWholeCommentCovers(t *testing.T) {
 }
 
 func FuzzScan(f *testing.F) {
-	f.Add("// " + Marker + " a/b why\na: \"\"\"\n\t# " + Marker + "\n\t\"\"\" // " + Marker + " c/d\n")
+	f.Add("// " + marker + " a/b why\na: \"\"\"\n\t# " + marker + "\n\t\"\"\" // " + marker + " c/d\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		lines := strings.Split(text, "\n")
 		for _, c := range append(scan("f.cue", []byte(text)), scan("f.txtar", []byte(text))...) {
-			if !strings.Contains(lines[c.Place.Line-1][c.Place.Column-1:], Marker) || c.Target > len(lines) || c.Target != 0 && c.Target < c.Place.Line {
+			if !strings.Contains(lines[c.Place.Line-1][c.Place.Column-1:], marker) || c.Target > len(lines) || c.Target != 0 && c.Target < c.Place.Line {
 				t.Fatalf("%+v", c)
 			}
 		}
