@@ -11,6 +11,7 @@ import (
 
 	"github.com/cuegate/cuegate/e2e/harness"
 	"github.com/cuegate/cuegate/function"
+	"github.com/cuegate/cuegate/internal/functionimage"
 	"github.com/cuegate/cuegate/internal/registrytest"
 	"github.com/cuegate/cuegate/internal/xpkg"
 )
@@ -35,7 +36,7 @@ func TestFunctionAsAPackage(t *testing.T) {
 		return ref.Name()
 	}
 
-	crd, err := yaml.YAMLToJSON(function.InputCRD())
+	crd, err := yaml.YAMLToJSON([]byte(functionimage.InputCRD))
 	check(err)
 	push("team/function:v1.0.0", xpkg.Meta{Kind: xpkg.KindFunction, Name: "function"}, json.RawMessage(crd))
 	module := x.probe(t, "packaged", "Namespaced", `out: {input: _, resources: config: {ready: "Ready", object: {apiVersion: "v1", kind: "ConfigMap"}}}`)
@@ -51,6 +52,6 @@ func TestFunctionAsAPackage(t *testing.T) {
 	cmd := exec.Command(harness.Binary(t, "cuegate-function"))
 	cmd.Env = []string{"CUE_REGISTRY=" + x.registry.CUERegistry()}
 	x.Route(t, "team-function", x.StartFunction(t, cmd))
-	x.Apply(t, string(function.InputCRD())) // Crossplane reads it, but never sends it to the API server
+	x.Apply(t, functionimage.InputCRD) // Crossplane reads it, but never sends it to the API server
 	x.AwaitReady(t, x.Apply(t, `{apiVersion: packaged.example.com/v1, kind: XProbe, metadata: {name: demo}, spec: {}}`)[0])
 }

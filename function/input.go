@@ -1,7 +1,5 @@
 package function
 
-import _ "embed"
-
 // The type of a pipeline step's input. It is cuefn's, so that existing Compositions work.
 const (
 	InputAPIVersion = "cuefn.meigma.io/v1beta1"
@@ -20,9 +18,3 @@ type Input struct {
 	// If it is set, it must list exactly those of cue.mod/module.cue.
 	DependencyDigests map[string]string `json:"dependencyDigests,omitempty"`
 }
-
-//go:embed input.crd.yaml
-var inputCRD string
-
-// InputCRD returns the CustomResourceDefinition of Input as YAML, for a Function package.
-func InputCRD() []byte { return []byte(inputCRD) }

@@ -1,10 +1,7 @@
 package function_test
 
 import (
-	"encoding/json"
-	"maps"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -15,7 +12,6 @@ import (
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/function"
-	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/functiontest"
 	"github.com/cuegate/cuegate/internal/source"
 )
@@ -148,22 +144,5 @@ out: {
 	released := respond(t, transform, `observed: {resources: {operator: {resource: {kind: ConfigMap}}}}`).Desired
 	if released.Resources["widget"] == nil || released.GetComposite().GetReady() != fnv1.Ready_READY_UNSPECIFIED {
 		t.Errorf("once it exists: %v", released)
-	}
-}
-
-func TestTheCRDHasTheFieldsOfInput(t *testing.T) {
-	var crd any
-	if err := json.Unmarshal(toJSON(t, string(function.InputCRD())), &crd); err != nil {
-		t.Fatal(err)
-	}
-	version, _ := fieldpath.New("spec", "versions").Index(0).Get(crd)
-	properties, _ := fieldpath.New("schema", "openAPIV3Schema", "properties").Get(version)
-	fields := functiontest.Struct(function.Input{ExpectedDigest: "a", DependencyDigests: map[string]string{"a": "b"}}).AsMap()
-	fields["metadata"] = nil
-	if diff := cmp.Diff(slices.Sorted(maps.Keys(fields)), slices.Sorted(maps.Keys(properties.(map[string]any)))); diff != "" {
-		t.Error(diff)
-	}
-	if apiVersion := fieldpath.Text(crd, "spec", "group") + "/" + fieldpath.Text(version, "name"); apiVersion != function.InputAPIVersion {
-		t.Errorf("the CRD serves %s", apiVersion)
 	}
 }

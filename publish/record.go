@@ -14,12 +14,13 @@ import (
 // RecordType is the artifact type of a record's manifest, and the media type of its one layer.
 const RecordType = "application/vnd.cuegate.release.v1+json"
 
-// RecordVersion is the version of the format. Fields may be added within a version.
-const RecordVersion = 1
+// recordVersion is the version of the format. Fields may be added within a version.
+const recordVersion = 1
 
 // Record says what one release is made of. It holds no time, so publishing again gives the same bytes.
 // The release of a ServiceBundle has no module and no function.
 type Record struct {
+	// Version is that of the format, which is 1.
 	Version       int      `json:"version"`
 	Module        Module   `json:"module,omitzero"`
 	Function      Artifact `json:"function,omitzero"`
@@ -73,22 +74,16 @@ type Source struct {
 	Builder string `json:"builder,omitempty"`
 }
 
-// JSON returns the record as it is stored.
-func (r Record) JSON() ([]byte, error) {
-	data, err := json.MarshalIndent(r, "", "  ")
-	return append(data, '\n'), err
-}
-
 // ParseRecord reads a stored record.
 func ParseRecord(data []byte) (Record, error) {
 	var r Record
 	err := json.Unmarshal(data, &r)
 	switch {
-	case r.Version > RecordVersion:
-		return Record{}, fmt.Errorf("the release record has version %d, and this cuegate reads only %d: upgrade it", r.Version, RecordVersion)
+	case r.Version > recordVersion:
+		return Record{}, fmt.Errorf("the release record has version %d, and this cuegate reads only %d: upgrade it", r.Version, recordVersion)
 	case err != nil:
 		return Record{}, fmt.Errorf("the release record is malformed: %w", err)
-	case r.Version != RecordVersion:
+	case r.Version != recordVersion:
 		return Record{}, errors.New("the release record has no version")
 	}
 	artifacts := []Artifact{r.Configuration}

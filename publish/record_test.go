@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"encoding/json"
 	"os"
 	"strings"
 	"testing"
@@ -27,8 +28,8 @@ func TestVersion1StillOpens(t *testing.T) {
 	if got := record.Module.Dependencies[0].Pinned(); got != "registry.example/libraries/example.com/words@sha256:"+strings.Repeat("2", 64) {
 		t.Errorf("the dependency is %s", got)
 	}
-	written, err := record.JSON()
-	if diff := cmp.Diff(stored, string(written)); err != nil || diff != "" {
+	written, err := json.MarshalIndent(record, "", "  ")
+	if diff := cmp.Diff(stored, string(written)+"\n"); err != nil || diff != "" {
 		t.Errorf("it is no longer written as it was: %v\n%s", err, diff)
 	}
 	if _, err := ParseRecord([]byte(strings.Replace(stored, `"source"`, `"later": true, "source"`, 1))); err != nil {
@@ -72,7 +73,7 @@ func FuzzParseRecord(f *testing.F) {
 		if err != nil {
 			return
 		}
-		written, err := record.JSON()
+		written, err := json.Marshal(record)
 		if err == nil {
 			_, err = ParseRecord(written)
 		}

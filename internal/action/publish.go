@@ -96,7 +96,7 @@ func artifactsOf(record publish.Record) []namedArtifact {
 
 // recordRelease sets the outputs, fills the GitHub release, and returns the notes for the summary.
 func (j *job) recordRelease(ctx context.Context, tag string, outcome *releasing.Outcome) (string, error) {
-	record, err := outcome.Record.JSON()
+	record, err := outcome.RecordJSON()
 	if err != nil {
 		return "", err
 	}

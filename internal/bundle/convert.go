@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stdlib"
 	"github.com/cuegate/cuegate/internal/xpkg"
@@ -113,7 +114,7 @@ func (c *Conversion) loadStdlib(ctx context.Context, stdlibs *stdlib.Loader, opt
 				c.blameStdlib(UnknownField, unknown)
 			}
 		}
-	case stdlib.Unavailable(err):
+	case oci.CannotTell(err):
 		c.Unavailable = err
 	case inFile && filepath.IsAbs(location):
 		c.problems.add(BadStdlib, placed.Place, "%s", placed.Message)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/stdlib"
 )
 
 const exampleBundle = "../../examples/postgresql"
@@ -69,7 +68,7 @@ func (b bundleCopy) pushStdlib(registry *registrytest.Registry, path string) {
 		}
 		data, err := fs.ReadFile(folder, name)
 		artifact.Files = append(artifact.Files, oci.File{
-			MediaType: "application/vnd.oci.image.layer.v1.tar", Data: data, Annotations: map[string]string{stdlib.TitleAnnotation: name},
+			MediaType: "application/vnd.oci.image.layer.v1.tar", Data: data, Annotations: map[string]string{"org.opencontainers.image.title": name},
 		})
 		return err
 	}))

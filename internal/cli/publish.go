@@ -95,7 +95,7 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	result, aside := outcome.Manifests, []byte(nil)
 	switch {
 	case f.format == "json":
-		if result, err = outcome.Record.JSON(); err != nil {
+		if result, err = outcome.RecordJSON(); err != nil {
 			return err
 		}
 		aside = outcome.Manifests

@@ -21,6 +21,8 @@ const (
 	// maxSize bounds a module both packed and unpacked.
 	maxSize           = 128 << 20
 	maxModuleFileSize = 256 << 10
+	// maxPathWork bounds the sum of each path's length times its depth. CUE's check keeps every parent of every path.
+	maxPathWork = 32 << 20
 )
 
 const moduleFile = "cue.mod/module.cue"
@@ -31,26 +33,38 @@ type archive map[string]*zip.File
 
 var errTooLarge = fmt.Errorf("the module is larger than the limit of %d MiB", maxSize>>20)
 
+// CheckArchive returns why the function would refuse a module's zip, or nil.
+func CheckArchive(version module.Version, data []byte) error {
+	_, err := openArchive(version, data)
+	return err
+}
+
 func openArchive(version module.Version, data []byte) (archive, error) {
-	// CheckZip refuses paths that leave the folder, names that collide and sizes past the limit.
-	reader, _, _, err := modzip.CheckZip(version, bytes.NewReader(data), int64(len(data)))
+	// Entries are counted by their signature, since a reader would hold all of them first.
+	if bytes.Count(data, []byte("PK\x01\x02")) > maxFiles {
+		return nil, fmt.Errorf("the module has more than the limit of %d files", maxFiles)
+	}
+	reader, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, fmt.Errorf("the archive is not a valid CUE module: %w", err)
 	}
-	if len(reader.File) > maxFiles {
-		return nil, fmt.Errorf("the archive has %d files, and the limit is %d", len(reader.File), maxFiles)
-	}
-	files, size := archive{}, uint64(0)
+	files, room, pathWork := archive{}, uint64(maxSize), 0
 	for _, file := range reader.File {
-		if file.Name == moduleFile && file.UncompressedSize64 > maxModuleFileSize {
+		pathWork += len(file.Name) * strings.Count(file.Name, "/")
+		switch {
+		case pathWork > maxPathWork:
+			return nil, errors.New("the module's folders are too deep")
+		case len(data) > maxSize, file.UncompressedSize64 > room:
+			return nil, errTooLarge
+		case file.Name == moduleFile && file.UncompressedSize64 > maxModuleFileSize:
 			return nil, fmt.Errorf("%s is larger than the limit of %d KiB", moduleFile, maxModuleFileSize>>10)
-		}
-		if !strings.HasSuffix(file.Name, "/") {
-			files[file.Name], size = file, size+file.UncompressedSize64
+		case !strings.HasSuffix(file.Name, "/"):
+			files[file.Name], room = file, room-file.UncompressedSize64
 		}
 	}
-	if size > maxSize {
-		return nil, errTooLarge
+	// CheckZip refuses names that collide, and paths that leave the folder on any system.
+	if _, _, _, err := modzip.CheckZip(version, bytes.NewReader(data), int64(len(data))); err != nil {
+		return nil, fmt.Errorf("the archive is not a valid CUE module: %w", err)
 	}
 	return files, nil
 }

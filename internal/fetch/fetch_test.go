@@ -1,9 +1,10 @@
 package fetch_test
 
 import (
-	"archive/zip"
 	"bytes"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +13,6 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/load"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cuegate/cuegate/internal/fetch"
@@ -59,7 +59,7 @@ func TestRegistryServesPrivateDependenciesThenTheCache(t *testing.T) {
 	}
 	for _, o := range []fetch.Options{{CUERegistry: registry.CUERegistry()}, {CUERegistry: registry.CUERegistry(), Offline: true}, {CUERegistry: "none"}} {
 		o.CacheDir = cache
-		instance := load.Instances(nil, &load.Config{Dir: dir, Registry: must(fetch.Registry(o))})[0]
+		instance := load.Instances(nil, &load.Config{Dir: dir, Registry: fetch.Registry(o)})[0]
 		if got, err := cuecontext.New().BuildInstance(instance).LookupPath(cue.ParsePath("value")).Int64(); got != 7 {
 			t.Errorf("%+v: got %d, %v", o, got, err)
 		}
@@ -71,7 +71,7 @@ func TestRegistryErrorsHaveKinds(t *testing.T) {
 	version := must(fetch.ParseRef("example.com/lib@v0.1.0"))
 	expect := func(o fetch.Options, want error) {
 		t.Helper()
-		if _, err := must(fetch.Registry(o)).Fetch(t.Context(), version); !errors.Is(err, want) {
+		if _, err := fetch.Registry(o).Fetch(t.Context(), version); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}
@@ -126,40 +126,26 @@ func TestADamagedFolderIsRepaired(t *testing.T) {
 	}
 }
 
-func TestBadArchivesAreRefused(t *testing.T) {
-	for _, c := range []struct {
-		name string
-		// size is what the archive claims for the file, which is empty.
-		size uint64
-		want string
-	}{
-		{"../outside.cue", 0, "not a valid CUE module"},
-		{"/absolute.cue", 0, "not a valid CUE module"},
-		{"CUE.MOD/module.cue", 0, "not a valid CUE module"},
-		{"huge.cue", 129 << 20, "larger than the limit of 128 MiB"},
-		{"cue.mod/module.cue", 1 << 20, "larger than the limit of 256 KiB"},
-		{"fine.cue", 0, "another module"},
-	} {
-		name, want := c.name, c.want
-		var archive bytes.Buffer
-		writer := zip.NewWriter(&archive)
-		if name != "cue.mod/module.cue" {
-			must(must(writer.Create("cue.mod/module.cue")).Write([]byte(libModule)))
+func TestProcessesShareACache(t *testing.T) {
+	const ref = "example.com/lib@v0.1.0"
+	if host, cache, ok := registrytest.Racer(); ok {
+		o := fetch.Options{CUERegistry: host + "+insecure", CacheDir: cache}
+		root := must(fetch.New(o).Root(t.Context(), ref))
+		dependency := must(fetch.Registry(o).Fetch(t.Context(), root.Version))
+		for _, files := range []fs.FS{os.DirFS(root.Dir), must(fs.Sub(dependency.FS, dependency.Dir))} {
+			if found := must(fs.Glob(files, "*.cue")); len(found) != 200 {
+				t.Errorf("the folder has %d files", len(found))
+			}
 		}
-		must(writer.CreateRaw(&zip.FileHeader{Name: name, UncompressedSize64: c.size}))
-		if err := writer.Close(); err != nil {
-			t.Fatal(err)
-		}
-		registry := registrytest.New(t, registrytest.Options{})
-		image := must(oci.Artifact{Type: fetch.MediaType, Files: []oci.File{{Data: archive.Bytes()}, {Data: []byte(libModule)}}}.Image())
-		if err := remote.Write(registry.Ref(t, "example.com/app:v0.1.0"), image, registry.Direct()...); err != nil {
-			t.Fatal(err)
-		}
-		_, err := fetch.New(options(registry, t.TempDir())).Root(t.Context(), "example.com/app@v0.1.0")
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", name, err, want)
-		}
+		return
 	}
+	files := lib("1")
+	for i := range 199 {
+		files[fmt.Sprintf("%d.cue", i)] = "package lib"
+	}
+	registry := registrytest.New(t, registrytest.Options{})
+	registry.PushFiles(t, files, "v0.1.0")
+	registry.Race(t, registrytest.CacheDir(t))
 }
 
 func TestEmbeddedModulesNeedNoRegistryAndNoCache(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 )
 
 // Registry returns the source of a local module's dependencies: CUE's own cache, then the registry that
-// CUE_REGISTRY names. It reads no setting and no folder until a dependency is asked for, so the error is always nil today.
-func Registry(options Options) (modconfig.Registry, error) {
+// CUE_REGISTRY names. It reads no setting and no folder until a dependency is asked for.
+func Registry(options Options) modconfig.Registry {
 	f := New(options)
 	return &dependencies{fetcher: f, cache: sync.OnceValues(func() (*modcache.Cache, error) {
 		store, err := f.client.Cache()
@@ -28,7 +28,7 @@ func Registry(options Options) (modconfig.Registry, error) {
 		}
 		resolver := &hosts{fetcher: f, clients: map[string]ociregistry.Interface{}}
 		return modcache.New(modregistry.NewClientWithResolver(resolver), filepath.Dir(string(store)))
-	})}, nil
+	})}
 }
 
 type dependencies struct {

@@ -10,14 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"cuelang.org/go/mod/module"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/cuegate/cuegate/internal/fetch"
 	"github.com/cuegate/cuegate/internal/xpkg"
 )
-
-// maxEmbedded bounds what Unembed writes.
-const maxEmbedded = 2 << 30
 
 func embed(image v1.Image, modules []*fetch.Module) (v1.Image, error) {
 	if len(modules) == 0 {
@@ -53,26 +51,13 @@ func Unembed(image v1.Image, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	content, err := layer.Uncompressed()
-	if err != nil {
-		return "", err
-	}
-	defer content.Close()
-	for archive := tar.NewReader(io.LimitReader(content, maxEmbedded)); ; {
-		header, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return filepath.Join(dir, fetch.EmbeddedDir), nil
-		case err != nil:
-			return "", err
-		case !filepath.IsLocal(header.Name):
-			return "", fmt.Errorf("the embedded file %q lies outside the image", header.Name)
-		case header.Typeflag == tar.TypeReg:
-			if err := write(filepath.Join(dir, header.Name), archive); err != nil {
-				return "", err
-			}
+	return filepath.Join(dir, fetch.EmbeddedDir), xpkg.Walk(layer, func(header *tar.Header, content io.Reader) error {
+		// These are modules' files, and CUE's rule for those holds on every system.
+		if err := module.CheckFilePath(header.Name); err != nil {
+			return fmt.Errorf("an embedded file: %w", err)
 		}
-	}
+		return write(filepath.Join(dir, filepath.FromSlash(header.Name)), content)
+	})
 }
 
 func write(path string, content io.Reader) error {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/crypto/x509roots/fallback/bundle"
 
 	"github.com/cuegate/cuegate/internal/fetch"
+	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/xpkg"
 )
 
@@ -24,12 +25,6 @@ const (
 	// embeddedAnnotation marks the layer of embedded modules.
 	embeddedAnnotation = "cuegate.dev/embedded"
 )
-
-// Package is an image, or an index of images.
-type Package interface {
-	RawManifest() ([]byte, error)
-	Digest() (v1.Hash, error)
-}
 
 // Options say what goes into the package, beside the program.
 type Options struct {
@@ -127,7 +122,7 @@ func Packages(runtimes []v1.Image, options Options) ([]v1.Image, error) {
 
 // Index joins the packages of several architectures. Crossplane reads linux/amd64 from an index and fails
 // without it, so a single package of another architecture stays as it is.
-func Index(images []v1.Image, annotations map[string]string) (Package, error) {
+func Index(images []v1.Image, annotations map[string]string) (oci.Content, error) {
 	index := mutate.IndexMediaType(empty.Index, types.OCIImageIndex)
 	var platforms []string
 	for _, image := range images {

@@ -5,7 +5,10 @@ import (
 	"crypto/x509"
 	"debug/elf"
 	"io"
+	"maps"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +17,10 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/layout"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
 
+	"github.com/cuegate/cuegate/function"
 	"github.com/cuegate/cuegate/internal/releasetest"
 	"github.com/cuegate/cuegate/internal/xpkg"
 )
@@ -101,5 +107,24 @@ func TestBeside(t *testing.T) {
 	}
 	if _, err := Beside(t.TempDir()); err == nil || !strings.Contains(err.Error(), "--function-ref") {
 		t.Errorf("with no binary: %v", err)
+	}
+}
+
+func TestTheCRDHasTheFieldsOfInput(t *testing.T) {
+	var crd apiextensionsv1.CustomResourceDefinition
+	if err := yaml.UnmarshalStrict([]byte(InputCRD), &crd); err != nil {
+		t.Fatal(err)
+	}
+	want := []string{"metadata"}
+	for field := range reflect.TypeFor[function.Input]().Fields() {
+		want = append(want, strings.TrimSuffix(field.Tag.Get("json"), ",omitempty"))
+	}
+	slices.Sort(want)
+	version := crd.Spec.Versions[0]
+	if diff := cmp.Diff(want, slices.Sorted(maps.Keys(version.Schema.OpenAPIV3Schema.Properties))); diff != "" {
+		t.Error(diff)
+	}
+	if apiVersion := crd.Spec.Group + "/" + version.Name; apiVersion != function.InputAPIVersion {
+		t.Errorf("the CRD serves %s", apiVersion)
 	}
 }

@@ -1,6 +1,7 @@
 package functionimage
 
 import (
+	_ "embed"
 	"errors"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -9,6 +10,11 @@ import (
 	"github.com/cuegate/cuegate/function"
 	"github.com/cuegate/cuegate/internal/xpkg"
 )
+
+// InputCRD is the CustomResourceDefinition of function.Input, as YAML.
+//
+//go:embed input.crd.yaml
+var InputCRD string
 
 // InputGroup returns an API group that only the Function of this name uses.
 //
@@ -22,7 +28,7 @@ func (o Options) stream() (xpkg.Stream, error) {
 		return nil, err
 	}
 	var crd apiextensionsv1.CustomResourceDefinition
-	if err := yaml.Unmarshal(function.InputCRD(), &crd); err != nil {
+	if err := yaml.Unmarshal([]byte(InputCRD), &crd); err != nil {
 		return nil, err
 	}
 	if o.InputGroup != "" {

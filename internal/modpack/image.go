@@ -1,13 +1,9 @@
 package modpack
 
 import (
-	"fmt"
 	"io/fs"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/partial"
-	"github.com/google/go-containerregistry/pkg/v1/static"
-	"github.com/google/go-containerregistry/pkg/v1/types"
 
 	"github.com/cuegate/cuegate/internal/fetch"
 	"github.com/cuegate/cuegate/internal/oci"
@@ -23,27 +19,7 @@ func Image(m *fetch.Module) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return partial.CompressedToImage(image{manifest: m.Manifest, layers: map[v1.Hash]v1.Layer{
-		oci.Sum(m.Zip):       static.NewLayer(m.Zip, zipType),
-		oci.Sum(declaration): static.NewLayer(declaration, moduleFileType),
-	}})
-}
-
-type image struct {
-	manifest []byte
-	layers   map[v1.Hash]v1.Layer
-}
-
-func (i image) RawManifest() ([]byte, error)      { return i.manifest, nil }
-func (image) RawConfigFile() ([]byte, error)      { return []byte(emptyConfig), nil }
-func (image) MediaType() (types.MediaType, error) { return types.OCIManifestSchema1, nil }
-
-func (i image) LayerByDigest(digest v1.Hash) (partial.CompressedLayer, error) {
-	layer, ok := i.layers[digest]
-	if !ok {
-		return nil, fmt.Errorf("the module has no layer %s", digest)
-	}
-	return layer, nil
+	return oci.NewImage(m.Manifest, []byte(emptyConfig), m.Zip, declaration)
 }
 
 // Digests returns the digest of each of a module's files, by its path.

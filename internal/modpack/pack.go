@@ -101,6 +101,9 @@ func (f *Folder) Pack(ctx context.Context, scratch string, options Options) (*fe
 	if err := modzip.Create(&archive, f.Version, files, onDisk{}); err != nil { //nolint:staticcheck // it has no successor, and gives cue's own digest
 		return nil, f.fault(".", "%v", err)
 	}
+	if err := fetch.CheckArchive(f.Version, archive.Bytes()); err != nil {
+		return nil, f.fault(".", "the function could not load it: %v", err)
+	}
 	m := &fetch.Module{Version: f.Version, Zip: archive.Bytes(), Dir: scratch, File: f.file}
 	packed, err := contents(m)
 	if err != nil {

@@ -162,3 +162,12 @@ func TestTidy(t *testing.T) {
 		})
 	}
 }
+
+func TestAModuleThatTheFunctionWouldRefuse(t *testing.T) {
+	dir := releasetest.Write(t, releasetest.Greeter.With(files{"zeros": ""}))
+	if err := os.Truncate(filepath.Join(dir, "zeros"), 128<<20); err != nil {
+		t.Fatal(err)
+	}
+	_, err := pack(t, dir, nil)
+	wantError(t, err, "limit of 128 MiB")
+}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
@@ -34,11 +33,10 @@ type File struct {
 
 // Image returns the artifact as a value to push. Equal artifacts give equal digests.
 func (a Artifact) Image() (v1.Image, error) {
-	blobs := map[v1.Hash][]byte{}
+	var blobs [][]byte
 	describe := func(file File) v1.Descriptor {
-		digest := Sum(file.Data)
-		blobs[digest] = file.Data
-		return v1.Descriptor{MediaType: types.MediaType(file.MediaType), Size: int64(len(file.Data)), Digest: digest, Annotations: file.Annotations}
+		blobs = append(blobs, file.Data)
+		return v1.Descriptor{MediaType: types.MediaType(file.MediaType), Size: int64(len(file.Data)), Digest: Sum(file.Data), Annotations: file.Annotations}
 	}
 	manifest := &v1.Manifest{
 		SchemaVersion: 2,
@@ -55,8 +53,7 @@ func (a Artifact) Image() (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	read := func(blob v1.Descriptor) ([]byte, error) { return blobs[blob.Digest], nil }
-	return partial.CompressedToImage(image{raw: raw, manifest: manifest, read: read})
+	return NewImage(raw, blobs...)
 }
 
 // Artifact reads an artifact through the cache, and returns its digest too.

@@ -10,7 +10,6 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
-	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
 // Resolve returns the digest of a reference. A tag is looked up once and then
@@ -64,8 +63,8 @@ func (c *Client) Manifest(ctx context.Context, ref name.Digest) ([]byte, error) 
 // Blob returns the verified bytes of a layer or a config, as they are stored.
 func (c *Client) Blob(ctx context.Context, repo name.Repository, blob v1.Descriptor) ([]byte, error) {
 	ref := repo.Digest(blob.Digest.String())
-	if blob.Size > MaxBlobSize {
-		return nil, Classify(ref.String(), tooLarge(MaxBlobSize))
+	if blob.Size > maxBlobSize {
+		return nil, Classify(ref.String(), tooLarge(maxBlobSize))
 	}
 	return c.cached(ref, func() ([]byte, error) {
 		data, err := c.download(ctx, ref, blob.Size)
@@ -137,44 +136,4 @@ func (c *Client) Image(ctx context.Context, ref name.Reference) (v1.Image, error
 	}
 	read := func(blob v1.Descriptor) ([]byte, error) { return c.Blob(ctx, ref.Context(), blob) }
 	return partial.CompressedToImage(image{raw: raw, manifest: manifest, read: read})
-}
-
-// image is a manifest and a way to read its blobs.
-type image struct {
-	raw      []byte
-	manifest *v1.Manifest
-	read     func(v1.Descriptor) ([]byte, error)
-}
-
-func (i image) RawManifest() ([]byte, error)   { return i.raw, nil }
-func (i image) RawConfigFile() ([]byte, error) { return i.read(i.manifest.Config) }
-
-func (i image) MediaType() (types.MediaType, error) {
-	if i.manifest.MediaType == "" {
-		return types.OCIManifestSchema1, nil
-	}
-	return i.manifest.MediaType, nil
-}
-
-func (i image) LayerByDigest(digest v1.Hash) (partial.CompressedLayer, error) {
-	for _, blob := range append([]v1.Descriptor{i.manifest.Config}, i.manifest.Layers...) {
-		if blob.Digest == digest {
-			return layer{blob, i.read}, nil
-		}
-	}
-	return nil, fmt.Errorf("the image has no layer %s", digest)
-}
-
-type layer struct {
-	blob v1.Descriptor
-	read func(v1.Descriptor) ([]byte, error)
-}
-
-func (l layer) Digest() (v1.Hash, error)            { return l.blob.Digest, nil }
-func (l layer) Size() (int64, error)                { return l.blob.Size, nil }
-func (l layer) MediaType() (types.MediaType, error) { return l.blob.MediaType, nil }
-
-func (l layer) Compressed() (io.ReadCloser, error) {
-	data, err := l.read(l.blob)
-	return io.NopCloser(bytes.NewReader(data)), err
 }

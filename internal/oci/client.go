@@ -115,13 +115,47 @@ func (c *Client) Digest(ctx context.Context, ref name.Reference) (v1.Hash, error
 	return descriptor.Digest, nil
 }
 
-// Tags asks the registry for a repository's tags.
+// Tags asks the registry for a repository's tags. All pages together count as one reply.
 func (c *Client) Tags(ctx context.Context, repo name.Repository) ([]string, error) {
-	tags, err := remote.List(repo, c.Remote(ctx)...)
+	tags, err := c.listTags(ctx, repo)
 	return tags, Classify(repo.String(), err)
 }
 
+func (c *Client) listTags(ctx context.Context, repo name.Repository) ([]string, error) {
+	puller, err := remote.NewPuller(c.Remote(ctx)...)
+	if err != nil {
+		return nil, err
+	}
+	pages, err := puller.Lister(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	// With these costs, empty pages and empty tags come to an end too.
+	const pageCost, tagCost = 8 << 10, 16
+	var tags []string
+	for size := 0; pages.HasNext(); size += pageCost {
+		page, err := pages.Next(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, tag := range page.Tags {
+			size += len(tag) + tagCost
+		}
+		if size > maxReplySize {
+			return nil, tooLarge(maxReplySize)
+		}
+		tags = append(tags, page.Tags...)
+	}
+	return tags, nil
+}
+
+// Content is an image, or an index of images.
+type Content interface {
+	RawManifest() ([]byte, error)
+	Digest() (v1.Hash, error)
+}
+
 // Push writes an image or an index with all that it holds. It moves the tag if that exists.
-func (c *Client) Push(ctx context.Context, ref name.Reference, artifact remote.Taggable) error {
-	return Classify(ref.String(), remote.Push(ref, artifact, c.Remote(ctx)...))
+func (c *Client) Push(ctx context.Context, ref name.Reference, content Content) error {
+	return Classify(ref.String(), remote.Push(ref, content, c.Remote(ctx)...))
 }

@@ -59,7 +59,7 @@ func (c *credentials) EntryForRegistry(host string) (ociauth.ConfigEntry, error)
 	}
 	entry, err := c.find(host)
 	if err != nil {
-		return entry, fmt.Errorf("cannot read the credentials for %s: %w", host, err)
+		return entry, fmt.Errorf("%w for %s: %w", errCredentials, host, err)
 	}
 	c.known[host] = knownEntry{entry, time.Now()}
 	return entry, nil

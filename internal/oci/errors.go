@@ -26,7 +26,17 @@ var (
 	ErrOffline = errors.New("not in the cache, and --offline forbids asking the registry")
 	// ErrTooLarge is a reply past a size limit.
 	ErrTooLarge = errors.New("the registry's reply is too large")
+
+	// Trouble on this machine.
+	errCredentials = errors.New("cannot read the credentials")
+	errCache       = errors.New("cannot write to the cache (set CUE_CACHE_DIR or --cache-dir to a writable folder)")
 )
+
+// CannotTell reports whether an error says nothing of what the registry holds.
+func CannotTell(err error) bool {
+	kinds := []error{ErrDenied, ErrUnreachable, ErrOffline, errCredentials, errCache, context.Canceled, context.DeadlineExceeded}
+	return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
+}
 
 // Classify names the subject of a failed registry call, and marks the error with its kind. Nil stays nil.
 func Classify(subject string, err error) error {

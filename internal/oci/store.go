@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -100,8 +101,13 @@ func (s Store) Record(name string, digest v1.Hash) error {
 }
 
 func (s Store) write(inside string, data []byte) error {
-	if err := source.WriteFile(s.Path(inside), data); err != nil {
-		return fmt.Errorf("cannot write to the cache (set CUE_CACHE_DIR or --cache-dir to a writable folder): %w", err)
+	err := source.WriteFile(s.Path(inside), data)
+	if err == nil {
+		return nil
 	}
-	return nil
+	// Windows does not replace a file that is open, as it is when another process has just written the same.
+	if there, readErr := os.ReadFile(s.Path(inside)); readErr == nil && bytes.Equal(there, data) {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", errCache, err)
 }

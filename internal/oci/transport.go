@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"strings"
+	"path"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// MaxBlobSize bounds a layer. It is just above CUE's limit for a module.
-	MaxBlobSize = 512 << 20
+	// maxBlobSize bounds a layer. It is just above CUE's limit for a module.
+	maxBlobSize = 512 << 20
 	// maxReplySize bounds every other reply: manifests, lists and tokens.
 	maxReplySize = 16 << 20
 )
@@ -102,8 +102,9 @@ func firstRequest(req *http.Request) *http.Request {
 }
 
 func replyLimit(req *http.Request) int64 {
-	if strings.Contains(firstRequest(req).URL.Path, "/blobs/") {
-		return MaxBlobSize
+	// A repository's name may hold "blobs" too, but is never the last part but one.
+	if path.Base(path.Dir(firstRequest(req).URL.Path)) == "blobs" {
+		return maxBlobSize
 	}
 	return maxReplySize
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/mutate"
 
 	"github.com/cuegate/cuegate/internal/modpack"
 	"github.com/cuegate/cuegate/internal/oci"
@@ -92,24 +91,22 @@ func partsOf(image v1.Image) (parts, error) {
 	for key, value := range config.Config.Labels {
 		found["label "+key] = oci.Sum([]byte(value))
 	}
-	files := mutate.Extract(image)
-	defer files.Close()
-	for archive := tar.NewReader(files); ; {
-		header, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return found, nil
-		case err != nil:
-			return nil, err
-		case header.Name == xpkg.StreamFile:
-			err = addDocuments(found, image)
-		case header.Typeflag == tar.TypeReg:
-			found[header.Name], _, err = v1.SHA256(archive)
-		}
+	layers, err := image.Layers()
+	if err != nil {
+		return nil, err
+	}
+	for _, layer := range layers {
+		err := xpkg.Walk(layer, func(header *tar.Header, content io.Reader) (err error) {
+			if header.Name != xpkg.StreamFile {
+				found[header.Name], _, err = v1.SHA256(content)
+			}
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
 	}
+	return found, addDocuments(found, image)
 }
 
 func addDocuments(found parts, image v1.Image) error {

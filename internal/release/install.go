@@ -113,9 +113,22 @@ func (i installation) remarks(pullSecret string) []string {
 	return remarks
 }
 
-func (i installation) runtimeConfig(pullSecret string) map[string]any {
+// runtimeSpec is the spec of a DeploymentRuntimeConfig.
+type runtimeSpec struct {
+	DeploymentTemplate struct {
+		Spec struct {
+			// Selector is required here, and filled in by Crossplane.
+			Selector struct{} `json:"selector"`
+			Template struct {
+				Spec corev1.PodSpec `json:"spec"`
+			} `json:"template"`
+		} `json:"spec"`
+	} `json:"deploymentTemplate"`
+}
+
+func (i installation) runtimeConfig(pullSecret string) (spec runtimeSpec) {
 	container := corev1.Container{Name: "package-runtime", Env: []corev1.EnvVar{{Name: "CUE_REGISTRY", Value: i.cueRegistry}}}
-	var pod corev1.PodSpec
+	pod := &spec.DeploymentTemplate.Spec.Template.Spec
 	if pullSecret != "" {
 		const volume, folder = "registry-login", "/registry-login"
 		container.Env = append(container.Env, corev1.EnvVar{Name: "DOCKER_CONFIG", Value: folder})
@@ -125,8 +138,5 @@ func (i installation) runtimeConfig(pullSecret string) map[string]any {
 		}}}}
 	}
 	pod.Containers = []corev1.Container{container}
-	return map[string]any{"deploymentTemplate": map[string]any{"spec": map[string]any{
-		"selector": struct{}{}, // required here, and filled in by Crossplane
-		"template": map[string]any{"spec": pod},
-	}}}
+	return spec
 }

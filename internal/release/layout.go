@@ -33,9 +33,9 @@ type Layout struct {
 	modules     *fetch.Fetcher
 }
 
-// Prefix tidies the value of --registry into HOST/PREFIX. Repositories are lower case, and a GitHub owner need not be.
+// parsePrefix tidies the value of --registry into HOST/PREFIX. Repositories are lower case, and a GitHub owner need not be.
 // As in CUE_REGISTRY, a final +insecure allows plain HTTP.
-func Prefix(client *oci.Client, registry string) (prefix string, insecure bool, err error) {
+func parsePrefix(client *oci.Client, registry string) (prefix string, insecure bool, err error) {
 	prefix, insecure = strings.CutSuffix(strings.ToLower(registry), insecureSuffix)
 	prefix = strings.TrimSuffix(strings.TrimPrefix(prefix, "oci://"), "/")
 	if _, err := client.Repository(prefix + "/" + SharedFunction); err != nil || strings.Contains(prefix, "//") {
@@ -63,7 +63,7 @@ func (p *Publisher) Layout(version module.Version, registry, configuration strin
 func (p *Publisher) ConfigurationLayout(version module.Version, registry, configuration string) (*Layout, error) {
 	l := &Layout{Version: version}
 	if registry != "" {
-		prefix, insecure, err := Prefix(p.Client, registry)
+		prefix, insecure, err := parsePrefix(p.Client, registry)
 		if err != nil {
 			return nil, err
 		}

@@ -48,7 +48,7 @@ func pull(ctx context.Context, client *oci.Client, ref name.Digest) (platforms, 
 	return images, nil
 }
 
-func imagesOf(built content) (platforms, error) {
+func imagesOf(built oci.Content) (platforms, error) {
 	images := platforms{}
 	if image, ok := built.(v1.Image); ok {
 		return images, images.add(image, nil)

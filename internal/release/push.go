@@ -3,18 +3,11 @@ package release
 import (
 	"context"
 	"errors"
-	"maps"
 
 	"github.com/google/go-containerregistry/pkg/name"
 
-	"github.com/cuegate/cuegate/internal/functionimage"
 	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/publish"
-)
-
-const (
-	recordFile    = "release.json"
-	maxRecordSize = 1 << 20
 )
 
 // Push writes a release, unless one of its tags holds other content. The Configuration is tagged only when all
@@ -58,7 +51,7 @@ func (p *Publisher) Push(ctx context.Context, r *Release) error {
 }
 
 // PushFunction writes a function on its own, unless its tag holds other content.
-func (p *Publisher) PushFunction(ctx context.Context, tag name.Tag, function functionimage.Package, referrers ...oci.Artifact) (publish.Artifact, error) {
+func (p *Publisher) PushFunction(ctx context.Context, tag name.Tag, function oci.Content, referrers ...oci.Artifact) (publish.Artifact, error) {
 	a, err := newArtifact("function", tag, function)
 	if err != nil {
 		return publish.Artifact{}, err
@@ -124,64 +117,4 @@ func (p *Publisher) report(a *artifact, present bool, verb string) {
 		verb = "reused"
 	}
 	p.Progress("%s %s %s (%s)", verb, a.role, a.ref, a.digest)
-}
-
-// keepRecord lets the first record of a release stand when the same content comes from another commit.
-func (p *Publisher) keepRecord(ctx context.Context, r *Release) error {
-	var attached []publish.Record
-	_, err := p.ask(func() (err error) {
-		attached, _, err = records(ctx, p.Client, r.configuration.pinned())
-		return err
-	})
-	for _, record := range attached {
-		if record.Configuration == r.Record.Configuration && record.Function == r.Record.Function && record.Module.Artifact == r.Record.Module.Artifact &&
-			maps.Equal(digests(record.Module.Dependencies), digests(r.Record.Module.Dependencies)) {
-			r.Record = record
-			break
-		}
-	}
-	return err
-}
-
-func recordArtifact(record publish.Record) (oci.Artifact, error) {
-	data, err := record.JSON()
-	file := oci.File{MediaType: publish.RecordType, Data: data, Annotations: map[string]string{"org.opencontainers.image.title": recordFile}}
-	return oci.Artifact{Type: publish.RecordType, Files: []oci.File{file}}, err
-}
-
-// records reads the records that are attached to a manifest. faults says why others could not be read.
-func records(ctx context.Context, client *oci.Client, subject name.Digest) (found []publish.Record, faults []error, err error) {
-	referrers, err := client.Referrers(ctx, subject, publish.RecordType)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, referrer := range referrers {
-		switch record, err := readRecord(ctx, client, subject, referrer.Digest.String()); {
-		case cannotTell(err):
-			return nil, nil, err
-		case err != nil:
-			faults = append(faults, err)
-		default:
-			found = append(found, record)
-		}
-	}
-	return found, faults, nil
-}
-
-func readRecord(ctx context.Context, client *oci.Client, subject name.Digest, digest string) (publish.Record, error) {
-	stored, _, err := client.Artifact(ctx, subject.Context().Digest(digest), maxRecordSize)
-	switch {
-	case err != nil:
-		return publish.Record{}, err
-	case stored.Subject == nil || stored.Subject.Digest.String() != subject.DigestStr():
-		return publish.Record{}, errors.New("a release record that is listed for it belongs to another manifest")
-	case len(stored.Files) != 1:
-		return publish.Record{}, errors.New("a release record does not consist of one file")
-	}
-	return publish.ParseRecord(stored.Files[0].Data)
-}
-
-// cannotTell reports whether an error says nothing of what the registry holds.
-func cannotTell(err error) bool {
-	return errors.Is(err, oci.ErrDenied) || errors.Is(err, oci.ErrUnreachable) || errors.Is(err, oci.ErrOffline) || errors.Is(err, context.Canceled)
 }

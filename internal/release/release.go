@@ -47,18 +47,12 @@ type Release struct {
 // ReusesModule reports whether the module was published before this release was built.
 func (r *Release) ReusesModule() bool { return r.module != nil && r.module.content == nil }
 
-// content is an image or an index.
-type content interface {
-	RawManifest() ([]byte, error)
-	Digest() (v1.Hash, error)
-}
-
 type artifact struct {
 	role   string
 	ref    name.Reference
 	digest v1.Hash
 	// content is nil for an artifact that is published already.
-	content content
+	content oci.Content
 	// referrers are attached to it.
 	referrers []oci.Artifact
 	// remedy is for when the tag holds something else.
@@ -67,7 +61,7 @@ type artifact struct {
 
 const newVersion = "a published version never changes, so publish this as a new one"
 
-func newArtifact(role string, ref name.Reference, content content) (*artifact, error) {
+func newArtifact(role string, ref name.Reference, content oci.Content) (*artifact, error) {
 	digest, err := content.Digest()
 	return &artifact{role: role, ref: ref, digest: digest, content: content, remedy: newVersion}, err
 }
@@ -110,7 +104,7 @@ func (c Configuration) Release() (*Release, error) {
 	}
 	configuration.referrers = c.Referrers
 	return &Release{
-		Record:        publish.Record{Version: publish.RecordVersion, Configuration: configuration.recorded(), Source: c.Source},
+		Record:        publish.Record{Version: recordVersion, Configuration: configuration.recorded(), Source: c.Source},
 		configuration: configuration,
 		install:       installation{configurationName: c.Meta.Name},
 	}, nil
@@ -124,7 +118,7 @@ func (p *Publisher) ask(read func() error) (found bool, err error) {
 	switch err := read(); {
 	case errors.Is(err, oci.ErrAbsent):
 		return false, nil
-	case p.DryRun && (errors.Is(err, oci.ErrUnreachable) || errors.Is(err, oci.ErrDenied) || errors.Is(err, oci.ErrOffline)):
+	case p.DryRun && oci.CannotTell(err) && !errors.Is(err, context.Canceled):
 		p.blind = true
 		p.Progress("notice: this dry run is not compared with what is published: %v", err)
 		return false, nil

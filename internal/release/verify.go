@@ -84,7 +84,7 @@ func (v *verifier) check(subject string, err error) bool {
 	switch {
 	case err == nil:
 		v.verdict.Checks = append(v.verdict.Checks, Check{Subject: subject})
-	case !cannotTell(err):
+	case !oci.CannotTell(err):
 		v.verdict.Checks = append(v.verdict.Checks, Check{Subject: subject, Fault: err.Error()})
 	case v.err == nil:
 		v.err = fmt.Errorf("cannot verify the %s: %w", subject, err)

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -36,7 +38,7 @@ type FunctionOptions struct {
 
 // PublishFunction builds the function's package, and pushes or writes it. A file has no Ref.
 func PublishFunction(ctx context.Context, options FunctionOptions) (publish.Artifact, error) {
-	publisher := NewPublisher(options.Client, options.Log, options.DryRun)
+	publisher := newPublisher(options.Client, options.Log, options.DryRun)
 	var tag name.Tag
 	var err error
 	if options.Output == "" {
@@ -69,7 +71,7 @@ func PublishFunction(ctx context.Context, options FunctionOptions) (publish.Arti
 // runtimes also reports whether each runs our program, and none one that its base brought.
 func (o FunctionOptions) runtimes(ctx context.Context, client *oci.Client) (images []v1.Image, ours bool, err error) {
 	if len(o.Bases) == 0 {
-		binaries, err := Binaries(o.Binaries)
+		binaries, err := readBinaries(o.Binaries)
 		if err != nil {
 			return nil, false, err
 		}
@@ -110,7 +112,7 @@ func (o FunctionOptions) withProgram(image v1.Image) (v1.Image, error) {
 	if err != nil || len(o.Binaries) == 0 && len(file.Config.Entrypoint)+len(file.Config.Cmd) > 0 {
 		return image, err
 	}
-	binaries, err := Binaries(o.Binaries)
+	binaries, err := readBinaries(o.Binaries)
 	if err != nil {
 		return nil, err
 	}
@@ -134,4 +136,22 @@ func (o FunctionOptions) write(images []v1.Image) (publish.Artifact, error) {
 		return publish.Artifact{}, err
 	}
 	return publish.Artifact{Digest: digest.String()}, source.WriteFile(o.Output, file.Bytes())
+}
+
+// readBinaries reads the function's binaries at the paths or, with none, those beside this program.
+func readBinaries(paths []string) ([]functionimage.Binary, error) {
+	if len(paths) > 0 {
+		return functionimage.Read(paths...)
+	}
+	program, err := os.Executable()
+	if err == nil {
+		program, err = filepath.EvalSymlinks(program)
+	}
+	if err == nil {
+		paths, err = functionimage.Beside(filepath.Dir(program))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return functionimage.Read(paths...)
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,7 +17,6 @@ import (
 	"github.com/cuegate/cuegate/internal/config"
 	"github.com/cuegate/cuegate/internal/discover"
 	"github.com/cuegate/cuegate/internal/fetch"
-	"github.com/cuegate/cuegate/internal/functionimage"
 	"github.com/cuegate/cuegate/internal/git"
 	"github.com/cuegate/cuegate/internal/modpack"
 	"github.com/cuegate/cuegate/internal/oci"
@@ -78,6 +76,9 @@ type Outcome struct {
 	Manifests []byte
 }
 
+// RecordJSON returns the record as it is stored.
+func (o *Outcome) RecordJSON() ([]byte, error) { return release.MarshalRecord(o.Record) }
+
 // Refused reports whether an error of Run is a verdict on the release, and not a failure to run.
 func Refused(err error) bool {
 	_, inFile := errors.AsType[*source.Error](err)
@@ -97,13 +98,12 @@ type run struct {
 
 // Run publishes one release. The outcome is never nil.
 func Run(ctx context.Context, options Options) (*Outcome, error) {
-	r := &run{Options: options, publisher: NewPublisher(options.Client, options.Log, options.DryRun)}
+	r := &run{Options: options, publisher: newPublisher(options.Client, options.Log, options.DryRun)}
 	err := r.run(ctx)
 	return &r.outcome, err
 }
 
-// NewPublisher returns a publisher that writes its progress to log.
-func NewPublisher(client oci.Options, log io.Writer, dryRun bool) *release.Publisher {
+func newPublisher(client oci.Options, log io.Writer, dryRun bool) *release.Publisher {
 	return &release.Publisher{Client: oci.New(client), DryRun: dryRun, Progress: func(format string, args ...any) {
 		fmt.Fprintln(log, report.Plain(fmt.Sprintf(format, args...)))
 	}}
@@ -140,8 +140,10 @@ func (r *run) run(ctx context.Context) error {
 	if err := r.gate(ctx, filepath.Join(dir, "cue.mod", "module.cue"), baseDir, check.Hooks{Module: r.takeNotes}); err != nil {
 		return err
 	}
-	if err := r.readBinaries(); err != nil {
-		return err
+	if function := &r.Build.Function; function.Ref == "" {
+		if function.Binaries, err = readBinaries(r.Binaries); err != nil {
+			return err
+		}
 	}
 	built, err := r.publisher.Build(ctx, r.Build)
 	if err != nil {
@@ -251,29 +253,4 @@ func (r *run) compareWithTag(ctx context.Context, dir string) {
 	case r.Build.Source.Dirty:
 		r.publisher.Progress("warning: what is published has changes that git's tag %s does not", r.Build.Source.Tag)
 	}
-}
-
-func (r *run) readBinaries() (err error) {
-	if r.Build.Function.Ref == "" {
-		r.Build.Function.Binaries, err = Binaries(r.Binaries)
-	}
-	return err
-}
-
-// Binaries reads the function's binaries at the paths or, with none, those beside this program.
-func Binaries(paths []string) ([]functionimage.Binary, error) {
-	if len(paths) > 0 {
-		return functionimage.Read(paths...)
-	}
-	program, err := os.Executable()
-	if err == nil {
-		program, err = filepath.EvalSymlinks(program)
-	}
-	if err == nil {
-		paths, err = functionimage.Beside(filepath.Dir(program))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return functionimage.Read(paths...)
 }

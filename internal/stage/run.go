@@ -48,7 +48,7 @@ type Run struct {
 // NewRun returns a run over the tree at root. The dog may be nil.
 func NewRun(ctx context.Context, root string, options Options, dog *watchdog.Dog) *Run {
 	client := oci.New(oci.Options{CacheDir: options.CacheDir, Offline: options.Offline, Refresh: options.Refresh, Logins: options.Logins})
-	registry, _ := fetch.Registry(fetch.Options{CacheDir: options.CacheDir, Client: client})
+	registry := fetch.Registry(fetch.Options{CacheDir: options.CacheDir, Client: client})
 	r := &Run{
 		Ctx: ctx, Options: options, Root: root, OCI: client, Secrets: &secrets.Set{}, dog: dog,
 		registry: registry,

@@ -10,18 +10,16 @@ import (
 	"path/filepath"
 	"strings"
 
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+
 	"github.com/cuegate/cuegate/internal/memo"
 	"github.com/cuegate/cuegate/internal/oci"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/yamlfile"
 )
 
-const (
-	// maxSize bounds the files of an artifact, together.
-	maxSize = 32 << 20
-	// TitleAnnotation holds the path of the file that a layer is.
-	TitleAnnotation = "org.opencontainers.image.title"
-)
+// maxSize bounds the files of an artifact, together.
+const maxSize = 32 << 20
 
 // Locate returns what Load takes for a stdlib that a file in dir names. A folder is told from an
 // OCI reference by how it starts, so that the answer does not depend on what exists.
@@ -30,12 +28,6 @@ func Locate(text, dir string) string {
 		return filepath.Join(dir, filepath.FromSlash(text))
 	}
 	return text
-}
-
-// Unavailable reports whether an error of Load says nothing of the stdlib itself.
-func Unavailable(err error) bool {
-	return errors.Is(err, oci.ErrUnreachable) || errors.Is(err, oci.ErrDenied) || errors.Is(err, oci.ErrOffline) ||
-		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // Loader loads each stdlib once, however many bundles share it.
@@ -81,7 +73,7 @@ func (l *Loader) open(ctx context.Context, location string) (*Stdlib, error) {
 	}
 	files := map[string][]byte{}
 	for _, file := range artifact.Files {
-		files[path.Clean(file.Annotations[TitleAnnotation])] = file.Data
+		files[path.Clean(file.Annotations[ocispec.AnnotationTitle])] = file.Data
 	}
 	return &Stdlib{Origin: digest.Name(), Remote: true, read: func(name string) (yamlfile.Text, error) {
 		data, ok := files[name]

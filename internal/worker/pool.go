@@ -12,7 +12,7 @@ import (
 var (
 	ErrTimeout = errors.New("the render took longer than the limit")
 	ErrMemory  = errors.New("the render needed more memory than the limit")
-	ErrCrashed = errors.New("the render crashed its worker")
+	errCrashed = errors.New("the render crashed its worker")
 )
 
 const (
@@ -181,11 +181,11 @@ func (p *Pool) run(ctx context.Context, worker *process, job Job) (Reply, error)
 	case errors.Is(err, errNotAccepted):
 		return Reply{}, fmt.Errorf("%w (%s)", err, worker.cmd.ProcessState)
 	case worker.stderr.mentions("stack overflow"):
-		return Reply{}, fmt.Errorf("%w: the stack overflowed; look for a very long chain of references", ErrCrashed)
+		return Reply{}, fmt.Errorf("%w: the stack overflowed; look for a very long chain of references", errCrashed)
 	case worker.stderr.mentions("out of memory"):
 		return Reply{}, p.memoryError()
 	}
-	return Reply{}, fmt.Errorf("%w (%s)", ErrCrashed, worker.cmd.ProcessState)
+	return Reply{}, fmt.Errorf("%w (%s)", errCrashed, worker.cmd.ProcessState)
 }
 
 // watch returns why the worker must be killed, or nil once the job has finished.

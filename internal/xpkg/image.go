@@ -25,8 +25,6 @@ const (
 
 	layerAnnotation = "io.crossplane.xpkg"
 	baseLayer       = "base"
-	// maxStream is as much as Crossplane reads.
-	maxStream = 200 << 20
 )
 
 // File is a file of a layer.
@@ -121,49 +119,4 @@ func (s Stream) Image(metadata map[string]string) (v1.Image, error) {
 		return image, err
 	}
 	return mutate.Annotations(image, metadata).(v1.Image), nil
-}
-
-// Read returns a package's stream, found as Crossplane finds it.
-func Read(image v1.Image) (Stream, error) {
-	manifest, err := image.Manifest()
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(manifest.Layers, func(layer v1.Descriptor) bool { return layer.Annotations[layerAnnotation] == baseLayer })
-	if i < 0 {
-		return findStream(mutate.Extract(image))
-	}
-	layer, err := image.LayerByDigest(manifest.Layers[i].Digest)
-	if err != nil {
-		return nil, err
-	}
-	content, err := layer.Uncompressed()
-	if err != nil {
-		return nil, err
-	}
-	return findStream(content)
-}
-
-func findStream(content io.ReadCloser) (Stream, error) {
-	defer content.Close()
-	for archive := tar.NewReader(content); ; {
-		header, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil, fmt.Errorf("it has no %s, so it is not a Crossplane package", StreamFile)
-		case err != nil:
-			return nil, err
-		case path.Base(header.Name) != StreamFile:
-			continue
-		case header.Size > maxStream:
-			return nil, fmt.Errorf("its %s is larger than Crossplane's limit of %d MiB", StreamFile, maxStream>>20)
-		}
-		stream, err := io.ReadAll(archive)
-		if err != nil {
-			return nil, err
-		}
-		// A layer's digest is checked when its end is read.
-		_, err = io.Copy(io.Discard, io.LimitReader(content, maxStream))
-		return stream, err
-	}
 }
