@@ -3,7 +3,6 @@
 package bundle
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -23,8 +22,7 @@ type Bundle struct {
 	// Renderer is nil where there is none.
 	Renderer Renderer
 	Pipeline []Step
-	// Plans holds the settings of each plan.
-	Plans map[string]map[string]string
+	Plans    map[string]Plan
 
 	doc          *yamlfile.Document
 	rendererType string
@@ -43,10 +41,13 @@ type Meta struct {
 
 // Claim is the service's part of the API.
 type Claim struct {
-	Kind         string         `json:"kind" is:"required"`
-	ShortNames   []string       `json:"shortNames"`
-	SimpleSchema map[string]any `json:"simpleSchema"`
+	Kind         string   `json:"kind" is:"required"`
+	ShortNames   []string `json:"shortNames"`
+	SimpleSchema tree     `json:"simpleSchema"`
 }
+
+// tree is a YAML mapping whose keys are its author's to choose, such as a chart's values.
+type tree = map[string]any
 
 // The stanzas, and the fields in them that findings often point at.
 var (
@@ -136,6 +137,12 @@ func (b *Bundle) value(path fieldpath.Path) any {
 	return value
 }
 
+// treeAt returns the mapping that is written at a path, or nil.
+func (b *Bundle) treeAt(path fieldpath.Path) tree {
+	fields, _ := b.value(path).(tree)
+	return fields
+}
+
 // checkMeta holds the name and the author to what they become: a package's name, and labels.
 func (b *Bundle) checkMeta() {
 	if name := b.Meta.Name; len(validation.IsDNS1123Subdomain(name))+len(validation.IsValidLabelValue(name)) > 0 {
@@ -145,36 +152,6 @@ func (b *Bundle) checkMeta() {
 	if len(validation.IsValidLabelValue(b.Meta.Author)) > 0 {
 		b.problems.add(Invalid, b.Place(metaPath.Key("author")), "meta.author %q is not a valid value of the label %s, so the API server would refuse the XRD", b.Meta.Author, maintainerLabel).
 			Remedy = `write at most 63 letters, digits and inner "-", "_" or ".", with no space`
-	}
-}
-
-func (b *Bundle) readPlans() {
-	var plans map[string]map[string]any
-	if !b.decode(plansPath, &plans) {
-		return
-	}
-	b.Plans = map[string]map[string]string{}
-	for _, name := range sortedKeys(plans) {
-		settings, _ := b.value(plansPath.Key(name)).(map[string]any)
-		b.Plans[name] = map[string]string{}
-		for _, key := range sortedKeys(settings) {
-			switch value := settings[key]; value.(type) {
-			case nil, map[string]any, []any:
-				at := plansPath.Key(name, key)
-				b.problems.add(Invalid, b.Place(at), "%s: expected text", at)
-			default:
-				b.Plans[name][key] = fmt.Sprint(value) // cpu: 2 needs no quotes
-				settings[key] = b.Plans[name][key]
-			}
-		}
-		if !slices.Contains(planNames, name) {
-			b.problems.add(BadPlan, b.doc.KeyPlace(plansPath.Key(name)), "no composite can choose the plan %q: spec.parameters.plan is one of %s", name, list(planNames)).
-				Remedy = "rename the plan, or remove it"
-		}
-	}
-	if missing := slices.DeleteFunc(slices.Clone(planNames), func(name string) bool { return b.Plans[name] != nil }); len(plans) > 0 && len(missing) > 0 {
-		b.problems.add(BadPlan, b.Place(plansPath), "plans lacks %s, which spec.parameters.plan admits", list(missing)).
-			Remedy = "define all of " + list(planNames)
 	}
 }
 

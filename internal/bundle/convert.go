@@ -40,7 +40,7 @@ type Conversion struct {
 	// XRD is nil where the claim has an error.
 	XRD *xrd.Definition
 	// Rendered is the renderer's values or templates, with Fields and Texts in them.
-	Rendered map[string]any
+	Rendered tree
 	// PlansMapped means that a value mapping falls back on the plans.
 	PlansMapped bool
 	// Steps has an entry for each of Pipeline, and Placeholders names those that stand in for the stdlib's.

@@ -51,7 +51,7 @@ type execution struct {
 
 func (b *Bundle) readCredentials() {
 	var stanza struct {
-		ValueMapping map[string]any `json:"valueMapping"`
+		ValueMapping tree `json:"valueMapping"`
 	}
 	b.decode(credentialsPath, &stanza)
 	for _, key := range sortedKeys(stanza.ValueMapping) {
@@ -66,10 +66,7 @@ func (b *Bundle) readCredentials() {
 }
 
 // CredentialKeys returns the keys of the Secret that the bundle describes.
-func (b *Bundle) CredentialKeys() []string {
-	written, _ := b.value(credentialValues).(map[string]any)
-	return sortedKeys(written)
-}
+func (b *Bundle) CredentialKeys() []string { return sortedKeys(b.treeAt(credentialValues)) }
 
 // holdsCredential reports whether the value of a credential may stand on a line. It goes by the
 // stanza's extent, since a misspelt key or source hides which line that is.

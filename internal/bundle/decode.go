@@ -22,11 +22,11 @@ type union[T any] struct {
 
 // decode returns the variant at a path, and its name. The variant is zero where it has an error.
 func (u union[T]) decode(b *Bundle, at fieldpath.Path) (name string, variant T) {
-	fields, ok := b.value(at).(map[string]any)
+	fields := b.treeAt(at)
 	names := sortedKeys(u.variants)
 	name, _ = fields[u.tag].(string)
 	switch {
-	case !ok || fields[u.tag] == nil:
+	case fields[u.tag] == nil:
 		b.problems.add(Invalid, b.Place(at), "a %s is a mapping with a %s, and this has none", u.what, u.tag).
 			Remedy = "set " + u.tag + " to one of " + list(names)
 	case u.variants[name] == nil:
@@ -102,7 +102,7 @@ func (b *Bundle) inspectField(parent fieldpath.Path, name string, tag reflect.St
 	case v.IsZero() && tag.Get("is") == "required":
 		b.problems.add(Invalid, b.Place(at), "%s has no %s", cmp.Or(parent.String(), "the bundle"), name).Remedy = "set " + at.String()
 	case v.IsZero() && tag.Get("default") != "":
-		if fields, ok := b.value(parent).(map[string]any); ok {
+		if fields := b.treeAt(parent); fields != nil {
 			fields[name] = tag.Get("default") // a stdlib reads the document
 		}
 	case v.IsZero() || v.Kind() == reflect.Interface:

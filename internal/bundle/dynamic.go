@@ -74,8 +74,8 @@ func (c *Conversion) dynamic(value any) any {
 
 func mapLeaves(value any, change func(leaf any) any) any {
 	switch value := value.(type) {
-	case map[string]any:
-		fields := make(map[string]any, len(value))
+	case tree:
+		fields := make(tree, len(value))
 		for key, field := range value {
 			fields[key] = mapLeaves(field, change)
 		}

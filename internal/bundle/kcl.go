@@ -42,7 +42,7 @@ func writeKCL(out *strings.Builder, value any) {
 		sequence("(", " + ", ")", len(value), func(i int) { out.WriteString(kclPart(value[i])) })
 	case []any:
 		sequence("[", ", ", "]", len(value), func(i int) { writeKCL(out, value[i]) })
-	case map[string]any:
+	case tree:
 		keys := sortedKeys(value)
 		sequence("{", ", ", "}", len(keys), func(i int) {
 			out.WriteString(kclString(keys[i]) + ": ")

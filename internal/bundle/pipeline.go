@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stdlib"
 	"github.com/cuegate/cuegate/internal/xpkg"
@@ -26,7 +29,7 @@ func (c *Conversion) dispatch(noStdlib bool) bool {
 			complete = false
 			continue
 		case *custom:
-			input, _ := c.value(step.at.Key("input")).(map[string]any) // as written, with its whole numbers exact
+			input := c.treeAt(step.at.Key("input")) // as written, with its whole numbers exact
 			from, c.Steps[i] = "bundle", functionStep(step, settings.Function, input)
 		default:
 			if c.Stdlib == nil || c.Stdlib.Step(step.Kind) == nil {
@@ -43,7 +46,7 @@ func (c *Conversion) dispatch(noStdlib bool) bool {
 }
 
 // functionStep takes a tag or a digest in the function's name for its version, if it has no other.
-func functionStep(step Step, function stdlib.Function, input map[string]any) xpkg.Step {
+func functionStep(step Step, function stdlib.Function, input engine.Object) xpkg.Step {
 	repository, digest, _ := strings.Cut(function.Name, "@")
 	_, tag, tagged := strings.Cut(path.Base(repository), ":")
 	if tagged {
@@ -53,7 +56,7 @@ func functionStep(step Step, function stdlib.Function, input map[string]any) xpk
 }
 
 // input returns the stdlib's input for a step, with the bundle's values in it.
-func (c *Conversion) input(step Step, implementation *stdlib.Step) (map[string]any, bool) {
+func (c *Conversion) input(step Step, implementation *stdlib.Step) (engine.Object, bool) {
 	if c.Renderer == nil && c.value(rendererPath) != nil {
 		return nil, false // it has an error of its own
 	}
@@ -107,18 +110,21 @@ func (c *Conversion) isPlaceholder(step Step) bool {
 	return step.settings != nil && slices.Contains(c.Placeholders, step.Name)
 }
 
-// placeholderInput composes one ConfigMap, so that a cluster shows that the step ran.
-func (c *Conversion) placeholderInput(step Step) map[string]any {
-	configMap := map[string]any{
-		"apiVersion": "v1", "kind": "ConfigMap",
-		"metadata": map[string]any{
-			"name":        Text{c.field(".metadata.name"), "-" + step.Name},
-			"annotations": map[string]any{"krm.kcl.dev/ready": "True"},
-		},
-		"data": map[string]any{"placeholder": step.Name},
-	}
-	return map[string]any{
-		"apiVersion": "krm.kcl.dev/v1alpha1", "kind": "KCLInput",
-		"spec": map[string]any{"source": fmt.Sprintf("oxr = option(\"params\").oxr\nitems = [%s]\n", kcl(configMap))},
-	}
+// kclInput is the input of function-kcl.
+type kclInput struct {
+	metav1.TypeMeta
+	Spec struct {
+		Source string `json:"source"`
+	} `json:"spec"`
+}
+
+// placeholderSource composes one ConfigMap, so that a cluster shows that the step ran.
+const placeholderSource = `oxr = option("params").oxr
+items = [{"apiVersion": "v1", "data": {"placeholder": %s}, "kind": "ConfigMap", "metadata": {"annotations": {"krm.kcl.dev/ready": "True"}, "name": %s}}]
+`
+
+func (c *Conversion) placeholderInput(step Step) (input kclInput) {
+	input.APIVersion, input.Kind = "krm.kcl.dev/v1alpha1", "KCLInput"
+	input.Spec.Source = fmt.Sprintf(placeholderSource, kcl(step.Name), kcl(Text{c.field(".metadata.name"), "-" + step.Name}))
+	return input
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/suggest"
@@ -31,9 +32,9 @@ type substitution struct {
 	failed bool
 }
 
-func (c *Conversion) substitute(step Step, input *yamlfile.Document) (map[string]any, bool) {
+func (c *Conversion) substitute(step Step, input *yamlfile.Document) (engine.Object, bool) {
 	s := &substitution{Conversion: c, step: step, input: input}
-	result, _ := s.node(nil, input.Value).(map[string]any)
+	result, _ := s.node(nil, input.Value).(engine.Object)
 	return result, !s.failed
 }
 
@@ -47,11 +48,11 @@ func (s *substitution) node(at fieldpath.Path, value any) any {
 			}
 			return jsonText(resolved)
 		})
-	case map[string]any:
+	case tree:
 		if path, ok := value[referenceKey]; ok && len(value) == 1 {
 			return s.reference(at, fmt.Sprint(path))
 		}
-		fields := make(map[string]any, len(value))
+		fields := make(tree, len(value))
 		for _, key := range sortedKeys(value) {
 			fields[key] = s.node(at.Key(key), value[key])
 		}
@@ -120,7 +121,7 @@ func (s *substitution) resolve(text string) (any, error) {
 	case path.HasPrefix(mappingsPath):
 		value = []any{}
 	case len(path) == 2 && keys[0] == "renderer":
-		value = map[string]any{}
+		value = tree{}
 	}
 	if !asKCL {
 		return value, nil
@@ -135,10 +136,12 @@ func (s *substitution) evaluated(at fieldpath.Path, value any) any {
 	}
 	// Start from the stanza, so that a reference to one credential gives what a reference to all does.
 	stanza := s.dynamic(s.value(at[:1]))
-	written, _ := s.value(credentialValues).(map[string]any)
-	for key, credential := range written {
-		if entry, _ := credentialValues[1:].Key(key).Get(stanza); at.HasPrefix(credentialsPath) && fieldpath.Text(credential, "source") == constant {
-			maps.Copy(entry.(map[string]any), credential.(map[string]any))
+	if at.HasPrefix(credentialsPath) {
+		for key, credential := range s.treeAt(credentialValues) {
+			if fieldpath.Text(credential, "source") == constant {
+				entry, _ := credentialValues[1:].Key(key).Get(stanza)
+				maps.Copy(entry.(tree), credential.(tree))
+			}
 		}
 	}
 	for _, r := range s.reads {
@@ -146,7 +149,7 @@ func (s *substitution) evaluated(at fieldpath.Path, value any) any {
 			continue
 		}
 		entry, _ := r.at[1 : len(r.at)-1].Get(stanza)
-		if fields, ok := entry.(map[string]any); ok {
+		if fields, ok := entry.(tree); ok {
 			field := s.withFallbacks(s.field(r.path), fields["default"])
 			if fields["value"] = field; field.ByPlan != nil && r.at.HasPrefix(at) {
 				s.use(plansPath)

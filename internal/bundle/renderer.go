@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/suggest"
 )
@@ -42,10 +43,10 @@ func (m Mapped) mappings() []Mapping { return m.ValueMapping }
 // Helm installs a chart.
 type Helm struct {
 	Mapped
-	Repository string         `json:"repository" is:"required"`
-	Chart      string         `json:"chart" is:"required"`
-	Version    string         `json:"version" is:"required"`
-	Values     map[string]any `json:"values"`
+	Repository string `json:"repository" is:"required"`
+	Chart      string `json:"chart" is:"required"`
+	Version    string `json:"version" is:"required"`
+	Values     tree   `json:"values"`
 }
 
 func (Helm) body() string { return "values" }
@@ -63,7 +64,7 @@ func (h Helm) check(b *Bundle, _ fieldpath.Path) {
 // Manifests applies objects as they are written.
 type Manifests struct {
 	Mapped
-	Templates map[string]map[string]any `json:"templates" is:"required"`
+	Templates map[string]engine.Object `json:"templates" is:"required"`
 }
 
 func (Manifests) body() string { return "templates" }
@@ -90,10 +91,10 @@ func (r Manifests) check(b *Bundle, at fieldpath.Path) {
 }
 
 // mapValues returns the renderer's values or templates, with its mappings and placeholders in them.
-func (c *Conversion) mapValues() map[string]any {
-	body, _ := c.dynamic(c.value(rendererPath.Key(c.Renderer.body()))).(map[string]any)
+func (c *Conversion) mapValues() tree {
+	body, _ := c.dynamic(c.value(rendererPath.Key(c.Renderer.body()))).(tree)
 	if body == nil {
-		body = map[string]any{}
+		body = tree{}
 	}
 	for i, m := range c.Renderer.mappings() {
 		at := mappingsPath.Index(i)
@@ -129,9 +130,9 @@ func put(into any, path fieldpath.Path, replace func(old any) any) (_ any, err e
 	switch parent := into.(type) {
 	case nil:
 		if !step.IsIndex {
-			return put(map[string]any{}, path, replace)
+			return put(tree{}, path, replace)
 		}
-	case map[string]any:
+	case tree:
 		if !step.IsIndex {
 			parent[step.Key], err = put(parent[step.Key], path[1:], replace)
 			return parent, err

@@ -28,12 +28,8 @@ var (
 	servicePath    = parametersPath.Key("service")
 	planPath       = parametersPath.Key("plan")
 
-	planNames      = []string{"small", "medium", "large"}
 	frameworkNames = []string{"plan", "instances", "maintenance", "service"}
 )
-
-// PlanNames returns the plans that a composite can choose.
-func PlanNames() []string { return slices.Clone(planNames) }
 
 // API returns the names that follow from the claim.
 func (b *Bundle) API() contract.API {
@@ -55,19 +51,18 @@ func (c *Conversion) define() {
 		return
 	}
 	service.Description = "The settings of this service."
+	plan := extv1.JSONSchemaProps{Type: "string", Description: "The size of the service.", Default: raw(planNames[0])}
+	for _, name := range planNames {
+		plan.Enum = append(plan.Enum, *raw(name))
+	}
 	parameters := map[string]extv1.JSONSchemaProps{
-		"plan":      {Type: "string", Description: "The size of the service.", Default: raw(planNames[0])},
+		"plan":      plan,
 		"instances": {Type: "integer", Description: "How many instances of the service run.", Default: raw(1), Minimum: new(1.0)},
 		"maintenance": holder("When maintenance may take place.", map[string]extv1.JSONSchemaProps{
 			"schedule": {Type: "string", Description: "The start of the maintenance window, as a cron expression.", Default: raw("0 3 * * 0")},
 		}),
 		"service": *service,
 	}
-	plan := parameters["plan"]
-	for _, name := range planNames {
-		plan.Enum = append(plan.Enum, *raw(name))
-	}
-	parameters["plan"] = plan
 	c.addFragments(parameters)
 
 	spec := extv1.JSONSchemaProps{Type: "object", Properties: map[string]extv1.JSONSchemaProps{"parameters": holder("What a user chooses.", parameters)}}
@@ -102,10 +97,10 @@ func (c *Conversion) expand() *extv1.JSONSchemaProps {
 			return strings.TrimSpace(text)
 		}
 		return leaf
-	}).(map[string]any)
+	}).(tree)
 	before := len(c.problems)
 	fieldpath.Walk(fields, func(at fieldpath.Path, value any) bool {
-		if _, nested := value.(map[string]any); nested {
+		if _, nested := value.(tree); nested {
 			return true
 		}
 		if expanded, err := expandField(value); err != nil {
@@ -133,7 +128,7 @@ func expandField(value any) (string, error) {
 	if _, ok := value.(string); !ok {
 		return "", errors.New("a field is a line of text, or a mapping of fields")
 	}
-	schema, err := simpleschema.ToOpenAPISpec(map[string]any{"": value}, nil)
+	schema, err := simpleschema.ToOpenAPISpec(tree{"": value}, nil)
 	if err != nil {
 		return "", errors.New(strings.TrimPrefix(err.Error(), "field : "))
 	}

@@ -3,6 +3,7 @@ package bundle
 import (
 	"fmt"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stdlib"
 	"github.com/cuegate/cuegate/internal/xpkg"
@@ -94,11 +95,11 @@ type maintenance struct {
 	DefaultSchedule string             `json:"defaultSchedule"`
 	EnvFromClaim    map[string]binding `json:"envFromClaim"`
 	Tasks           []struct {
-		Type     string         `json:"type" is:"required" enum:"default,custom"`
-		Name     string         `json:"name" is:"required"`
-		Schedule string         `json:"schedule"`
-		Source   string         `json:"source"`
-		Params   map[string]any `json:"params"`
+		Type     string `json:"type" is:"required" enum:"default,custom"`
+		Name     string `json:"name" is:"required"`
+		Schedule string `json:"schedule"`
+		Source   string `json:"source"`
+		Params   tree   `json:"params"`
 	} `json:"tasks"`
 }
 
@@ -109,5 +110,5 @@ type binding struct {
 
 type custom struct {
 	Function stdlib.Function `json:"function" is:"required"`
-	Input    map[string]any  `json:"input"`
+	Input    engine.Object   `json:"input"`
 }

@@ -45,7 +45,7 @@ func (c *Conversion) unused(part fieldpath.Path) bool {
 }
 
 func isEmpty(value any) bool {
-	fields, isMap := value.(map[string]any)
+	fields, isMap := value.(tree)
 	items, isList := value.([]any)
 	return value == nil || isMap && len(fields) == 0 || isList && len(items) == 0
 }
