@@ -2,10 +2,8 @@ package search
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/cuegate/cuegate/internal/generate"
 )
@@ -26,144 +24,6 @@ func narrowing(f *generate.Field, constraint string) remedy {
 		name = "the keys of " + name
 	}
 	return remedy{text: fmt.Sprintf("narrow %s with %s, or handle such a value in the transform", name, constraint), closes: true}
-}
-
-// narrow moves the witness's value to the edge of what fails, and says how to exclude it.
-func (w *witness) narrow(loose *generate.Choice) remedy {
-	if w.name != "" {
-		return w.narrowName()
-	}
-	if w.life {
-		return remedy{}
-	}
-	culprits := slices.DeleteFunc(slices.Clone(w.culprits), func(c *generate.Choice) bool { return c.Field.Path == nil })
-	if loose != nil {
-		culprits = append([]*generate.Choice{loose}, culprits...)
-	}
-	for _, c := range culprits {
-		var found remedy
-		switch {
-		case c.Kind == generate.Number:
-			found = w.narrowNumber(c)
-		case c.Kind == generate.Long:
-			found = w.narrowLength(c)
-		case c.Kind == generate.Items && c.Count > 1:
-			found = w.narrowCount(c)
-		}
-		if found.text != "" {
-			return found
-		}
-	}
-	f := w.try(w.input).fault(w.id)
-	for _, c := range culprits {
-		// The first value of a field may fail only because the field is there.
-		if (c.Kind == generate.Text || c.Kind == generate.Long) && (c == loose || !c.Free && !c.Known && w.otherPasses(c) != nil) || c.Kind == generate.Repeated || isEmpty(c) {
-			return constraintOn(c, f)
-		}
-	}
-	if len(culprits) == 1 && (culprits[0].Value == nil || culprits[0].Kind == generate.Literal) {
-		return constraintOn(culprits[0], f)
-	}
-	return excluding(culprits)
-}
-
-// otherPasses returns a value of the culprit's field that is free of the fault, or nil.
-func (w *witness) otherPasses(c *generate.Choice) any {
-	f, tries := c.Field, 0
-	if f.Default != nil && f.Choices[0].Kind == generate.Absent && w.passes(w.row.With(f.Choices[0])) {
-		return f.Default
-	}
-	for _, other := range f.Choices {
-		if other.Value != nil && other != c && tries < 4 {
-			if tries++; w.passes(w.row.With(other)) {
-				return other.Value
-			}
-		}
-	}
-	return nil
-}
-
-// replace makes a choice the culprit for its field.
-func (w *witness) replace(c *generate.Choice) {
-	w.set(append(slices.DeleteFunc(slices.Clone(w.culprits), func(old *generate.Choice) bool { return old.Field == c.Field }), c))
-}
-
-// bisect returns neighbours between good and bad, of which the second fails and the first does not.
-func bisect(good, bad int64, fails func(int64) bool) (int64, int64) {
-	// Most bounds are out by one.
-	for next := bad + sign(good-bad); bad-good > 1 || good-bad > 1; next = good + (bad-good)/2 {
-		if fails(next) {
-			bad = next
-		} else {
-			good = next
-		}
-	}
-	return good, bad
-}
-
-func sign(n int64) int64 { return max(-1, min(1, n)) }
-
-func (w *witness) narrowNumber(c *generate.Choice) remedy {
-	f, step := c.Field, 1.0
-	if f.Schema.MultipleOf != nil {
-		step = *f.Schema.MultipleOf
-	}
-	from, ok := generate.Float(w.otherPasses(c))
-	to, _ := generate.Float(c.Value)
-	switch {
-	case !ok:
-		return remedy{}
-	case to != math.Trunc(to) && w.passes(w.row.With(f.Exact(generate.FromFloat(math.Ceil(to))))):
-		return narrowing(f, "int")
-	case math.Mod(to, step) != 0:
-		return narrowing(f, "a bound that excludes "+compact(c.Value))
-	}
-	at := func(n int64) *generate.Choice { return f.Exact(generate.FromFloat(float64(n) * step)) }
-	fails := func(n int64) bool { return w.shows(w.row.With(at(n))) }
-	good, bad := int64(math.Round(from/step)), int64(to/step)
-	outward := sign(bad - good)
-	// Two fields that must differ fail together anywhere, and either can make way.
-	if other := w.partner(c, to, func(other *generate.Choice) bool {
-		beside := other.Field.Exact(at(bad - outward).Value)
-		return !fails(bad-outward) && w.passes(w.row.With(beside)) && w.shows(w.row.With(beside, at(bad-outward)))
-	}); other != nil {
-		return comparing(f, "!=", other)
-	}
-	if f.Admits(at(bad+outward).Value) && !fails(bad+outward) && !fails(bad-outward) {
-		if fails(bad+2*outward) || fails(bad-2*outward) {
-			return narrowing(f, "the values that work")
-		}
-		return narrowing(f, "!="+compact(c.Value))
-	}
-	good, bad = bisect(good, bad, fails)
-	if c.Free || !at(bad).Free {
-		w.replace(at(bad))
-	}
-	// Where the limit is another field's value, no bound on this one will do.
-	limit := map[int64]string{1: "<", -1: ">"}[outward]
-	moved := func(by int64) func(*generate.Choice) bool {
-		return func(other *generate.Choice) bool {
-			value := at(bad + by).Value
-			return other.Field.Admits(value) && w.passes(w.row.With(at(bad), other.Field.Exact(value)))
-		}
-	}
-	if other := w.partner(c, float64(good)*step, moved(0)); other != nil {
-		return comparing(f, limit+"=", other)
-	}
-	if other := w.partner(c, float64(bad)*step, moved(outward)); other != nil {
-		return comparing(f, limit, other)
-	}
-	return narrowing(f, limit+"="+compact(at(good).Value))
-}
-
-// partner returns the choice of another field that has a value, and that mends the fault if it moves.
-func (w *witness) partner(c *generate.Choice, value float64, mends func(*generate.Choice) bool) *generate.Choice {
-	for _, leaf := range w.row.Leaves() {
-		if n, ok := generate.Float(leaf.Value); ok && n == value && leaf.Choice.Field != c.Field && mends(leaf.Choice) {
-			return leaf.Choice
-		}
-	}
-	return nil
 }
 
 func comparing(f *generate.Field, operator string, other *generate.Choice) remedy {
@@ -218,41 +78,6 @@ func excluding(culprits []*generate.Choice) remedy {
 		}
 		return "!(" + strings.Join(names, " && ") + ")"
 	})
-}
-
-func (w *witness) narrowLength(c *generate.Choice) remedy {
-	length := func(value any) int64 { return int64(utf8.RuneCountInString(value.(string))) }
-	short := c.Shortened(1)
-	if short == nil || !w.passes(w.row.With(short)) {
-		return remedy{}
-	}
-	_, bad := bisect(length(short.Value), length(c.Value), func(n int64) bool {
-		shorter := c.Shortened(int(n))
-		return shorter != nil && w.shows(w.row.With(shorter))
-	})
-	if shorter := c.Shortened(int(bad)); shorter != nil && w.shows(w.row.With(shorter)) {
-		w.replace(shorter)
-		c = shorter
-	}
-	return narrowing(c.Field, fmt.Sprintf("strings.MaxRunes(%d)", length(c.Value)-1))
-}
-
-func (w *witness) narrowCount(c *generate.Choice) remedy {
-	sized := func(n int64) *generate.Choice {
-		return &generate.Choice{Field: c.Field, Kind: generate.Items, Count: int(n), Free: c.Free}
-	}
-	if !w.passes(w.row.With(sized(1))) {
-		return remedy{}
-	}
-	good, bad := bisect(1, int64(c.Count), func(n int64) bool { return w.shows(w.row.With(sized(n))) })
-	w.replace(sized(bad))
-	switch {
-	case good == 1:
-		return remedy{} // a collection is meant to hold more than one
-	case c.Field.IsMap():
-		return narrowing(c.Field, fmt.Sprintf("struct.MaxFields(%d)", good))
-	}
-	return narrowing(c.Field, fmt.Sprintf("list.MaxItems(%d)", good))
 }
 
 // shapes gives a constraint for the words in which the API server asks for a form of text.
