@@ -2,13 +2,9 @@ package refs
 
 import (
 	"slices"
-	"strings"
 
 	"cuelang.org/go/cue/ast"
 )
-
-// maxPath ends the search through a definition that refers to itself.
-const maxPath = 32
 
 // instance records that the value at copy is made from the one at original, so that what
 // original says of its own fields it also says of copy's.
@@ -24,7 +20,7 @@ type Dependence struct {
 // first reference through which it does. Guards count. Imported packages are not followed.
 func (g *Graph) Dependences(from Path, sources ...Path) []Dependence {
 	var found []Dependence
-	s := &search{graph: g, sources: sources, seen: map[string]bool{}}
+	s := &search{graph: g, sources: sources, trail: newTrail()}
 	for _, d := range g.declarationsOf(from) {
 		if use, ok := s.from(d, from, nil); ok {
 			clear(s.seen)
@@ -55,9 +51,9 @@ func (g *Graph) declarationsOf(path Path) []declaration {
 }
 
 type search struct {
+	trail
 	graph   *Graph
 	sources []Path
-	seen    map[string]bool
 	reached Path
 }
 
@@ -89,16 +85,16 @@ func (s *search) reaches(path Path, instances []instance) bool {
 			return true
 		}
 	}
-	key := strings.Join(path, "\x01")
+	key := path.key()
 	if len(instances) > 0 {
-		key += "\x02" + strings.Join(instances[len(instances)-1].copy, "\x01")
+		key += "\x02" + instances[len(instances)-1].copy.key()
 	}
 	if len(path) == 0 || len(path) > maxPath || s.seen[key] {
 		return false
 	}
 	s.seen[key] = true
-	return slices.ContainsFunc(s.graph.declarationsOf(path), func(d declaration) bool {
-		_, found := s.from(d, path, instances)
+	return slices.ContainsFunc(s.graph.declarationsOf(path), func(d declaration) (found bool) {
+		s.through(d, path, func() { _, found = s.from(d, path, instances) })
 		return found
 	})
 }

@@ -4,6 +4,7 @@ package refs
 
 import (
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue/ast"
 )
@@ -19,6 +20,8 @@ const (
 )
 
 func (p Path) with(labels ...string) Path { return slices.Concat(p, labels) }
+
+func (p Path) key() string { return strings.Join(p, "\x01") }
 
 // overlaps reports whether one path may lead through the other.
 func (p Path) overlaps(q Path) bool {

@@ -2,7 +2,6 @@ package refs
 
 import (
 	"slices"
-	"strings"
 
 	"cuelang.org/go/cue/ast"
 )
@@ -50,17 +49,17 @@ func (g *Graph) Read(path Path) bool {
 }
 
 // written visits the declarations of the value at path itself, and of those that it is made from.
-func (g *Graph) written(path Path, seen map[string]bool, visit func(declaration)) {
-	key := strings.Join(path, "\x01")
-	if len(path) > maxPath || seen[key] {
+func (g *Graph) written(path Path, t trail, visit func(declaration)) {
+	key := path.key()
+	if len(path) > maxPath || t.seen[key] {
 		return
 	}
-	seen[key] = true
+	t.seen[key] = true
 	for _, d := range g.byRoot[path[0]] {
 		switch {
 		case len(d.path) > len(path) || !d.path.overlaps(path):
 		case d.alias:
-			g.written(d.aliased().with(path[len(d.path):]...), seen, visit)
+			t.through(d, path, func() { g.written(d.aliased().with(path[len(d.path):]...), t, visit) })
 		case len(d.path) == len(path):
 			visit(d)
 		}
@@ -71,7 +70,7 @@ func (g *Graph) written(path Path, seen map[string]bool, visit func(declaration)
 // disjunction are not among them.
 func (g *Graph) Literals(path Path) []*ast.BasicLit {
 	var found []*ast.BasicLit
-	g.written(path, map[string]bool{}, func(d declaration) {
+	g.written(path, newTrail(), func(d declaration) {
 		if d.literal != nil && !g.alternatives[d.literal] && !slices.Contains(found, d.literal) {
 			found = append(found, d.literal)
 		}
@@ -83,8 +82,8 @@ func (g *Graph) Literals(path Path) []*ast.BasicLit {
 // one that depends on a source.
 func (g *Graph) SetWhen(path Path, sources ...Path) bool {
 	set := false
-	s := &search{graph: g, sources: sources, seen: map[string]bool{}}
-	g.written(path.with(presence), map[string]bool{}, func(d declaration) {
+	s := &search{graph: g, sources: sources, trail: newTrail()}
+	g.written(path.with(presence), newTrail(), func(d declaration) {
 		if !set && d.regular {
 			_, depends := s.from(d, d.path, nil)
 			set = d.conditional || depends
