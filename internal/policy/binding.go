@@ -101,17 +101,25 @@ func anyLabels(criteria *registration.MatchResources) {
 			delete(selector.MatchLabels, key)
 		}
 	}
-	selector.MatchExpressions = slices.DeleteFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return r.Key != corev1.LabelMetadataName })
+	selector.MatchExpressions = slices.DeleteFunc(selector.MatchExpressions, goesByLabel)
+}
+
+func goesByLabel(r metav1.LabelSelectorRequirement) bool { return r.Key != corev1.LabelMetadataName }
+
+// exemptsByLabel reports whether a namespace with no labels, which the criteria match, may have one that they do not.
+func exemptsByLabel(criteria *registration.MatchResources) bool {
+	return criteria != nil && criteria.NamespaceSelector != nil && slices.ContainsFunc(criteria.NamespaceSelector.MatchExpressions, goesByLabel)
 }
 
 // judge returns what the binding has against a request.
 func (b *binding) judge(ctx context.Context, c call) []Decision {
+	const byLabels = "it applies by the labels of a namespace, which are not known"
 	switch {
 	case b.matches(c, nil):
 	case c.guessed && b.matches(c, anyLabels):
-		return b.undecided(NamespaceUnknown, "it applies by the labels of a namespace, which are not known")
+		return b.asWhole(NamespaceUnknown, byLabels)
 	case b.matches(c, anyVersion):
-		return b.undecided(NeedsCluster, "it is written for another version of "+c.GetResource().Resource+", to which a cluster would convert the object")
+		return b.asWhole(NeedsCluster, "it is written for another version of "+c.GetResource().Resource+", to which a cluster would convert the object")
 	default:
 		return nil
 	}
@@ -121,7 +129,7 @@ func (b *binding) judge(ctx context.Context, c call) []Decision {
 		lenient := *ref
 		lenient.ParameterNotFoundAction = nil
 		if found, err := generic.CollectParams(spec.ParamKind, b.params, b.scope, &lenient, c.GetNamespace(), nil, nil); err == nil && len(found) == 0 {
-			return b.undecided(ParameterUnknown, "the files hold no "+spec.ParamKind.Kind+" that its paramRef finds")
+			return b.asWhole(ParameterUnknown, "the files hold no "+spec.ParamKind.Kind+" that its paramRef finds")
 		}
 	}
 
@@ -130,7 +138,7 @@ func (b *binding) judge(ctx context.Context, c call) []Decision {
 		Policy: b.policy, Bindings: []*validating.PolicyBinding{b.binding}, Evaluator: seen, ParamInformer: b.params, ParamScope: b.scope,
 	}})
 	if seen.authorized {
-		return b.undecided(NeedsCluster, "it asks the cluster's authorizer")
+		return b.asWhole(NeedsCluster, "it asks the cluster's authorizer")
 	}
 	var decisions []Decision
 	for _, result := range seen.results {
@@ -146,15 +154,20 @@ func (b *binding) judge(ctx context.Context, c call) []Decision {
 		if b.handlesSecrets(c) && len(seen.results) > 0 {
 			why = "an audit annotation fails"
 		}
-		decisions = append(decisions, Decision{Action: Deny, Policy: b.policy.Name, Binding: b.binding.Name, Validation: -1, Message: why, Place: b.doc.Place(namePath)})
+		decisions = append(decisions, b.asWhole(Deny, why)...)
 	}
-	if len(decisions) > 0 && c.guessed && c.GetNamespace() != "" && b.readsNamespace() {
-		return b.undecided(NamespaceUnknown, "it reads the namespace, whose labels are not known")
+	switch {
+	case !c.guessed:
+	case b.readsNamespace() && slices.ContainsFunc(seen.results, func(r validating.ValidateResult) bool { return len(r.Decisions) > 0 }):
+		return b.asWhole(NamespaceUnknown, "it reads the namespace, whose labels are not known")
+	case len(decisions) > 0 && (exemptsByLabel(spec.MatchConstraints) || exemptsByLabel(b.binding.Spec.MatchResources)):
+		return b.asWhole(NamespaceUnknown, byLabels)
 	}
 	return decisions
 }
 
-func (b *binding) undecided(action Action, why string) []Decision {
+// asWhole returns a decision that comes from the binding, and from none of its validations.
+func (b *binding) asWhole(action Action, why string) []Decision {
 	return []Decision{{Action: action, Policy: b.policy.Name, Binding: b.binding.Name, Validation: -1, Message: why, Place: b.doc.Place(namePath)}}
 }
 

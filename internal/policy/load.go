@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -75,7 +76,7 @@ func Load(settings *config.Config) *Admission {
 
 func manifests(root string) ([]string, error) {
 	if info, err := os.Stat(root); err != nil {
-		return nil, err.(*fs.PathError).Err //nolint:errorlint // Stat promises the type
+		return nil, errors.Unwrap(err) // the caller names the path
 	} else if !info.IsDir() {
 		return []string{root}, nil
 	}
@@ -129,7 +130,7 @@ func (l *loader) readObject(doc *yamlfile.Document) {
 	switch group := object.GroupVersionKind().Group; {
 	case kind == "ValidatingAdmissionPolicy" || kind == "ValidatingAdmissionPolicyBinding":
 		if first, twice := l.seen[[2]string{kind, name}]; twice {
-			l.fault(doc.Place(namePath), "the %s %q is also at %s", kind, name, first)
+			l.fault(doc.Place(namePath), "the %s %q is also on line %d of %s", kind, name, first.Line, filepath.Base(first.File))
 			return
 		}
 		l.seen[[2]string{kind, name}] = doc.Place(namePath)

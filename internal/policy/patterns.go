@@ -5,11 +5,12 @@ package policy
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/internal/component"
 )
 
 // MatchKind returns the index of the first pattern, Kind, Kind.group or *.group, that covers a kind, or -1.
@@ -32,10 +33,8 @@ func Reservation(reserved map[string]string, key string) (pattern string, ok boo
 	if _, ok := reserved[key]; ok {
 		return key, true
 	}
-	// path.Match would stop * at a slash.
-	flat := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
 	for _, candidate := range slices.Sorted(maps.Keys(reserved)) {
-		if matches, _ := path.Match(flat(candidate), flat(key)); matches && len(candidate) > len(pattern) {
+		if component.Wildcard(candidate, key) && len(candidate) > len(pattern) {
 			pattern, ok = candidate, true
 		}
 	}

@@ -35,8 +35,10 @@ func checkPolicyKind(p *check.Pass, o *stage.Object) {
 	if wrapped := o.Manifest(); len(wrapped.Path) > 0 {
 		_, declared, _ := p.Declared(wrapped.GroupKind)
 		scope := declared.Scope
-		if known := o.Server.Lookup(wrapped.Text("apiVersion"), wrapped.GroupKind.Kind); known.Plural != "" {
-			scope = map[bool]string{true: contract.ScopeNamespaced, false: contract.ScopeCluster}[known.Namespaced]
+		if known := o.Server.Lookup(wrapped.Text("apiVersion"), wrapped.GroupKind.Kind); known.Namespaced {
+			scope = contract.ScopeNamespaced
+		} else if known.Plural != "" {
+			scope = contract.ScopeCluster
 		}
 		checkKindAllowed(p, o, wrapped.Path.Key("kind"), wrapped.GroupKind, scope)
 	}
