@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"cmp"
+
 	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/producers"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
@@ -18,7 +21,11 @@ var secretOwners = &check.Rule{
 }
 
 func checkSecretOwners(p *check.Pass, r *stage.Render) {
-	owners := map[producers.Target]producers.Producer{}
+	type secret struct {
+		cluster string
+		producers.Target
+	}
+	owners := map[secret]producers.Producer{}
 	for _, o := range r.Objects() {
 		kind := o.Manifest().GroupKind
 		// Routes that share a certificate's Secret are common, and cert-manager issues it once.
@@ -29,9 +36,10 @@ func checkSecretOwners(p *check.Pass, r *stage.Render) {
 			if writer.Kind != producers.Secret || !writer.Creates || writer.Name == "" || kind == workload.Secret && len(writer.Keys) == 0 {
 				continue
 			}
-			first, taken := owners[writer.Target]
+			written := secret{clusterWrittenTo(writer), writer.Target}
+			first, taken := owners[written]
 			if !taken {
-				owners[writer.Target] = writer
+				owners[written] = writer
 				continue
 			}
 			if first.Object.GroupKind == o.GroupKind && first.Object.Name() == o.Name() {
@@ -46,4 +54,13 @@ func checkSecretOwners(p *check.Pass, r *stage.Render) {
 			p.Report(f)
 		}
 	}
+}
+
+// clusterWrittenTo names the provider's configuration for a wrapped manifest, since one Secret is
+// often copied to several clusters. The default one is taken to be Crossplane's own cluster.
+func clusterWrittenTo(writer producers.Producer) string {
+	if wrapped := writer.Object.Manifest().Path; len(wrapped) > 0 && writer.NamePath.HasPrefix(wrapped) {
+		return cmp.Or(fieldpath.Text(writer.Object.Body, "spec", "providerConfigRef", "name"), "default")
+	}
+	return "default"
 }
