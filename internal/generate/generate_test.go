@@ -67,6 +67,8 @@ func TestValues(t *testing.T) {
 		{field: `x: int & >=1 & <=4`, offered: []string{`1`, `2`, `3`, `4`}},
 		{field: `x: int & >=1`, offered: []string{`1`}, free: []string{`65536`, `2147483648`}},
 		{field: `x: int32`, free: []string{`-1`, `0`, `65536`}},
+		{field: `x: uint32`, offered: []string{`0`}, free: []string{`65536`}},
+		{field: `x: int & >=100000000000 & <=999999999999`, offered: []string{`100000000000`, `999999999999`}},
 		{field: `x: number & >0 & <=1`, offered: []string{`0.001`, `1`}},
 		{field: `x: int & >=1 & <=100 & math.MultipleOf(7)`, offered: []string{`7`, `98`}},
 		{field: `x: int & >=1 & <=999`, transform: `_most: 40, let N = spec.x, if N > _most {}`, offered: []string{`39`, `40`, `41`}},

@@ -34,8 +34,10 @@ const (
 	mostCount   = 128
 )
 
-// stated leaves out the bounds of int32 and int64, which say nothing of what the author expects.
-func stated(bound *float64) bool { return bound != nil && math.Abs(*bound) < math.MaxInt32 }
+// stated leaves out the bounds of the types of 32 and 64 bits, which say nothing of what the author expects.
+func stated(bound *float64) bool {
+	return bound != nil && math.Abs(*bound) < maxExact-1 && !slices.Contains([]float64{math.MaxInt32, -math.MinInt32, math.MaxUint32}, math.Abs(*bound))
+}
 
 // step is the distance between two neighbouring values.
 func (a alternative) step() float64 {
@@ -69,7 +71,7 @@ func (a alternative) round(n float64) float64 {
 	if n = math.Round(n/a.step()) * a.step(); math.Abs(n) < 1e6 {
 		n = math.Round(n*digits) / digits
 	}
-	return n + 0 // never -0
+	return n
 }
 
 // offers reports whether n lies within stated bounds, or is the only one that is stated.
@@ -108,8 +110,8 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 		add(n-a.step(), ordinary)
 	}
 	if count := (high - low) / a.step(); count < fewValues || s.options.Deep && count < 4*fewValues {
-		for n := low; n < high; n += a.step() {
-			add(n, ordinary)
+		for i := range int(math.Round(count)) {
+			add(low+float64(i)*a.step(), ordinary)
 		}
 	}
 	bounded := !math.IsInf(high-low, 0)

@@ -38,7 +38,6 @@ type Space struct {
 	Fields  []*Field
 	root    *Field
 	options Options
-	choices int
 	base    Row
 }
 
@@ -54,10 +53,11 @@ func New(schema *props, options Options) *Space {
 		seeds[i] = seed
 	}
 	s.root = s.addField(nil, "spec", fieldpath.New("spec"), schema, seeds, true)
+	id := 0
 	for _, f := range s.Fields {
 		for _, c := range f.Choices {
-			s.choices++
-			c.Field, c.id = f, s.choices
+			id++
+			c.Field, c.id = f, id
 		}
 		s.base = append(s.base, f.Choices[0])
 	}

@@ -94,13 +94,6 @@ func (s *Space) addTexts(f *Field, a alternative) {
 	add := func(text string, role role) {
 		f.add(Choice{Kind: Text, Value: text, Free: free}, f.firstOr(role))
 	}
-	// risky is the role of text that only a pattern makes the author's own.
-	risky := func(offered role) role {
-		if free {
-			return hostile
-		}
-		return offered
-	}
 	draw := func(style style, kind Kind, role role) {
 		if text, ok := f.drawn(a, style); ok {
 			f.add(Choice{Kind: kind, Value: text, Free: free, style: style}, f.firstOr(role))
@@ -121,32 +114,27 @@ func (s *Space) addTexts(f *Field, a alternative) {
 		}
 	}
 	if f.values() == 0 && !free && !f.valid(words[0]) {
-		if i := slices.IndexFunc(everyday, func(text string) bool { return a.describes(text) }); i >= 0 {
+		if i := slices.IndexFunc(everyday, a.describes); i >= 0 {
 			add(everyday[i], extra)
 		}
 	}
 	// Where a seed or a default shows what free text must look like, a mere word is a guess.
-	plain := extra
-	if free && (f.values() > 0 || f.Default != nil) {
-		plain = hostile
+	unusual := extra
+	if free {
+		unusual = hostile
 	}
-	if text, ok := f.drawn(a, plainStyle(0)); ok && plain == hostile {
-		f.add(Choice{Kind: Text, Value: text, Free: true}, hostile)
-	} else {
-		draw(plainStyle(0), Text, plain)
-	}
+	draw(plainStyle(0), Text, unusual)
 	for _, text := range s.options.Hints.Texts(f.Name) {
 		add(text, ordinary)
 	}
-	_, longest := a.lengths()
+	shortest, longest := a.lengths()
 	for _, n := range s.options.Hints.of(f.Name).numbers {
 		if n > 1 && n < float64(longest) {
-			draw(style{length: int(n)}, Long, risky(extra))
-			draw(style{length: int(n) + 1}, Long, risky(extra))
+			draw(style{length: int(n)}, Long, unusual)
+			draw(style{length: int(n) + 1}, Long, unusual)
 		}
 	}
 	if free {
-		shortest, _ := a.lengths()
 		odd := prose + strings.Repeat("!", max(0, shortest-len(prose)))
 		f.add(Choice{Kind: Text, Value: odd[:min(len(odd), longest)], Free: true}, hostile)
 		f.add(Choice{Kind: Text, Value: "", Free: true}, hostile)

@@ -38,9 +38,9 @@ func builtInStatus(kind string, object engine.Object) (well, unwell engine.Objec
 		unwell = counters(current, wanted, "replicas", "updatedReplicas")
 		well = counters(unwell, wanted, "readyReplicas", "availableReplicas")
 		unwell = counters(unwell, wanted, "unavailableReplicas")
-		well["conditions"] = conditions("True", "Available", "Progressing")
-		well["conditions"].([]any)[0].(engine.Object)["reason"], well["conditions"].([]any)[1].(engine.Object)["reason"] = "MinimumReplicasAvailable", "NewReplicaSetAvailable"
-		unwell["conditions"] = append(conditions("False", "Available"), well["conditions"].([]any)[1])
+		progressing := condition("Progressing", "True", "NewReplicaSetAvailable")
+		well["conditions"] = []any{condition("Available", "True", "MinimumReplicasAvailable"), progressing}
+		unwell["conditions"] = []any{condition("Available", "False", "MinimumReplicasUnavailable"), progressing}
 	case "StatefulSet", "ReplicaSet":
 		unwell = engine.Object{"observedGeneration": one, "replicas": wanted}
 		if kind == "StatefulSet" {
@@ -108,10 +108,10 @@ func (l *life) impossible(o *stage.Object, healthy engine.Object) (engine.Object
 			added = append(added, strings.ReplaceAll(strings.Join(path, "."), "."+refs.Any, "[*]"))
 		}
 	}
-	real := status["conditions"].([]any)
+	reported := status["conditions"].([]any)
 	for _, name := range l.conditionTypes(o, "Ready") {
-		if !slices.ContainsFunc(real, func(condition any) bool { return fieldpath.Text(condition, "type") == name }) {
-			status["conditions"] = append(status["conditions"].([]any), conditions("True", name)...)
+		if !slices.ContainsFunc(reported, func(condition any) bool { return fieldpath.Text(condition, "type") == name }) {
+			status["conditions"] = append(status["conditions"].([]any), condition(name, "True", name))
 			if len(added) == 0 || strings.HasPrefix(added[0], "a condition") {
 				added = append(added, "a condition "+name)
 			}

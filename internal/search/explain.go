@@ -29,15 +29,18 @@ func (w *witness) set(culprits []*generate.Choice) {
 	w.culprits, w.row = culprits, w.space.Base().With(culprits...)
 }
 
-// swap replaces a culprit where the fault survives that.
-func (w *witness) swap(i int, c *generate.Choice) bool {
-	culprits := slices.Clone(w.culprits)
-	culprits[i] = c
+// adopt takes other culprits, if they show the fault too.
+func (w *witness) adopt(culprits []*generate.Choice) bool {
 	if !w.shows(w.space.Base().With(culprits...)) {
 		return false
 	}
 	w.set(culprits)
 	return true
+}
+
+// swap replaces a culprit, if the fault survives that.
+func (w *witness) swap(i int, c *generate.Choice) bool {
+	return w.adopt(slices.Replace(slices.Clone(w.culprits), i, i+1, c))
 }
 
 // mostAttempts bounds how often a warning is shrunk again, to see whether it is an error too.
@@ -134,8 +137,7 @@ func (w *witness) dropNumber() {
 	}
 	for _, c := range w.culprits {
 		for _, bound := range c.Field.Bounds() {
-			if fewer := append(slices.Clip(rest), bound); w.shows(w.space.Base().With(fewer...)) {
-				w.set(fewer)
+			if w.adopt(append(slices.Clip(rest), bound)) {
 				return
 			}
 		}

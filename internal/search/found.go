@@ -58,7 +58,7 @@ func (w *witness) describe() *Found {
 		Finding: f.Finding, context: c, observed: f.observed, resource: w.seen.expected(f),
 		composite: inputs.Manifest(w.XRD.API, w.nameFor(w.input), c.namespace, spec),
 	}
-	found.Spec, found.Related = compact(w.hide(spec)), slices.Clone(f.Related)
+	found.Spec, found.Related = compact(w.seen.confidences.hide(spec)), slices.Clone(f.Related)
 	var conditions, subjects []string
 	for _, c := range blamed {
 		conditions = append(conditions, w.condition(c))
@@ -162,7 +162,7 @@ func (w *witness) condition(c *generate.Choice) string {
 	if text, _ := c.Value.(string); len(text) > longQuote {
 		return fmt.Sprintf("%s has %d characters", name, utf8.RuneCountInString(text))
 	}
-	return name + verb + compact(w.hide(c.Value))
+	return name + verb + compact(w.seen.confidences.hide(c.Value))
 }
 
 // longQuote is the length from which text is described rather than quoted.

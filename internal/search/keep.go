@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,10 +32,13 @@ func (f *Found) Keep(dir string) (string, error) {
 		return "", err
 	}
 	name := strings.Trim(unfitForName.ReplaceAllString(strings.ToLower(f.subject), "-"), "-")
-	name = "found-" + cmp.Or(name[:min(len(name), 48)], map[bool]string{true: "emptiest", false: "observed"}[f.observed == nil])
+	if name == "" && f.observed != nil {
+		name = "observed"
+	}
+	name = "found-" + cmp.Or(name[:min(len(name), 48)], "emptiest")
 	path := filepath.Join(dir, "tests", name+".txtar")
 	for n := 2; source.Exists(path); n++ {
-		if data, err := source.ReadText(path); err == nil && bytes.Contains(data, txtar.Format(&txtar.Archive{Files: sections})) {
+		if data, err := source.ReadText(path); err == nil && reflect.DeepEqual(inputSections(data), sections) {
 			return "", nil
 		}
 		path = filepath.Join(dir, "tests", fmt.Sprintf("%s-%d.txtar", name, n))
@@ -51,6 +55,13 @@ func (f *Found) Keep(dir string) (string, error) {
 	}
 	sections = append(sections, txtar.File{Name: "want.cue", Data: []byte(want)})
 	return path, source.WriteFile(path, txtar.Format(&txtar.Archive{Comment: []byte(comment), Files: sections}))
+}
+
+// inputSections leaves out of a fixture what it expects, which its author may have changed.
+func inputSections(fixture []byte) []txtar.File {
+	return slices.DeleteFunc(txtar.Parse(fixture).Files, func(section txtar.File) bool {
+		return strings.HasPrefix(section.Name, "want.") || section.Name == "error.txt"
+	})
 }
 
 func (f *Found) sections() ([]txtar.File, error) {

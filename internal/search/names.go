@@ -16,7 +16,7 @@ func nameOfLength(n int64) string { return strings.Repeat("acmeblue", longestNam
 
 // tryNames renders a spec under the names that the API server admits and few authors think of.
 func (s *searcher) tryNames(rich *trial) {
-	longest := min(cmp.Or(s.XRD.API.MaxNameLength, longestName), longestName)
+	longest := cmp.Or(s.XRD.API.MaxNameLength, longestName)
 	names := []string{nameOfLength(longest), "a.b.c", "1a"}
 	// A transform that rewrites awkward names passes on those at the edge of its test.
 	for _, n := range s.hints.Numbers("name") {

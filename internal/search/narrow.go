@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -64,9 +65,9 @@ func (w *witness) otherPasses(c *generate.Choice) any {
 	return nil
 }
 
-// replace makes a choice the culprit for its field.
-func (w *witness) replace(c *generate.Choice) {
-	w.set(append(slices.DeleteFunc(slices.Clone(w.culprits), func(old *generate.Choice) bool { return old.Field == c.Field }), c))
+// replace makes a choice the culprit for its field, if the fault survives that.
+func (w *witness) replace(c *generate.Choice) bool {
+	return w.adopt(append(slices.DeleteFunc(slices.Clone(w.culprits), func(old *generate.Choice) bool { return old.Field == c.Field }), c))
 }
 
 // bisect returns neighbours between good and bad, of which the second fails and the first does not.
@@ -101,8 +102,9 @@ func (w *witness) narrowNumber(c *generate.Choice) remedy {
 	}
 	at := func(n int64) *generate.Choice { return f.Exact(generate.FromFloat(float64(n) * step)) }
 	fails := func(n int64) bool { return w.shows(w.row.With(at(n))) }
-	good, bad := int64(math.Round(from/step)), int64(to/step)
-	outward := sign(bad - good)
+	bad, outward := int64(to/step), int64(cmp.Compare(to, from))
+	// A fraction that passes is rounded away from what fails.
+	good := outward * int64(math.Floor(float64(outward)*from/step))
 	// Two fields that must differ fail together anywhere, and either can make way.
 	if other := w.partner(c, to, func(other *generate.Choice) bool {
 		beside := other.Field.Exact(at(bad - outward).Value)
@@ -121,7 +123,10 @@ func (w *witness) narrowNumber(c *generate.Choice) remedy {
 		w.replace(at(bad))
 	}
 	// Where the limit is another field's value, no bound on this one will do.
-	limit := map[int64]string{1: "<", -1: ">"}[outward]
+	limit := "<"
+	if outward < 0 {
+		limit = ">"
+	}
 	moved := func(by int64) func(*generate.Choice) bool {
 		return func(other *generate.Choice) bool {
 			value := at(bad + by).Value
@@ -133,6 +138,10 @@ func (w *witness) narrowNumber(c *generate.Choice) remedy {
 	}
 	if other := w.partner(c, float64(bad)*step, moved(outward)); other != nil {
 		return comparing(f, limit, other)
+	}
+	const hair = 0.001
+	if near := float64(bad)*step - float64(outward)*hair; f.Admits(near) && w.passes(w.row.With(f.Exact(near))) {
+		return narrowing(f, limit+compact(at(bad).Value))
 	}
 	return narrowing(f, limit+"="+compact(at(good).Value))
 }
@@ -157,8 +166,7 @@ func (w *witness) narrowLength(c *generate.Choice) remedy {
 		shorter := c.Shortened(int(n))
 		return shorter != nil && w.shows(w.row.With(shorter))
 	})
-	if shorter := c.Shortened(int(bad)); shorter != nil && w.shows(w.row.With(shorter)) {
-		w.replace(shorter)
+	if shorter := c.Shortened(int(bad)); shorter != nil && w.replace(shorter) {
 		c = shorter
 	}
 	return narrowing(c.Field, fmt.Sprintf("strings.MaxRunes(%d)", length(c.Value)-1))

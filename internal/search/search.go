@@ -4,6 +4,7 @@
 package search
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -206,7 +207,7 @@ func (s *searcher) learn(t *trial) {
 	}
 	if t.refusal != nil {
 		culprits := s.space.Minimize(s.suspects(t, t.refusal.text), func(row generate.Row) bool { return s.try(input{row: row}).refusal != nil })
-		why := s.try(input{row: s.space.Base().With(culprits...)}).refusal
+		why := cmp.Or(s.try(input{row: s.space.Base().With(culprits...)}).refusal, t.refusal)
 		s.plan.Refuse(culprits, why.concerns, func(row generate.Row) bool { return s.sound(s.try(input{row: row})) })
 	}
 	for _, f := range t.faults {

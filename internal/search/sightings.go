@@ -11,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/generate"
 	"github.com/cuegate/cuegate/internal/refs"
+	"github.com/cuegate/cuegate/internal/secrets"
 	"github.com/cuegate/cuegate/internal/stage"
 )
 
@@ -29,9 +30,10 @@ type sightings struct {
 	// always holds the keys that every render has.
 	always []string
 	rich   []candidate
-	// written holds the strings in the fixtures' specs, and secrets the values of Secrets.
-	written map[string]bool
-	secrets []string
+
+	confidences confidences
+	// scanned holds the keys whose objects were searched for a Secret.
+	scanned map[string]bool
 }
 
 // candidate is a sound trial, with what it renders.
@@ -42,8 +44,10 @@ type candidate struct {
 }
 
 func newSightings(m *stage.Module, space *generate.Space) *sightings {
-	s := &sightings{module: m, shown: map[string]bool{}, ready: map[string]bool{}, waiting: map[string]*stage.Object{}, written: map[string]bool{}}
-	s.vocabulary = map[string]bool{}
+	s := &sightings{
+		module: m, vocabulary: map[string]bool{}, shown: map[string]bool{}, ready: map[string]bool{},
+		waiting: map[string]*stage.Object{}, confidences: confidences{}, scanned: map[string]bool{},
+	}
 	for _, f := range space.Fields {
 		s.vocabulary[f.Name] = true
 		for _, c := range f.Choices {
@@ -56,13 +60,10 @@ func newSightings(m *stage.Module, space *generate.Space) *sightings {
 		s.vocabulary[key] = true
 	}
 	for _, r := range m.Renders() {
+		s.confidences.addSpec(r.Input.Spec)
+	}
+	for _, r := range m.Renders() {
 		s.see(r, nil)
-		fieldpath.Walk(r.Input.Spec, func(_ fieldpath.Path, value any) bool {
-			if text, ok := value.(string); ok {
-				s.written[text] = true
-			}
-			return true
-		})
 	}
 	return s
 }
@@ -99,14 +100,9 @@ func (s *sightings) see(r *stage.Render, invented []string) (keys []string, news
 		if s.ready[o.Key] = s.ready[o.Key] || o.Ready == engine.Ready; o.Ready == engine.NotReady && s.waiting[o.Key] == nil && key != "*" {
 			s.waiting[o.Key] = o
 		}
-		if s.shown[o.Key+" secret"] && o.GroupKind.Kind != "Secret" {
-			continue
-		}
-		s.shown[o.Key+" secret"] = true
-		for _, text := range secretTexts(o.Body) {
-			if !slices.Contains(s.secrets, text) {
-				s.secrets = append(s.secrets, text)
-			}
+		if !r.Generated || !s.scanned[o.Key] || secrets.IsSecret(o.Manifest().Value) {
+			s.scanned[o.Key] = true
+			s.confidences.markSecret(o.Body)
 		}
 	}
 	for _, q := range r.Result.Requirements {

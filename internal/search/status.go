@@ -28,10 +28,14 @@ func justCreated(o *stage.Object) engine.Object {
 	return object
 }
 
+func condition(name, status, reason string) engine.Object {
+	return engine.Object{"type": name, "status": status, "reason": reason, "message": "", "lastTransitionTime": moment}
+}
+
 func conditions(status string, types ...string) []any {
 	var list []any
 	for _, name := range types {
-		list = append(list, engine.Object{"type": name, "status": status, "reason": name, "message": "", "lastTransitionTime": moment})
+		list = append(list, condition(name, status, name))
 	}
 	return list
 }

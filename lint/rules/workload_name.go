@@ -28,7 +28,7 @@ func checkTruncatedNames(p *check.Pass) error {
 		return nil
 	}
 	fullest := slices.MaxFunc(renders, func(a, b *stage.Render) int { return len(a.Objects()) - len(b.Objects()) })
-	length := int(min(cmp.Or(max(p.XRD.API.MaxNameLength, 0), 63), 63))
+	length := int(cmp.Or(p.XRD.API.MaxNameLength, 63))
 	stem := strings.Repeat("x", length-1)
 	named := func(name string) map[string]string {
 		in, names := fullest.Input, map[string]string{}
