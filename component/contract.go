@@ -73,15 +73,14 @@ func Load(path string) (*Contract, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := Parse(data)
+	c, err := parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
 }
 
-// Parse is Load for a contract in memory, such as an embedded one.
-func Parse(data []byte) (*Contract, error) {
+func parse(data []byte) (*Contract, error) {
 	if len(data) > maxSize {
 		return nil, errors.New("the contract is larger than the limit of 1 MiB")
 	}

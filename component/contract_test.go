@@ -26,7 +26,7 @@ func TestLoadReadsEveryField(t *testing.T) {
 	}
 	fromWindows := append([]byte("\ufeff"), bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))...)
 	for _, data := range [][]byte{data, fromWindows} {
-		if got, err := Parse(data); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := parse(data); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	}
@@ -43,7 +43,7 @@ func TestLoadIsStrict(t *testing.T) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
-	if _, err := Parse([]byte("requires: {}\n#" + strings.Repeat("x", maxSize))); err == nil {
+	if _, err := parse([]byte("requires: {}\n#" + strings.Repeat("x", maxSize))); err == nil {
 		t.Error("an oversized contract was read")
 	}
 }
@@ -67,7 +67,7 @@ func TestModuleStaysLight(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add([]byte("requires: {crds: [{group: a, kind: B}], containers: [{args: {required: [--a]}}]}"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if c, err := Parse(data); (c == nil) == (err == nil) {
+		if c, err := parse(data); (c == nil) == (err == nil) {
 			t.Errorf("got %v, %v", c, err)
 		}
 	})

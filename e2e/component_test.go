@@ -105,12 +105,10 @@ func runManager(t *testing.T, cfg *rest.Config, watched string) (reconciled bool
 func TestComponentManagerStartsWithinItsContract(t *testing.T) {
 	harness.Asset(t, "kube-apiserver")
 	ctrl.SetLogger(logr.Discard())
-	c, err := component.Parse([]byte(`requires: {crds: [
-		{group: component.example.org, kind: Widget, version: v1},
-		{group: component.example.org, kind: Gadget, version: v1}]}`))
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := component.Contract{Requires: component.Requires{CRDs: []component.CRD{
+		{Group: "component.example.org", Kind: "Widget", Version: "v1"},
+		{Group: "component.example.org", Kind: "Gadget", Version: "v1"},
+	}}}
 	env := &envtest.Environment{CRDs: declaredCRDs(c.Requires.CRDs), UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute}
 	// Without these two the server looks for a default route, and the tests have only loopback.
 	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")

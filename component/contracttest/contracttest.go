@@ -17,16 +17,14 @@ import (
 	"github.com/cuegate/cuegate/component"
 )
 
-// DefaultValue is that of every key and variable which the test gives no other.
-const DefaultValue = "contract-test"
+// defaultValue is that of every key and variable which the test gives no other.
+const defaultValue = "contract-test"
 
 // Env is a cluster that has what a contract declares, and nothing more.
 type Env struct {
 	// Client answers a call for any other custom kind, or version, as a cluster with no such CRD
 	// does. The test then fails when it ends, even if the caller hid the error.
 	Client client.WithWatch
-	// Namespace holds the Secrets and ConfigMaps for which the contract names none.
-	Namespace string
 }
 
 // Option changes what New makes.
@@ -46,7 +44,8 @@ func WithScheme(scheme *runtime.Scheme) Option {
 	return func(o *options) { o.schemes = append(o.schemes, scheme) }
 }
 
-// InNamespace sets the namespace that the component runs in. The default is "default".
+// InNamespace sets the namespace that the component runs in, which holds the Secrets and ConfigMaps
+// for which the contract names none. The default is "default".
 func InNamespace(namespace string) Option {
 	return func(o *options) { o.namespace = namespace }
 }
@@ -63,7 +62,7 @@ func WithContainer(entry string) Option {
 	return func(o *options) { o.containers = append(o.containers, entry) }
 }
 
-// WithEnvValue gives a value to one of the variables that WithContainer sets.
+// WithEnvValue gives one of the variables that WithContainer sets a value other than "contract-test".
 func WithEnvValue(name, value string) Option {
 	return func(o *options) { o.values[name] = value }
 }
@@ -110,7 +109,7 @@ func New(t testing.TB, c *component.Contract, with ...Option) *Env {
 			t.Errorf("outside the contract: %s", breach)
 		}
 	})
-	return &Env{Client: g.around(builder.Build()), Namespace: o.namespace}
+	return &Env{Client: g.around(builder.Build())}
 }
 
 func (o *options) setVariables(t testing.TB, c *component.Contract) {
@@ -120,7 +119,7 @@ func (o *options) setVariables(t testing.TB, c *component.Contract) {
 		for _, entry := range entries(t, c, container) {
 			for _, name := range entry.Env {
 				set[name] = true
-				t.Setenv(name, cmp.Or(o.values[name], DefaultValue))
+				t.Setenv(name, cmp.Or(o.values[name], defaultValue))
 			}
 		}
 	}
@@ -148,7 +147,7 @@ func (o *options) declaredAndGiven(t testing.TB, c *component.Contract) []client
 		refuseOthers(t, "Secret", key, secret.Data, keys)
 		for _, name := range keys {
 			if _, given := secret.Data[name]; !given {
-				secret.Data[name] = []byte(DefaultValue)
+				secret.Data[name] = []byte(defaultValue)
 			}
 		}
 	}
@@ -159,7 +158,7 @@ func (o *options) declaredAndGiven(t testing.TB, c *component.Contract) []client
 		refuseOthers(t, "ConfigMap", key, configMap.BinaryData, keys)
 		for _, name := range keys {
 			if _, given := configMap.Data[name]; !given && configMap.BinaryData[name] == nil {
-				configMap.Data[name] = DefaultValue
+				configMap.Data[name] = defaultValue
 			}
 		}
 	}

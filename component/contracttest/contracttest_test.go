@@ -96,13 +96,13 @@ func TestHoldsTheDeclaredObjectsAndKeys(t *testing.T) {
 	given := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "ops", Name: "credentials"}, StringData: map[string]string{"URL": "u"}}
 	env := New(t, full(t), InNamespace("ops"), WithObjects(given))
 	var secret corev1.Secret
-	must(t, env.Client.Get(t.Context(), client.ObjectKey{Namespace: env.Namespace, Name: "credentials"}, &secret))
-	if want := map[string][]byte{"URL": []byte("u"), "TOKEN": []byte(DefaultValue)}; !reflect.DeepEqual(secret.Data, want) || given.Data != nil {
+	must(t, env.Client.Get(t.Context(), client.ObjectKey{Namespace: "ops", Name: "credentials"}, &secret))
+	if want := map[string][]byte{"URL": []byte("u"), "TOKEN": []byte(defaultValue)}; !reflect.DeepEqual(secret.Data, want) || given.Data != nil {
 		t.Errorf("the Secret holds %q, and the given one %q", secret.Data, given.Data)
 	}
 	var settings corev1.ConfigMap
 	must(t, env.Client.Get(t.Context(), client.ObjectKey{Namespace: "ops", Name: "settings"}, &settings))
-	if want := map[string]string{"region": DefaultValue}; !reflect.DeepEqual(settings.Data, want) {
+	if want := map[string]string{"region": defaultValue}; !reflect.DeepEqual(settings.Data, want) {
 		t.Errorf("the ConfigMap holds %q", settings.Data)
 	}
 	must(t, env.Client.Get(t.Context(), client.ObjectKey{Namespace: "kube-system", Name: "registry-ca"}, &secret))
@@ -204,8 +204,8 @@ func TestFlags(t *testing.T) {
 	failsWith(t, func(tb testing.TB) { Flags(tb, full(t), "manager", []string{"new"}) },
 		"args.required has the flag --namespace", "args.accepted has the flag --leader-elect", "registers the flag new")
 
-	open, err := component.Parse([]byte("requires: {containers: [{name: a, args: {required: [--a]}}, {name: b}]}"))
-	must(t, err)
+	open := &component.Contract{}
+	open.Requires.Containers = []component.Container{{Name: "a", Args: component.Args{Required: []string{"--a"}}}, {Name: "b"}}
 	Flags(t, open, "a", []string{"a", "anything"})
 	failsWith(t, func(tb testing.TB) { Flags(tb, open, "b", nil) }, "has no args")
 }

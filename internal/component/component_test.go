@@ -52,11 +52,11 @@ func TestParseSamples(t *testing.T) {
 }
 
 func TestParseLimit(t *testing.T) {
-	data := []byte("requires: {}\n#" + strings.Repeat("x", MaxSize))
-	if _, err := Parse("c.yaml", data[:MaxSize]); err != nil {
+	data := []byte("requires: {}\n#" + strings.Repeat("x", maxSize))
+	if _, err := Parse("c.yaml", data[:maxSize]); err != nil {
 		t.Error(err)
 	}
-	if _, err := Parse("c.yaml", data[:MaxSize+1]); err == nil || !strings.Contains(err.Error(), "1 MiB") {
+	if _, err := Parse("c.yaml", data[:maxSize+1]); err == nil || !strings.Contains(err.Error(), "1 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -83,7 +83,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if written, _, err := Marshal(c.Requires); err == nil && written != nil && len(written) <= MaxSize {
+		if written, _, err := Marshal(c.Requires); err == nil && written != nil && len(written) <= maxSize {
 			if _, err := Parse("c.yaml", written); err != nil {
 				t.Errorf("what was written cannot be read: %v", err)
 			}

@@ -21,8 +21,8 @@ import (
 // FileName is the name of a contract, beside a module and inside an artifact.
 const FileName = "fluxlint-contract.yaml"
 
-// MaxSize is the most that any reader of the format takes.
-const MaxSize = 1 << 20
+// maxSize is the most that any reader of the format takes.
+const maxSize = 1 << 20
 
 // Contract is a list of needs, and where it came from.
 type Contract struct {
@@ -65,8 +65,8 @@ func Beside(dir string) (*Contract, error) {
 
 // Parse reads a contract strictly. A fault in it is a *source.Error.
 func Parse(path string, data []byte) (*Contract, error) {
-	if len(data) > MaxSize {
-		return nil, source.Errorf(source.Line(path, 1), "the contract is larger than the limit of %d MiB", MaxSize>>20)
+	if len(data) > maxSize {
+		return nil, source.Errorf(source.Line(path, 1), "the contract is larger than the limit of %d MiB", maxSize>>20)
 	}
 	doc, err := yamlfile.Text{File: path, Data: source.Text(data)}.Object()
 	if err != nil {

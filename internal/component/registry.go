@@ -212,8 +212,8 @@ func (s *stored) read(ctx context.Context, client *oci.Client) ([]byte, error) {
 	if len(s.layers) != 1 {
 		return nil, malformed("expected one layer of type %s, found %d", layerType, len(s.layers))
 	}
-	if size := s.layers[0].Size; size < 0 || size > MaxSize {
-		return nil, malformed("it has %d bytes, and the limit is %d MiB", size, MaxSize>>20)
+	if size := s.layers[0].Size; size < 0 || size > maxSize {
+		return nil, malformed("it has %d bytes, and the limit is %d MiB", size, maxSize>>20)
 	}
 	data, err := client.Blob(ctx, s.ref.Context(), s.layers[0])
 	if errors.Is(err, oci.ErrAbsent) {

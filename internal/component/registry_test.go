@@ -116,7 +116,7 @@ func TestUnusableContractsNameTheImageAndCanBeMended(t *testing.T) {
 	for want, planted := range map[string][2]string{
 		"unknown field":      {"requires: {secret: []}", layerType},
 		"is empty":           {"", layerType},
-		"limit is 1 MiB":     {"#" + strings.Repeat("x", MaxSize), layerType},
+		"limit is 1 MiB":     {"#" + strings.Repeat("x", maxSize), layerType},
 		"expected one layer": {first, "text/plain"},
 	} {
 		onBothRegistries(t, func(t *testing.T, s *site) {

@@ -12,8 +12,8 @@ import (
 	"github.com/cuegate/cuegate/internal/yamlfile"
 )
 
-// KeyAnnotation is where Crossplane records an object's resource key.
-const KeyAnnotation = "crossplane.io/composition-resource-name"
+// keyAnnotation is where Crossplane records an object's resource key.
+const keyAnnotation = "crossplane.io/composition-resource-name"
 
 // ReadEnvironment reads merged environment data, or one whole EnvironmentConfig.
 func ReadEnvironment(text yamlfile.Text) (engine.Object, error) {
@@ -50,12 +50,12 @@ func ReadObserved(texts ...yamlfile.Text) (map[string]engine.Object, error) {
 		return nil, err
 	}
 	observed := make(map[string]engine.Object, len(docs))
-	at := fieldpath.New("metadata", "annotations", KeyAnnotation)
+	at := fieldpath.New("metadata", "annotations", keyAnnotation)
 	for _, doc := range docs {
-		key := fieldpath.Text(doc.Value, "metadata", "annotations", KeyAnnotation)
+		key := fieldpath.Text(doc.Value, "metadata", "annotations", keyAnnotation)
 		switch {
 		case key == "":
-			return nil, source.Errorf(doc.Place(at), "an observed %s needs the annotation %s, with its key in out.resources", fieldpath.Text(doc.Value, "kind"), KeyAnnotation)
+			return nil, source.Errorf(doc.Place(at), "an observed %s needs the annotation %s, with its key in out.resources", fieldpath.Text(doc.Value, "kind"), keyAnnotation)
 		case observed[key] != nil:
 			return nil, source.Errorf(doc.Place(at), "a second observed object has the resource key %q", key)
 		}

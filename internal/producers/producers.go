@@ -55,8 +55,8 @@ const (
 // Supply is all that produces one target.
 type Supply struct {
 	Producers []Producer
-	// Contracted is set where fluxlint-contract.yaml or an image's contract names the target.
-	Contracted bool
+	// contracted is set where fluxlint-contract.yaml or an image's contract names the target.
+	contracted bool
 }
 
 // Exists reports whether something creates the target, or #Requires declares it.
@@ -66,7 +66,7 @@ func (s Supply) Exists() bool {
 
 // Dangling reports whether nothing accounts for a reference to the target. One that a contract
 // names does not dangle: the component rules report it if it has no producer.
-func (s Supply) Dangling() bool { return !s.Exists() && !s.Contracted }
+func (s Supply) Dangling() bool { return !s.Exists() && !s.contracted }
 
 // Key tells whether the target has a key.
 func (s Supply) Key(key string) Presence {
@@ -120,7 +120,7 @@ func Of(r *stage.Render) *Index {
 // Find returns what produces a target. If the render has no producer, or none that gives each
 // of the keys a value, those of the composite's later renders count too.
 func (x *Index) Find(target Target, keys ...string) Supply {
-	supply := Supply{Producers: x.find(target), Contracted: x.contracted[target] || x.contracted[Target{Kind: target.Kind, Name: target.Name}]}
+	supply := Supply{Producers: x.find(target), contracted: x.contracted[target] || x.contracted[Target{Kind: target.Kind, Name: target.Name}]}
 	enough := func() bool {
 		return supply.Exists() && !slices.ContainsFunc(keys, func(key string) bool { return supply.Key(key) < Possible })
 	}

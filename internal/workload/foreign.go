@@ -24,15 +24,15 @@ var passive = map[string]bool{
 	"ServiceMonitor": true, "PodMonitor": true, "PrometheusRule": true,
 }
 
-// Operated reports whether a controller that we know nothing of acts on the object.
-func (o Object) Operated() bool {
+// isOperated reports whether a controller that we know nothing of acts on the object.
+func (o Object) isOperated() bool {
 	return !o.BuiltIn() && !passive[o.GroupKind.Group] && !passive[o.GroupKind.Kind] && o.GroupKind != rollout
 }
 
 // HasOperator reports whether some object may make pods, or scale or label them, unseen.
 func (g *Graph) HasOperator() bool {
 	return slices.ContainsFunc(g.Objects, func(o Object) bool {
-		return o.Operated() || slices.ContainsFunc(o.Items("rules"), func(rule fieldpath.Field) bool {
+		return o.isOperated() || slices.ContainsFunc(o.Items("rules"), func(rule fieldpath.Field) bool {
 			return hasAny(rule.Items("resources"), "pods", "*") && hasAny(rule.Items("verbs"), "patch", "update", "*")
 		})
 	})
@@ -81,7 +81,7 @@ func (g *Graph) signs() *foreign {
 		for _, stem := range stems(o.Name) {
 			f.stems[stem] = true
 		}
-		if o.Operated() {
+		if o.isOperated() {
 			mention(o.Name)
 			eachText(o.Get("spec").Value, mention)
 		} else if pods, ok := o.Pods(); ok && o.GroupKind.Group == "batch" && pods.Template.Text("spec", "serviceAccountName") != "" {
