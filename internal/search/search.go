@@ -67,6 +67,8 @@ type searcher struct {
 	spent, spentExplaining, lastSize, inputs int
 	// proven holds the choices that some sound render had.
 	proven map[*generate.Choice]bool
+	// counts says, of the fields that were suspected of it, whether they count objects.
+	counts map[*generate.Field]bool
 	// unexplained holds trials with a fault that may be new.
 	unexplained []*trial
 	found       map[faultID]*Found
@@ -87,7 +89,7 @@ func Run(p *check.Pass) Result {
 	}
 	s := &searcher{
 		Pass: p, limits: limits, contexts: contexts, hints: Hints(p.Module), known: newKnown(p),
-		trials: map[trialKey]*trial{}, proven: map[*generate.Choice]bool{}, found: map[faultID]*Found{},
+		trials: map[trialKey]*trial{}, proven: map[*generate.Choice]bool{}, counts: map[*generate.Field]bool{}, found: map[faultID]*Found{},
 	}
 	s.collisions = &collisions{hints: s.hints, proposed: map[proposal]bool{}, perField: map[*generate.Field]int{}}
 	options := generate.Options{Hints: s.hints, Contexts: len(contexts), Deep: p.Search() == stage.SearchDeep}

@@ -38,6 +38,8 @@ type outcome struct {
 	// refusal is set where the API server, or the module on purpose, refuses the input.
 	refusal *refusal
 	faults  []fault
+	// objects counts those of the first render.
+	objects int
 	// renders are dropped once they are noted, since they are most of a search's memory.
 	renders []*stage.Render
 }
@@ -116,7 +118,7 @@ func (s *searcher) evaluate(t *trial, spec engine.Object) {
 	in := engine.Input{Name: s.nameFor(t.input), Namespace: c.namespace, Environment: c.environment}
 	in.Spec, _ = stored["spec"].(engine.Object)
 	first := s.Reconcile(c.origin, in, c.cluster)
-	t.renders = []*stage.Render{first}
+	t.renders, t.objects = []*stage.Render{first}, len(first.Objects())
 	if t.life && first.Err == nil {
 		(&life{searcher: s, trial: t, context: c, input: in}).replay(first)
 	} else {
@@ -125,7 +127,17 @@ func (s *searcher) evaluate(t *trial, spec engine.Object) {
 }
 
 func (s *searcher) note(t *trial, spec engine.Object) {
-	for _, r := range t.renders {
+	if len(t.faults) > 0 {
+		s.unexplained = append(s.unexplained, t)
+	}
+	renders := t.renders
+	t.renders = nil
+	// A swollen render is judged, but it neither uses up the budget nor leads to more of its size.
+	if s.swollen(t) {
+		s.inputs, s.spent = s.inputs+1, s.spent+manyObjects
+		return
+	}
+	for _, r := range renders {
 		s.inputs++
 		// A render that fails has cost as much as the last that did not.
 		if r.Err == nil {
@@ -134,16 +146,12 @@ func (s *searcher) note(t *trial, spec engine.Object) {
 		s.spent += 1 + s.lastSize
 		s.seen.note(t, spec, r, t.offered() && s.sound(t))
 	}
-	if len(t.faults) > 0 {
-		s.unexplained = append(s.unexplained, t)
-	}
-	if t.offered() && len(t.renders) == 1 && s.sound(t) {
-		s.collisions.note(t.row, t.renders[0])
+	if t.offered() && s.sound(t) {
+		s.collisions.note(t.row, renders[0])
 		for _, c := range t.row.Active() {
 			s.proven[c] = true
 		}
 	}
-	t.renders = nil
 }
 
 // suspects returns the row's changes, those first that are likeliest to be behind a message.
@@ -156,6 +164,10 @@ func (s *searcher) suspects(t *trial, message string) []*generate.Choice {
 			if clue {
 				ranks[c]++
 			}
+		}
+		// Shrinking tries the last suspect least often.
+		if s.isLargeCount(c) {
+			ranks[c] = -1
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b *generate.Choice) int { return ranks[b] - ranks[a] })
