@@ -1,9 +1,7 @@
 package search
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -84,77 +82,6 @@ func bisect(good, bad int64, fails func(int64) bool) (int64, int64) {
 }
 
 func sign(n int64) int64 { return max(-1, min(1, n)) }
-
-func (w *witness) narrowNumber(c *generate.Choice) remedy {
-	f, step := c.Field, 1.0
-	if f.Schema.MultipleOf != nil {
-		step = *f.Schema.MultipleOf
-	}
-	from, ok := generate.Float(w.otherPasses(c))
-	to, _ := generate.Float(c.Value)
-	switch {
-	case !ok:
-		return remedy{}
-	case to != math.Trunc(to) && w.passes(w.row.With(f.Exact(generate.FromFloat(math.Ceil(to))))):
-		return narrowing(f, "int")
-	case math.Mod(to, step) != 0:
-		return narrowing(f, "a bound that excludes "+compact(c.Value))
-	}
-	at := func(n int64) *generate.Choice { return f.Exact(generate.FromFloat(float64(n) * step)) }
-	fails := func(n int64) bool { return w.shows(w.row.With(at(n))) }
-	bad, outward := int64(to/step), int64(cmp.Compare(to, from))
-	// A fraction that passes is rounded away from what fails.
-	good := outward * int64(math.Floor(float64(outward)*from/step))
-	// Two fields that must differ fail together anywhere, and either can make way.
-	if other := w.partner(c, to, func(other *generate.Choice) bool {
-		beside := other.Field.Exact(at(bad - outward).Value)
-		return !fails(bad-outward) && w.passes(w.row.With(beside)) && w.shows(w.row.With(beside, at(bad-outward)))
-	}); other != nil {
-		return comparing(f, "!=", other)
-	}
-	if f.Admits(at(bad+outward).Value) && !fails(bad+outward) && !fails(bad-outward) {
-		if fails(bad+2*outward) || fails(bad-2*outward) {
-			return narrowing(f, "the values that work")
-		}
-		return narrowing(f, "!="+compact(c.Value))
-	}
-	good, bad = bisect(good, bad, fails)
-	if c.Free || !at(bad).Free {
-		w.replace(at(bad))
-	}
-	// Where the limit is another field's value, no bound on this one will do.
-	limit := "<"
-	if outward < 0 {
-		limit = ">"
-	}
-	moved := func(by int64) func(*generate.Choice) bool {
-		return func(other *generate.Choice) bool {
-			value := at(bad + by).Value
-			return other.Field.Admits(value) && w.passes(w.row.With(at(bad), other.Field.Exact(value)))
-		}
-	}
-	if other := w.partner(c, float64(good)*step, moved(0)); other != nil {
-		return comparing(f, limit+"=", other)
-	}
-	if other := w.partner(c, float64(bad)*step, moved(outward)); other != nil {
-		return comparing(f, limit, other)
-	}
-	const hair = 0.001
-	if near := float64(bad)*step - float64(outward)*hair; f.Admits(near) && w.passes(w.row.With(f.Exact(near))) {
-		return narrowing(f, limit+compact(at(bad).Value))
-	}
-	return narrowing(f, limit+"="+compact(at(good).Value))
-}
-
-// partner returns the choice of another field that has a value, and that mends the fault if it moves.
-func (w *witness) partner(c *generate.Choice, value float64, mends func(*generate.Choice) bool) *generate.Choice {
-	for _, leaf := range w.row.Leaves() {
-		if n, ok := generate.Float(leaf.Value); ok && n == value && leaf.Choice.Field != c.Field && mends(leaf.Choice) {
-			return leaf.Choice
-		}
-	}
-	return nil
-}
 
 func (w *witness) narrowLength(c *generate.Choice) remedy {
 	length := func(value any) int64 { return int64(utf8.RuneCountInString(value.(string))) }

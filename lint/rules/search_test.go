@@ -54,12 +54,13 @@ resources: {}
 	}
 }
 
-func TestSearchBoundsFractions(t *testing.T) {
+func TestSearchNarrowsNumbers(t *testing.T) {
 	for _, c := range []struct{ field, value, want string }{
 		{`*0.5 | number & >=0 & <=1`, `1 / (1 - x)`, "with <1,"},
 		{`*0.2 | number & >=0 & <=1`, `1 / (1 - x)`, "with <1,"},
 		{`*0.7 | number & >=0 & <=1`, `1 / x`, "with >0,"},
 		{`*2 | int & >=0 & <=5`, `1 / (5 - x)`, "with <=4,"},
+		{`*2 | int & >=0 & <=9`, `1 / (5 - x)`, "with !=5,"},
 	} {
 		files, _, _ := unpack(txtar.Parse([]byte(`
 -- api.cue --
