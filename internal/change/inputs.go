@@ -70,7 +70,7 @@ func (c *comparison) generated() (all []composite) {
 	if c.old.XRD.API.Scope != contract.ScopeCluster {
 		like.Input.Namespace = inputs.DefaultNamespace
 	}
-	options := generate.Options{Hints: generate.ReadHints(slices.Concat(c.old.CUE.Files(), c.head.CUE.Files()), nil)}
+	options := generate.Options{Hints: stage.Hints(c.old, c.head)}
 	for i, r := range settled(c.old) {
 		if options.Seeds = append(options.Seeds, r.Input.Spec); i == 0 || len(r.Result.Resources) > len(like.Result.Resources) {
 			like = r

@@ -28,15 +28,7 @@ func ModulePath(dir string) string {
 func hasModuleFile(dir string) bool { return source.Exists(filepath.Join(dir, "cue.mod")) }
 
 // ModuleRoot returns the nearest folder at or above dir that has a cue.mod, or "".
-func ModuleRoot(dir string) string {
-	for !hasModuleFile(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-	return dir
-}
+func ModuleRoot(dir string) string { return source.Nearest(dir, "cue.mod") }
 
 var contractField = regexp.MustCompile(`(?m)^[ \t]*(#API|#Spec)[ \t]*:|^(out)[ \t]*:`)
 

@@ -34,14 +34,8 @@ func Root(path string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	for _, dir := range []string{path, source.Resolve(path)} {
-		for below := ""; dir != below; below, dir = dir, filepath.Dir(dir) {
-			if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-				return dir, true
-			}
-		}
-	}
-	return "", false
+	root := cmp.Or(source.Nearest(path, ".git"), source.Nearest(source.Resolve(path), ".git"))
+	return root, root != ""
 }
 
 // Open returns the work tree that holds path, or ErrNotRepository. It does not run git.

@@ -5,10 +5,6 @@ package search
 
 import (
 	"cmp"
-	"path/filepath"
-	"slices"
-
-	"cuelang.org/go/cue/ast"
 
 	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/generate"
@@ -88,7 +84,7 @@ func Run(p *check.Pass) Result {
 		return Result{} // every fixture fails to render, and says why
 	}
 	s := &searcher{
-		Pass: p, limits: limits, contexts: contexts, hints: Hints(p.Module), known: newKnown(p),
+		Pass: p, limits: limits, contexts: contexts, hints: stage.Hints(p.Module), known: newKnown(p),
 		trials: map[trialKey]*trial{}, proven: map[*generate.Choice]bool{}, counts: map[*generate.Field]bool{}, found: map[faultID]*Found{},
 	}
 	s.collisions = &collisions{hints: s.hints, proposed: map[proposal]bool{}, perField: map[*generate.Field]int{}}
@@ -101,23 +97,6 @@ func Run(p *check.Pass) Result {
 	s.keepSelecting(seeds)
 	incomplete := s.run(seeds)
 	return Result{Found: merged(s.order), Inputs: s.inputs, Incomplete: incomplete, Keys: s.seen.fixedKeys}
-}
-
-// Hints reads what the module's text says about its inputs.
-func Hints(m *stage.Module) *generate.Hints {
-	own, imported := slices.Clone(m.CUE.Files()), []*ast.File(nil)
-	if instance := m.CUE.Value().BuildInstance(); instance != nil {
-		for _, dependency := range instance.Dependencies() {
-			for _, file := range dependency.Files {
-				if m.CUE.Owns(filepath.Clean(file.Filename)) {
-					own = append(own, file)
-				} else {
-					imported = append(imported, file)
-				}
-			}
-		}
-	}
-	return generate.ReadHints(own, imported)
 }
 
 // run spends the budget on what is likeliest to find something first. It returns what it left untried.
