@@ -61,6 +61,7 @@ func (b *Base) Review(m *stage.Module) *Review {
 	if was, is := major(old), major(m); semver.Compare(is, was) > 0 && was != "" {
 		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
 	}
+	stage.HideChangedDefaults(old, m)
 	was, is, whole := stage.ComparableXRDs(old, m)
 	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
 	if m.Bundle != "" {

@@ -61,7 +61,16 @@ func (f *renderFlags) render(cmd *cobra.Command, m *stage.Module) error {
 	if m.CUE == nil {
 		return errors.New("a ServiceBundle has no transform to render; `cuegate convert` writes its Composition")
 	}
-	in, err := admitComposite(cmd, m, f.xr)
+	text, err := yamlfile.ReadFile(f.xr)
+	if err != nil {
+		return err
+	}
+	composite, err := inputs.ReadComposite(text)
+	if err != nil {
+		return fault{err}
+	}
+	warnOfNoGate(cmd, m)
+	in, err := admit(cmd, m, composite)
 	if err != nil {
 		return err
 	}

@@ -43,6 +43,10 @@ resources: {s: {ready: Ready, object: {apiVersion: v1, kind: Secret, stringData:
 -- want.cue --
 resources: {}`},
 	"generated": {secret: `stringData: a: out.input.spec.password, if out.input.spec.size != _|_ && len(out.input.spec.password) > 9 {type: 1}`, rule: "object/invalid"},
+	"refused":   {secret: `stringData: a: "user:\(out.input.spec.password)"`, more: `#Spec: password: =~"^x"`, rule: "fixture/spec"},
+	"neighbour": {secret: `stringData: a: out.input.spec.password`, more: `#Spec: tier: int`, rule: "fixture/spec"},
+	"malformed": {secret: `stringData: a: out.input.spec.password`, rule: "fixture/invalid", fixture: `pasword: "MARKER`},
+	"default":   {secret: `stringData: a: out.input.spec.token`, more: `#Spec: token: *"MARKER-REVISION" | string`, rule: "policy/secret"},
 	"changed":   {secret: `immutable: true, stringData: a: "MARKER-REVISION"`, rule: "policy/secret"},
 }
 

@@ -20,7 +20,7 @@ func validateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "validate FILE...",
 		Short:   "Say whether a module's API admits a composite",
-		Long:    "Hold each composite to the module's CRD, as the API server would, and then to #Spec, as the function would.",
+		Long:    "Hold each composite to the module's CRD, as the API server would, and then to #Spec, as the function would.\nA file may hold several, as `kubectl get -o yaml` writes them.",
 		Example: "  cuegate validate xr.yaml --dir apis/web\n  cuegate validate xr.yaml --module example.com/web@v1.2.0",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error {
@@ -28,9 +28,10 @@ func validateCommand() *cobra.Command {
 				return err
 			}
 			return f.with(cmd, ref, func(m *stage.Module) error {
+				warnOfNoGate(cmd, m)
 				var errs []error
 				for _, file := range files {
-					errs = append(errs, validate(cmd, m, file))
+					errs = append(errs, validateFile(cmd, m, file))
 				}
 				if err := errors.Join(errs...); err != nil {
 					return fault{err}
@@ -44,34 +45,55 @@ func validateCommand() *cobra.Command {
 	return cmd
 }
 
-func validate(cmd *cobra.Command, m *stage.Module, file string) error {
-	in, err := admitComposite(cmd, m, file)
+// validateFile judges every composite of a file.
+func validateFile(cmd *cobra.Command, m *stage.Module, file string) error {
+	text, err := yamlfile.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	docs, err := inputs.SplitComposites(text)
+	errs := []error{err}
+	for _, doc := range docs {
+		name := file
+		if len(docs) > 1 {
+			name = source.Line(file, doc.Place(nil).Line).String()
+		}
+		errs = append(errs, validate(cmd, m, doc, name))
+	}
+	if err == nil && len(docs) == 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s: the List is empty, so nothing was validated\n", report.Plain(file))
+	}
+	return errors.Join(errs...)
+}
+
+func validate(cmd *cobra.Command, m *stage.Module, doc *yamlfile.Document, name string) error {
+	composite, err := inputs.NewComposite(doc)
+	if err != nil {
+		return err
+	}
+	in, err := admit(cmd, m, composite)
 	if err != nil {
 		return err
 	}
 	if m.CUE != nil {
-		defer m.Watch("validating "+file, "", m.Top()).Done()
+		defer m.Watch("validating "+name, "", m.Top()).Done()
 		if err := m.CUE.ValidateSpec(in.Spec); err != nil {
-			return fmt.Errorf("%s: %w", file, err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s: valid\n", report.Plain(file))
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s: valid\n", report.Plain(name))
 	return nil
 }
 
-// admitComposite reads a composite, and sends it through the module's CRD.
-func admitComposite(cmd *cobra.Command, m *stage.Module, file string) (engine.Input, error) {
-	text, err := yamlfile.ReadFile(file)
-	if err != nil {
-		return engine.Input{}, err
-	}
-	composite, err := inputs.ReadComposite(text)
-	if err != nil {
-		return engine.Input{}, fault{err}
-	}
+func warnOfNoGate(cmd *cobra.Command, m *stage.Module) {
 	if m.Gate() == nil {
 		warn(cmd, m.Top(), "the module gives no usable CRD, so only #Spec judges the composite; `cuegate check` says why")
 	}
+}
+
+// admit sends a composite through the module's CRD.
+func admit(cmd *cobra.Command, m *stage.Module, composite *inputs.Composite) (engine.Input, error) {
+	m.HideSpec(composite.Input().Spec)
 	admission, err := composite.Admit(m.InputGate())
 	for _, legacy := range admission.Legacy {
 		warn(cmd, legacy.Place, legacy.Message)

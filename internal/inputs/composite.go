@@ -8,7 +8,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
@@ -30,22 +29,41 @@ var (
 	}
 )
 
-// ReadComposite checks the composite's outline. Errors are *source.Error.
+// ReadComposite reads the one composite of a render. Errors are *source.Error.
 func ReadComposite(text yamlfile.Text) (*Composite, error) {
 	doc, err := text.Object()
 	if err != nil {
 		return nil, err
 	}
 	if doc == nil {
-		return nil, source.Errorf(source.Line(text.File, max(text.Offset, 1)), "there is no composite here: the YAML is empty")
+		return nil, noComposite(text)
 	}
-	// `kubectl get KIND -o yaml` wraps even one object in a List.
-	if items, isList := doc.Map()["items"].([]any); isList && strings.HasSuffix(fieldpath.Text(doc.Value, "kind"), "List") {
-		if len(items) != 1 {
-			return nil, source.Errorf(doc.Place(fieldpath.New("items")), "this List holds %d objects, and a render takes one composite", len(items))
-		}
-		doc = doc.Child(fieldpath.New("items").Index(0))
+	items := doc.Items()
+	if len(items) != 1 {
+		return nil, source.Errorf(doc.Place(fieldpath.New("items")), "this List holds %d objects, and a render takes one composite", len(items))
 	}
+	return NewComposite(items[0])
+}
+
+// SplitComposites returns each document of a file, and each item of a List, for NewComposite.
+func SplitComposites(text yamlfile.Text) ([]*yamlfile.Document, error) {
+	docs, err := text.Documents()
+	if err == nil && len(docs) == 0 {
+		err = noComposite(text)
+	}
+	var items []*yamlfile.Document
+	for _, doc := range docs {
+		items = append(items, doc.Items()...)
+	}
+	return items, err
+}
+
+func noComposite(text yamlfile.Text) error {
+	return source.Errorf(source.Line(text.File, max(text.Offset, 1)), "there is no composite here: the YAML is empty")
+}
+
+// NewComposite checks a composite's outline. Errors are *source.Error.
+func NewComposite(doc *yamlfile.Document) (*Composite, error) {
 	for _, key := range slices.Sorted(maps.Keys(doc.Map())) {
 		if slices.Contains(topLevel, key) {
 			continue

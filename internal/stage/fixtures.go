@@ -79,6 +79,9 @@ func (m *Module) attempt(c *Case) {
 		return
 	}
 	c.Outcome = read.Run(m.CUE, m.InputGate())
+	if !c.Outcome.Passed() && !slices.ContainsFunc(c.Outcome.Renders, func(r fixtures.Render) bool { return r.Result != nil }) {
+		m.HideSpec(read.Spec())
+	}
 	for _, render := range c.Outcome.Renders {
 		m.collectSecrets(render.Input, c.Outcome.Cluster, render.Result)
 	}

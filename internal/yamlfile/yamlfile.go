@@ -86,14 +86,7 @@ func (t Text) Objects() ([]*Document, error) {
 	}
 	var objects []*Document
 	for _, doc := range docs {
-		items, isList := doc.Map()["items"].([]any)
-		if !isList || !strings.HasSuffix(fieldpath.Text(doc.Value, "kind"), "List") {
-			objects = append(objects, doc)
-			continue
-		}
-		for i := range items {
-			objects = append(objects, doc.Child(fieldpath.New("items").Index(i)))
-		}
+		objects = append(objects, doc.Items()...)
 	}
 	for _, object := range objects {
 		for _, key := range []string{"apiVersion", "kind"} {
@@ -103,6 +96,19 @@ func (t Text) Objects() ([]*Document, error) {
 		}
 	}
 	return objects, nil
+}
+
+// Items returns the items of a List, in which `kubectl get` wraps even one object, or else the document.
+func (d *Document) Items() []*Document {
+	values, isList := d.Map()["items"].([]any)
+	if !isList || !strings.HasSuffix(fieldpath.Text(d.Value, "kind"), "List") {
+		return []*Document{d}
+	}
+	items := make([]*Document, len(values))
+	for i := range values {
+		items[i] = d.Child(fieldpath.New("items").Index(i))
+	}
+	return items
 }
 
 // Map returns the document's value where it is a mapping, else nil.

@@ -20,7 +20,7 @@ var fixtureInvalid = &check.Rule{
 		for _, c := range p.Fixtures().Cases {
 			if c.Err != nil {
 				placed := source.AsError(c.Err, source.Line(c.Path, 1))
-				p.Report(lint.Finding{Place: placed.Place, Message: placed.Message, Fixture: c.Name})
+				p.Report(lint.Finding{Place: placed.Place, Message: placed.Message, Fixture: c.Name, Sensitive: p.SpecFeedsSecret()})
 			}
 		}
 		reportFaults(p, fixtures.Malformed, lint.Finding{}, "the input is declared here")
