@@ -6,11 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"cuelang.org/go/cue/ast"
-
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -223,27 +220,4 @@ func subjectOf(o, waitedFor *stage.Object) string {
 		return "it"
 	}
 	return waitedFor.String()
-}
-
-// reportNeverReady finds the hints that say NotReady whatever the cluster does.
-func (s *searcher) reportNeverReady() {
-	outside := []refs.Path{{"out", "input", "observedResources"}, {"out", "input", "requiredResources"}, {"out", "input", "environment"}}
-	for _, key := range slices.Sorted(maps.Keys(s.seen.waiting)) {
-		o := s.seen.waiting[key]
-		if s.seen.ready[key] {
-			continue
-		}
-		// A guard on the spec decides whether the resource is there, which is no way out for its hint.
-		hint := refs.Path{"out", "resources", key, "ready"}
-		depends := len(s.Refs().Dependences(hint, outside...)) > 0 ||
-			slices.ContainsFunc(s.Refs().Literals(hint), func(other *ast.BasicLit) bool { return other.Value != `"NotReady"` })
-		at := hintPlace(o)
-		if line := lineAt(at); depends || at.Column < 1 || at.Column > len(line) || !strings.HasPrefix(line[at.Column-1:], `"NotReady"`) {
-			continue
-		}
-		s.order = append(s.order, &Found{Finding: lint.Finding{
-			Rule: RuleNeverReady, Severity: lint.Warning, Place: at, Resource: key, Cause: "life",
-			Message: fmt.Sprintf("the hint of %s is always NotReady, so the composite never becomes ready", o),
-		}})
-	}
 }

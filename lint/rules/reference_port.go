@@ -6,17 +6,20 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/suggest"
 	"github.com/cuegate/cuegate/internal/workload"
 	"github.com/cuegate/cuegate/lint"
 )
 
 var referencePort = &check.Rule{
 	ID: "reference/port", Severity: lint.Warning,
-	Summary: "A route or a Service names a port that its rendered backend lacks",
-	Doc:     "Requests then fail. A route uses the Service's port, not the container's. A numbered targetPort is not judged, since a container may listen on a port that it does not declare.",
-	Remedy:  "use one of the backend's ports",
-	Hooks:   check.Hooks{Render: checkBackendPorts},
+	Summary: "A route or a Service names a port that its rendered backend lacks, or a probe one that its container lacks",
+	Doc: "Requests then fail. A route uses the Service's port, not the container's. A probe or a lifecycle hook sees only the ports of its own container. " +
+		"A container's port that is given by number is not judged, since it may listen on one that it does not declare.",
+	Remedy: "use one of the backend's ports",
+	Hooks:  check.Hooks{Render: checkBackendPorts},
 }
 
 func checkBackendPorts(p *check.Pass, r *stage.Render) {
@@ -38,6 +41,12 @@ func checkBackendPorts(p *check.Pass, r *stage.Render) {
 		}
 		if o.GroupKind == workload.Service {
 			checkTargetPorts(p, g, o)
+		}
+		// Knative rewrites its probes.
+		if pods, ok := o.Pods(); ok && (o.BuiltIn() || workload.Scales(o.GroupKind)) {
+			for _, container := range pods.Containers() {
+				checkHandlerPorts(p, o, container)
+			}
 		}
 	}
 }
@@ -70,6 +79,35 @@ func checkTargetPorts(p *check.Pass, g *workload.Graph, service workload.Object)
 		}
 		if name != "" && len(selected) > 0 && !slices.ContainsFunc(selected, serves) && !g.HasOperator() && !g.Later(servesLater) {
 			p.Report(check.About(service.Source, entry.Path.Key("targetPort"), "no container of %s has a port called %q, so the port has no endpoints", selected[0].Owner.Source, name))
+		}
+	}
+}
+
+// portHandlers lists where a container can name one of its ports, and what a wrong name does.
+var portHandlers = []struct {
+	keys   []string
+	effect string
+}{
+	{[]string{"startupProbe"}, "it never counts as started"},
+	{[]string{"readinessProbe"}, "it is never ready"},
+	{[]string{"livenessProbe"}, "the probe never runs"},
+	{[]string{"lifecycle", "postStart"}, "the hook fails and it is killed"},
+	{[]string{"lifecycle", "preStop"}, "the hook fails"},
+}
+
+func checkHandlerPorts(p *check.Pass, o workload.Object, container fieldpath.Field) {
+	var declared []string
+	for _, port := range container.Items("ports") {
+		declared = append(declared, port.Text("name"))
+	}
+	for _, handler := range portHandlers {
+		for _, action := range []string{"httpGet", "tcpSocket"} {
+			port := container.Get(handler.keys...).Get(action, "port")
+			if name := port.Text(); name != "" && !slices.Contains(declared, name) {
+				f := check.About(o.Source, port.Path, "the container %q has no port called %q, so %s%s", container.Text("name"), name, handler.effect, suggest.DidYouMean(name, declared))
+				f.Remedy = "name one of this container's ports, or give the number"
+				p.Report(f)
+			}
 		}
 	}
 }

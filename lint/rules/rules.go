@@ -28,7 +28,7 @@ func Set() check.Set {
 		networkWidened, networkTypes, networkCilium, networkBlocked,
 		referenceDangling, referenceKey, referencePort, referenceSelector,
 		secretOwners, secretKeyTwice,
-		workloadNullLabel, workloadVolume, workloadClaim, workloadBudget, workloadName,
+		workloadPods, workloadNullLabel, workloadVolume, workloadClaim, workloadBudget, workloadName,
 
 		policyKind, policySecret, policyHost, policyMetadata, policyLimit, policyPodSecurity, policySource, policyAdmission,
 

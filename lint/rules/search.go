@@ -44,7 +44,7 @@ var searchEarlyReady = &check.Rule{
 var searchNeverReady = &check.Rule{
 	ID: search.RuleNeverReady, Severity: lint.Warning,
 	Summary: "A resource can never be ready",
-	Doc:     "Its hint is the constant NotReady, or waits for a condition or a status field that its built-in kind does not have. The status of a custom kind is not known, so it is not judged.",
+	Doc:     "Its hint is NotReady whatever the cluster does, or waits for a condition or a status field that its built-in kind does not have. The status of a custom kind is not known, so it is not judged.",
 	Remedy:  "derive the hint from what the kind does report; for a kind with no status, from its existence",
 }
 
