@@ -61,9 +61,10 @@ func causes(errs field.ErrorList) field.ErrorList {
 	})
 	kept := slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool {
 		below := func(cause *field.Error) bool { return strings.HasPrefix(cause.Field, err.Field+".") }
+		bare := err.Type == field.ErrorTypeInvalid && (err.Detail == "" || err.Detail == "invalid label selector")
 		return len(errs) > 1 && strings.HasPrefix(err.Detail, "some validation rules were not checked") ||
 			noSelector && strings.Contains(err.Detail, selectorMisses) ||
-			err.Detail == "invalid label selector" && slices.ContainsFunc(errs, below)
+			bare && slices.ContainsFunc(errs, below)
 	})
 	if len(kept) <= maxExplained {
 		return kept

@@ -48,6 +48,8 @@ type Problem struct {
 	Class Class
 	// Message does not repeat Path, and never quotes the data of a Secret.
 	Message string
+	// InCRD is set where a fault in the CRD left the object unchecked, and leads to that fault.
+	InCRD fieldpath.Path
 }
 
 // String returns the message behind its path.

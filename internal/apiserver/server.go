@@ -61,9 +61,9 @@ func (s *Server) Apply(object admission.Object, over *Stored) Verdict {
 	case Custom:
 		compiled, err := kind.custom.compiled()
 		if err != nil {
-			return admission.NotChecked(err.Error())
+			return customresource.Unusable(err)
 		}
-		return compiled.Apply(object, over)
+		return compiled.Blame(object, compiled.Apply(object, over))
 	}
 	return admission.NotChecked(kind.Reason)
 }

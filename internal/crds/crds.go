@@ -20,6 +20,9 @@ type Definition struct {
 	Place source.Place
 	// Granted is set for a composite or a managed resource, which Crossplane's RBAC manager grants it.
 	Granted bool
+
+	// document is the text that starts at Place, where that is a file of CRDs.
+	document []byte
 }
 
 // Library reads each folder, package and definition once. It is safe for concurrent use.

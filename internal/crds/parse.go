@@ -49,10 +49,10 @@ func parse(document []byte, at source.Place) ([]*Definition, error) {
 	}
 	definitions, err := FromJSON(data)
 	if err != nil {
-		return nil, source.Errorf(at, "%v", err)
+		return nil, decodeError(err, document, at)
 	}
 	for _, d := range definitions {
-		d.Place = at
+		d.Place, d.document = at, bytes.Clone(document) // the whole file need not be kept
 	}
 	return definitions, nil
 }

@@ -68,19 +68,22 @@ func failedRule(rules extv1.ValidationRules, message string) string {
 
 func schemaAt(s *structuralschema.Structural, at fieldpath.Path) *structuralschema.Structural {
 	for _, step := range at {
-		switch inner, isField := s.Properties[step.Key]; {
-		case step.IsIndex:
-			s = s.Items
-		case isField:
-			s = &inner
-		case s.AdditionalProperties != nil:
-			s = s.AdditionalProperties.Structural
-		default:
-			s = nil
-		}
-		if s == nil {
+		if s, _ = child(s, step); s == nil {
 			return nil
 		}
 	}
 	return s
+}
+
+// child returns the schema of a field or an item, or nil, and the keywords that lead to it.
+func child(s *structuralschema.Structural, step fieldpath.Step) (*structuralschema.Structural, fieldpath.Path) {
+	switch inner, isField := s.Properties[step.Key]; {
+	case step.IsIndex:
+		return s.Items, fieldpath.New("items")
+	case isField:
+		return &inner, fieldpath.New("properties", step.Key)
+	case s.AdditionalProperties != nil:
+		return s.AdditionalProperties.Structural, fieldpath.New("additionalProperties")
+	}
+	return nil, nil
 }

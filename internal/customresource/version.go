@@ -56,7 +56,7 @@ func newVersion(crd *extv1.CustomResourceDefinition, of extv1.CustomResourceDefi
 		return nil, err
 	}
 	if errs := structuralschema.ValidateStructural(nil, v.structural); len(errs) > 0 {
-		return nil, fmt.Errorf("the schema is not structural: %w", errs[0])
+		return nil, notStructural(crd, of.Name, errs[0])
 	}
 	v.structural = v.structural.DeepCopy()
 	if err := defaulting.PruneDefaults(v.structural); err != nil {

@@ -22,7 +22,7 @@ import (
 // A case, testdata/FAMILY/NAME.txtar, is a tree that is checked.
 //
 //   - A line that must get a finding ends with ` <<< RULE SEVERITY text in the message`, once for
-//     each finding. The marks are taken off before the check.
+//     each finding. The text may run on into ` fix: the remedy`. The marks are taken off before the check.
 //   - Any other error fails the case, and so does any other finding of the folder's family, or of
 //     the families in a header line `families: a b`. Layout is judged only in the family module.
 //   - tests/NAME.txtar/SECTION is one section of a fixture.
@@ -77,7 +77,7 @@ type mark struct {
 }
 
 func (m mark) matches(f lint.Finding) bool {
-	return m.file == f.File && m.line == f.Line && m.rule == f.Rule && m.severity == string(f.Severity) && strings.Contains(f.Message, m.text)
+	return m.file == f.File && m.line == f.Line && m.rule == f.Rule && m.severity == string(f.Severity) && strings.Contains(f.Message+" fix: "+f.Remedy, m.text)
 }
 
 func header(archive *txtar.Archive, key, otherwise string) string {

@@ -10,6 +10,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/locate"
 	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/source"
@@ -67,6 +68,9 @@ func checkSpecFields(p *check.Pass) {
 // checkBucketKeys holds the reads below a part of the input to the keys of the output that it answers.
 func checkBucketKeys(p *check.Pass, input refs.Path, output, lacks string) {
 	known := p.Refs().Labels(refs.Path{"out", output})
+	if len(known) == 0 && misspells(p.CUE.Value(), fieldpath.New("out"), output) {
+		return // the misspelling has its own finding
+	}
 	for _, use := range p.Refs().Under(input) {
 		if len(use.Target) == 0 || use.Target[0] == refs.Any || slices.Contains(known, refs.Any) || slices.Contains(known, use.Target[0]) {
 			continue
@@ -82,14 +86,19 @@ func neverPresent(p *check.Pass, use refs.Use, name, what string, known []string
 	if slices.Index(use.Target, name) < use.Inherited {
 		return
 	}
-	at := locate.Node(use.Node)
-	if !slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool {
-		return f.Severity == lint.Error && f.Rule != moduleFormat.ID && source.SameLine(f.Place, at)
+	at, meant := locate.Node(use.Node), suggest.Closest(name, known)
+	f := lint.Finding{
+		Place: at, Message: fmt.Sprintf("%s %q, so this is never present%s", what, name, suggest.DidYouMean(name, known)),
+		Fix: replaceOnLine(at, name, meant),
+	}
+	if meant == "" {
+		f.Remedy = "correct the name, or remove the read"
+	}
+	// A guard and its read on one line are one mistake.
+	if !slices.ContainsFunc(p.Findings(), func(earlier lint.Finding) bool {
+		return source.SameLine(earlier.Place, at) && (earlier.Severity == lint.Error && earlier.Rule != moduleFormat.ID || earlier.Message == f.Message)
 	}) {
-		p.Report(lint.Finding{
-			Place: at, Message: fmt.Sprintf("%s %q, so this is never present%s", what, name, suggest.DidYouMean(name, known)),
-			Fix: replaceOnLine(at, name, suggest.Closest(name, known)),
-		})
+		p.Report(f)
 	}
 }
 

@@ -2,12 +2,15 @@ package rules
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cuegate/cuegate/internal/admission"
 	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/internal/crds"
 	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
@@ -16,10 +19,31 @@ import (
 
 var crdsSource = &check.Rule{
 	ID: "crds/source", Severity: lint.Error,
-	Summary: "A source of CRDs cannot be read",
-	Doc:     "Objects would go unchecked although a CRD was given. Where a package cannot be fetched the exit code is 2.",
+	Summary: "A source of CRDs cannot be read, or a CRD is broken",
+	Doc:     "Objects would go unchecked although a CRD was given. A schema that is not structural is reported once an object needs it, and a type, a default or a CEL rule that no API server accepts once it gets an object refused. Where a package cannot be fetched the exit code is 2.",
 	Remedy:  "mend the file or the path",
-	Hooks:   check.Hooks{Module: checkCRDSources},
+	Hooks:   check.Hooks{Module: checkCRDSources, Object: checkCRDFaults},
+}
+
+func checkCRDFaults(p *check.Pass, o *stage.Object) {
+	for _, problem := range firstFew(o.Verdict.Warnings) {
+		if d := brokenCRD(p, o, problem); d != nil {
+			p.Report(lint.Finding{
+				Place: d.PlaceOf(problem.InCRD), Cause: problem.InCRD.String(), Remedy: "correct the CRD, which the API server would refuse",
+				Message: fmt.Sprintf("the CRD of %s cannot be used: %s", o.GroupKind, problem.Message),
+			})
+		}
+	}
+}
+
+// brokenCRD returns the definition that a problem blames, or nil. One in the same render is
+// judged as an object.
+func brokenCRD(p *check.Pass, o *stage.Object, problem admission.Problem) *crds.Definition {
+	if problem.InCRD == nil || slices.ContainsFunc(o.Render.Objects(), func(other *stage.Object) bool { return other.Defines(o.GroupKind) }) {
+		return nil
+	}
+	d, _ := p.Definition(o.GroupKind) // it was found to judge the object
+	return d
 }
 
 func checkCRDSources(p *check.Pass) error {

@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/cuegate/cuegate/fixtures"
 	"github.com/cuegate/cuegate/internal/check"
@@ -81,15 +83,26 @@ func reportFaults(p *check.Pass, kind fixtures.FaultKind, template lint.Finding,
 			continue
 		}
 		for _, fault := range c.Outcome.Faults {
-			// A fixture is not blamed for lacking a name that the API server refuses.
-			if fault.Kind != kind || fault.OtherKind && slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return f.Rule == xrdNames.ID }) {
+			if fault.Kind != kind || slices.ContainsFunc(p.Findings(), func(f lint.Finding) bool { return excuses(f, fault) }) {
 				continue
 			}
 			f := template
 			f.Place, f.Message, f.Fixture, f.Resource, f.Path = fault.Place, fault.Message, c.Name, fault.Resource, fault.Path.String()
 			f.Related = []lint.Related{{Place: fault.Module, Message: role}}
 			f.Sensitive = fault.Sensitive
+			if kind == fixtures.Refused && strings.Contains(fault.Message, ": unknown field") {
+				f.Remedy = "correct the field's name, or declare it in #Spec"
+			}
 			p.Report(f)
 		}
 	}
+}
+
+// brokenSchema is how CUE and the API server refuse every value where the constraint is at fault.
+var brokenSchema = regexp.MustCompile(`invalid regexp|pattern is invalid|rule compile error`)
+
+// excuses reports whether a finding on the module is the cause of a fixture's fault.
+func excuses(f lint.Finding, fault fixtures.Fault) bool {
+	return f.Rule == xrdNames.ID && fault.OtherKind ||
+		f.Rule == xrdInvalid.ID && fault.Kind == fixtures.Refused && brokenSchema.MatchString(fault.Message)
 }

@@ -25,9 +25,28 @@ var objectInvalid = &check.Rule{
 
 var refusalRemedies = map[admission.Class]string{
 	admission.UnknownField: "correct the field's name, or move it to where the kind has it",
-	admission.WrongType:    `give the field its type; "\(x)" turns a number or a boolean into a string`,
+	admission.WrongType:    "give the field a value of its type",
 	admission.Missing:      "set the field",
 	admission.DuplicateKey: "give each item its own key, or drop one",
+}
+
+var (
+	wantsText  = regexp.MustCompile(`^must be (a|of type) string, not (a number|a boolean|integer|number|boolean)$`)
+	wantsWhole = regexp.MustCompile(`^must be (a whole number, not |of type integer, not number$)`)
+	wantsList  = regexp.MustCompile(`^must be (a list|of type array), not `)
+)
+
+func refusalRemedy(problem admission.Problem) string {
+	switch {
+	case problem.Class != admission.WrongType:
+	case wantsText.MatchString(problem.Message):
+		return `give the field a string; "\(x)" turns a number or a boolean into one`
+	case wantsWhole.MatchString(problem.Message):
+		return "give the field a whole number; div(x, y) divides to one, and x / y does not"
+	case wantsList.MatchString(problem.Message):
+		return "give the field a list, as in [x]"
+	}
+	return refusalRemedies[problem.Class]
 }
 
 // mostPerObject bounds a rule's findings on one object, since each takes a search for its line.
@@ -43,7 +62,7 @@ func checkRefusals(p *check.Pass, o *stage.Object) {
 			continue // compose/name says so
 		}
 		f := problemAbout(o, problem)
-		f.Remedy = refusalRemedies[problem.Class]
+		f.Remedy = refusalRemedy(problem)
 		if name && generated {
 			f.Cause, f.Remedy = "name", "Crossplane derives this name from the composite's; give the object a name that suits its kind"
 		}

@@ -44,7 +44,7 @@ func checkUnchecked(p *check.Pass) error {
 			continue
 		}
 		for _, problem := range o.Verdict.Warnings {
-			if problem.Class == admission.Unchecked {
+			if problem.Class == admission.Unchecked && brokenCRD(p, o, problem) == nil {
 				told[o.GroupKind] = true
 				p.Report(check.About(o, kind, "it was not checked: %s", problem.Message))
 			}

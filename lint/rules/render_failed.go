@@ -2,10 +2,15 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/refs"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
@@ -35,6 +40,13 @@ func checkFailure(p *check.Pass, r *stage.Render) {
 		switch {
 		case len(impure) > 0:
 			f.Place, f.Message, f.Remedy = impure[0].Place, impure[0].Message+": "+f.Message, contractPurity.Remedy
+		case lacksNamespace(p, r, problem):
+			f.Message = "#API.scope is Cluster, so the composite has no namespace: " + f.Message
+			f.Remedy = "take the namespace from a field of #Spec and drop it from out.input.metadata, or make the scope Namespaced"
+		case misspeltKey.MatchString(problem.Message):
+			f.Remedy = "correct the field's name"
+		case missingKey.MatchString(problem.Message):
+			f.Remedy = "write each resource as out: resources: KEY: object: {...}"
 		case r.FirstPass:
 			f.Message = "on the first reconcile, with nothing observed or delivered yet, the render fails: " + f.Message
 			f.Remedy = "guard the read: observedResources starts empty, and so does each list of requiredResources"
@@ -53,6 +65,24 @@ func checkFailure(p *check.Pass, r *stage.Render) {
 		}
 		p.Report(f)
 	}
+}
+
+// These are the engine's words for an out that lacks the contract's shape.
+var (
+	misspeltKey = regexp.MustCompile(`^out\S* has no field called "`)
+	missingKey  = regexp.MustCompile(`^out\S* has no (resources|object) field$`)
+)
+
+// lacksNamespace reports whether a render fails because it demands or reads the namespace of a
+// cluster-scoped composite.
+func lacksNamespace(p *check.Pass, r *stage.Render, problem engine.Problem) bool {
+	if r.Composite().Namespace != "" || problem.Deliberate {
+		return false
+	}
+	return problem.Path.HasPrefix(fieldpath.New("input", "metadata", "namespace")) || strings.HasSuffix(problem.Message, "field: namespace") &&
+		slices.ContainsFunc(p.Refs().Under(refs.Path{"out", "input", "metadata"}), func(use refs.Use) bool {
+			return slices.Contains(use.Target, "namespace") && source.SameLine(locate.Node(use.Node), problem.Place)
+		})
 }
 
 // failsOn reports whether a render has failed on a place's line, which then needs no second finding.

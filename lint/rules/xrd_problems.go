@@ -41,8 +41,10 @@ var xrdDrift = xrdRule(xrd.Drift, check.Rule{
 
 var xrdAttribute = xrdRule(xrd.Attribute, check.Rule{
 	Summary: "A @cuegate attribute is malformed, or does not fit its field",
-	Doc:     "An attribute that was passed over would leave the XRD without the rule that its author counts on.",
-	Remedy:  "correct the attribute",
+	Doc: "An attribute that was passed over would leave the XRD without the rule that its author counts on. " +
+		"A rule that reads an optional field without has() is a warning, once a generated composite is refused for that alone.",
+	Remedy: "correct the attribute",
+	Hooks:  check.Hooks{Module: checkOptionalReads},
 })
 
 var xrdNames = xrdRule(xrd.BadName, check.Rule{
