@@ -31,8 +31,9 @@ const maxExplained = 100
 // Explain places and words the errors that a validator found in an object.
 func (e *Endpoint) Explain(written Object, errs field.ErrorList) []Problem {
 	var problems, ofDefaults []Problem
-	for _, err := range causes(errs) {
+	for _, err := range causes(withoutLostMounts(written, errs)) {
 		err := clean(*err)
+		err.Field = withoutClaimVolumes(written, err.Field)
 		p := e.explain(written, err)
 		list := &ofDefaults
 		if p.Class == Missing || isWritten(p.Path, written) {

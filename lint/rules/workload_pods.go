@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/workload"
@@ -28,26 +26,18 @@ func checkPodRefusals(p *check.Pass, o *stage.Object) {
 		return
 	}
 	if made.GroupKind == workload.StatefulSet {
-		checkSetNames(p, made)
+		checkSetName(p, made)
 	}
 	for _, problem := range firstFew(pods.Refusals()) {
 		p.Report(check.About(o, problem.Path, "its pods are refused: %s", problem))
 	}
 }
 
-// checkSetNames judges the names that a StatefulSet's controller puts into its pods.
-func checkSetNames(p *check.Pass, set workload.Object) {
+// checkSetName judges the name that a StatefulSet's controller puts into its pods.
+func checkSetName(p *check.Pass, set workload.Object) {
 	if set.Accepted() && len(set.Name) > longestSetName {
 		f := check.About(set.Source, set.Path.Join(namePath), "its name has %d characters; above %d the label controller-revision-hash gets too long, and its pods are refused", len(set.Name), longestSetName)
 		f.Remedy = "shorten the name; if it follows the composite's, set #API.maxNameLength"
 		p.Report(f)
-	}
-	// The server refuses the set for this too, but speaks of a mount or a volume.
-	for _, template := range firstFew(set.Items("spec", "volumeClaimTemplates")) {
-		if name := template.Get("metadata", "name"); name.Text() != "" && len(validation.IsDNS1123Label(name.Text())) > 0 {
-			f := check.About(set.Source, name.Path, "the claim template's name %q cannot name a volume, so no pod can have it or mount it", name.Text())
-			f.Remedy = "use up to 63 lower-case letters, digits and dashes, here and in the mounts"
-			p.Report(f)
-		}
 	}
 }
