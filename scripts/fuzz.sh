@@ -14,7 +14,9 @@ for dir in $(git grep -l '^func Fuzz' -- '*_test.go' | xargs -n 1 dirname | sort
   for target in $(cd "$dir" && "$stage/test" -test.list '^Fuzz'); do
     echo "== $dir $target"
     (cd "$dir" && "$stage/test" -test.run '^$' -test.fuzz "^$target\$" -test.fuzztime "${seconds}s" \
-      -test.fuzzminimizetime 1s -test.fuzzcachedir "$(go env GOCACHE)/fuzz/cuegate/$dir") || status=1
+      -test.fuzzminimizetime 1s -test.fuzzcachedir "$(go env GOCACHE)/fuzz/cuegate/$dir") | tee "$stage/log" ||
+      # Go's fuzzer sometimes reports the end of its own time as a failure.
+      [[ $(tail -n 2 "$stage/log" | xargs) == "context deadline exceeded FAIL" ]] || status=1
   done
 done
 exit $status
