@@ -105,9 +105,9 @@ func (p *pattern) draw(style style) string {
 		pad += string(d.pick([]rune{'a', 'z'}, len(d.text)+i))
 	}
 	switch {
-	case !p.ends:
+	case !p.ends && !d.ends:
 		return string(d.text) + pad
-	case !p.starts:
+	case !p.starts && !d.starts:
 		return pad + string(d.text)
 	}
 	return string(d.text)
@@ -122,12 +122,18 @@ type drawing struct {
 	// rest is the part of the variant that no character shows yet.
 	rest   int
 	random *rand.Rand
+	// starts and ends say whether the branches that were taken are anchored.
+	starts, ends bool
 }
 
 func (d *drawing) emit(re *syntax.Regexp) {
 	least, most, repeated := repeats(re)
 	switch ranges := class(re); {
 	case len(d.text) > 4*longestText:
+	case re.Op == syntax.OpBeginText || re.Op == syntax.OpBeginLine:
+		d.starts = true
+	case re.Op == syntax.OpEndText || re.Op == syntax.OpEndLine:
+		d.ends = true
 	case re.Op == syntax.OpLiteral && re.Flags&syntax.FoldCase != 0 && d.prefer != "A":
 		d.text = append(d.text, []rune(strings.ToLower(string(re.Rune)))...)
 	case re.Op == syntax.OpLiteral:
