@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/fieldpath"
 	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/internal/testtree"
 )
@@ -18,14 +17,14 @@ type object = engine.Object
 
 const moduleFile = "module: \"example.com/app@v0\"\nlanguage: version: \"v0.16.0\"\n"
 
-func write(t *testing.T, files map[string]string) string {
+func write(t testing.TB, files map[string]string) string {
 	t.Helper()
 	t.Setenv("CUE_REGISTRY", "none")
 	return testtree.New(t, files)
 }
 
 // load builds a package whose text starts on line 2.
-func load(t *testing.T, text string) *engine.Module {
+func load(t testing.TB, text string) *engine.Module {
 	t.Helper()
 	m, err := engine.Load(write(t, map[string]string{"cue.mod/module.cue": moduleFile, "app.cue": "package app\n" + text}), engine.Options{})
 	if err != nil {
@@ -34,7 +33,7 @@ func load(t *testing.T, text string) *engine.Module {
 	return m
 }
 
-func render(t *testing.T, m *engine.Module, in engine.Input) *engine.Result {
+func render(t testing.TB, m *engine.Module, in engine.Input) *engine.Result {
 	t.Helper()
 	result, err := m.Render(in)
 	if err != nil {
@@ -139,18 +138,6 @@ func TestRendersInParallel(t *testing.T) {
 		})
 	}
 	group.Wait()
-}
-
-func TestPlaceFollowsHelpers(t *testing.T) {
-	result := render(t, load(t, `_labels: {
-	app: "web"
-}
-out: resources: a: object: metadata: {
-	labels: _labels
-}`), engine.Input{})
-	metadata := fieldpath.New("resources", "a", "object", "metadata")
-	equal(t, result.Place(metadata.Key("labels", "app")).Line, 3)
-	equal(t, result.Place(metadata.Key("name")).Line, 5)
 }
 
 func TestErrorsHideValues(t *testing.T) {

@@ -1,6 +1,8 @@
 package locate
 
 import (
+	"sync"
+
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 
@@ -8,7 +10,7 @@ import (
 	"github.com/cuegate/cuegate/internal/source"
 )
 
-// Locator finds places among the files that Own accepts.
+// Locator finds places among the files that Own accepts. It is safe for concurrent use.
 type Locator struct {
 	Own func(file string) bool
 	// Borrowed reports whether a value is a reference to something that the author did not
@@ -16,6 +18,11 @@ type Locator struct {
 	Borrowed func(cue.Path) bool
 	// Package is the ID of the package whose hidden fields a path may lead through.
 	Package string
+
+	// CUE evaluates a value again to take it apart, and findings come in runs on one object.
+	// So the parts along the last path are kept.
+	mu    sync.Mutex
+	trail []stop
 }
 
 // Spot is where a field is set. Node is an *ast.Field, or the expression of a list item.
@@ -47,30 +54,9 @@ func (s Spot) Label() source.Place {
 	return Node(s.Node)
 }
 
-// Find returns the author's own line that set the value at path below v, or the nearest
-// one around it.
-func (l Locator) Find(v cue.Value, path fieldpath.Path) Spot {
-	var spot Spot
-	for i := 0; ; i++ {
-		node, borrowed := l.setter(v, path[i:], 0)
-		if node != nil {
-			spot = Spot{Node: node, Exact: i == len(path) || borrowed, Depth: i}
-		}
-		if i == len(path) || borrowed {
-			return spot
-		}
-		if chosen, ok := v.Default(); ok {
-			v = chosen
-		}
-		if v = l.step(v, path[i]); !v.Exists() {
-			return spot
-		}
-	}
-}
-
 // Fault returns the error that the author's own expression for the value at path has by
 // itself, before any constraint is applied to it.
-func (l Locator) Fault(v cue.Value, path fieldpath.Path) error {
+func (l *Locator) Fault(v cue.Value, path fieldpath.Path) error {
 	for _, step := range path {
 		v = l.step(v, step)
 	}
@@ -94,7 +80,7 @@ func Lookup(v cue.Value, path fieldpath.Path) cue.Value {
 }
 
 // step is Step, but also enters the package's hidden fields.
-func (l Locator) step(v cue.Value, step fieldpath.Step) cue.Value {
+func (l *Locator) step(v cue.Value, step fieldpath.Step) cue.Value {
 	next := Step(v, step)
 	if !next.Exists() && l.Package != "" && len(step.Key) > 1 && step.Key[0] == '_' && ast.IsValidIdent(step.Key) {
 		return v.LookupPath(cue.MakePath(cue.Hid(step.Key, l.Package)))
@@ -112,47 +98,6 @@ func Step(v cue.Value, step fieldpath.Step) cue.Value {
 		return v.LookupPath(cue.MakePath(cue.Def(step.Key)))
 	}
 	return next
-}
-
-const maxHops = 8
-
-// setter picks, among the declarations that make up v, the one that says most: a value over
-// a constraint, and one that holds the rest of the path over one that does not.
-func (l Locator) setter(v cue.Value, rest fieldpath.Path, hops int) (best ast.Node, borrowed bool) {
-	bestScore := 0
-	for _, part := range declarations(v) {
-		node, score := part.Source(), 1
-		root, reference := part.ReferencePath()
-		isBorrowed := root.Exists() && l.Borrowed != nil && l.Borrowed(reference)
-		if !l.Own(Node(node).File) {
-			// A library passes on what the author gave it.
-			if !root.Exists() || isBorrowed || hops == maxHops {
-				continue
-			}
-			if node, isBorrowed = l.setter(root.LookupPath(reference), rest, hops+1); node == nil {
-				continue
-			}
-		}
-		if field, ok := node.(*ast.Field); !ok || !isConstraint(field) {
-			score += 2
-		}
-		if part.IsConcrete() {
-			score += 2
-		}
-		if len(rest) > 0 && Step(part, rest[0]).Exists() {
-			score++
-		}
-		if score > bestScore {
-			best, bestScore = node, score
-			borrowed = isBorrowed && len(rest) > 0 && Step(part, rest[0]).Exists()
-		}
-	}
-	return best, borrowed
-}
-
-func isConstraint(field *ast.Field) bool {
-	_, isPattern := field.Label.(*ast.ListLit)
-	return isPattern || field.Constraint.String() == "?" || field.Constraint.String() == "!"
 }
 
 // declarations returns one value for each place in the source that declares v.

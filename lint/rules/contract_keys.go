@@ -108,7 +108,7 @@ func misspells(root cue.Value, at fieldpath.Path, name string) bool {
 }
 
 func labelOf(p *check.Pass, field cue.Value) lint.Place {
-	return locate.Locator{Own: p.CUE.Owns}.Find(field, nil).Label()
+	return (&locate.Locator{Own: p.CUE.Owns}).Find(field, nil).Label()
 }
 
 func unknownKeys(p *check.Pass, root cue.Value, at fieldpath.Path, known []string, options ...cue.Option) {
