@@ -243,20 +243,14 @@ func (e *Endpoint) admit(ctx context.Context, merged, old runtime.Object) (field
 			return errs, nil
 		}
 	}
-	// BeforeCreate and BeforeUpdate flatten their errors to text, so a refusal is asked for again.
+	strategy := &listing{Strategy: e.Strategy}
 	if old == nil {
-		if err = rest.BeforeCreate(e.Strategy, ctx, merged); err != nil {
-			return orError(rest.ValidateCreate(ctx, merged, e.Strategy), err)
-		}
-	} else if err = rest.BeforeUpdate(e.Strategy, ctx, merged, old); err != nil {
-		return orError(rest.ValidateUpdate(ctx, merged, old, e.Strategy), err)
+		err = rest.BeforeCreate(strategy, ctx, merged)
+	} else {
+		err = rest.BeforeUpdate(strategy, ctx, merged, old)
 	}
-	return nil, nil
-}
-
-func orError(errs field.ErrorList, err error) (field.ErrorList, error) {
-	if len(errs) > 0 {
-		return errs, nil
+	if len(strategy.errs) > 0 {
+		return strategy.errs, nil
 	}
 	return nil, err
 }

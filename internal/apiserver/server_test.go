@@ -196,13 +196,16 @@ func TestStoredObjectIsDefaultedAndRepeatable(t *testing.T) {
 	}
 }
 
-func TestAFloodOfErrorsIsCutTheSameWayEachTime(t *testing.T) {
+func withBadLabels(count int) string {
 	var entries []string
-	for i := range 300 {
+	for i := range count {
 		entries = append(entries, fmt.Sprintf("k %03d: a", i))
 	}
-	flooded := parse(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {"+strings.Join(entries, ", ")+"}}}")
-	refusals := New(nil).Apply(flooded, nil).Refusals
+	return "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {" + strings.Join(entries, ", ") + "}}}"
+}
+
+func TestAFloodOfErrorsIsCutTheSameWayEachTime(t *testing.T) {
+	refusals := New(nil).Apply(parse(t, withBadLabels(300)), nil).Refusals
 	if len(refusals) != 100 || places(refusals[99:]) != `invalid value metadata.labels["k 099"]` {
 		t.Errorf("got %s", places(refusals))
 	}
@@ -225,6 +228,7 @@ func BenchmarkApply(b *testing.B) {
 	for name, text := range map[string]string{
 		"Deployment": aDeployment("replicas: 2", "", "ports: [{containerPort: 80}], env: [{name: A, value: b}], resources: {limits: {cpu: 1}}"),
 		"Service":    aService("ports: [{port: 80}]"),
+		"flood":      withBadLabels(2000),
 	} {
 		server, given := New(nil), parse(b, text)
 		server.Apply(given, nil)
