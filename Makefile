@@ -26,7 +26,7 @@ e2e: build bin/crossplane
 
 # The two skipped tests work close to a worker's memory cap, which the detector's own memory passes.
 race:
-	CGO_ENABLED=1 go test -race -skip 'TestARunawayModuleFailsOnlyItsOwnCall|TestAWornWorkerIsReplacedUnnoticed' ./engine ./fixtures ./function ./internal/functioncmd
+	CGO_ENABLED=1 go test -race -skip 'TestARunawayModuleFailsOnlyItsOwnCall|TestAWornWorkerIsReplacedUnnoticed' ./engine ./fixtures ./function ./function/server
 
 # SECONDS_EACH is how long each target runs, as in: make fuzz SECONDS_EACH=600
 fuzz:
@@ -35,7 +35,7 @@ fuzz:
 # Rewrites what is generated from the code: the rule reference and the configuration's schema.
 docs: build
 	bin/cuegate rules --format markdown >docs/rules.md
-	go test ./internal/config -run TestSchemaIsCurrent -update
+	go test ./internal/project/config -run TestSchemaIsCurrent -update
 
 bench: build
 	@test -n "$(PEER)" || { echo "usage: make bench PEER=path/to/cuefn"; exit 2; }

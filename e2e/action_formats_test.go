@@ -13,7 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/git/gittest"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
 )
 
 // sarifModule ships OASIS' schema for SARIF 2.1.0, as a Go string. `make e2e` downloads it.

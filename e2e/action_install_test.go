@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/git/gittest"
-	"github.com/cuegate/cuegate/internal/github/githubtest"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/testing/githubtest"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
 )
 
 // smallSource returns the Action's real files beside two small programs that stand for its

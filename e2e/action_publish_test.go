@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/git/gittest"
-	"github.com/cuegate/cuegate/internal/github/githubtest"
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/releasetest"
+	"github.com/cuegate/cuegate/internal/testing/githubtest"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
+	"github.com/cuegate/cuegate/internal/testing/releasetest"
 	"github.com/cuegate/cuegate/publish"
 )
 

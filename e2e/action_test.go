@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/git/gittest"
-	"github.com/cuegate/cuegate/internal/github/githubtest"
+	"github.com/cuegate/cuegate/internal/testing/githubtest"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
 	"github.com/cuegate/cuegate/lint"
 )
 

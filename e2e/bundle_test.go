@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/xpkg"
+	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
 )
 
 // The example bundle is published, installed, and then upgraded to the XRD of its module. Its two

@@ -31,7 +31,6 @@ import (
 	"github.com/cuegate/cuegate/component"
 	"github.com/cuegate/cuegate/component/contracttest"
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/functioncmd"
 )
 
 func TestComponentFunctionKeepsItsContract(t *testing.T) {
@@ -39,7 +38,7 @@ func TestComponentFunctionKeepsItsContract(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cmd := functioncmd.Command()
+	cmd := functionserver.Command()
 	cmd.Version = "any" // as in main, where it adds a flag
 	cmd.InitDefaultHelpFlag()
 	cmd.InitDefaultVersionFlag()

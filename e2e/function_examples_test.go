@@ -21,11 +21,12 @@ import (
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/fixtures"
 	"github.com/cuegate/cuegate/function"
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/functiontest"
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/testing/functiontest"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // TestExamplesOverGRPC holds the function to the very renders that `cuegate test` judges.
@@ -44,7 +45,7 @@ func TestExamplesOverGRPC(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, renders := stage.NewRun(t.Context(), examples, stage.Options{FixturesOnly: true, Offline: true}, nil), 0
+	run, renders := simulate.NewRun(t.Context(), examples, lint.Options{FixturesOnly: true, Offline: true}, nil), 0
 	for _, target := range targets {
 		if target.Bundle != "" {
 			continue

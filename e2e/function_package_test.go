@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"os"
 	"os/exec"
 	"testing"
 
@@ -11,9 +12,8 @@ import (
 
 	"github.com/cuegate/cuegate/e2e/harness"
 	"github.com/cuegate/cuegate/function"
-	"github.com/cuegate/cuegate/internal/functionimage"
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/xpkg"
+	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
 )
 
 func TestFunctionAsAPackage(t *testing.T) {
@@ -36,7 +36,11 @@ func TestFunctionAsAPackage(t *testing.T) {
 		return ref.Name()
 	}
 
-	crd, err := yaml.YAMLToJSON([]byte(functionimage.InputCRD))
+	inputCRD, err := os.ReadFile("../publish/internal/functionimage/input.crd.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	crd, err := yaml.YAMLToJSON(inputCRD)
 	check(err)
 	push("team/function:v1.0.0", xpkg.Meta{Kind: xpkg.KindFunction, Name: "function"}, json.RawMessage(crd))
 	module := x.probe(t, "packaged", "Namespaced", `out: {input: _, resources: config: {ready: "Ready", object: {apiVersion: "v1", kind: "ConfigMap"}}}`)
@@ -52,6 +56,6 @@ func TestFunctionAsAPackage(t *testing.T) {
 	cmd := exec.Command(harness.Binary(t, "cuegate-function"))
 	cmd.Env = []string{"CUE_REGISTRY=" + x.registry.CUERegistry()}
 	x.Route(t, "team-function", x.StartFunction(t, cmd))
-	x.Apply(t, functionimage.InputCRD) // Crossplane reads it, but never sends it to the API server
+	x.Apply(t, string(inputCRD)) // Crossplane reads it, but never sends it to the API server
 	x.AwaitReady(t, x.Apply(t, `{apiVersion: packaged.example.com/v1, kind: XProbe, metadata: {name: demo}, spec: {}}`)[0])
 }

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 // TestInstall builds cuegate as a stranger would, from a clone and as a tagged version, and runs it elsewhere.

@@ -9,7 +9,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/live"
+	"github.com/cuegate/cuegate/internal/kube/live"
 )
 
 // liveSetup refuses an object labelled live-test=refuse, quoting its data, and warns of live-test=warn.

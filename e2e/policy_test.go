@@ -11,11 +11,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/apiserver"
-	"github.com/cuegate/cuegate/internal/config"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/policy"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/project/config"
 )
 
 // policySetup is given to the real server and, as a file, to the offline evaluation.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/git/gittest"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
 )
 
 // hookSource returns a repository that holds the work tree's source, for pre-commit to clone.

@@ -17,12 +17,12 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/git/gittest"
-	"github.com/cuegate/cuegate/internal/github/githubtest"
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/releasetest"
-	"github.com/cuegate/cuegate/internal/xpkg"
+	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/testing/githubtest"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
+	"github.com/cuegate/cuegate/internal/testing/releasetest"
 	"github.com/cuegate/cuegate/publish"
 )
 

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/schema/schematest"
-	"github.com/cuegate/cuegate/internal/xrd"
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/testing/schematest"
 )
 
 // installSchemas gives the real server the CRD of each module.

@@ -16,8 +16,8 @@ import (
 	"github.com/cuegate/cuegate/e2e/harness"
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/fixtures"
-	"github.com/cuegate/cuegate/internal/library"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/cue/library"
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 // kindWithoutCRD is the one kind that the traits emit and no module in crds.txt defines.
@@ -35,7 +35,7 @@ func TestTraits(t *testing.T) {
 	}
 
 	module := t.TempDir()
-	if err := os.CopyFS(module, os.DirFS(filepath.Join(root, "internal/library/testdata/traits"))); err != nil {
+	if err := os.CopyFS(module, os.DirFS(filepath.Join(root, "internal/cue/library/testdata/traits"))); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := library.Install(module, false); err != nil {

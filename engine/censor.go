@@ -10,9 +10,9 @@ import (
 
 	cueerrors "cuelang.org/go/cue/errors"
 
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/secrets"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/secrets"
 )
 
 // censor words CUE's errors, which quote both sides of a conflict, without what must not

@@ -6,8 +6,8 @@ import (
 	"cuelang.org/go/cue"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/internal/conform"
-	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/conform"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
 
 // readDeclarations leaves unknown fields to the linter, so that a module written for a later

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/testtree"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/testing/testtree"
 )
 
 type object = engine.Object

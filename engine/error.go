@@ -7,8 +7,8 @@ import (
 
 	"cuelang.org/go/cue"
 
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
 )
 
 // Stage says how far the engine got.

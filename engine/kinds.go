@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
 
 // applyKinds gives objects of declared kinds their hints, and holds back those that the

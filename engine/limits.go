@@ -9,8 +9,8 @@ import (
 
 	"cuelang.org/go/cue/ast"
 
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 // maxNesting bounds the structs and lists within one another, since each level has a path of its own.

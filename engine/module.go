@@ -16,8 +16,8 @@ import (
 	"cuelang.org/go/mod/modconfig"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
 
 func TestPlaceFollowsHelpers(t *testing.T) {

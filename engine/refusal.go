@@ -5,7 +5,7 @@ import (
 	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/token"
 
-	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/cue/locate"
 )
 
 // refusedField is where the library's definitions call error.

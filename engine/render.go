@@ -6,8 +6,8 @@ import (
 
 	"cuelang.org/go/cue"
 
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 // Object is the body of a Kubernetes object, or a part of one, as JSON has it.

@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/conform"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/data/conform"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
 )
 
 // Requirement is one entry of out.requirements: a selector of objects to fetch.

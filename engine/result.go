@@ -3,8 +3,8 @@ package engine
 import (
 	"cuelang.org/go/cue"
 
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/locate"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
 
 // Readiness is a resource's ready hint.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/function"
-	"github.com/cuegate/cuegate/internal/functiontest"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/testing/functiontest"
 )
 
 // respond renders a module with the given text for a request in YAML.

@@ -1,6 +1,6 @@
 package lint
 
-import "github.com/cuegate/cuegate/internal/source"
+import "github.com/cuegate/cuegate/internal/data/source"
 
 // Severity says how much a finding matters. Only errors fail a check by default.
 type Severity string

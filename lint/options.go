@@ -2,11 +2,18 @@ package lint
 
 import (
 	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/cuegate/cuegate/internal/registry/credential"
 )
 
-// Options says what to check, and how. Each field stands for the flag of `cuegate check` that has
-// its name. The zero value checks the modules under the current folder.
+// Options says what to check, and how. Most fields stand for the flag of `cuegate check` or
+// `cuegate test` that has their name. The zero value checks the modules under the current folder,
+// and writes no file but to the cache.
 type Options struct {
 	// Paths are folders to search for modules, and files that stand for their modules.
 	Paths []string
@@ -14,11 +21,15 @@ type Options struct {
 	Kubernetes string
 	// Search is "none", "default" or "deep". It overrides the configuration's.
 	Search string
-	// FixturesOnly leaves out every rule but those that `cuegate test` runs. No golden is written.
+	// FixturesOnly leaves out every rule but those that `cuegate test` runs.
 	FixturesOnly bool
+	// ChangesOnly leaves out every rule but those that say why a change could not be reviewed.
+	ChangesOnly bool
 
 	// Base is a git revision to review the modules against.
 	Base string
+	// BaseDir is a folder that holds an earlier form of the one module, instead of Base.
+	BaseDir string
 	// Changed leaves out the modules that the change since Base does not touch.
 	Changed bool
 	// AcceptBreaking acknowledges what the change breaks. It is still shown.
@@ -30,10 +41,50 @@ type Options struct {
 	CacheDir string
 	// Offline forbids every registry request; Refresh asks again about cached tags.
 	Offline, Refresh bool
+	// Logins are credentials for registries, beside those of CUE and Docker.
+	Logins []credential.Login
 
-	// Timeout bounds one evaluation, and MaxMemory the process's heap in bytes. Zero means the default.
+	// Stdlib is an absolute folder or an OCI reference that replaces the stdlib of every bundle.
+	Stdlib string
+
+	// XRDGolden is a file to compare the one module's XRD with.
+	XRDGolden string
+	// Seed writes goldens that are missing, and Update rewrites those that differ.
+	// They apply to the XRD's golden or, where FixturesOnly is set, to the fixtures'.
+	Seed, Update bool
+	// Run is a regular expression that selects fixtures by name.
+	Run string
+	// FailFast stops at a module's first fixture that fails.
+	FailFast bool
+	// Add writes each input that the search finds as a new fixture.
+	Add bool
+	// Fixing keeps fixes whose text may hold a secret. Such a report must not be printed.
+	Fixing bool
+
+	// Timeout bounds one evaluation, and MaxMemory the heap in bytes. Zero means the default.
 	Timeout   time.Duration
 	MaxMemory uint64
+	// Progress, if set, is called as each module is finished.
+	Progress func(done, total int) `json:"-"`
+}
+
+// The depths of the search for inputs.
+const (
+	SearchNone    = "none"
+	SearchDefault = "default"
+	SearchDeep    = "deep"
+)
+
+// Validate reports a field whose value means nothing.
+func (o Options) Validate() error {
+	depths := []string{SearchNone, SearchDefault, SearchDeep}
+	if o.Search != "" && !slices.Contains(depths, o.Search) {
+		return fmt.Errorf("the search is %q, but must be one of %s", o.Search, strings.Join(depths, ", "))
+	}
+	if _, err := regexp.Compile(o.Run); err != nil {
+		return fmt.Errorf("--run: %w", err)
+	}
+	return nil
 }
 
 // ErrConfiguration says that a module was not checked; a finding says what is wrong.

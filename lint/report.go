@@ -26,6 +26,23 @@ type ModuleReport struct {
 	Coverage *Coverage       `json:"coverage,omitempty"`
 	// Changes is set where the module was reviewed against a base.
 	Changes *Changes `json:"changes,omitempty"`
+
+	// Role is the ClusterRole that lets Crossplane compose the kinds that were seen, as YAML.
+	// It is nil where Crossplane's default RBAC covers them all.
+	Role []byte `json:"-"`
+	// CannotUpgrade is set where Crossplane refuses the step from the base's XRD to this one.
+	CannotUpgrade bool `json:"-"`
+	// Added lists the fixtures that Options.Add wrote.
+	Added []string `json:"-"`
+}
+
+// Entry is a module or a bundle that a check would read. Its paths are relative to the git root.
+type Entry struct {
+	Dir string `json:"dir"`
+	// Module is the CUE module's path. It is "" for a bundle, and where module.cue cannot be read.
+	Module string `json:"module"`
+	// Bundle is a ServiceBundle's file.
+	Bundle string `json:"bundle,omitempty"`
 }
 
 // FixtureResult says how one fixture fared.

@@ -4,12 +4,12 @@ package main
 import (
 	"os"
 
-	"github.com/cuegate/cuegate/internal/functioncmd"
+	"github.com/cuegate/cuegate/function/server"
 	"github.com/cuegate/cuegate/internal/version"
 )
 
 func main() {
-	cmd := functioncmd.Command()
+	cmd := server.Command()
 	cmd.Use, cmd.Version = "cuegate-function", version.String()
 	cmd.CompletionOptions.DisableDefaultCmd = true
 	if cmd.Execute() != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 // invocation is a command line, run in a folder, that must end with the given exit code.

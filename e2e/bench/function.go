@@ -13,8 +13,8 @@ import (
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/function"
-	"github.com/cuegate/cuegate/internal/functiontest"
-	"github.com/cuegate/cuegate/internal/registrytest"
+	"github.com/cuegate/cuegate/internal/testing/functiontest"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
 )
 
 // duel is both functions serving one published workload.

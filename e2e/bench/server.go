@@ -17,7 +17,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/cuegate/cuegate/internal/functiontest"
+	"github.com/cuegate/cuegate/internal/testing/functiontest"
 )
 
 // server is a running function, ours or the peer's, with its default settings.

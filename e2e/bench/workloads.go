@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 // workload is a generated module. Every one has the same transform: a ConfigMap, a ServiceAccount,

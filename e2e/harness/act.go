@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/git/gittest"
-	"github.com/cuegate/cuegate/internal/github/githubtest"
+	"github.com/cuegate/cuegate/internal/testing/githubtest"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
 )
 
 // ActionRepository is where the workflows of these tests take the Action from.

@@ -12,35 +12,21 @@ import (
 
 	"github.com/sethvargo/go-githubactions"
 
-	"github.com/cuegate/cuegate/internal/github"
-	"github.com/cuegate/cuegate/internal/oci"
-	"github.com/cuegate/cuegate/internal/releasing"
+	"github.com/cuegate/cuegate/internal/action/github"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/publish/release"
 )
 
 // Tools is the rest of cuegate, as the Action needs it.
 type Tools struct {
 	// Check may return both a report and an error: the findings of the checks that could be made.
-	Check func(context.Context, CheckRequest) (*lint.Report, error)
-	// Publish is releasing.Run.
-	Publish func(context.Context, releasing.Options) (*releasing.Outcome, error)
+	Check func(context.Context, lint.Options) (*lint.Report, error)
+	// Publish is release.Run, behind the same check.
+	Publish func(context.Context, release.Options) (*release.Outcome, error)
 	// Version and Rules go into the SARIF.
 	Version string
 	Rules   []report.Rule
-}
-
-// CheckRequest says what to check.
-type CheckRequest struct {
-	Paths []string
-	// Base is the commit to review the change against, or "".
-	Base string
-	// Changed keeps to the modules that the change touches. It is only set with a Base.
-	Changed        bool
-	AcceptBreaking bool
-	Live           bool
-	// Logins reach private dependencies and CRDs.
-	Logins []oci.Login
 }
 
 // job is one run of the Action.
@@ -107,7 +93,7 @@ func (j *job) run(ctx context.Context) (failed bool, err error) {
 	if base != "" {
 		fmt.Fprintf(j.log, "Reviewing the change against commit %s.\n", base)
 	}
-	r, err := j.tools.Check(ctx, CheckRequest{
+	r, err := j.tools.Check(ctx, lint.Options{
 		Paths: j.in.paths, Base: base, Changed: j.in.changed && base != "", AcceptBreaking: j.acceptsBreaking(ctx), Live: j.in.live,
 		Logins: j.logins(),
 	})

@@ -15,9 +15,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/cuegate/cuegate/internal/git/gittest"
-	"github.com/cuegate/cuegate/internal/github/githubtest"
-	"github.com/cuegate/cuegate/internal/oci"
+	"github.com/cuegate/cuegate/internal/registry/credential"
+	"github.com/cuegate/cuegate/internal/testing/githubtest"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -57,7 +57,7 @@ func (w *world) payload(base string, labels ...string) string {
 }
 
 type outcome struct {
-	request      *CheckRequest
+	request      *lint.Options
 	log, summary string
 	outputs      env
 }
@@ -78,7 +78,7 @@ func (w *world) run(eventName, payload, commit string, extra env) outcome {
 		w.t.Fatal(err)
 	}
 	o, tools := outcome{outputs: env{}}, w.tools
-	tools.Check = func(_ context.Context, request CheckRequest) (*lint.Report, error) {
+	tools.Check = func(_ context.Context, request lint.Options) (*lint.Report, error) {
 		o.request = &request
 		return &lint.Report{Root: clone.Dir, Findings: w.findings, Modules: []lint.ModuleReport{{Dir: "db"}, {Dir: "web"}}}, w.checkErr
 	}
@@ -133,21 +133,21 @@ func TestTheBaseFollowsTheEvent(t *testing.T) {
 	for name, c := range map[string]struct {
 		event, payload, commit string
 		inputs                 env
-		want                   CheckRequest
+		want                   lint.Options
 	}{
-		"merge commit": {"pull_request", w.payload(w.fork), w.merge, env{"INPUT_CHANGED": "true"}, CheckRequest{Base: w.base, Changed: true}},
-		"head commit":  {"pull_request", w.payload(w.base), w.head, nil, CheckRequest{Base: w.fork}},
-		"label":        {"pull_request", w.payload(w.base, "x", "Breaking-Change"), w.merge, nil, CheckRequest{Base: w.base, AcceptBreaking: true}},
-		"target":       {"pull_request_target", w.payload(w.base), w.merge, nil, CheckRequest{Base: w.base}},
-		"merge queue":  {"merge_group", queue, w.merge, nil, CheckRequest{Base: w.base, AcceptBreaking: true}},
-		"push":         {"push", "{}", w.base, env{"INPUT_CHANGED": "true"}, CheckRequest{}},
-		"named base":   {"push", "{}", w.head, env{"INPUT_BASE": "origin/main"}, CheckRequest{Base: w.fork}},
-		"new branch":   {"push", "{}", w.head, env{"INPUT_BASE": strings.Repeat("0", 40)}, CheckRequest{}},
-		"review off":   {"pull_request", w.payload(w.base), w.merge, env{"INPUT_BASE": "none"}, CheckRequest{}},
+		"merge commit": {"pull_request", w.payload(w.fork), w.merge, env{"INPUT_CHANGED": "true"}, lint.Options{Base: w.base, Changed: true}},
+		"head commit":  {"pull_request", w.payload(w.base), w.head, nil, lint.Options{Base: w.fork}},
+		"label":        {"pull_request", w.payload(w.base, "x", "Breaking-Change"), w.merge, nil, lint.Options{Base: w.base, AcceptBreaking: true}},
+		"target":       {"pull_request_target", w.payload(w.base), w.merge, nil, lint.Options{Base: w.base}},
+		"merge queue":  {"merge_group", queue, w.merge, nil, lint.Options{Base: w.base, AcceptBreaking: true}},
+		"push":         {"push", "{}", w.base, env{"INPUT_CHANGED": "true"}, lint.Options{}},
+		"named base":   {"push", "{}", w.head, env{"INPUT_BASE": "origin/main"}, lint.Options{Base: w.fork}},
+		"new branch":   {"push", "{}", w.head, env{"INPUT_BASE": strings.Repeat("0", 40)}, lint.Options{}},
+		"review off":   {"pull_request", w.payload(w.base), w.merge, env{"INPUT_BASE": "none"}, lint.Options{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w.t, c.want.Paths = t, []string{"."}
-			c.want.Logins = []oci.Login{{Host: "containers.127.0.0.1", User: "actor", Token: githubtest.Token, Fallback: true}}
+			c.want.Logins = []credential.Login{{Host: "containers.127.0.0.1", User: "actor", Token: githubtest.Token, Fallback: true}}
 			equal(t, w.run(c.event, c.payload, c.commit, c.inputs).request, &c.want)
 		})
 	}

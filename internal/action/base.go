@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cuegate/cuegate/internal/git"
+	"github.com/cuegate/cuegate/internal/project/git"
 )
 
 const fetchTimeout = 10 * time.Minute

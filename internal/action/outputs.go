@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/git"
+	"github.com/cuegate/cuegate/internal/project/git"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/lint"
 )

@@ -11,13 +11,12 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/cuegate/cuegate/internal/github"
-	"github.com/cuegate/cuegate/internal/oci"
-	"github.com/cuegate/cuegate/internal/release"
-	"github.com/cuegate/cuegate/internal/releasing"
+	"github.com/cuegate/cuegate/internal/action/github"
+	"github.com/cuegate/cuegate/internal/registry/oci"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/publish"
+	"github.com/cuegate/cuegate/publish/release"
 )
 
 // publishingEvents can only be raised by someone who may write to the repository.
@@ -29,8 +28,8 @@ func (j *job) tagToPublish() string {
 	if !isTag || !j.in.publish || !slices.Contains(publishingEvents, j.gh.EventName) {
 		return ""
 	}
-	_, _, err := releasing.SplitTag(tag)
-	if _, selectErr := releasing.Select(tag, j.in.paths...); errors.Is(selectErr, releasing.ErrOtherFolder) {
+	_, _, err := release.SplitTag(tag)
+	if _, selectErr := release.Select(tag, j.in.paths...); errors.Is(selectErr, release.ErrOtherFolder) {
 		err = selectErr
 	}
 	if err != nil {
@@ -48,7 +47,7 @@ func (j *job) publish(ctx context.Context, tag string) (failed bool, err error) 
 	if j.in.failOn == report.Never {
 		j.in.failOn = lint.Error
 	}
-	outcome, err := j.tools.Publish(ctx, releasing.Options{
+	outcome, err := j.tools.Publish(ctx, release.Options{
 		Tag: tag, Paths: j.in.paths, Force: j.in.force, Log: j.log,
 		Registry: j.in.registry, DefaultRegistry: strings.ToLower(ownRegistry(j.gh.ServerURL) + "/" + j.gh.Repository),
 		Client: oci.Options{Logins: j.logins()},
@@ -61,7 +60,7 @@ func (j *job) publish(ctx context.Context, tag string) (failed bool, err error) 
 		},
 	})
 	switch {
-	case releasing.Refused(err):
+	case release.Refused(err):
 		j.showError("refused the release", err)
 		if outcome.Report != nil && report.Failed(outcome.Report, j.in.failOn) {
 			return true, j.announce(ctx, outcome.Report, "")
@@ -95,7 +94,7 @@ func artifactsOf(record publish.Record) []namedArtifact {
 }
 
 // recordRelease sets the outputs, fills the GitHub release, and returns the notes for the summary.
-func (j *job) recordRelease(ctx context.Context, tag string, outcome *releasing.Outcome) (string, error) {
+func (j *job) recordRelease(ctx context.Context, tag string, outcome *release.Outcome) (string, error) {
 	record, err := outcome.RecordJSON()
 	if err != nil {
 		return "", err
@@ -139,7 +138,7 @@ func recordName(record publish.Record) string {
 	return strings.TrimSuffix(unsafeInAssetName.ReplaceAllString("cuegate-release-"+record.Source.Path, "-"), "-") + ".json"
 }
 
-func releaseNotes(outcome *releasing.Outcome, record []byte) string {
+func releaseNotes(outcome *release.Outcome, record []byte) string {
 	notes := "### Published\n\n"
 	for _, artifact := range artifactsOf(outcome.Record) {
 		notes += fmt.Sprintf("- %s: %s (%s)\n", artifact.role, report.Prose(artifact.Ref), report.Prose(artifact.Digest))

@@ -4,18 +4,18 @@ import (
 	"context"
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/github/githubtest"
-	"github.com/cuegate/cuegate/internal/oci"
-	"github.com/cuegate/cuegate/internal/releasing"
+	"github.com/cuegate/cuegate/internal/registry/credential"
+	"github.com/cuegate/cuegate/internal/testing/githubtest"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/publish"
+	"github.com/cuegate/cuegate/publish/release"
 )
 
 // pushTag runs the Action on a tag, and returns the options of what it published, or nil.
-func (w *world) pushTag(event, tag string, extra env) (o outcome, published *releasing.Options) {
-	w.tools.Publish = func(_ context.Context, options releasing.Options) (*releasing.Outcome, error) {
+func (w *world) pushTag(event, tag string, extra env) (o outcome, published *release.Options) {
+	w.tools.Publish = func(_ context.Context, options release.Options) (*release.Outcome, error) {
 		changes := &lint.Changes{State: "changed", Bump: "minor", API: []lint.APIChange{{Path: "spec.tier", Description: "added"}}}
-		out := &releasing.Outcome{
+		out := &release.Outcome{
 			Version: "v1.1.0-rc.1", Previous: "v1.0.0", Manifests: []byte("kind: Configuration\n"),
 			Report: &lint.Report{Findings: w.findings, Modules: []lint.ModuleReport{{Dir: "web", Changes: changes}}},
 			Record: publish.Record{
@@ -71,16 +71,16 @@ func TestWhatDoesNotPublish(t *testing.T) {
 
 func TestTheTokenGoesOnlyToGitHubsRegistry(t *testing.T) {
 	w := newWorld(t)
-	own := oci.Login{Host: "containers.git.example.com", User: "actor", Token: githubtest.Token, Fallback: true}
+	own := credential.Login{Host: "containers.git.example.com", User: "actor", Token: githubtest.Token, Fallback: true}
 	for _, c := range []struct {
 		inputs env
-		want   []oci.Login
+		want   []credential.Login
 	}{
-		{env{"INPUT_REGISTRY": "other.example.com/team"}, []oci.Login{own}},
-		{env{"INPUT_REGISTRY": "git.example.com:5000/team"}, []oci.Login{{Host: "git.example.com:5000", User: "actor", Token: githubtest.Token, Fallback: true}, own}},
+		{env{"INPUT_REGISTRY": "other.example.com/team"}, []credential.Login{own}},
+		{env{"INPUT_REGISTRY": "git.example.com:5000/team"}, []credential.Login{{Host: "git.example.com:5000", User: "actor", Token: githubtest.Token, Fallback: true}, own}},
 		{
 			env{"INPUT_REGISTRY": "oci://Other.example.com+insecure", "INPUT_REGISTRY_USERNAME": "robot", "INPUT_REGISTRY_PASSWORD": "secret"},
-			[]oci.Login{{Host: "other.example.com", User: "robot", Token: "secret"}, own},
+			[]credential.Login{{Host: "other.example.com", User: "robot", Token: "secret"}, own},
 		},
 	} {
 		c.inputs["GITHUB_SERVER_URL"] = "https://git.example.com"

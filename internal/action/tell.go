@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/cuegate/cuegate/internal/github"
+	"github.com/cuegate/cuegate/internal/action/github"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/lint"
 )

@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cuegate/cuegate/internal/action"
-	"github.com/cuegate/cuegate/internal/releasing"
-	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -21,12 +19,8 @@ func actionCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			printing := printOptions()
 			failed, err := action.Run(cmd.Context(), cmd.OutOrStdout(), os.Getenv, action.Tools{
-				Publish: releasing.Run, Version: printing.Version, Rules: printing.Rules,
-				Check: func(_ context.Context, asked action.CheckRequest) (*lint.Report, error) {
-					options := stage.Options{
-						Paths: asked.Paths, Base: asked.Base, Changed: asked.Changed, AcceptBreaking: asked.AcceptBreaking, Live: asked.Live,
-						Logins: asked.Logins,
-					}
+				Publish: publishChecked, Version: printing.Version, Rules: printing.Rules,
+				Check: func(_ context.Context, options lint.Options) (*lint.Report, error) {
 					if err := mustHaveExisted(options); err != nil {
 						return nil, err
 					}

@@ -9,18 +9,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/bundle"
-	"github.com/cuegate/cuegate/internal/config"
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/ignore"
-	"github.com/cuegate/cuegate/internal/kubeversion"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/kube/kubeversion"
+	"github.com/cuegate/cuegate/internal/project/config"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/project/ignore"
+	"github.com/cuegate/cuegate/internal/renderer/bundle"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // bundleFlags are those of the commands that convert one bundle.
 type bundleFlags struct {
-	options  stage.Options
+	options  lint.Options
 	noStdlib bool
 	log      *slog.Logger
 }
@@ -63,7 +64,7 @@ func (f *bundleFlags) convert(cmd *cobra.Command, path string) (*bundle.Conversi
 	if err := kubeversion.Set(cmp.Or(string(settings.Kubernetes), kubeversion.Default)); err != nil {
 		return nil, err
 	}
-	c := stage.NewRun(cmd.Context(), filepath.Dir(file), f.options, nil).Convert(file, settings, bundle.Options{NoStdlib: f.noStdlib, Log: f.log})
+	c := simulate.NewRun(cmd.Context(), filepath.Dir(file), f.options, nil).Convert(file, settings, bundle.Options{NoStdlib: f.noStdlib, Log: f.log})
 
 	var errs []error
 	comments := ignore.Scan(file)

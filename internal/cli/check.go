@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -35,7 +34,7 @@ func checkCommand() *cobra.Command {
 	flags.StringArrayVar(&f.dirs, "dir", nil, "a module's `folder`, like a PATH")
 	choiceFlag(cmd, &f.format, "format", "text", "form of the report", report.Formats...)
 	choiceFlag(cmd, &f.failOn, "fail-on", string(lint.Error), "mildest severity that gives exit code 1", "error", "warning", "notice", string(report.Never))
-	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", stage.SearchNone, stage.SearchDefault, stage.SearchDeep)
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
 	flags.StringVar(&f.options.Base, "base", "", "also review the change against this git `revision`")
 	flags.BoolVar(&f.options.Changed, "changed", false, "check only the modules that the change since --base touches")
 	flags.BoolVar(&f.options.AcceptBreaking, "accept-breaking", false, "acknowledge what the change breaks; it is still shown")

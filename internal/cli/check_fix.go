@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/fix"
+	"github.com/cuegate/cuegate/internal/cli/fix"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // applyFixes goes round a few times, since one repair may uncover or overlap another.
-func applyFixes(cmd *cobra.Command, options stage.Options) error {
+func applyFixes(cmd *cobra.Command, options lint.Options) error {
 	options.Fixing, options.Seed, options.Update, options.Live = true, false, false, false
 	var changed []string
 	for range 4 {

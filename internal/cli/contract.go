@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/component"
-	"github.com/cuegate/cuegate/internal/oci"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/registry/imagecontract"
+	"github.com/cuegate/cuegate/internal/registry/oci"
 )
 
 func contractCommand() *cobra.Command {
@@ -33,7 +33,7 @@ func contractPushCommand(options *oci.Options) *cobra.Command {
 		Short: "Attach a contract to an image that is in a registry",
 		Long: "Attach a contract to an image as an OCI referrer, which leaves the image and its digest as they are.\n" +
 			"A file that could not be read back is refused. The newest contract of an image counts.",
-		Example: "  cuegate contract push -f " + component.FileName + " registry.example/platform/operator:v1.2.3",
+		Example: "  cuegate contract push -f " + imagecontract.FileName + " registry.example/platform/operator:v1.2.3",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			client := oci.New(*options)
@@ -41,7 +41,7 @@ func contractPushCommand(options *oci.Options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			artifact, err := component.Push(cmd.Context(), client, image, file)
+			artifact, err := imagecontract.Push(cmd.Context(), client, image, file)
 			if err != nil {
 				return malformedAsFault(err)
 			}
@@ -49,7 +49,7 @@ func contractPushCommand(options *oci.Options) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVarP(&file, "file", "f", component.FileName, "the contract's `file`")
+	cmd.Flags().StringVarP(&file, "file", "f", imagecontract.FileName, "the contract's `file`")
 	return cmd
 }
 
@@ -67,9 +67,9 @@ func contractPullCommand(options *oci.Options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			pull := component.Pull
+			pull := imagecontract.Pull
 			if options.Offline {
-				pull = component.Cached
+				pull = imagecontract.Cached
 			}
 			data, err := pull(cmd.Context(), client, image)
 			if err != nil {
@@ -87,7 +87,7 @@ func contractPullCommand(options *oci.Options) *cobra.Command {
 }
 
 func malformedAsFault(err error) error {
-	if _, inFile := errors.AsType[*source.Error](err); inFile || errors.Is(err, component.ErrMalformed) {
+	if _, inFile := errors.AsType[*source.Error](err); inFile || errors.Is(err, imagecontract.ErrMalformed) {
 		return fault{err}
 	}
 	return err

@@ -11,10 +11,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/cuegate/cuegate/internal/component"
-	"github.com/cuegate/cuegate/internal/oci"
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/releasetest"
+	"github.com/cuegate/cuegate/internal/registry/credential"
+	"github.com/cuegate/cuegate/internal/registry/imagecontract"
+	"github.com/cuegate/cuegate/internal/registry/oci"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
+	"github.com/cuegate/cuegate/internal/testing/releasetest"
 )
 
 // operatorTransform has its image on line 7, and --legacy on line 10.
@@ -173,8 +174,8 @@ func TestContractTroubleIsNoSilentPass(t *testing.T) {
 	s.checks(":v1", offline, false, 0, "no contract is attached")
 	s.expect(cuegate(t, s.dir, s.publisher, "contract", "pull", s.image(":v1")), 1, "no contract is attached to "+s.image(":v1"))
 
-	client := oci.New(oci.Options{CacheDir: t.TempDir(), Logins: []oci.Login{{Host: s.Host, User: "u", Token: "p"}}})
-	_, err := client.Attach(t.Context(), s.Ref(t, "platform/operator:v1").Context().Digest(digest), component.Artifact([]byte("requires: {flags: []}")))
+	client := oci.New(oci.Options{CacheDir: t.TempDir(), Logins: []credential.Login{{Host: s.Host, User: "u", Token: "p"}}})
+	_, err := client.Attach(t.Context(), s.Ref(t, "platform/operator:v1").Context().Digest(digest), imagecontract.Artifact([]byte("requires: {flags: []}")))
 	s.must(err)
 	s.checks(":v1", refresh, true, 1, "transform.cue:7:", s.image(":v1")+": its contract cannot be used", "unknown field requires.flags")
 
@@ -184,12 +185,12 @@ func TestContractTroubleIsNoSilentPass(t *testing.T) {
 
 func TestContractPushRefuses(t *testing.T) {
 	s := newImageSite(t, true)
-	s.write(component.FileName, "requires:\n  secrets: [{nam: a}]\n")
-	s.expect(cuegate(t, s.dir, s.publisher, "contract", "push", s.image(":v1")), 1, component.FileName+":2:", `did you mean "name"?`)
+	s.write(imagecontract.FileName, "requires:\n  secrets: [{nam: a}]\n")
+	s.expect(cuegate(t, s.dir, s.publisher, "contract", "push", s.image(":v1")), 1, imagecontract.FileName+":2:", `did you mean "name"?`)
 	if requests := s.Requests(); len(requests) > 0 {
 		t.Errorf("a broken file caused %q", requests)
 	}
-	s.write(component.FileName, withLegacy)
+	s.write(imagecontract.FileName, withLegacy)
 	s.expect(cuegate(t, s.dir, s.publisher, "contract", "push", s.image(":v1")), 2, "push the image before its contract")
 	s.expect(cuegate(t, s.dir, s.publisher, "contract", "push", s.image("")), 2, "is not an OCI reference")
 }
@@ -197,10 +198,10 @@ func TestContractPushRefuses(t *testing.T) {
 func TestContractOfAnImageIsMergedAndNeededWhereItRuns(t *testing.T) {
 	s := newImageSite(t, true)
 	s.release("v1", "requires: {secrets: [{name: a}, {name: b}], containers: [{name: manager, env: [X]}, {name: proxy, env: [Z]}]}")
-	s.write(component.FileName, "requires: {secrets: [{name: b}, {name: c}]}")
+	s.write(imagecontract.FileName, "requires: {secrets: [{name: b}, {name: c}]}")
 	s.checks(":v1", nil, true, 1, `Secret "a" in the namespace "team"`, `Secret "b"`, `Secret "c"`, "variable X", "4 errors")
 
-	s.must(os.Remove(filepath.Join(s.dir, component.FileName)))
+	s.must(os.Remove(filepath.Join(s.dir, imagecontract.FileName)))
 	s.release("v2", "requires: {containers: [{name: other, env: [X]}]}")
 	s.checks(":v2", nil, true, 0, `selects container "manager"`)
 }
@@ -220,8 +221,8 @@ func TestContractOfAGeneratedImageIsNeverAskedFor(t *testing.T) {
 func TestContractIsAttachedToWhatIsPublished(t *testing.T) {
 	s := newReleaseSite(t)
 	module := releasetest.Greeter.With(releasetest.Files{
-		"requires.cue":     "package greeter\n\n#Requires: secrets: [{name: \"token\"}, {name: \"*-tls\"}]\n",
-		component.FileName: "requires: {crds: [{group: example.com, kind: Greeter}], secrets: [{name: token, keys: [a]}]}\n",
+		"requires.cue":         "package greeter\n\n#Requires: secrets: [{name: \"token\"}, {name: \"*-tls\"}]\n",
+		imagecontract.FileName: "requires: {crds: [{group: example.com, kind: Greeter}], secrets: [{name: token, keys: [a]}]}\n",
 	})
 	published := s.publish(module, 0, "v0.1.0", "--format", "json")
 	s.says(published.stderr, `not attached: Secret "*-tls"`)

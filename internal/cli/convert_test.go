@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/cuegate/cuegate/internal/oci"
-	"github.com/cuegate/cuegate/internal/registrytest"
+	"github.com/cuegate/cuegate/internal/registry/oci"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
 )
 
 const exampleBundle = "../../examples/postgresql"

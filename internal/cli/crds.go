@@ -11,9 +11,9 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cuegate/cuegate/internal/crds"
+	"github.com/cuegate/cuegate/internal/kube/crds"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 )
 
 func crdsCommand() *cobra.Command {
@@ -42,7 +42,7 @@ func crdsPullCommand() *cobra.Command {
 			"They come from the Crossplane packages named, else from those in .cuegate.yaml, or with --cluster from a cluster.",
 		Example: "  cuegate crds pull registry.example.com/acme/provider-sql:v1.2.0\n  cuegate crds pull --cluster --kind Certificate.cert-manager.io",
 		RunE: func(cmd *cobra.Command, packages []string) error {
-			return f.with(cmd, "", func(m *stage.Module) error { return f.pull(cmd, m, packages) })
+			return f.with(cmd, "", func(m *simulate.Module) error { return f.pull(cmd, m, packages) })
 		},
 	}
 	f.bind(cmd)
@@ -51,7 +51,7 @@ func crdsPullCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *crdsPullFlags) pull(cmd *cobra.Command, m *stage.Module, packages []string) error {
+func (f *crdsPullFlags) pull(cmd *cobra.Command, m *simulate.Module, packages []string) error {
 	if len(packages) == 0 && !f.cluster {
 		if packages = m.Config.CRDs.Packages; len(packages) == 0 {
 			return errors.New("name a Crossplane package, or pass --cluster")
@@ -73,7 +73,7 @@ func (f *crdsPullFlags) pull(cmd *cobra.Command, m *stage.Module, packages []str
 			}
 			continue
 		}
-		file, saved, err := m.Run.CRDs.Save(filepath.Join(m.Dir, stage.CRDFolder), crd)
+		file, saved, err := m.Run.CRDs.Save(filepath.Join(m.Dir, simulate.CRDFolder), crd)
 		if err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (f *crdsPullFlags) pull(cmd *cobra.Command, m *stage.Module, packages []str
 	return nil
 }
 
-func (f *crdsPullFlags) wanted(m *stage.Module) ([]schema.GroupKind, error) {
+func (f *crdsPullFlags) wanted(m *simulate.Module) ([]schema.GroupKind, error) {
 	if m.CUE == nil {
 		return nil, errors.New("a bundle renders no objects, so it needs no CRDs")
 	}
@@ -109,7 +109,7 @@ func (f *crdsPullFlags) wanted(m *stage.Module) ([]schema.GroupKind, error) {
 	return kinds, nil
 }
 
-func (f *crdsPullFlags) find(m *stage.Module, packages []string, kind schema.GroupKind) (*extv1.CustomResourceDefinition, error) {
+func (f *crdsPullFlags) find(m *simulate.Module, packages []string, kind schema.GroupKind) (*extv1.CustomResourceDefinition, error) {
 	for _, reference := range packages {
 		if found, err := m.Run.CRDs.FindInPackage(m.Run.Ctx, reference, kind); err != nil {
 			return nil, err

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/xpkg"
+	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
 )
 
 const widgetModule = `

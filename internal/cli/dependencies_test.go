@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
 )
 
 // dependent writes a module that takes its object's schema from example.org/kube.

@@ -3,13 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
@@ -31,7 +28,7 @@ func diffCommand() *cobra.Command {
 	}
 	f.bind(cmd)
 	cmd.Flags().StringVar(&f.options.Base, "base", "", "the git `revision` to compare with")
-	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", stage.SearchNone, stage.SearchDefault, stage.SearchDeep)
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
 	choiceFlag(cmd, &f.format, "format", "text", "form of the output", "text", "json")
 	return cmd
 }
@@ -44,12 +41,13 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 	if options.Base == "" {
 		return errors.New("diff needs --base, such as origin/main, or HEAD for what is not committed")
 	}
-	options.Paths, options.Changed = args, true
+	options.Paths = args
+	options.Changed = true
+	options.ChangesOnly = true
 	if err := mustHaveExisted(options); err != nil {
 		return err
 	}
-	needed := check.Only(rules.Set(), func(id string) bool { return slices.Contains(obstacles, id) })
-	result, incomplete := check.Run(cmd.Context(), needed, options)
+	result, incomplete := rules.Check(cmd.Context(), options)
 	if result == nil {
 		return incomplete
 	}
@@ -69,6 +67,3 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	return errFindings
 }
-
-// obstacles are the rules that say why two sides could not be compared.
-var obstacles = []string{"module/load", "contract/api", "xrd/schema", "render/runaway", "change/unreviewed"}

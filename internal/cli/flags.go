@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/cuegate/cuegate/internal/kubeversion"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/watchdog"
+	"github.com/cuegate/cuegate/internal/kube/kubeversion"
+	"github.com/cuegate/cuegate/internal/worker/watchdog"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // choice is a flag that takes one of some words.
@@ -47,7 +47,7 @@ var errNoBase = errors.New("--changed needs --base, the revision that the change
 
 // runFlags are those of every command that evaluates a module.
 type runFlags struct {
-	options   stage.Options
+	options   lint.Options
 	memoryMiB uint32
 }
 
@@ -62,7 +62,7 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 }
 
 // resolve returns the options that the flags give.
-func (f *runFlags) resolve() (stage.Options, error) {
+func (f *runFlags) resolve() (lint.Options, error) {
 	options := f.options
 	options.MaxMemory = uint64(f.memoryMiB) << 20
 	switch {
@@ -84,7 +84,7 @@ func (f *goldenFlags) bind(cmd *cobra.Command, golden string) {
 	cmd.Flags().BoolVar(&f.ci, "ci", false, "never write a golden (default on where $CI is set)")
 }
 
-func (f *goldenFlags) apply(cmd *cobra.Command, options *stage.Options) error {
+func (f *goldenFlags) apply(cmd *cobra.Command, options *lint.Options) error {
 	ci := f.ci
 	if !cmd.Flags().Changed("ci") {
 		ci = !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv("CI")))

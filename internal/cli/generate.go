@@ -6,12 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/compose"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/xrd"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
@@ -26,7 +25,7 @@ func generateCommand() *cobra.Command {
 		Example: "  cuegate generate --dir apis/web -o xrd.yaml\n  cuegate generate --rbac | kubectl apply -f -",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return f.with(cmd, firstArg(args), func(m *stage.Module) error {
+			return f.with(cmd, firstArg(args), func(m *simulate.Module) error {
 				data, err := generate(cmd, m, rbac)
 				switch {
 				case err != nil:
@@ -45,7 +44,7 @@ func generateCommand() *cobra.Command {
 	return cmd
 }
 
-func generate(cmd *cobra.Command, m *stage.Module, rbac bool) ([]byte, error) {
+func generate(cmd *cobra.Command, m *simulate.Module, rbac bool) ([]byte, error) {
 	problems := m.AllXRDProblems()
 	if err := xrdFault(m, problems); err != nil {
 		return nil, err
@@ -61,29 +60,23 @@ func generate(cmd *cobra.Command, m *stage.Module, rbac bool) ([]byte, error) {
 	return m.XRD.YAML()
 }
 
-func clusterRole(cmd *cobra.Command, m *stage.Module) ([]byte, error) {
+func clusterRole(cmd *cobra.Command, m *simulate.Module) ([]byte, error) {
 	if m.Bundle != "" {
 		return nil, errors.New("cuegate runs no step of a ServiceBundle, so it cannot tell which kinds they compose")
 	}
-	var grants []compose.Grant
-	collect := check.Hooks{Module: func(p *check.Pass) error {
-		for _, need := range p.Needs() {
-			grants = append(grants, need.Grant)
-		}
-		return nil
-	}}
 	// Generated inputs reach kinds that no fixture renders.
 	options := m.Run.Options
 	options.Paths = []string{m.Top().File}
-	result, err := check.Run(cmd.Context(), check.Then(rules.Set(), collect), options)
+	result, err := rules.Check(cmd.Context(), options)
 	if err != nil {
 		return nil, err
 	}
 	if report.Failed(result, lint.Error) {
 		warn(cmd, m.Top(), "`cuegate check` finds errors, so the role may lack kinds that a failed render holds")
 	}
-	if len(grants) == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Crossplane's default RBAC covers every kind that the module was seen to use")
+	if len(result.Modules) == 1 && result.Modules[0].Role != nil {
+		return result.Modules[0].Role, nil
 	}
-	return compose.ClusterRole(m.XRD.XRD.Name, grants)
+	fmt.Fprintln(cmd.ErrOrStderr(), "Crossplane's default RBAC covers every kind that the module was seen to use")
+	return compose.ClusterRole(m.XRD.XRD.Name, nil)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/scaffold"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // fromFlags make `init` start from a ServiceBundle.
@@ -55,6 +55,6 @@ func (f *fromFlags) finish(cmd *cobra.Command, dir string) error {
 	for _, item := range f.lost {
 		fmt.Fprintln(cmd.OutOrStdout(), "  -", report.Plain(item))
 	}
-	_, err := runRules(cmd, stage.Options{Paths: []string{filepath.Join(dir, "api.cue")}, FixturesOnly: true, Seed: true, CacheDir: f.options.CacheDir})
+	_, err := runRules(cmd, lint.Options{Paths: []string{filepath.Join(dir, "api.cue")}, FixturesOnly: true, Seed: true, CacheDir: f.options.CacheDir})
 	return err
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/library"
+	"github.com/cuegate/cuegate/internal/cue/library"
+	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/report"
 )
 

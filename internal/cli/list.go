@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/rules"
 )
 
 func listCommand() *cobra.Command {
-	var options stage.Options
+	var options lint.Options
 	var format string
 	cmd := &cobra.Command{
 		Use:     "list [PATH...]",
@@ -28,7 +28,7 @@ func listCommand() *cobra.Command {
 			if err := mustHaveExisted(options); err != nil {
 				return err
 			}
-			entries, err := check.List(cmd.Context(), options)
+			entries, err := rules.List(cmd.Context(), options)
 			if err != nil {
 				return err
 			}

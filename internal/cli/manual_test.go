@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/config"
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/releasetest"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/config"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
+	"github.com/cuegate/cuegate/internal/testing/releasetest"
 )
 
 func page(t *testing.T, name string) string {

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/fetch"
-	"github.com/cuegate/cuegate/internal/git"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/watchdog"
-	"github.com/cuegate/cuegate/internal/xrd"
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/project/git"
+	"github.com/cuegate/cuegate/internal/registry/modules"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/worker/watchdog"
 )
 
 // moduleFlags choose the one module that a command works on.
@@ -30,7 +30,7 @@ func (f *moduleFlags) bind(cmd *cobra.Command) {
 
 // with loads the module in --dir, else the one that ref names, else the current folder's, and
 // calls do with it under the watchdog.
-func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*stage.Module) error) error {
+func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*simulate.Module) error) error {
 	options, err := f.resolve()
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*stage.Module
 	}
 	dog := watchdog.Start(ctx, watchdog.Limits{Time: options.Timeout, Memory: options.MaxMemory}, func(runaway *watchdog.Runaway) { cancel(fault{runaway}) })
 	root, _ := git.Root(target.Dir)
-	run := stage.NewRun(ctx, cmp.Or(root, target.Dir), options, dog)
+	run := simulate.NewRun(ctx, cmp.Or(root, target.Dir), options, dog)
 	finished := make(chan error, 1)
 	go func() {
 		switch m := run.Module(target); {
@@ -74,7 +74,7 @@ func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*stage.Module
 
 func (f *moduleFlags) target(ctx context.Context, ref string) (discover.Target, error) {
 	if f.dir == "" && ref != "" && !source.Exists(ref) {
-		module, err := fetch.New(fetch.Options{CacheDir: f.options.CacheDir, Offline: f.options.Offline}).Root(ctx, ref)
+		module, err := modules.New(modules.Options{CacheDir: f.options.CacheDir, Offline: f.options.Offline}).Root(ctx, ref)
 		if err != nil {
 			return discover.Target{}, err
 		}
@@ -95,7 +95,7 @@ func (f *moduleFlags) target(ctx context.Context, ref string) (discover.Target, 
 }
 
 // xrdFault returns the errors among the problems of a module's XRD, or nil.
-func xrdFault(m *stage.Module, problems []xrd.Problem) error {
+func xrdFault(m *simulate.Module, problems []xrd.Problem) error {
 	var errs []error
 	for _, problem := range problems {
 		if problem.IsError() {

@@ -8,10 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/internal/version"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
@@ -29,14 +27,14 @@ func printOptions() report.Options {
 }
 
 // runRules checks with every rule. On a terminal, a run that takes long shows how far it is.
-func runRules(cmd *cobra.Command, options stage.Options) (*lint.Report, error) {
+func runRules(cmd *cobra.Command, options lint.Options) (*lint.Report, error) {
 	// Some runners give a step a terminal, and miss a workflow command that follows the line's erasure.
 	if isTerminal(os.Stderr) && os.Getenv("GITHUB_ACTIONS") == "" {
 		line := &progressLine{start: time.Now()}
 		options.Progress = line.set
 		defer line.show()()
 	}
-	return check.Run(cmd.Context(), rules.Set(), options)
+	return rules.Check(cmd.Context(), options)
 }
 
 // warn prints a remark on a line, for a command whose output is not a report.

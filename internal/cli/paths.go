@@ -5,13 +5,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // mustHaveExisted is mustExist, but leaves a folder to the base, which knows whether it was deleted.
-func mustHaveExisted(options stage.Options) error {
+func mustHaveExisted(options lint.Options) error {
 	return mustExist(slices.DeleteFunc(slices.Clone(options.Paths), func(path string) bool { return options.Base != "" && filepath.Ext(path) == "" }))
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,16 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/pipeline"
-	"github.com/cuegate/cuegate/internal/releasing"
+	"github.com/cuegate/cuegate/internal/crossplane/pipeline"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/source"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/rules"
+	"github.com/cuegate/cuegate/publish/release"
 )
 
 type publishFlags struct {
 	runFlags
-	release             releasing.Options
+	release             release.Options
 	dir, format         string
 	metadata, selectors []string
 	publishModule       bool
@@ -88,7 +90,7 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	options.Checked = func(checked *lint.Report, complete bool) error {
 		return report.Write(cmd.ErrOrStderr(), "text", checked, report.Options{Incomplete: !complete})
 	}
-	outcome, err := releasing.Run(cmd.Context(), options)
+	outcome, err := publishChecked(cmd.Context(), options)
 	if err != nil {
 		return refusalAsFault(err)
 	}
@@ -113,13 +115,13 @@ func refusalAsFault(err error) error {
 	if placed, ok := errors.AsType[*source.Error](err); ok {
 		return fault{source.Errorf(shortPlace(placed.Place), "refused: %s", placed.Message)}
 	}
-	if releasing.Refused(err) {
+	if release.Refused(err) {
 		return fault{err}
 	}
 	return err
 }
 
-func (f *publishFlags) releaseOptions(args []string) (o releasing.Options, err error) {
+func (f *publishFlags) releaseOptions(args []string) (o release.Options, err error) {
 	o = f.release
 	if o.Check, err = f.resolve(); err != nil {
 		return o, err
@@ -169,7 +171,7 @@ func parseMetadata(pairs []string) (map[string]string, error) {
 }
 
 // cuefnLines are what scripts written for cuefn read.
-func (f *publishFlags) cuefnLines(outcome *releasing.Outcome) (lines []byte) {
+func (f *publishFlags) cuefnLines(outcome *release.Outcome) (lines []byte) {
 	if module, verb := outcome.Record.Module, "published"; f.publishModule {
 		if outcome.ModuleReused {
 			verb = "reused"
@@ -177,4 +179,9 @@ func (f *publishFlags) cuefnLines(outcome *releasing.Outcome) (lines []byte) {
 		lines = fmt.Appendf(lines, "%s module %s@%s\n", verb, module.Name, module.Digest)
 	}
 	return fmt.Appendf(lines, "pushed %s\n", outcome.Record.Configuration.Pinned())
+}
+
+// publishChecked publishes behind every rule.
+func publishChecked(ctx context.Context, options release.Options) (*release.Outcome, error) {
+	return release.Run(ctx, rules.Check, options)
 }

@@ -7,12 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/release"
-	"github.com/cuegate/cuegate/internal/releasing"
+	"github.com/cuegate/cuegate/publish/release"
 )
 
 func publishFunctionCommand() *cobra.Command {
-	var o releasing.FunctionOptions
+	var o release.FunctionOptions
 	cmd := &cobra.Command{
 		Use:   "publish-function {--package REFERENCE | --output FILE}",
 		Short: "Build the function's package on its own, and push or write it",
@@ -25,7 +24,7 @@ func publishFunctionCommand() *cobra.Command {
 				return errors.New("say where the package goes, with --package or --output")
 			}
 			o.Log = cmd.ErrOrStderr()
-			artifact, err := releasing.PublishFunction(cmd.Context(), o)
+			artifact, err := release.PublishFunction(cmd.Context(), o)
 			if err != nil {
 				return refusalAsFault(err)
 			}

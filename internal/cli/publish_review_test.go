@@ -3,7 +3,7 @@ package cli
 import (
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/releasetest"
+	"github.com/cuegate/cuegate/internal/testing/releasetest"
 )
 
 func TestPublishHoldsABreakToItsVersion(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
-	"github.com/cuegate/cuegate/internal/git/gittest"
-	"github.com/cuegate/cuegate/internal/registrytest"
-	"github.com/cuegate/cuegate/internal/releasetest"
-	"github.com/cuegate/cuegate/internal/xpkg"
+	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
+	"github.com/cuegate/cuegate/internal/testing/registrytest"
+	"github.com/cuegate/cuegate/internal/testing/releasetest"
 	"github.com/cuegate/cuegate/publish"
 )
 

@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/inputs"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/yamlfile"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
 )
 
 type renderFlags struct {
@@ -30,7 +30,7 @@ func renderCommand() *cobra.Command {
 		Example: "  cuegate render --dir apis/web --xr xr.yaml\n  cuegate render example.com/web@v1.2.0 --xr xr.yaml --env env.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return f.with(cmd, firstArg(args), func(m *stage.Module) error { return f.render(cmd, m) })
+			return f.with(cmd, firstArg(args), func(m *simulate.Module) error { return f.render(cmd, m) })
 		},
 	}
 	f.bind(cmd)
@@ -57,7 +57,7 @@ type renderedResource struct {
 
 var readyWords = map[engine.Readiness]string{engine.Ready: "True", engine.NotReady: "False", engine.Unspecified: "Unspecified"}
 
-func (f *renderFlags) render(cmd *cobra.Command, m *stage.Module) error {
+func (f *renderFlags) render(cmd *cobra.Command, m *simulate.Module) error {
 	if m.CUE == nil {
 		return errors.New("a ServiceBundle has no transform to render; `cuegate convert` writes its Composition")
 	}
@@ -78,7 +78,7 @@ func (f *renderFlags) render(cmd *cobra.Command, m *stage.Module) error {
 	if err != nil {
 		return err
 	}
-	r := m.Reconcile(stage.Origin{File: f.xr}, in, cluster)
+	r := m.Reconcile(simulate.Origin{File: f.xr}, in, cluster)
 	if r.Err != nil {
 		return fault{r.Err}
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/ballast"
-	"github.com/cuegate/cuegate/internal/envflag"
-	"github.com/cuegate/cuegate/internal/functioncmd"
+	"github.com/cuegate/cuegate/function/server"
+	"github.com/cuegate/cuegate/internal/cli/ballast"
+	"github.com/cuegate/cuegate/internal/cli/envflag"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/version"
 )
@@ -95,7 +95,7 @@ func newRoot() *cobra.Command {
 	}{
 		{"Check:", []*cobra.Command{checkCommand(), testCommand(), diffCommand(), validateCommand(), listCommand(), rulesCommand(), actionCommand()}},
 		{"Write:", []*cobra.Command{initCommand(), libCommand(), renderCommand(), generateCommand(), crdsCommand(), convertCommand()}},
-		{"Release and run:", []*cobra.Command{publishCommand(), publishFunctionCommand(), verifyCommand(), contractCommand(), functioncmd.Command()}},
+		{"Release and run:", []*cobra.Command{publishCommand(), publishFunctionCommand(), verifyCommand(), contractCommand(), server.Command()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/github/githubtest"
-	"github.com/cuegate/cuegate/internal/library"
+	"github.com/cuegate/cuegate/internal/cue/library"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/testing/githubtest"
 )
 
 // leaks are modules that each go wrong next to a Secret's value. MARKER stands for the value

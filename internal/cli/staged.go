@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/git"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/project/git"
 )
 
 // withStaged adds the files that the next commit touches, deleted ones too, to those that a hook was given.

@@ -4,14 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -41,7 +39,7 @@ func testCommand() *cobra.Command {
 	flags.BoolVar(&f.options.FailFast, "fail-fast", false, "stop at a module's first fixture that fails")
 	flags.BoolVar(&f.add, "add", false, "search for inputs that break the module, and write each as a new fixture")
 	flags.BoolVar(&f.cover, "cover", false, "list the resources, spec fields and enum values that no fixture exercises")
-	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs --add and --cover try", stage.SearchNone, stage.SearchDefault, stage.SearchDeep)
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs --add and --cover try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
 	choiceFlag(cmd, &f.format, "format", "text", "form of the report", report.Formats...)
 	return cmd
 }
@@ -58,12 +56,14 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	if err := mustExist(options.Paths); err != nil {
 		return err
 	}
-	if options.Fixtures, err = regexp.Compile(f.pattern); err != nil {
-		return fmt.Errorf("--run: %w", err)
+	options.Run = f.pattern
+	if err := options.Validate(); err != nil {
+		return err
 	}
+	var searched *lint.Report
 	added := 0
-	if f.add {
-		if added, err = f.addFixtures(cmd, options); err != nil {
+	if f.add || f.cover {
+		if searched, added, err = f.search(cmd, options); err != nil {
 			return err
 		}
 	}
@@ -71,8 +71,10 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	if result == nil {
 		return incomplete
 	}
-	if f.cover && incomplete == nil {
-		incomplete = measureCoverage(cmd, options, result)
+	if f.cover && len(searched.Modules) == len(result.Modules) {
+		for i, module := range searched.Modules {
+			result.Modules[i].Coverage = module.Coverage
+		}
 	}
 
 	counts := map[string]int{}

@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/inputs"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/yamlfile"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
 )
 
 func validateCommand() *cobra.Command {
@@ -27,7 +27,7 @@ func validateCommand() *cobra.Command {
 			if err := mustExist(files); err != nil {
 				return err
 			}
-			return f.with(cmd, ref, func(m *stage.Module) error {
+			return f.with(cmd, ref, func(m *simulate.Module) error {
 				warnOfNoGate(cmd, m)
 				var errs []error
 				for _, file := range files {
@@ -46,7 +46,7 @@ func validateCommand() *cobra.Command {
 }
 
 // validateFile judges every composite of a file.
-func validateFile(cmd *cobra.Command, m *stage.Module, file string) error {
+func validateFile(cmd *cobra.Command, m *simulate.Module, file string) error {
 	text, err := yamlfile.ReadFile(file)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func validateFile(cmd *cobra.Command, m *stage.Module, file string) error {
 	return errors.Join(errs...)
 }
 
-func validate(cmd *cobra.Command, m *stage.Module, doc *yamlfile.Document, name string) error {
+func validate(cmd *cobra.Command, m *simulate.Module, doc *yamlfile.Document, name string) error {
 	composite, err := inputs.NewComposite(doc)
 	if err != nil {
 		return err
@@ -85,14 +85,14 @@ func validate(cmd *cobra.Command, m *stage.Module, doc *yamlfile.Document, name 
 	return nil
 }
 
-func warnOfNoGate(cmd *cobra.Command, m *stage.Module) {
+func warnOfNoGate(cmd *cobra.Command, m *simulate.Module) {
 	if m.Gate() == nil {
 		warn(cmd, m.Top(), "the module gives no usable CRD, so only #Spec judges the composite; `cuegate check` says why")
 	}
 }
 
 // admit sends a composite through the module's CRD.
-func admit(cmd *cobra.Command, m *stage.Module, composite *inputs.Composite) (engine.Input, error) {
+func admit(cmd *cobra.Command, m *simulate.Module, composite *inputs.Composite) (engine.Input, error) {
 	m.HideSpec(composite.Input().Spec)
 	admission, err := composite.Admit(m.InputGate())
 	for _, legacy := range admission.Legacy {

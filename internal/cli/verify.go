@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/oci"
-	"github.com/cuegate/cuegate/internal/release"
+	"github.com/cuegate/cuegate/internal/registry/oci"
 	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/publish/release"
 )
 
 func verifyCommand() *cobra.Command {

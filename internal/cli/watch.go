@@ -14,8 +14,8 @@ import (
 	"github.com/fsnotify/fsnotify"
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/config"
-	"github.com/cuegate/cuegate/internal/discover"
+	"github.com/cuegate/cuegate/internal/project/config"
+	"github.com/cuegate/cuegate/internal/project/discover"
 )
 
 // watch repeats the command line whenever a file is saved. Each check is a process of its own,

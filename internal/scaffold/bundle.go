@@ -3,8 +3,8 @@ package scaffold
 import (
 	"cmp"
 
-	"github.com/cuegate/cuegate/internal/bundle"
-	"github.com/cuegate/cuegate/internal/migrate"
+	"github.com/cuegate/cuegate/internal/renderer/bundle"
+	"github.com/cuegate/cuegate/internal/scaffold/migrate"
 )
 
 // FromBundle returns the module that takes a bundle's place, and what it lacks of the bundle.

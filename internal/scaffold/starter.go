@@ -12,7 +12,7 @@ import (
 	"cuelang.org/go/mod/module"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/data/suggest"
 )
 
 //go:embed template

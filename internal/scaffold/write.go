@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/git"
-	"github.com/cuegate/cuegate/internal/library"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/cue/library"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/project/git"
 	"github.com/cuegate/cuegate/internal/version"
 )
 

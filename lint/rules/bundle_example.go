@@ -7,14 +7,14 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/cuegate/cuegate/internal/bundle"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/suggest"
-	"github.com/cuegate/cuegate/internal/yamlfile"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/renderer/bundle"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var bundleExample = &check.Rule{

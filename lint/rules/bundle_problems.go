@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/bundle"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/renderer/bundle"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 // The bundle package finds these problems, and names each after its rule.
@@ -51,7 +51,7 @@ var bundlePlans = bundleRule(bundle.BadPlan, check.Rule{
 	Remedy:  "define small, medium and large",
 })
 
-func isBundle(m *stage.Module) bool { return m.Conversion != nil }
+func isBundle(m *simulate.Module) bool { return m.Conversion != nil }
 
 func bundleRule(kind bundle.Kind, rule check.Rule) *check.Rule {
 	rule.ID, rule.Severity = string(kind), lint.Warning
@@ -59,7 +59,7 @@ func bundleRule(kind bundle.Kind, rule check.Rule) *check.Rule {
 		rule.Severity = lint.Error
 	}
 	// Without the stdlib, an ignore comment for what only it can show must not count as idle.
-	rule.Hooks.Enabled = func(m *stage.Module) bool {
+	rule.Hooks.Enabled = func(m *simulate.Module) bool {
 		return isBundle(m) && (m.Conversion.Unavailable == nil || m.Conversion.Has(kind))
 	}
 	rule.Hooks.Files = func(p *check.Pass) error {

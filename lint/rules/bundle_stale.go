@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/git"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/xrd"
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/git"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var bundleStale = &check.Rule{
@@ -22,7 +22,7 @@ var bundleStale = &check.Rule{
 }
 
 func checkStale(p *check.Pass) error {
-	dir := stage.PackageDir(p.Bundle)
+	dir := simulate.PackageDir(p.Bundle)
 	// convert writes no XRD that has an error, so that one comes first.
 	if p.Conversion.Package == nil || !source.Exists(dir) || refusedXRD(p.Module) {
 		return nil
@@ -54,6 +54,6 @@ func ignoredByGit(ctx context.Context, dir string) bool {
 	return errors.Join(err, trackedErr, dirtyErr) == nil && len(tracked)+len(dirty) == 0
 }
 
-func refusedXRD(m *stage.Module) bool {
+func refusedXRD(m *simulate.Module) bool {
 	return slices.ContainsFunc(m.AllXRDProblems(), xrd.Problem.IsError)
 }

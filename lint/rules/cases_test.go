@@ -12,9 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/testtree"
+	"github.com/cuegate/cuegate/internal/testing/testtree"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
@@ -89,11 +87,11 @@ func header(archive *txtar.Archive, key, otherwise string) string {
 
 func runCase(t *testing.T, archive *txtar.Archive, family string) {
 	head, base, marks := unpack(archive)
-	options := stage.Options{Paths: []string{writeTree(t, head)}, Search: header(archive, "search", "none"), CacheDir: t.TempDir()}
+	options := lint.Options{Paths: []string{writeTree(t, head)}, Search: header(archive, "search", "none"), CacheDir: t.TempDir()}
 	if base != nil {
 		options.BaseDir = writeTree(t, base)
 	}
-	report, err := check.Run(t.Context(), rules.Set(), options)
+	report, err := rules.Check(t.Context(), options)
 	if report == nil || err != nil && !slices.ContainsFunc(marks, func(m mark) bool { return m.rule == "config/invalid" }) {
 		t.Fatal(err)
 	}

@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/change"
-	"github.com/cuegate/cuegate/internal/change/compat"
-	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
+	"github.com/cuegate/cuegate/lint/internal/review/compat"
 )
 
 var changeAPI = &check.Rule{
@@ -20,7 +20,7 @@ var changeAPI = &check.Rule{
 }
 
 // checkRejections reports what only an example shows, such as a new default that an old rule refuses.
-func checkRejections(p *check.Pass, effects *change.Effects) {
+func checkRejections(p *check.Pass, effects *review.Effects) {
 	for _, rejection := range effects.Rejections {
 		p.Report(shownBy(rejection.Before, lint.Finding{
 			Place: rejection.Declared.Or(p.XRD.APIPlace(nil)), Path: rejection.Path.String(), Cause: "rejection",

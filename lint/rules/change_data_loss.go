@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/change"
-	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
 var changeDataLoss = &check.Rule{
@@ -12,7 +12,7 @@ var changeDataLoss = &check.Rule{
 	Doc: "Crossplane knows an object by its key. When the key goes, it deletes the object, even if another key makes one of the same name. " +
 		"Claims, namespaces, CRDs and StatefulSets with claims hold data, as do custom kinds named like a bucket or a database, unless they orphan it.",
 	Remedy: "keep the key, or move the data first; " + acknowledge,
-	Hooks: onUpdate(func(p *check.Pass, u *change.Update) {
+	Hooks: onUpdate(func(p *check.Pass, u *review.Update) {
 		if lost := u.DataLost(); lost != "" {
 			p.Report(deletion(p, u, ", and with it "+lost))
 		}

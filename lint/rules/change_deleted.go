@@ -3,11 +3,11 @@ package rules
 import (
 	"fmt"
 
-	"github.com/cuegate/cuegate/internal/change"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
 var changeDeleted = &check.Rule{
@@ -15,14 +15,14 @@ var changeDeleted = &check.Rule{
 	Summary: "A dropped or renamed key deletes a live object",
 	Doc:     "Crossplane knows an object by its key. When the key goes, it deletes the object in every composite, even if another key makes one of the same name.",
 	Remedy:  "keep the key, or say in a cuegate:ignore comment that the object may go",
-	Hooks: onUpdate(func(p *check.Pass, u *change.Update) {
+	Hooks: onUpdate(func(p *check.Pass, u *review.Update) {
 		if u.Deletes() && u.DataLost() == "" {
 			p.Report(deletion(p, u, ""))
 		}
 	}),
 }
 
-func deletion(p *check.Pass, u *change.Update, loss string) lint.Finding {
+func deletion(p *check.Pass, u *review.Update, loss string) lint.Finding {
 	object := fmt.Sprintf("%s %q", u.Old.GroupKind.Kind, u.Old.Name())
 	// The keys that one loop makes are one cause.
 	f := lint.Finding{Resource: u.Old.Key, Cause: u.Old.KeyPlace().String()}

@@ -3,17 +3,17 @@ package rules
 import (
 	"encoding/json"
 
-	"github.com/cuegate/cuegate/internal/change"
-	"github.com/cuegate/cuegate/internal/change/compat"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
+	"github.com/cuegate/cuegate/lint/internal/review/compat"
 )
 
 // acknowledge ends the remedy of a break.
 const acknowledge = "if the break is intended, acknowledge it with a cuegate:ignore comment, the pull request's label or a new major version"
 
-func hasBase(m *stage.Module) bool { return m.Run.Options.Base != "" || m.Run.Options.BaseDir != "" }
+func hasBase(m *simulate.Module) bool { return m.Run.Options.Base != "" || m.Run.Options.BaseDir != "" }
 
 // onDifference makes the hooks of a rule that reports one class of difference between two XRDs.
 func onDifference(class compat.Class) check.Hooks {
@@ -29,7 +29,7 @@ func onDifference(class compat.Class) check.Hooks {
 }
 
 // onEffects makes the hooks of a rule on what happens to existing composites.
-func onEffects(judge func(*check.Pass, *change.Effects)) check.Hooks {
+func onEffects(judge func(*check.Pass, *review.Effects)) check.Hooks {
 	return check.Hooks{Enabled: hasBase, Acknowledgeable: true, Module: func(p *check.Pass) error {
 		if p.Review != nil {
 			judge(p, p.Review.Objects())
@@ -39,8 +39,8 @@ func onEffects(judge func(*check.Pass, *change.Effects)) check.Hooks {
 }
 
 // onUpdate makes the hooks of a rule on what happens under each resource key.
-func onUpdate(judge func(*check.Pass, *change.Update)) check.Hooks {
-	return onEffects(func(p *check.Pass, effects *change.Effects) {
+func onUpdate(judge func(*check.Pass, *review.Update)) check.Hooks {
+	return onEffects(func(p *check.Pass, effects *review.Effects) {
 		for _, u := range effects.Updates {
 			judge(p, u)
 		}
@@ -48,7 +48,7 @@ func onUpdate(judge func(*check.Pass, *change.Update)) check.Hooks {
 }
 
 // shownBy says which composite shows a finding.
-func shownBy(r *stage.Render, f lint.Finding) lint.Finding {
+func shownBy(r *simulate.Render, f lint.Finding) lint.Finding {
 	if f.Fixture = r.Fixture; r.Generated {
 		spec, _ := json.Marshal(r.Input.Spec) // the API server has taken it
 		f.Spec = string(spec)

@@ -3,9 +3,9 @@ package rules
 import (
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/change"
-	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
 var changeImmutable = &check.Rule{
@@ -17,7 +17,7 @@ var changeImmutable = &check.Rule{
 	Hooks:  onUpdate(checkUpdateRefusals),
 }
 
-func checkUpdateRefusals(p *check.Pass, u *change.Update) {
+func checkUpdateRefusals(p *check.Pass, u *review.Update) {
 	for _, problem := range u.Refusals {
 		f := problemAbout(u.New, problem)
 		f.Message = check.About(u.New, problem.Path, "the update of the existing object is refused: %s", problem).Message

@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/change"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
 var changeKind = &check.Rule{
@@ -15,7 +15,7 @@ var changeKind = &check.Rule{
 	Hooks:   onUpdate(checkReplacedKinds),
 }
 
-func checkReplacedKinds(p *check.Pass, u *change.Update) {
+func checkReplacedKinds(p *check.Pass, u *review.Update) {
 	if !u.Replaces() {
 		return
 	}

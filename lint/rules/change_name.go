@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/change"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
 var changeName = &check.Rule{
@@ -16,7 +16,7 @@ var changeName = &check.Rule{
 	Hooks:  onUpdate(checkIgnoredNames),
 }
 
-func checkIgnoredNames(p *check.Pass, u *change.Update) {
+func checkIgnoredNames(p *check.Pass, u *review.Update) {
 	if u.Replaces() {
 		return // change/kind says what becomes of the name
 	}

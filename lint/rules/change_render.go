@@ -3,9 +3,9 @@ package rules
 import (
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/change"
-	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
 var changeRender = &check.Rule{
@@ -17,7 +17,7 @@ var changeRender = &check.Rule{
 	Hooks:  onEffects(checkUpgradeFailures),
 }
 
-func checkUpgradeFailures(p *check.Pass, effects *change.Effects) {
+func checkUpgradeFailures(p *check.Pass, effects *review.Effects) {
 	earlier := p.Findings()
 	for _, r := range effects.Failures {
 		f := problemFinding(r.Err.Problems[0])

@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/change/compat"
-	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review/compat"
 )
 
 var changeStatus = &check.Rule{

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/git/gittest"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/rules"
 )
 
@@ -45,13 +44,13 @@ var tighten = []string{"<=10", "<=5"}
 
 // reviewed checks the paths within dir, and returns a line for each module, each finding of the
 // change rules, and each other error.
-func reviewed(t *testing.T, dir string, options stage.Options, paths ...string) (*lint.Report, []string) {
+func reviewed(t *testing.T, dir string, options lint.Options, paths ...string) (*lint.Report, []string) {
 	t.Helper()
 	for _, path := range paths {
 		options.Paths = append(options.Paths, filepath.Join(dir, path))
 	}
 	options.Search, options.CacheDir = "none", t.TempDir()
-	report, err := check.Run(t.Context(), rules.Set(), options)
+	report, err := rules.Check(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,14 +70,14 @@ func reviewed(t *testing.T, dir string, options stage.Options, paths ...string) 
 	return report, lines
 }
 
-func wantReview(t *testing.T, dir string, options stage.Options, path string, want ...string) {
+func wantReview(t *testing.T, dir string, options lint.Options, path string, want ...string) {
 	t.Helper()
 	if report, got := reviewed(t, dir, options, path); !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q\n%+v", got, want, report.Findings)
 	}
 }
 
-var sinceHead = stage.Options{Base: "HEAD"}
+var sinceHead = lint.Options{Base: "HEAD"}
 
 func TestReviewLeavesNoTrace(t *testing.T) {
 	repo := gittest.New(t)
@@ -88,7 +87,7 @@ func TestReviewLeavesNoTrace(t *testing.T) {
 	before, scratch := index(), t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 	wantReview(t, repo.Dir, sinceHead, "apis", "apis/a changed major", "apis/b unchanged none", "apis/a/api.cue:4 change/api error")
-	wantReview(t, repo.Dir, stage.Options{Base: "HEAD", AcceptBreaking: true}, "apis/a", "apis/a changed major", "apis/a/api.cue:4 change/api notice")
+	wantReview(t, repo.Dir, lint.Options{Base: "HEAD", AcceptBreaking: true}, "apis/a", "apis/a changed major", "apis/a/api.cue:4 change/api notice")
 	if left, _ := os.ReadDir(scratch); len(left) > 0 || index() != before || repo.Git("status", "--porcelain") != "M apis/a/api.cue" {
 		t.Errorf("the index or the work tree changed, or %v was left behind", left)
 	}
@@ -104,7 +103,7 @@ func TestReviewInALinkedWorktreeStartsWhereTheBranchDid(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(linked, "a", "api.cue"), []byte(gitModule("a", "Alpha", tighten...)["a/api.cue"]), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	wantReview(t, linked, stage.Options{Base: "main"}, ".", "a changed major", "b unchanged none", "a/api.cue:4 change/api error")
+	wantReview(t, linked, lint.Options{Base: "main"}, ".", "a changed major", "b unchanged none", "a/api.cue:4 change/api error")
 }
 
 func TestReviewInAShallowClone(t *testing.T) {
@@ -113,12 +112,12 @@ func TestReviewInAShallowClone(t *testing.T) {
 	first := origin.Commit(gitModule("a", "Alpha"))
 	parent := origin.Commit(nil)
 	clone := origin.ShallowClone(origin.Commit(gitModule("a", "Alpha", tighten...)))
-	if _, err := check.Run(t.Context(), rules.Set(), stage.Options{Paths: []string{clone.Dir}, Base: "HEAD~1"}); err == nil || !strings.Contains(err.Error(), "fetch it") {
+	if _, err := rules.Check(t.Context(), lint.Options{Paths: []string{clone.Dir}, Base: "HEAD~1"}); err == nil || !strings.Contains(err.Error(), "fetch it") {
 		t.Errorf("a base that the clone lacks gives %v", err)
 	}
 	clone.Git("fetch", "--quiet", "--depth=1", "origin", parent, first)
-	wantReview(t, clone.Dir, stage.Options{Base: parent}, ".", "a changed major", "a/api.cue:4 change/api error")
-	wantReview(t, clone.Dir, stage.Options{Base: first}, ".", "a changed major", "a/api.cue:4 change/api error", "a/cue.mod/module.cue:1 change/unreviewed notice")
+	wantReview(t, clone.Dir, lint.Options{Base: parent}, ".", "a changed major", "a/api.cue:4 change/api error")
+	wantReview(t, clone.Dir, lint.Options{Base: first}, ".", "a changed major", "a/api.cue:4 change/api error", "a/cue.mod/module.cue:1 change/unreviewed notice")
 }
 
 func TestReviewFollowsModules(t *testing.T) {
@@ -164,7 +163,7 @@ func TestReviewFollowsModules(t *testing.T) {
 			base := repo.Commit(together(gitModule("a", "Alpha"), gitModule("b", "Beta")))
 			repo.Git("rm", "--quiet", "-r", ".")
 			repo.Commit(c.head)
-			wantReview(t, repo.Dir, stage.Options{Base: base}, c.path, c.want...)
+			wantReview(t, repo.Dir, lint.Options{Base: base}, c.path, c.want...)
 		})
 	}
 }
@@ -174,8 +173,8 @@ func TestAMisspeltPathInAChangedModuleIsRefused(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Commit(gitModule("a", "Alpha"))
 	repo.Write(gitModule("a", "Alpha", tighten...))
-	options := stage.Options{Base: "HEAD", Paths: []string{filepath.Join(repo.Dir, "a", "tets")}}
-	if _, err := check.Run(t.Context(), rules.Set(), options); !errors.Is(err, os.ErrNotExist) {
+	options := lint.Options{Base: "HEAD", Paths: []string{filepath.Join(repo.Dir, "a", "tets")}}
+	if _, err := rules.Check(t.Context(), options); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -211,7 +210,7 @@ func TestReviewReadsAllThatTheBaseWasMadeOf(t *testing.T) {
 			}
 			repo.Commit(nil)
 			repo.Write(map[string]string{c.changed: strings.ReplaceAll(c.files[c.changed], "10", "5")})
-			if _, got := reviewed(t, repo.Dir, stage.Options{Base: "HEAD", Changed: true}, "."); len(got) != 2 || !strings.HasSuffix(got[1], "change/api error") {
+			if _, got := reviewed(t, repo.Dir, lint.Options{Base: "HEAD", Changed: true}, "."); len(got) != 2 || !strings.HasSuffix(got[1], "change/api error") {
 				t.Errorf("got %q", got)
 			}
 		})
@@ -244,7 +243,7 @@ func TestReviewKnowsTheKindsThatDidNotChange(t *testing.T) {
 		map[string]string{".cuegate.yaml": "crds: {paths: [crds]}\n", "crds/bucket.yaml": bucketCRD},
 		gitModule("a", "Alpha", bucket("north")...), gitModule("b", "Beta", inner("1")...), gitModule("inner", "Inner", "<=10", "<=10 @cuegate(immutable)")))
 	repo.Write(together(gitModule("a", "Alpha", bucket("south")...), gitModule("b", "Beta", inner("2")...)))
-	wantReview(t, repo.Dir, stage.Options{Base: "HEAD", Changed: true}, ".",
+	wantReview(t, repo.Dir, lint.Options{Base: "HEAD", Changed: true}, ".",
 		"a changed major", "b changed major", "a/transform.cue:5 change/immutable error", "b/transform.cue:5 change/immutable error")
 }
 
@@ -343,7 +342,7 @@ func TestChangedSelectsWhatAChangeTouches(t *testing.T) {
 		} else {
 			repo.Write(map[string]string{name: tree[name] + "\n"})
 		}
-		entries, err := check.List(t.Context(), stage.Options{Paths: []string{repo.Dir}, Base: "HEAD", Changed: true})
+		entries, err := check.List(t.Context(), lint.Options{Paths: []string{repo.Dir}, Base: "HEAD", Changed: true})
 		var dirs []string
 		for _, entry := range entries {
 			dirs = append(dirs, entry.Dir)
@@ -369,13 +368,13 @@ func BenchmarkChanged(b *testing.B) {
 	for i := range 5000 {
 		files = append(files, filepath.Join(repo.Dir, "apis", fmt.Sprint("m", i%100), fmt.Sprint(i, ".md")))
 	}
-	for name, options := range map[string]stage.Options{
+	for name, options := range map[string]lint.Options{
 		"all": {Paths: root}, "base": {Paths: root, Base: "HEAD"},
 		"changed": {Paths: root, Base: "HEAD", Changed: true}, "files": {Paths: files, Base: "HEAD", Changed: true},
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := check.Run(b.Context(), rules.Set(), options); err != nil {
+				if _, err := rules.Check(b.Context(), options); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 // The checker itself reports under these rules, so they have no hooks.

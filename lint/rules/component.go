@@ -6,20 +6,20 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/component"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/producers"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/registry/imagecontract"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/producers"
 )
 
 // demand is one entry of a component contract, in one render.
 type demand struct {
-	contract *component.Contract
+	contract *imagecontract.Contract
 	entry    fieldpath.Path
 	// container has the need. Its Object is nil where the module as a whole has it.
-	container stage.Container
+	container simulate.Container
 }
 
 // finding returns a finding at a path in the container's workload or, with no container, on the
@@ -43,14 +43,14 @@ func (d demand) related() []lint.Related {
 type crdDemand struct {
 	demand
 	need    contract.RequiredCRD
-	by      []stage.Container
+	by      []simulate.Container
 	serving producers.Serving
 	err     error
 }
 
 func (d crdDemand) kind() string { return d.need.Kind + "." + d.need.Group }
 
-func crdDemands(r *stage.Render, uses []stage.Use) []crdDemand {
+func crdDemands(r *simulate.Render, uses []simulate.Use) []crdDemand {
 	var demands []crdDemand
 	for _, use := range uses {
 		for i, need := range use.CRDs {
@@ -85,7 +85,7 @@ func (d objectDemand) keysThatAre(presence producers.Presence) []string {
 }
 
 // objectDemands has a demand for each namespace in which an entry is needed.
-func objectDemands(r *stage.Render) []objectDemand {
+func objectDemands(r *simulate.Render) []objectDemand {
 	uses := r.Uses()
 	if len(uses) == 0 {
 		return nil
@@ -95,7 +95,7 @@ func objectDemands(r *stage.Render) []objectDemand {
 	for _, use := range uses {
 		by := use.By
 		if len(by) == 0 {
-			by = []stage.Container{{Namespace: r.Composite().Namespace}}
+			by = []simulate.Container{{Namespace: r.Composite().Namespace}}
 		}
 		for _, need := range use.Objects() {
 			seen := map[producers.Target]bool{}
@@ -117,10 +117,10 @@ type containerDemand struct {
 	contract.RequiredContainer
 }
 
-func containerDemands(r *stage.Render) []containerDemand {
+func containerDemands(r *simulate.Render) []containerDemand {
 	uses := r.Uses()
 	if requires := r.Module.Contracts().Requires; len(requires.Containers) > 0 {
-		uses = append(uses, stage.Use{Contract: requires, By: r.Containers()})
+		uses = append(uses, simulate.Use{Contract: requires, By: r.Containers()})
 	}
 	var demands []containerDemand
 	for _, use := range uses {
@@ -142,9 +142,9 @@ func (d containerDemand) below(i int, keys ...string) demand {
 
 // warnIfMended makes a warning of a finding on a container that a later render mends, as when a
 // value comes from a resource that is not ready yet.
-func warnIfMended(f *lint.Finding, c stage.Container, mended func(stage.Container) bool) {
+func warnIfMended(f *lint.Finding, c simulate.Container, mended func(simulate.Container) bool) {
 	for later := range c.Object.Render.Later() {
-		if slices.ContainsFunc(later.Containers(), func(other stage.Container) bool {
+		if slices.ContainsFunc(later.Containers(), func(other simulate.Container) bool {
 			return other.Object.Key == c.Object.Key && other.Text("name") == c.Text("name") && mended(other)
 		}) {
 			f.Severity, f.Message = lint.Warning, f.Message+"; a later reconcile gives it, and until then the container fails"

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/producers"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/producers"
 )
 
 var componentCRD = &check.Rule{
@@ -20,7 +20,7 @@ var componentCRD = &check.Rule{
 	Hooks:  check.Hooks{Render: checkRequiredCRDs, Module: checkRequiredCRDSources},
 }
 
-func checkRequiredCRDs(p *check.Pass, r *stage.Render) {
+func checkRequiredCRDs(p *check.Pass, r *simulate.Render) {
 	for _, d := range crdDemands(r, crdUses(r)) {
 		switch {
 		case d.err != nil, d.serving.Serves(d.need.Version):
@@ -33,11 +33,11 @@ func checkRequiredCRDs(p *check.Pass, r *stage.Render) {
 }
 
 // crdUses adds #Requires, which may name a version that a known CRD does not serve.
-func crdUses(r *stage.Render) []stage.Use {
+func crdUses(r *simulate.Render) []simulate.Use {
 	if r.Generated {
 		return r.Uses()
 	}
-	return append(r.Uses(), stage.Use{Contract: r.Module.Contracts().Requires})
+	return append(r.Uses(), simulate.Use{Contract: r.Module.Contracts().Requires})
 }
 
 func otherVersions(d crdDemand) lint.Finding {

@@ -3,10 +3,10 @@ package rules
 import (
 	"fmt"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/producers"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/producers"
 )
 
 var componentEnv = &check.Rule{
@@ -18,7 +18,7 @@ var componentEnv = &check.Rule{
 	Hooks:  check.Hooks{Render: checkRequiredVariables},
 }
 
-func checkRequiredVariables(p *check.Pass, r *stage.Render) {
+func checkRequiredVariables(p *check.Pass, r *simulate.Render) {
 	demands := containerDemands(r)
 	if len(demands) == 0 {
 		return
@@ -38,7 +38,7 @@ func checkRequiredVariables(p *check.Pass, r *stage.Render) {
 			if v.Presence == producers.Missing && v.From.Name != "" {
 				f.Remedy = "render that source, declare it in #Requires with its keys, or set the variable in env"
 			}
-			warnIfMended(&f, d.container, func(later stage.Container) bool {
+			warnIfMended(&f, d.container, func(later simulate.Container) bool {
 				return producers.Of(later.Object.Render).Variable(later, name).Presence >= producers.Possible
 			})
 			p.Report(f)

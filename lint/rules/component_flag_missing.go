@@ -3,11 +3,11 @@ package rules
 import (
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/component"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/registry/imagecontract"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var componentFlagMissing = &check.Rule{
@@ -19,12 +19,12 @@ var componentFlagMissing = &check.Rule{
 	Hooks:  check.Hooks{Render: checkRequiredFlags},
 }
 
-func checkRequiredFlags(p *check.Pass, r *stage.Render) {
+func checkRequiredFlags(p *check.Pass, r *simulate.Render) {
 	for _, d := range containerDemands(r) {
 		if d.Args == nil {
 			continue
 		}
-		line := component.ReadCommandLine(d.container.Field)
+		line := imagecontract.ReadCommandLine(d.container.Field)
 		lacking := slices.ContainsFunc(d.Args.Required, func(flag string) bool { return !line.Has(flag) })
 		if why := whyUnseen(line); why != "" {
 			if !r.Generated && (lacking || !line.Default && d.Args.Accepted != nil) {
@@ -34,16 +34,16 @@ func checkRequiredFlags(p *check.Pass, r *stage.Render) {
 			continue
 		}
 		for i, flag := range d.Args.Required {
-			if name := component.FlagName(flag); name != "" && !line.Has(flag) {
+			if name := imagecontract.FlagName(flag); name != "" && !line.Has(flag) {
 				f := d.below(i, "args", "required").finding(commandLinePath(d.container), name, "needs the flag %s, says %s, and is not given it", flag, d.contract.Source)
-				warnIfMended(&f, d.container, func(later stage.Container) bool { return component.ReadCommandLine(later.Field).Has(flag) })
+				warnIfMended(&f, d.container, func(later simulate.Container) bool { return imagecontract.ReadCommandLine(later.Field).Has(flag) })
 				p.Report(f)
 			}
 		}
 	}
 }
 
-func whyUnseen(line component.CommandLine) string {
+func whyUnseen(line imagecontract.CommandLine) string {
 	switch {
 	case line.Default:
 		return "runs the image's own command line"
@@ -55,7 +55,7 @@ func whyUnseen(line component.CommandLine) string {
 	return ""
 }
 
-func commandLinePath(c stage.Container) fieldpath.Path {
+func commandLinePath(c simulate.Container) fieldpath.Path {
 	if len(c.Items("args")) == 0 && len(c.Items("command")) > 0 {
 		return c.Path.Key("command")
 	}

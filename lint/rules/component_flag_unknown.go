@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/component"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/registry/imagecontract"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var componentFlagUnknown = &check.Rule{
@@ -16,13 +16,13 @@ var componentFlagUnknown = &check.Rule{
 	Hooks:   check.Hooks{Render: checkAcceptedFlags},
 }
 
-func checkAcceptedFlags(p *check.Pass, r *stage.Render) {
+func checkAcceptedFlags(p *check.Pass, r *simulate.Render) {
 	for _, d := range containerDemands(r) {
 		if d.Args == nil || d.Args.Accepted == nil {
 			continue
 		}
-		accepted, c := component.FlagNames(d.Args.Accepted), d.container
-		for _, flag := range component.ReadCommandLine(c.Field).Flags {
+		accepted, c := imagecontract.FlagNames(d.Args.Accepted), d.container
+		for _, flag := range imagecontract.ReadCommandLine(c.Field).Flags {
 			if flag.Among(accepted) {
 				continue
 			}

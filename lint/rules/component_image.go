@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/component"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/registry/imagecontract"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var componentImage = &check.Rule{
@@ -23,9 +23,9 @@ var componentImage = &check.Rule{
 func checkComponentImages(p *check.Pass) error {
 	var errs []error
 	for container, answer := range askedImages(p) {
-		_, absent := errors.AsType[stage.NoImageError](answer.Err)
+		_, absent := errors.AsType[simulate.NoImageError](answer.Err)
 		switch {
-		case answer.Err == nil, errors.Is(answer.Err, component.ErrMalformed):
+		case answer.Err == nil, errors.Is(answer.Err, imagecontract.ErrMalformed):
 		case absent:
 			p.Report(aboutImage(container, "%v", answer.Err))
 		default:
@@ -38,8 +38,8 @@ func checkComponentImages(p *check.Pass) error {
 }
 
 // askedImages yields, for each image that a registry was asked about, the first container that runs it.
-func askedImages(p *check.Pass) iter.Seq2[stage.Container, stage.ImageContract] {
-	return func(yield func(stage.Container, stage.ImageContract) bool) {
+func askedImages(p *check.Pass) iter.Seq2[simulate.Container, simulate.ImageContract] {
+	return func(yield func(simulate.Container, simulate.ImageContract) bool) {
 		answers, seen := p.Contracts().Images, map[string]bool{}
 		for _, r := range p.Renders() {
 			if len(seen) == len(answers) {
@@ -57,7 +57,7 @@ func askedImages(p *check.Pass) iter.Seq2[stage.Container, stage.ImageContract] 
 	}
 }
 
-func aboutImage(c stage.Container, format string, args ...any) lint.Finding {
+func aboutImage(c simulate.Container, format string, args ...any) lint.Finding {
 	f := check.About(c.Object, c.Path.Key("image"), format, args...)
 	f.Cause = fmt.Sprintf(format, args...)
 	return f

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/producers"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/producers"
 )
 
 var componentKey = &check.Rule{
@@ -19,7 +19,7 @@ var componentKey = &check.Rule{
 	Hooks:   check.Hooks{Render: checkRequiredKeys},
 }
 
-func checkRequiredKeys(p *check.Pass, r *stage.Render) {
+func checkRequiredKeys(p *check.Pass, r *simulate.Render) {
 	for _, d := range objectDemands(r) {
 		if !d.supply.Exists() {
 			continue

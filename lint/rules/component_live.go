@@ -7,11 +7,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/live"
-	"github.com/cuegate/cuegate/internal/producers"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/kube/live"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/producers"
 )
 
 var componentLive = &check.Rule{
@@ -75,7 +75,7 @@ func confirmKind(p *check.Pass, d crdDemand) error {
 	return nil
 }
 
-func confirmObject(p *check.Pass, r *stage.Render, d objectDemand) error {
+func confirmObject(p *check.Pass, r *simulate.Render, d objectDemand) error {
 	cluster, err := p.Run.Live()
 	if err != nil {
 		return nil // live/requires returns the error

@@ -3,9 +3,9 @@ package rules
 import (
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var componentOrder = &check.Rule{
@@ -16,13 +16,13 @@ var componentOrder = &check.Rule{
 	Hooks:   check.Hooks{Render: checkComponentOrder},
 }
 
-func checkComponentOrder(p *check.Pass, r *stage.Render) {
-	isNew := func(o *stage.Object) bool { return r.Input.Observed[o.Key] == nil }
+func checkComponentOrder(p *check.Pass, r *simulate.Render) {
+	isNew := func(o *simulate.Object) bool { return r.Input.Observed[o.Key] == nil }
 	for _, d := range crdDemands(r, r.Uses()) {
 		installers := d.serving.Installers
 		pending := slices.IndexFunc(installers, isNew)
 		// An operator that installs its own CRDs has nothing to wait for.
-		early := slices.IndexFunc(d.by, func(c stage.Container) bool {
+		early := slices.IndexFunc(d.by, func(c simulate.Container) bool {
 			return isNew(c.Object) && !c.Object.Held && !slices.Contains(installers, c.Object)
 		})
 		if pending < 0 || early < 0 || !d.serving.Serves(d.need.Version) {

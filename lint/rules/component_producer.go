@@ -3,10 +3,10 @@ package rules
 import (
 	"fmt"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var componentProducer = &check.Rule{
@@ -18,7 +18,7 @@ var componentProducer = &check.Rule{
 	Hooks:  check.Hooks{Render: checkRequiredObjects},
 }
 
-func checkRequiredObjects(p *check.Pass, r *stage.Render) {
+func checkRequiredObjects(p *check.Pass, r *simulate.Render) {
 	for _, d := range objectDemands(r) {
 		if d.supply.Exists() {
 			continue

@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/component"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/registry/imagecontract"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 const componentUncheckedID = "component/unchecked"
@@ -34,7 +34,7 @@ func checkUncheckedComponents(p *check.Pass) error {
 	if contracts.File == nil && len(contracts.Requires.Containers)+len(p.Config.Contracts.Images) == 0 {
 		return nil
 	}
-	var containers []stage.Container
+	var containers []simulate.Container
 	for _, o := range p.Seen() {
 		containers = append(containers, o.Containers()...)
 	}
@@ -56,11 +56,11 @@ func checkUncheckedComponents(p *check.Pass) error {
 	return nil
 }
 
-func selectsAny(c *component.Contract, entry contract.RequiredContainer, containers []stage.Container) bool {
-	return slices.ContainsFunc(containers, func(container stage.Container) bool { return c.Selects(entry, container.Field) })
+func selectsAny(c *imagecontract.Contract, entry contract.RequiredContainer, containers []simulate.Container) bool {
+	return slices.ContainsFunc(containers, func(container simulate.Container) bool { return c.Selects(entry, container.Field) })
 }
 
-func reportIdleEntries(p *check.Pass, c *component.Contract, containers []stage.Container) {
+func reportIdleEntries(p *check.Pass, c *imagecontract.Contract, containers []simulate.Container) {
 	var names []string
 	for _, container := range containers {
 		names = append(names, container.Text("name"))
@@ -75,13 +75,13 @@ func reportIdleEntries(p *check.Pass, c *component.Contract, containers []stage.
 }
 
 // reportUnaskedImages leaves out other tags of a fixture's image, which any free tag in a spec gives.
-func reportUnaskedImages(p *check.Pass, containers []stage.Container) {
+func reportUnaskedImages(p *check.Pass, containers []simulate.Container) {
 	asked := map[string]bool{}
 	for image := range p.Contracts().Images {
-		asked[component.Repository(image)] = true
+		asked[imagecontract.Repository(image)] = true
 	}
 	for _, c := range containers {
-		if image := c.Text("image"); !asked[component.Repository(image)] && component.Listed(p.Config.Contracts.Images, image) {
+		if image := c.Text("image"); !asked[imagecontract.Repository(image)] && imagecontract.Listed(p.Config.Contracts.Images, image) {
 			f := check.About(c.Object, c.Path.Key("image"), "only a generated input gives the image %s, so its contract was not asked for", image)
 			reportUnchecked(p, f, "add a fixture that renders this container")
 		}

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/apiserver"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/compose"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/inputs"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var composeDiscarded = &check.Rule{
@@ -23,7 +23,7 @@ var composeDiscarded = &check.Rule{
 	Hooks:  check.Hooks{Object: checkDiscarded, Render: checkRoundedStatus},
 }
 
-func checkDiscarded(p *check.Pass, o *stage.Object) {
+func checkDiscarded(p *check.Pass, o *simulate.Object) {
 	for _, at := range roundedIn(o.Body) {
 		p.Report(check.About(o, at, "%s is beyond 2^53, so it is rounded on its way to Crossplane", at))
 	}
@@ -51,7 +51,7 @@ func checkDiscarded(p *check.Pass, o *stage.Object) {
 	}
 }
 
-func checkRoundedStatus(p *check.Pass, r *stage.Render) {
+func checkRoundedStatus(p *check.Pass, r *simulate.Render) {
 	for _, at := range roundedIn(engine.Object{"status": r.Result.Status}) {
 		p.Reportf(r.Result.Place(at), "%s is beyond 2^53, so it is rounded on its way to Crossplane", at)
 	}

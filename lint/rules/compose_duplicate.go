@@ -3,9 +3,9 @@ package rules
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var composeDuplicate = &check.Rule{
@@ -16,12 +16,12 @@ var composeDuplicate = &check.Rule{
 	Hooks:   check.Hooks{Render: checkDuplicates},
 }
 
-func checkDuplicates(p *check.Pass, r *stage.Render) {
+func checkDuplicates(p *check.Pass, r *simulate.Render) {
 	type identity struct {
 		kind            schema.GroupKind
 		namespace, name string
 	}
-	first := map[identity]*stage.Object{}
+	first := map[identity]*simulate.Object{}
 	for _, o := range r.Objects() {
 		id := identity{o.GroupKind, o.Namespace(), o.Name()}
 		other := first[id]

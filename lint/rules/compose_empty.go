@@ -3,11 +3,11 @@ package rules
 import (
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/refs"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var composeEmpty = &check.Rule{
@@ -21,7 +21,7 @@ var composeEmpty = &check.Rule{
 func checkEmpty(p *check.Pass) error {
 	renders := p.Renders()
 	if len(renders) == 0 || len(p.Refs().Labels(refs.Path{"out", "resources"})) == 0 ||
-		slices.ContainsFunc(renders, func(r *stage.Render) bool { return r.Err != nil || len(r.Objects()) > 0 }) {
+		slices.ContainsFunc(renders, func(r *simulate.Render) bool { return r.Err != nil || len(r.Objects()) > 0 }) {
 		return nil
 	}
 	p.Reportf(p.CUE.Place(fieldpath.New("out", "resources")), "no fixture renders any resource; Crossplane would delete every object and report the composite ready")

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/admission"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/compose"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var composeMetadata = &check.Rule{
@@ -22,9 +22,9 @@ var composeMetadata = &check.Rule{
 	Hooks:  check.Hooks{Object: checkMetadata},
 }
 
-func checkMetadata(p *check.Pass, o *stage.Object) {
+func checkMetadata(p *check.Pass, o *simulate.Object) {
 	if _, isStruct := o.Body["metadata"].(engine.Object); !isStruct && o.Body["metadata"] != nil {
-		f := check.About(o, fieldpath.New("metadata"), "metadata is %s, not a struct", admission.TypeName(o.Body["metadata"]))
+		f := check.About(o, fieldpath.New("metadata"), "metadata is %s, not a struct", apply.TypeName(o.Body["metadata"]))
 		f.Remedy = "write metadata: name: ..."
 		p.Report(f)
 	}
@@ -33,12 +33,12 @@ func checkMetadata(p *check.Pass, o *stage.Object) {
 		written, _ := at.Get(o.Body)
 		entries, isStruct := written.(engine.Object)
 		if !isStruct && written != nil {
-			f := check.About(o, at, "%s is %s, not a struct, so Crossplane silently drops it", at, admission.TypeName(written))
+			f := check.About(o, at, "%s is %s, not a struct, so Crossplane silently drops it", at, apply.TypeName(written))
 			f.Remedy = "write it as a struct of strings"
 			p.Report(f)
 		}
 		for _, key := range firstFew(compose.NonStrings(entries)) {
-			p.Report(check.About(o, at.Key(key), "%s is %s, so Crossplane silently drops all its %s", at.Key(key), admission.TypeName(entries[key]), field))
+			p.Report(check.About(o, at.Key(key), "%s is %s, so Crossplane silently drops all its %s", at.Key(key), apply.TypeName(entries[key]), field))
 		}
 		nulls := slices.DeleteFunc(slices.Sorted(maps.Keys(entries)), func(key string) bool { return entries[key] != nil })
 		for _, key := range firstFew(nulls) {

@@ -1,12 +1,12 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/admission"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/compose"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var composeName = &check.Rule{
@@ -20,14 +20,14 @@ var composeName = &check.Rule{
 
 var namePath = fieldpath.New("metadata", "name")
 
-func checkName(p *check.Pass, o *stage.Object) {
+func checkName(p *check.Pass, o *simulate.Object) {
 	if o.Key == "" {
 		p.Report(lint.Finding{Place: o.KeyPlace(), Message: "a resource key is the empty string: Crossplane creates the object once, and is then stuck", Remedy: "give the resource a key"})
 	}
 	written, _ := namePath.Get(o.Body)
 	name, isText := written.(string)
 	if !isText && written != nil {
-		f := check.About(o, namePath, "its name is %s, so Crossplane ignores it and generates one", admission.TypeName(written))
+		f := check.About(o, namePath, "its name is %s, so Crossplane ignores it and generates one", apply.TypeName(written))
 		f.Severity, f.Remedy = lint.Warning, `make it a string: "\(x)"`
 		p.Report(f)
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/check"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var composeRBAC = &check.Rule{

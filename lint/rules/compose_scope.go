@@ -2,10 +2,10 @@ package rules
 
 import (
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var composeScope = &check.Rule{
@@ -19,7 +19,7 @@ var composeScope = &check.Rule{
 
 var namespacePath = fieldpath.New("metadata", "namespace")
 
-func checkScope(p *check.Pass, o *stage.Object) {
+func checkScope(p *check.Pass, o *simulate.Object) {
 	// A namespace of another type is refused as that.
 	written, _ := namespacePath.Get(o.Body)
 	switch namespaced := o.Render.Composite().Namespace != ""; {

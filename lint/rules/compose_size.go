@@ -6,9 +6,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var composeSize = &check.Rule{
@@ -25,9 +25,9 @@ const (
 	maxObject    = 1536 << 10
 )
 
-func checkSize(p *check.Pass, r *stage.Render) {
+func checkSize(p *check.Pass, r *simulate.Render) {
 	total := 0
-	var largest *stage.Object
+	var largest *simulate.Object
 	for _, o := range r.Objects() {
 		if total += o.Size; largest == nil || o.Size > largest.Size {
 			largest = o

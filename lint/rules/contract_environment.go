@@ -3,9 +3,9 @@ package rules
 import (
 	"cuelang.org/go/cue"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var contractEnvironment = &check.Rule{
@@ -29,7 +29,7 @@ func checkEnvironment(p *check.Pass) error {
 		}
 		in := r.Input
 		in.Environment = nil
-		bare := p.Module.Render(stage.Origin{Fixture: r.Fixture, File: r.File}, in)
+		bare := p.Module.Render(simulate.Origin{Fixture: r.Fixture, File: r.File}, in)
 		if bare.Err == nil {
 			continue
 		}

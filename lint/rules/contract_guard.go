@@ -3,10 +3,10 @@ package rules
 import (
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/refs"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var contractGuard = &check.Rule{
@@ -18,7 +18,7 @@ var contractGuard = &check.Rule{
 	Hooks:  check.Hooks{Render: checkGuards},
 }
 
-func checkGuards(p *check.Pass, r *stage.Render) {
+func checkGuards(p *check.Pass, r *simulate.Render) {
 	for _, problem := range r.Result.Unevaluated() {
 		f := problemFinding(problem)
 		switch {

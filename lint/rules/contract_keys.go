@@ -8,13 +8,13 @@ import (
 
 	"cuelang.org/go/cue"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/refs"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var contractKeys = &check.Rule{
@@ -78,7 +78,7 @@ func misplacedTransform(p *check.Pass) lint.Place {
 	return p.CUE.Place(nil)
 }
 
-func checkRenderedKeys(p *check.Pass, r *stage.Render) {
+func checkRenderedKeys(p *check.Pass, r *simulate.Render) {
 	root := r.Result.Value()
 	unknownKeys(p, root, fieldpath.New("out"), outKeys)
 	for _, o := range r.Objects() {

@@ -5,8 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
 
@@ -24,7 +23,7 @@ func TestContractManualExamples(t *testing.T) {
 		"cue.mod/module.cue": starter["cue.mod/module.cue"], "web.cue": blocks("contract.md")[0][1],
 		"tests/first.txtar": cases[0][1], "tests/steps.txtar": cases[len(cases)-1][1],
 	})
-	report, err := check.Run(t.Context(), rules.Set(), stage.Options{Paths: []string{dir}, CacheDir: t.TempDir()})
+	report, err := rules.Check(t.Context(), lint.Options{Paths: []string{dir}, CacheDir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

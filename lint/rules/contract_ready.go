@@ -10,12 +10,12 @@ import (
 	"cuelang.org/go/cue/literal"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/refs"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var contractReady = &check.Rule{
@@ -26,7 +26,7 @@ var contractReady = &check.Rule{
 	Hooks:   check.Hooks{Object: checkReady, Module: checkWrittenHints},
 }
 
-func checkReady(p *check.Pass, o *stage.Object) {
+func checkReady(p *check.Pass, o *simulate.Object) {
 	hint := writtenHint(o)
 	text, _ := hint.String()
 	if !hint.Exists() || text == string(engine.Ready) || text == string(engine.NotReady) {
@@ -62,6 +62,6 @@ func badHint(at lint.Place, written string) lint.Finding {
 	return f
 }
 
-func writtenHint(o *stage.Object) cue.Value {
+func writtenHint(o *simulate.Object) cue.Value {
 	return locate.Lookup(o.Render.Result.Value(), fieldpath.New("out", "resources", o.Key, "ready"))
 }

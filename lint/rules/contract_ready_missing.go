@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/refs"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var contractReadyMissing = &check.Rule{
@@ -46,7 +46,7 @@ func checkReadyMissing(p *check.Pass) error {
 }
 
 // hasMoreThanObject reports whether an entry has what was meant as a hint. That has its own finding.
-func hasMoreThanObject(o *stage.Object) bool {
+func hasMoreThanObject(o *simulate.Object) bool {
 	for key := range keysOf(o.Render.Result.Value(), fieldpath.New("out", "resources", o.Key)) {
 		if key != "object" {
 			return true

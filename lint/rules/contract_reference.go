@@ -9,14 +9,14 @@ import (
 	"cuelang.org/go/cue"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/refs"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var contractReference = &check.Rule{
@@ -106,7 +106,7 @@ func neverPresent(p *check.Pass, use refs.Use, name, what string, known []string
 // declares such steps, or a fixture observes the key.
 func fromOtherStep(p *check.Pass, key string) bool {
 	return p.CUE.Value().LookupPath(cue.ParsePath("#Pipeline")).Exists() ||
-		slices.ContainsFunc(p.Renders(), func(r *stage.Render) bool { return r.Input.Observed[key] != nil })
+		slices.ContainsFunc(p.Renders(), func(r *simulate.Render) bool { return r.Input.Observed[key] != nil })
 }
 
 // missingProperty returns the first label of path that a scalar or a closed object of the schema lacks.

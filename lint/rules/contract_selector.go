@@ -9,11 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/apiserver"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var contractSelector = &check.Rule{
@@ -25,7 +25,7 @@ var contractSelector = &check.Rule{
 	Hooks:  check.Hooks{Render: checkSelectors},
 }
 
-func checkSelectors(p *check.Pass, r *stage.Render) {
+func checkSelectors(p *check.Pass, r *simulate.Render) {
 	for _, name := range slices.Sorted(maps.Keys(r.Result.Requirements)) {
 		q, at := r.Result.Requirements[name], fieldpath.New("requirements", name)
 		finding := func(path fieldpath.Path, cause, message string) lint.Finding {

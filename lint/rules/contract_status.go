@@ -8,13 +8,13 @@ import (
 	"cuelang.org/go/cue"
 	cueerrors "cuelang.org/go/cue/errors"
 
-	"github.com/cuegate/cuegate/internal/admission"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/inputs"
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var contractStatus = &check.Rule{
@@ -26,7 +26,7 @@ var contractStatus = &check.Rule{
 	Hooks:  check.Hooks{Render: checkStatus},
 }
 
-func checkStatus(p *check.Pass, r *stage.Render) {
+func checkStatus(p *check.Pass, r *simulate.Render) {
 	if r.Result.Status == nil {
 		return
 	}
@@ -50,7 +50,7 @@ func checkStatus(p *check.Pass, r *stage.Render) {
 	}
 	if gate := p.Gate(); gate != nil {
 		problems := gate.Kind.ValidateStatus(inputs.Manifest(gate.API(), r.Input.Name, r.Input.Namespace, r.Input.Spec), r.Result.Status)
-		problems = slices.DeleteFunc(problems, func(problem admission.Problem) bool { return problem.Class == admission.Unchecked })
+		problems = slices.DeleteFunc(problems, func(problem apply.Problem) bool { return problem.Class == apply.Unchecked })
 		for _, problem := range problems {
 			report(problem.Path, "the API server refuses the status: "+problem.String())
 		}

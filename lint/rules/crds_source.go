@@ -8,13 +8,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cuegate/cuegate/internal/admission"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/crds"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/kube/crds"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var crdsSource = &check.Rule{
@@ -25,7 +25,7 @@ var crdsSource = &check.Rule{
 	Hooks:   check.Hooks{Module: checkCRDSources, Object: checkCRDFaults},
 }
 
-func checkCRDFaults(p *check.Pass, o *stage.Object) {
+func checkCRDFaults(p *check.Pass, o *simulate.Object) {
 	for _, problem := range firstFew(o.Verdict.Warnings) {
 		if d := brokenCRD(p, o, problem); d != nil {
 			p.Report(lint.Finding{
@@ -38,8 +38,8 @@ func checkCRDFaults(p *check.Pass, o *stage.Object) {
 
 // brokenCRD returns the definition that a problem blames, or nil. One in the same render is
 // judged as an object.
-func brokenCRD(p *check.Pass, o *stage.Object, problem admission.Problem) *crds.Definition {
-	if problem.InCRD == nil || slices.ContainsFunc(o.Render.Objects(), func(other *stage.Object) bool { return other.Defines(o.GroupKind) }) {
+func brokenCRD(p *check.Pass, o *simulate.Object, problem apply.Problem) *crds.Definition {
+	if problem.InCRD == nil || slices.ContainsFunc(o.Render.Objects(), func(other *simulate.Object) bool { return other.Defines(o.GroupKind) }) {
 		return nil
 	}
 	d, _ := p.Definition(o.GroupKind) // it was found to judge the object
@@ -72,7 +72,7 @@ func checkCRDSources(p *check.Pass) error {
 	}
 	told := map[schema.GroupKind]bool{}
 	for _, f := range failures {
-		if _, unreachable := errors.AsType[stage.UnreachableError](f.err); unreachable {
+		if _, unreachable := errors.AsType[simulate.UnreachableError](f.err); unreachable {
 			return f.err
 		}
 		if !told[f.kind] {

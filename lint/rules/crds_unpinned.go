@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/apiserver"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var crdsUnpinned = &check.Rule{
@@ -21,7 +21,7 @@ var crdsUnpinned = &check.Rule{
 }
 
 func checkPins(p *check.Pass) error {
-	if !slices.ContainsFunc(p.Seen(), func(o *stage.Object) bool { return o.Kind.Status == apiserver.Custom }) {
+	if !slices.ContainsFunc(p.Seen(), func(o *simulate.Object) bool { return o.Kind.Status == apiserver.Custom }) {
 		return nil
 	}
 	for i, reference := range p.Config.CRDs.Packages {

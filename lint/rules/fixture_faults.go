@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/fixtures"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 // The fixtures package finds these faults. Each rule reports some kinds of them.

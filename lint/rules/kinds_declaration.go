@@ -9,13 +9,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/crds"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/refs"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/kube/crds"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var kindsDeclaration = &check.Rule{
@@ -81,7 +81,7 @@ func (d kindDeclaration) checkInstallers() {
 	written := d.pass.Refs().Labels(refs.Path{"out", "resources"})
 	seen := d.pass.Seen()
 	for _, key := range d.InstalledBy {
-		i := slices.IndexFunc(seen, func(o *stage.Object) bool { return o.Key == key })
+		i := slices.IndexFunc(seen, func(o *simulate.Object) bool { return o.Key == key })
 		switch {
 		case i >= 0 && seen[i].GroupKind == d.groupKind():
 			d.report("installedBy", "%q is itself of this kind, so it would wait for itself", key)

@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var kindsUndeclared = &check.Rule{
@@ -15,7 +15,7 @@ var kindsUndeclared = &check.Rule{
 	Hooks:   check.Hooks{Render: checkUndeclaredKinds},
 }
 
-func checkUndeclaredKinds(p *check.Pass, r *stage.Render) {
+func checkUndeclaredKinds(p *check.Pass, r *simulate.Render) {
 	for _, crd := range r.Objects() {
 		if !crd.IsDefinition() || r.Input.Observed[crd.Key] != nil {
 			continue

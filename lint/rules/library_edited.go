@@ -1,12 +1,12 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/library"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/cue/library"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var libraryEdited = &check.Rule{
@@ -17,7 +17,7 @@ var libraryEdited = &check.Rule{
 	Hooks:   check.Hooks{Enabled: hasLibrary, Files: checkLibraryEdits},
 }
 
-func hasLibrary(m *stage.Module) bool {
+func hasLibrary(m *simulate.Module) bool {
 	return m.Bundle == "" && library.Present(discover.ModuleRoot(m.Dir))
 }
 

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/crds"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/kube/crds"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var liveKinds = &check.Rule{
@@ -27,7 +27,7 @@ func checkLiveKinds(p *check.Pass) error {
 	for _, name := range slices.Sorted(maps.Keys(kinds)) {
 		d := kindDeclaration{pass: p, name: name, Kind: kinds[name]}
 		// The module's own CRD replaces the cluster's, and kinds/declaration compares with that.
-		if d.Group == "" || d.Kind.Kind == "" || slices.ContainsFunc(p.Seen(), func(o *stage.Object) bool { return o.Defines(d.groupKind()) }) {
+		if d.Group == "" || d.Kind.Kind == "" || slices.ContainsFunc(p.Seen(), func(o *simulate.Object) bool { return o.Defines(d.groupKind()) }) {
 			continue
 		}
 		served, err := cluster.Served(d.groupKind())

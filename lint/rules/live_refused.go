@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/live"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/live"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var liveRefused = &check.Rule{
@@ -55,4 +55,4 @@ func checkLiveObjects(p *check.Pass) error {
 	return err
 }
 
-func isLive(m *stage.Module) bool { return m.Run.Options.Live }
+func isLive(m *simulate.Module) bool { return m.Run.Options.Live }

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/apiserver"
-	"github.com/cuegate/cuegate/internal/check"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var liveWarning = &check.Rule{

@@ -7,10 +7,10 @@ import (
 
 	"cuelang.org/go/cue/format"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var moduleFormat = &check.Rule{

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/secrets"
-	"github.com/cuegate/cuegate/internal/source"
+	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var moduleLoad = &check.Rule{

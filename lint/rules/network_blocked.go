@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var networkBlocked = &check.Rule{
@@ -20,7 +20,7 @@ var networkBlocked = &check.Rule{
 	Hooks:  check.Hooks{Render: checkBlockedBackends},
 }
 
-func checkBlockedBackends(p *check.Pass, r *stage.Render) {
+func checkBlockedBackends(p *check.Pass, r *simulate.Render) {
 	g := workload.NewGraph(r)
 	// A policy that is refused, or is another vendor's, may be the one that allows the port.
 	unread := func(o workload.Object) bool {

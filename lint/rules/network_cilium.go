@@ -3,12 +3,12 @@ package rules
 import (
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var networkCilium = &check.Rule{
@@ -24,7 +24,7 @@ var (
 	labelSelectorKeys = []string{"matchLabels", "matchExpressions"}
 )
 
-func checkCilium(p *check.Pass, o *stage.Object) {
+func checkCilium(p *check.Pass, o *simulate.Object) {
 	policy := workload.Of(o)
 	kind := policy.GroupKind
 	if kind.Group != "cilium.io" || kind.Kind != "CiliumNetworkPolicy" && kind.Kind != "CiliumClusterwideNetworkPolicy" || !policy.Accepted() {

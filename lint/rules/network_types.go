@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var networkTypes = &check.Rule{
@@ -16,7 +16,7 @@ var networkTypes = &check.Rule{
 	Hooks:  check.Hooks{Render: checkPolicyTypes},
 }
 
-func checkPolicyTypes(p *check.Pass, r *stage.Render) {
+func checkPolicyTypes(p *check.Pass, r *simulate.Render) {
 	g := workload.NewGraph(r)
 	policies := g.Accepted(workload.NetworkPolicy)
 	onlyEgress := func(policy workload.Object) bool {

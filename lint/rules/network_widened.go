@@ -3,12 +3,12 @@ package rules
 import (
 	"cuelang.org/go/cue/ast"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var networkWidened = &check.Rule{
@@ -20,7 +20,7 @@ var networkWidened = &check.Rule{
 	Hooks:  check.Hooks{Object: checkWidened},
 }
 
-func checkWidened(p *check.Pass, o *stage.Object) {
+func checkWidened(p *check.Pass, o *simulate.Object) {
 	policy := workload.Of(o)
 	if policy.GroupKind != workload.NetworkPolicy || !policy.Accepted() {
 		return
@@ -69,7 +69,7 @@ func checkWidened(p *check.Pass, o *stage.Object) {
 }
 
 // writtenAsEmptyStruct tells a literal {} from a struct that came out empty.
-func writtenAsEmptyStruct(o *stage.Object, at fieldpath.Path) bool {
+func writtenAsEmptyStruct(o *simulate.Object, at fieldpath.Path) bool {
 	node := locate.Lookup(o.Render.Result.Value(), fieldpath.New("out", "resources", o.Key, "object").Join(at)).Source()
 	if field, ok := node.(*ast.Field); ok {
 		node = field.Value

@@ -4,14 +4,14 @@ import (
 	"regexp"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/admission"
-	"github.com/cuegate/cuegate/internal/apiserver"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/compose"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var objectInvalid = &check.Rule{
@@ -23,11 +23,11 @@ var objectInvalid = &check.Rule{
 	Hooks:  check.Hooks{Object: checkRefusals},
 }
 
-var refusalRemedies = map[admission.Class]string{
-	admission.UnknownField: "correct the field's name, or move it to where the kind has it",
-	admission.WrongType:    "give the field a value of its type",
-	admission.Missing:      "set the field",
-	admission.DuplicateKey: "give each item its own key, or drop one",
+var refusalRemedies = map[apply.Class]string{
+	apply.UnknownField: "correct the field's name, or move it to where the kind has it",
+	apply.WrongType:    "give the field a value of its type",
+	apply.Missing:      "set the field",
+	apply.DuplicateKey: "give each item its own key, or drop one",
 }
 
 var (
@@ -36,9 +36,9 @@ var (
 	wantsList  = regexp.MustCompile(`^must be (a list|of type array), not `)
 )
 
-func refusalRemedy(problem admission.Problem) string {
+func refusalRemedy(problem apply.Problem) string {
 	switch {
-	case problem.Class != admission.WrongType:
+	case problem.Class != apply.WrongType:
 	case wantsText.MatchString(problem.Message):
 		return `give the field a string; "\(x)" turns a number or a boolean into one`
 	case wantsWhole.MatchString(problem.Message):
@@ -54,7 +54,7 @@ const mostPerObject = 20
 
 func firstFew[T any](all []T) []T { return all[:min(len(all), mostPerObject)] }
 
-func checkRefusals(p *check.Pass, o *stage.Object) {
+func checkRefusals(p *check.Pass, o *simulate.Object) {
 	for _, problem := range firstFew(o.Verdict.Refusals) {
 		name := problem.Path.HasPrefix(namePath) || problem.Path.HasPrefix(fieldpath.New("metadata", "generateName"))
 		generated := fieldpath.Text(o.Body, "metadata", "name") == ""
@@ -71,13 +71,13 @@ func checkRefusals(p *check.Pass, o *stage.Object) {
 }
 
 // problemAbout places what the API server says of an object.
-func problemAbout(o *stage.Object, problem apiserver.Problem) lint.Finding {
+func problemAbout(o *simulate.Object, problem apiserver.Problem) lint.Finding {
 	f := check.About(o, problem.Path, "%s", problem)
 	f.Cause, f.Related = string(problem.Class), alsoPlaces(o, problem.Also)
 	if _, written := problem.Path.Get(o.Body); !written && len(problem.Path) > 0 {
 		f.Cause += problem.Path[len(problem.Path)-1].Key
 	}
-	if problem.Class == admission.UnknownField {
+	if problem.Class == apply.UnknownField {
 		f.Place = o.LabelPlace(problem.Path)
 		if m := suggested.FindStringSubmatch(problem.Message); m != nil {
 			f.Fix = replaceOnLine(f.Place, problem.Path[len(problem.Path)-1].Key, m[1])
@@ -90,13 +90,13 @@ func problemAbout(o *stage.Object, problem apiserver.Problem) lint.Finding {
 
 // misplacedStruct returns the reference that brings an unknown field, if no field that it brings
 // is known. With `selector: _labels` the labels are sound, and their use is not.
-func misplacedStruct(o *stage.Object, unknown fieldpath.Path) lint.Place {
+func misplacedStruct(o *simulate.Object, unknown fieldpath.Path) lint.Place {
 	parent := unknown[:len(unknown)-1]
 	written, _ := parent.Get(o.Body)
 	fields, _ := written.(engine.Object)
 	known := len(fields)
 	for _, p := range o.Verdict.Refusals {
-		if p.Class == admission.UnknownField && len(p.Path) == len(unknown) && p.Path.HasPrefix(parent) {
+		if p.Class == apply.UnknownField && len(p.Path) == len(unknown) && p.Path.HasPrefix(parent) {
 			known--
 		}
 	}
@@ -112,7 +112,7 @@ func misplacedStruct(o *stage.Object, unknown fieldpath.Path) lint.Place {
 
 var suggested = regexp.MustCompile(`did you mean "(\w+)"\?`)
 
-func alsoPlaces(o *stage.Object, paths []fieldpath.Path) []lint.Related {
+func alsoPlaces(o *simulate.Object, paths []fieldpath.Path) []lint.Related {
 	var related []lint.Related
 	for _, path := range firstFew(paths) {
 		related = append(related, lint.Related{Place: o.Place(path), Message: path.String() + " is set here"})

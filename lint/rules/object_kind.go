@@ -4,12 +4,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/apiserver"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var objectKind = &check.Rule{
@@ -20,7 +20,7 @@ var objectKind = &check.Rule{
 	Hooks:   check.Hooks{Object: checkKind},
 }
 
-func checkKind(p *check.Pass, o *stage.Object) {
+func checkKind(p *check.Pass, o *simulate.Object) {
 	for _, key := range []string{"apiVersion", "kind"} {
 		if fieldpath.Text(o.Body, key) != "" {
 			continue

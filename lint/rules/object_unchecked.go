@@ -5,12 +5,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cuegate/cuegate/internal/admission"
-	"github.com/cuegate/cuegate/internal/apiserver"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/suggest"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var objectUnchecked = &check.Rule{
@@ -44,7 +44,7 @@ func checkUnchecked(p *check.Pass) error {
 			continue
 		}
 		for _, problem := range o.Verdict.Warnings {
-			if problem.Class == admission.Unchecked && brokenCRD(p, o, problem) == nil {
+			if problem.Class == apply.Unchecked && brokenCRD(p, o, problem) == nil {
 				told[o.GroupKind] = true
 				p.Report(check.About(o, kind, "it was not checked: %s", problem.Message))
 			}

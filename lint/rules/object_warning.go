@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/admission"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var objectWarning = &check.Rule{
@@ -12,9 +12,9 @@ var objectWarning = &check.Rule{
 	Summary: "The API server accepts an object, with a warning",
 	Doc:     "These are the server's own warnings, which only Crossplane's log would show, and numbers that the server stores as other ones.",
 	Remedy:  "do as the warning says",
-	Hooks: check.Hooks{Object: func(p *check.Pass, o *stage.Object) {
+	Hooks: check.Hooks{Object: func(p *check.Pass, o *simulate.Object) {
 		for _, problem := range firstFew(o.Verdict.Warnings) {
-			if problem.Class != admission.Unchecked {
+			if problem.Class != apply.Unchecked {
 				p.Report(problemAbout(o, problem))
 			}
 		}

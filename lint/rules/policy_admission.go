@@ -5,11 +5,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cuegate/cuegate/internal/apiserver"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/policy"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var policyAdmission = &check.Rule{
@@ -27,7 +27,7 @@ var undecidedRemedies = map[policy.Action]string{
 	policy.NeedsCluster:     "ask a cluster, with `cuegate check --live`",
 }
 
-func checkAdmission(p *check.Pass, o *stage.Object) {
+func checkAdmission(p *check.Pass, o *simulate.Object) {
 	if o.Verdict.Stored == nil {
 		return
 	}

@@ -3,12 +3,12 @@ package rules
 import (
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/policy"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var policyHost = &check.Rule{
@@ -16,10 +16,10 @@ var policyHost = &check.Rule{
 	Summary: "A route serves a host that the platform does not allow",
 	Doc:     "Off until policy.allowedHosts is set. It covers Ingresses, Gateway API routes and Gateways' listeners. A route that names no host serves every host that reaches it, and is refused too.",
 	Remedy:  "use an allowed host, and narrow #Spec to those",
-	Hooks:   check.Hooks{Object: checkHosts, Enabled: func(m *stage.Module) bool { return len(m.Config.Policy.AllowedHosts) > 0 }},
+	Hooks:   check.Hooks{Object: checkHosts, Enabled: func(m *simulate.Module) bool { return len(m.Config.Policy.AllowedHosts) > 0 }},
 }
 
-func checkHosts(p *check.Pass, o *stage.Object) {
+func checkHosts(p *check.Pass, o *simulate.Object) {
 	allowed, told := p.Config.Policy.AllowedHosts, map[string]bool{}
 	for _, host := range workload.Of(o).Hosts() {
 		name := host.Text()

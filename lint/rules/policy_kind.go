@@ -4,11 +4,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/policy"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var policyKind = &check.Rule{
@@ -16,7 +16,7 @@ var policyKind = &check.Rule{
 	Summary: "The platform does not allow an object's kind",
 	Doc:     "Off until policy.allowedKinds, policy.forbiddenKinds or policy.forbidClusterScoped is set. A kind whose scope is not known is a notice.",
 	Remedy:  "compose another kind, or ask the platform to allow this one",
-	Hooks: check.Hooks{Object: checkPolicyKind, Enabled: func(m *stage.Module) bool {
+	Hooks: check.Hooks{Object: checkPolicyKind, Enabled: func(m *simulate.Module) bool {
 		set := m.Config.Policy
 		return len(set.AllowedKinds)+len(set.ForbiddenKinds) > 0 || set.ForbidClusterScoped
 	}},
@@ -30,7 +30,7 @@ func reportBreach(p *check.Pass, f lint.Finding, setting fieldpath.Path) {
 	p.Report(f)
 }
 
-func checkPolicyKind(p *check.Pass, o *stage.Object) {
+func checkPolicyKind(p *check.Pass, o *simulate.Object) {
 	checkKindAllowed(p, o, fieldpath.New("kind"), o.GroupKind, o.Scope)
 	if wrapped := o.Manifest(); len(wrapped.Path) > 0 {
 		_, declared, _ := p.Declared(wrapped.GroupKind)
@@ -44,7 +44,7 @@ func checkPolicyKind(p *check.Pass, o *stage.Object) {
 	}
 }
 
-func checkKindAllowed(p *check.Pass, o *stage.Object, at fieldpath.Path, kind schema.GroupKind, scope string) {
+func checkKindAllowed(p *check.Pass, o *simulate.Object, at fieldpath.Path, kind schema.GroupKind, scope string) {
 	set := p.Config.Policy
 	switch forbidden := policy.MatchKind(set.ForbiddenKinds, kind); {
 	case kind.Kind == "":

@@ -5,11 +5,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var policyLimit = &check.Rule{
@@ -17,12 +17,12 @@ var policyLimit = &check.Rule{
 	Summary: "Replicas or storage are above the platform's cap",
 	Doc:     "Off until policy.maxReplicas or policy.maxStorage is set. It covers workloads, autoscalers' maximums, claims, claim templates and ephemeral volumes.",
 	Remedy:  "lower the value, or bound it in #Spec",
-	Hooks: check.Hooks{Object: checkCaps, Enabled: func(m *stage.Module) bool {
+	Hooks: check.Hooks{Object: checkCaps, Enabled: func(m *simulate.Module) bool {
 		return m.Config.Policy.MaxReplicas != nil || m.Config.Policy.MaxStorage != ""
 	}},
 }
 
-func checkCaps(p *check.Pass, o *stage.Object) {
+func checkCaps(p *check.Pass, o *simulate.Object) {
 	set, made := p.Config.Policy, workload.Of(o)
 	var count fieldpath.Field
 	if workload.Scales(made.GroupKind) {

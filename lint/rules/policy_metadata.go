@@ -1,12 +1,12 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/policy"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var policyMetadata = &check.Rule{
@@ -14,12 +14,12 @@ var policyMetadata = &check.Rule{
 	Summary: "A label or annotation that the platform owns is set to another value",
 	Doc:     "Off until policy.reservedLabels or policy.reservedAnnotations is set. It covers objects and their pod templates. Leaving a reserved key out is always allowed.",
 	Remedy:  "leave the key to the platform",
-	Hooks: check.Hooks{Object: checkReservedMetadata, Enabled: func(m *stage.Module) bool {
+	Hooks: check.Hooks{Object: checkReservedMetadata, Enabled: func(m *simulate.Module) bool {
 		return len(m.Config.Policy.ReservedLabels)+len(m.Config.Policy.ReservedAnnotations) > 0
 	}},
 }
 
-func checkReservedMetadata(p *check.Pass, o *stage.Object) {
+func checkReservedMetadata(p *check.Pass, o *simulate.Object) {
 	// Where two of these are one field, their findings merge.
 	holders := []fieldpath.Field{fieldpath.Root(o.Body), o.Manifest().Field}
 	if pods, ok := workload.Of(o).Pods(); ok {
@@ -31,7 +31,7 @@ func checkReservedMetadata(p *check.Pass, o *stage.Object) {
 	}
 }
 
-func checkReservedKeys(p *check.Pass, o *stage.Object, entries fieldpath.Field, noun, setting string, reserved map[string]string) {
+func checkReservedKeys(p *check.Pass, o *simulate.Object, entries fieldpath.Field, noun, setting string, reserved map[string]string) {
 	for _, key := range entries.Keys() {
 		pattern, owned := policy.Reservation(reserved, key)
 		switch at, wanted := entries.Path.Key(key), reserved[pattern]; {

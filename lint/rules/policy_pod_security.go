@@ -1,12 +1,12 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/policy"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var policyPodSecurity = &check.Rule{
@@ -14,10 +14,10 @@ var policyPodSecurity = &check.Rule{
 	Summary: "Pods do not meet the platform's Pod Security level",
 	Doc:     "Off until policy.podSecurity is set. The judge is Kubernetes' own evaluator, at the target version. A cluster accepts such a Deployment, and then refuses each of its pods.",
 	Remedy:  "set the field as the message says; the securityContext trait sets all that a level needs",
-	Hooks:   check.Hooks{Object: checkPodSecurity, Enabled: func(m *stage.Module) bool { return m.Config.Policy.PodSecurity != "" }},
+	Hooks:   check.Hooks{Object: checkPodSecurity, Enabled: func(m *simulate.Module) bool { return m.Config.Policy.PodSecurity != "" }},
 }
 
-func checkPodSecurity(p *check.Pass, o *stage.Object) {
+func checkPodSecurity(p *check.Pass, o *simulate.Object) {
 	pods, ok := workload.Of(o).Pods()
 	if !ok || !pods.Owner.BuiltIn() || !pods.Owner.Accepted() {
 		return

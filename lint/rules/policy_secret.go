@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var policySecret = &check.Rule{
@@ -13,10 +13,10 @@ var policySecret = &check.Rule{
 	Summary: "A rendered Secret carries values",
 	Doc:     "Off until policy.forbidSecretValues is set. Such values pass through the module's source or the composite, and through Crossplane. A Secret with no values, for a controller to fill, is allowed.",
 	Remedy:  "compose an ExternalSecret, or refer to a Secret that is made elsewhere",
-	Hooks:   check.Hooks{Object: checkSecretValues, Enabled: func(m *stage.Module) bool { return m.Config.Policy.ForbidSecretValues }},
+	Hooks:   check.Hooks{Object: checkSecretValues, Enabled: func(m *simulate.Module) bool { return m.Config.Policy.ForbidSecretValues }},
 }
 
-func checkSecretValues(p *check.Pass, o *stage.Object) {
+func checkSecretValues(p *check.Pass, o *simulate.Object) {
 	secret := o.Manifest()
 	if secret.GroupKind != workload.Secret {
 		return

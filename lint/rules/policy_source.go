@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var policySource = &check.Rule{
@@ -14,7 +14,7 @@ var policySource = &check.Rule{
 	Hooks:   check.Hooks{Enabled: hasAdmissionPolicies, Files: checkPolicySources},
 }
 
-func hasAdmissionPolicies(m *stage.Module) bool { return len(m.Config.Policy.Admission.Paths) > 0 }
+func hasAdmissionPolicies(m *simulate.Module) bool { return len(m.Config.Policy.Admission.Paths) > 0 }
 
 func checkPolicySources(p *check.Pass) error {
 	for _, fault := range p.Admission().Faults {

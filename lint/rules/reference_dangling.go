@@ -5,12 +5,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/producers"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/producers"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var referenceDangling = &check.Rule{
@@ -31,7 +31,7 @@ func referenceTarget(ref workload.Reference) producers.Target {
 	return producers.Target{Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name.Text()}
 }
 
-func checkDanglingReferences(p *check.Pass, r *stage.Render) {
+func checkDanglingReferences(p *check.Pass, r *simulate.Render) {
 	g, index := workload.NewGraph(r), sync.OnceValue(func() *producers.Index { return producers.Of(r) })
 	for _, o := range g.Objects {
 		if !o.Accepted() {

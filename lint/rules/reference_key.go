@@ -5,13 +5,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/memo"
-	"github.com/cuegate/cuegate/internal/producers"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/producers"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var referenceKey = &check.Rule{
@@ -22,7 +22,7 @@ var referenceKey = &check.Rule{
 	Hooks:   check.Hooks{Render: checkReferencedKeys},
 }
 
-func checkReferencedKeys(p *check.Pass, r *stage.Render) {
+func checkReferencedKeys(p *check.Pass, r *simulate.Render) {
 	index := sync.OnceValue(func() *producers.Index { return producers.Of(r) })
 	var rendered memo.Map[string, []string]
 	for _, o := range r.Objects() {

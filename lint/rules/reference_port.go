@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/suggest"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var referencePort = &check.Rule{
@@ -22,7 +22,7 @@ var referencePort = &check.Rule{
 	Hooks:  check.Hooks{Render: checkBackendPorts},
 }
 
-func checkBackendPorts(p *check.Pass, r *stage.Render) {
+func checkBackendPorts(p *check.Pass, r *simulate.Render) {
 	g := workload.NewGraph(r)
 	for _, o := range g.Objects {
 		if !o.Accepted() {

@@ -6,11 +6,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var referenceSelector = &check.Rule{
@@ -27,7 +27,7 @@ var controllerLabels = []string{
 	"statefulset.kubernetes.io/", "apps.kubernetes.io/", "batch.kubernetes.io/", "job-name", "controller-", "pod-template-", "rollouts-pod-template-hash",
 }
 
-func checkPodSelectors(p *check.Pass, r *stage.Render) {
+func checkPodSelectors(p *check.Pass, r *simulate.Render) {
 	g := workload.NewGraph(r)
 	for _, o := range g.Objects {
 		selector, field := o.PodSelector()

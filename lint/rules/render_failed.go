@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/refs"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 const renderFailedID = "render/failed"
@@ -27,7 +27,7 @@ var renderFailed = &check.Rule{
 	Hooks:  check.Hooks{Testing: true, Failure: checkFailure},
 }
 
-func checkFailure(p *check.Pass, r *stage.Render) {
+func checkFailure(p *check.Pass, r *simulate.Render) {
 	if r.Err.Stage == engine.StageLoad && !p.Run.Options.FixturesOnly {
 		return // there is no out, and contract/unknown-key says where it went
 	}
@@ -75,7 +75,7 @@ var (
 
 // lacksNamespace reports whether a render fails because it demands or reads the namespace of a
 // cluster-scoped composite.
-func lacksNamespace(p *check.Pass, r *stage.Render, problem engine.Problem) bool {
+func lacksNamespace(p *check.Pass, r *simulate.Render, problem engine.Problem) bool {
 	if r.Composite().Namespace != "" || problem.Deliberate {
 		return false
 	}

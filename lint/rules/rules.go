@@ -1,10 +1,9 @@
 // Package rules holds cuegate's rules, and checks modules with them.
 package rules
 
-import "github.com/cuegate/cuegate/internal/check"
+import "github.com/cuegate/cuegate/lint/internal/check"
 
-// Set hands the rules to cuegate's own commands. It is opaque: programs call [Check].
-func Set() check.Set {
+func all() check.Set {
 	return check.NewSet(
 		moduleLoad, moduleFormat, moduleVet, configInvalid, ignoreInvalid, renderRunaway, renderFailed,
 

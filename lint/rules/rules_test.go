@@ -5,8 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/rules"
 )
 
@@ -26,13 +27,13 @@ func TestARuleThatPanicsCostsOnlyItsOwnCheck(t *testing.T) {
 	t.Parallel()
 	for name, hooks := range map[string]check.Hooks{
 		"module": {Module: func(*check.Pass) error { panic("hunter2") }},
-		"render": {Render: func(*check.Pass, *stage.Render) { panic("hunter2") }},
+		"render": {Render: func(*check.Pass, *simulate.Render) { panic("hunter2") }},
 	} {
 		list := check.NewSet(
 			&check.Rule{ID: "test/panics", Hooks: hooks},
 			&check.Rule{ID: "test/reports", Hooks: check.Hooks{Module: func(p *check.Pass) error { p.Reportf(p.Top(), "reached"); return nil }}},
 		)
-		report, err := check.Run(t.Context(), list, stage.Options{Paths: []string{writeTree(t, starter)}})
+		report, err := check.Run(t.Context(), list, lint.Options{Paths: []string{writeTree(t, starter)}})
 		if err == nil || !strings.Contains(err.Error(), "test/panics") || strings.Contains(err.Error(), "hunter2") || len(report.Findings) != 1 {
 			t.Errorf("%s: got %v and %+v", name, err, report)
 		}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/search"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/search"
 )
 
 // One search finds all of these, and shows every other rule its renders. The first rule runs it.
@@ -63,11 +63,11 @@ func runSearch(p *check.Pass) error {
 			found.Remedy = cmp.Or(found.Remedy, own[i].Remedy)
 		}
 		p.Report(found.Finding)
-		if added := p.Run.Options.Added; added != nil && found.Severity != lint.Notice {
+		if p.Run.Options.Add && found.Severity != lint.Notice {
 			if path, err := found.Keep(p.Dir); err != nil {
 				return err
 			} else if path != "" {
-				added(path)
+				p.Summary.Added = append(p.Summary.Added, path)
 			}
 		}
 	}

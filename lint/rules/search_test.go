@@ -9,8 +9,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
@@ -44,7 +42,7 @@ spec: {pin: q7z, token: marker-token, key: marker-first}
 -- tests/basic.txtar/want.cue --
 resources: {}
 `)))
-	report, err := check.Run(t.Context(), rules.Set(), stage.Options{Paths: []string{writeTree(t, files)}})
+	report, err := rules.Check(t.Context(), lint.Options{Paths: []string{writeTree(t, files)}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +75,7 @@ out: {
 	resources: config: {ready: "Ready", object: {apiVersion: "v1", kind: "ConfigMap", data: a: "\(` + c.value + `)"}}
 }
 `)))
-		report, err := check.Run(t.Context(), rules.Set(), stage.Options{Paths: []string{writeTree(t, files)}})
+		report, err := rules.Check(t.Context(), lint.Options{Paths: []string{writeTree(t, files)}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -91,7 +89,7 @@ func BenchmarkSearch(b *testing.B) {
 	for _, example := range []string{"webapp", "database", "service"} {
 		b.Run(example, func(b *testing.B) {
 			for b.Loop() {
-				report, err := check.Run(b.Context(), rules.Set(), stage.Options{Paths: []string{filepath.Join("../../examples", example)}})
+				report, err := rules.Check(b.Context(), lint.Options{Paths: []string{filepath.Join("../../examples", example)}})
 				if err != nil {
 					b.Fatal(err)
 				}

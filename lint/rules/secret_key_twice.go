@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var secretKeyTwice = &check.Rule{
@@ -15,7 +15,7 @@ var secretKeyTwice = &check.Rule{
 	Hooks:   check.Hooks{Object: checkKeyTwice},
 }
 
-func checkKeyTwice(p *check.Pass, o *stage.Object) {
+func checkKeyTwice(p *check.Pass, o *simulate.Object) {
 	secret := o.Manifest()
 	if secret.GroupKind != workload.Secret {
 		return

@@ -3,12 +3,12 @@ package rules
 import (
 	"cmp"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/producers"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/producers"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var secretOwners = &check.Rule{
@@ -20,7 +20,7 @@ var secretOwners = &check.Rule{
 	Hooks:  check.Hooks{Render: checkSecretOwners},
 }
 
-func checkSecretOwners(p *check.Pass, r *stage.Render) {
+func checkSecretOwners(p *check.Pass, r *simulate.Render) {
 	type secret struct {
 		cluster string
 		producers.Target

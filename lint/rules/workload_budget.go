@@ -3,11 +3,11 @@ package rules
 import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var workloadBudget = &check.Rule{
@@ -18,7 +18,7 @@ var workloadBudget = &check.Rule{
 	Hooks:   check.Hooks{Render: checkBudgets},
 }
 
-func checkBudgets(p *check.Pass, r *stage.Render) {
+func checkBudgets(p *check.Pass, r *simulate.Render) {
 	g := workload.NewGraph(r)
 	for _, budget := range g.Accepted(workload.Budget) {
 		total, counts := budgetedPods(g, budget)

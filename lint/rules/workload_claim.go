@@ -3,10 +3,10 @@ package rules
 import (
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var workloadClaim = &check.Rule{
@@ -17,7 +17,7 @@ var workloadClaim = &check.Rule{
 	Hooks:   check.Hooks{Render: checkUnsharedClaims},
 }
 
-func checkUnsharedClaims(p *check.Pass, r *stage.Render) {
+func checkUnsharedClaims(p *check.Pass, r *simulate.Render) {
 	g := workload.NewGraph(r)
 	for _, o := range g.Objects {
 		pods, _ := o.Pods()

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var workloadName = &check.Rule{
@@ -17,23 +17,23 @@ var workloadName = &check.Rule{
 	Summary: "Two composites whose long names differ at the end get one object name",
 	Doc:     "The second composite cannot compose the object, since the first controls it. The module is rendered with two of the longest names that it admits. A name that does not follow the composite's is left alone.",
 	Remedy:  "end a shortened name with a hash of the whole one, or set #API.maxNameLength",
-	Hooks: check.Hooks{Module: checkTruncatedNames, Enabled: func(m *stage.Module) bool {
-		return m.XRD != nil && m.Search() != stage.SearchNone
+	Hooks: check.Hooks{Module: checkTruncatedNames, Enabled: func(m *simulate.Module) bool {
+		return m.XRD != nil && m.Search() != lint.SearchNone
 	}},
 }
 
 func checkTruncatedNames(p *check.Pass) error {
-	renders := slices.DeleteFunc(slices.Clone(p.Renders()), func(r *stage.Render) bool { return r.Err != nil })
+	renders := slices.DeleteFunc(slices.Clone(p.Renders()), func(r *simulate.Render) bool { return r.Err != nil })
 	if len(renders) == 0 {
 		return nil
 	}
-	fullest := slices.MaxFunc(renders, func(a, b *stage.Render) int { return len(a.Objects()) - len(b.Objects()) })
+	fullest := slices.MaxFunc(renders, func(a, b *simulate.Render) int { return len(a.Objects()) - len(b.Objects()) })
 	length := int(cmp.Or(p.XRD.API.MaxNameLength, 63))
 	stem := strings.Repeat("x", length-1)
 	named := func(name string) map[string]string {
 		in, names := fullest.Input, map[string]string{}
 		in.Name = name
-		if r := p.Render(stage.Origin{Fixture: fullest.Fixture, File: fullest.File, Generated: true}, in); r.Err == nil {
+		if r := p.Render(simulate.Origin{Fixture: fullest.Fixture, File: fullest.File, Generated: true}, in); r.Err == nil {
 			for key, resource := range r.Result.Resources {
 				names[key] = fieldpath.Text(resource.Object, "metadata", "name")
 			}

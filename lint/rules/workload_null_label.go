@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var workloadNullLabel = &check.Rule{
@@ -16,7 +16,7 @@ var workloadNullLabel = &check.Rule{
 	Hooks:   check.Hooks{Object: checkNullLabels},
 }
 
-func checkNullLabels(p *check.Pass, o *stage.Object) {
+func checkNullLabels(p *check.Pass, o *simulate.Object) {
 	made := workload.Of(o)
 	if !made.BuiltIn() || !made.Accepted() {
 		return

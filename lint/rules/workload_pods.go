@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var workloadPods = &check.Rule{
@@ -19,7 +19,7 @@ var workloadPods = &check.Rule{
 // longestSetName leaves room in a label's value for a dash and a hash of up to ten characters.
 const longestSetName = 52
 
-func checkPodRefusals(p *check.Pass, o *stage.Object) {
+func checkPodRefusals(p *check.Pass, o *simulate.Object) {
 	made := workload.Of(o)
 	pods, ok := made.Pods()
 	if !ok {

@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/workload"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
 var workloadVolume = &check.Rule{
@@ -15,7 +15,7 @@ var workloadVolume = &check.Rule{
 	Hooks:   check.Hooks{Object: checkShadowedVolumes},
 }
 
-func checkShadowedVolumes(p *check.Pass, o *stage.Object) {
+func checkShadowedVolumes(p *check.Pass, o *simulate.Object) {
 	set := workload.Of(o)
 	if set.GroupKind != workload.StatefulSet || !set.Accepted() {
 		return

@@ -11,11 +11,11 @@ import (
 	"cuelang.org/go/cue/token"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/locate"
-	"github.com/cuegate/cuegate/internal/xrd"
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var xrdDefault = &check.Rule{

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/discover"
-	"github.com/cuegate/cuegate/internal/source"
-	"github.com/cuegate/cuegate/internal/stage"
-	"github.com/cuegate/cuegate/internal/yamlfile"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 var xrdGolden = &check.Rule{
@@ -17,7 +17,7 @@ var xrdGolden = &check.Rule{
 	Summary: "The XRD differs from the golden that --xrd names",
 	Doc:     "A committed XRD shows reviewers each change of the API. It is compared by meaning, and a changed description is only a warning.",
 	Remedy:  "if the change is intended, run the same check with --update",
-	Hooks:   check.Hooks{Enabled: func(m *stage.Module) bool { return m.Run.Options.XRDGolden != "" }, API: checkGolden},
+	Hooks:   check.Hooks{Enabled: func(m *simulate.Module) bool { return m.Run.Options.XRDGolden != "" }, API: checkGolden},
 }
 
 const goldenHeader = "# Written by `cuegate check --xrd FILE --update`. Do not edit.\n"

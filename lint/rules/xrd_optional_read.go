@@ -11,13 +11,13 @@ import (
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/admission"
-	"github.com/cuegate/cuegate/internal/check"
-	"github.com/cuegate/cuegate/internal/fieldpath"
-	"github.com/cuegate/cuegate/internal/generate"
-	"github.com/cuegate/cuegate/internal/inputs"
-	"github.com/cuegate/cuegate/internal/xrd"
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
+	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
 )
 
 // optionalRead is a CEL rule that names a field which may be absent, and never tests for it.
@@ -62,10 +62,10 @@ func checkOptionalReads(p *check.Pass) error {
 	for _, r := range p.Renders() {
 		seeds = append(seeds, r.Input.Spec)
 	}
-	for _, spec := range generate.Specs(p.XRD.Spec, generate.Options{Seeds: seeds}, mostReadSpecs, try) {
+	for _, spec := range specgen.Specs(p.XRD.Spec, specgen.Options{Seeds: seeds}, mostReadSpecs, try) {
 		fieldpath.Walk(spec, func(at fieldpath.Path, _ any) bool {
 			if last := len(at) - 1; last >= 0 && slices.ContainsFunc(open, func(read optionalRead) bool { return read.field == at[last].Key }) {
-				without := admission.Normalize(spec)
+				without := apply.Normalize(spec)
 				holder, _ := at[:last].Get(without)
 				fields, _ := holder.(engine.Object)
 				delete(fields, at[last].Key)

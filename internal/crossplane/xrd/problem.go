@@ -1,0 +1,47 @@
+package xrd
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
+// Kind tells problems apart. Each is the ID of the rule that reports it.
+type Kind string
+
+// The kinds of problem. Those from BadAPI to Attribute come from FromModule, the others from Validate.
+const (
+	BadAPI       Kind = "contract/api"
+	UnknownKey   Kind = "contract/api-key"
+	ReservedName Kind = "contract/reserved-name"
+	BadSchema    Kind = "xrd/schema"
+	Drift        Kind = "xrd/drift"
+	Attribute    Kind = "xrd/attribute"
+	BadName      Kind = "xrd/names"
+	BlankColumn  Kind = "xrd/columns"
+	Refused      Kind = "xrd/invalid"
+)
+
+// Problem is one thing to change in #API, #Spec or #Status.
+type Problem struct {
+	Kind Kind
+	// Place is zero where the module has no line to point at, as when #API is missing.
+	Place source.Place
+	// Path is like #API.plural or spec.ports[*].name.
+	Path    string
+	Message string
+	Remedy  string
+	// Old and New are set where replacing that text on the problem's line repairs it.
+	Old, New string
+	// Tolerated makes a warning of a problem whose kind is an error.
+	Tolerated bool
+}
+
+// IsError reports whether the XRD must not be published. Other problems are warnings.
+func (p Problem) IsError() bool {
+	return !p.Tolerated && p.Kind != UnknownKey && p.Kind != Drift && p.Kind != BlankColumn
+}
+
+func has(problems []Problem, kinds ...Kind) bool {
+	return slices.ContainsFunc(problems, func(p Problem) bool { return slices.Contains(kinds, p.Kind) })
+}

@@ -1,0 +1,181 @@
+// Package library keeps a module's copy of the authors' CUE library.
+//
+// Each copied file opens with a line that holds the digest of the rest. A file that no longer
+// matches its own digest was edited; one that does, but differs from ours, is only stale.
+package library
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
+// Folder is where the copy lives in a module. CUE resolves imports of cuegate.dev/... there.
+const Folder = "cue.mod/pkg/cuegate.dev"
+
+// State is how a file of the copy differs from the library.
+type State int
+
+// The ways to differ. Only Edited holds work that an update would lose.
+const (
+	Missing  State = iota // the library has the file and the copy does not
+	Stale                 // copied from another version
+	Obsolete              // copied from another version, and not part of this one
+	Edited                // changed since it was copied, or never copied
+)
+
+// Difference is one file of the copy that is not the library's.
+type Difference struct {
+	// Name is the file's slash-separated path below Folder.
+	Name string
+	// Path is the file's path, starting with the module's folder as it was given.
+	Path  string
+	State State
+	// Line is the first line of an edit. It is 1 where the file that was edited is not this version's.
+	Line int
+}
+
+// EditedError refuses an update that would lose edits.
+type EditedError struct{ Paths []string }
+
+func (e *EditedError) Error() string {
+	return "the library's copy has edits that an update would lose: " + strings.Join(e.Paths, ", ")
+}
+
+// Present reports whether the module in dir has a copy, in whatever state.
+func Present(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, Folder))
+	return err == nil
+}
+
+// Compare lists, by name, the files in which the copy in the module dir differs from the library.
+func Compare(dir string) ([]Difference, error) {
+	copied, err := readCopy(dir)
+	if err != nil {
+		return nil, err
+	}
+	ours := files()
+	names := slices.AppendSeq(slices.Collect(maps.Keys(ours)), maps.Keys(copied))
+	slices.Sort(names)
+
+	var differences []Difference
+	for _, name := range slices.Compact(names) {
+		have, isCopied := copied[name]
+		want, isOurs := ours[name]
+		var state State
+		switch {
+		case !isCopied:
+			state = Missing
+		case isOurs && bytes.Equal(have, want):
+			continue
+		case !intact(have):
+			state = Edited
+		case isOurs:
+			state = Stale
+		default:
+			state = Obsolete
+		}
+		differences = append(differences, Difference{Name: name, Path: filepath.Join(dir, Folder, name), State: state, Line: firstEdit(have, want)})
+	}
+	return differences, nil
+}
+
+// Install makes the copy in the module dir the same as the library, and returns what differed.
+// Unless force is set, it changes nothing and returns an *EditedError if a file has edits.
+func Install(dir string, force bool) ([]Difference, error) {
+	all, err := InstallAll([]string{dir}, force)
+	if err != nil {
+		return nil, err
+	}
+	return all[0], nil
+}
+
+// InstallAll is Install for several modules. Edits in one leave all of them as they are.
+func InstallAll(dirs []string, force bool) ([][]Difference, error) {
+	all := make([][]Difference, len(dirs))
+	var edited []string
+	for i, dir := range dirs {
+		var err error
+		if all[i], err = Compare(dir); err != nil {
+			return nil, err
+		}
+		for _, d := range all[i] {
+			if d.State == Edited {
+				edited = append(edited, d.Path)
+			}
+		}
+	}
+	if len(edited) > 0 && !force {
+		return nil, &EditedError{Paths: edited}
+	}
+	for _, d := range slices.Concat(all...) {
+		var err error
+		if text, isOurs := files()[d.Name]; isOurs {
+			err = source.WriteFile(d.Path, text)
+		} else {
+			err = os.Remove(d.Path)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// files holds the library as it is copied, by name.
+var files = sync.OnceValue(func() map[string][]byte {
+	library, stamped := contract.Library(), map[string][]byte{}
+	names, _ := fs.Glob(library, "*/*.cue") // embedded files are always there to read
+	for _, name := range names {
+		body, _ := fs.ReadFile(library, name)
+		stamped[name] = stamp(source.Text(body))
+	}
+	return stamped
+})
+
+// readCopy reads the CUE files of the copy as text, so that a checkout's line ends are no edit.
+func readCopy(dir string) (map[string][]byte, error) {
+	root, copied := filepath.Join(dir, Folder), map[string][]byte{}
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if name == "." && errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		if err != nil {
+			return fmt.Errorf("reading %s: %w", root, err)
+		}
+		if !entry.IsDir() && path.Ext(name) == ".cue" {
+			copied[name], err = source.ReadText(filepath.Join(root, name))
+		}
+		return err
+	})
+	return copied, err
+}
+
+func stamp(body []byte) []byte {
+	return fmt.Appendf(nil, "// Code generated by `cuegate lib` (sha256:%x). DO NOT EDIT.\n\n%s", sha256.Sum256(body), body)
+}
+
+func intact(text []byte) bool {
+	_, body, _ := bytes.Cut(text, []byte("\n\n"))
+	return bytes.Equal(text, stamp(body))
+}
+
+func firstEdit(have, want []byte) int {
+	same := 0
+	for same < min(len(have)-1, len(want)) && have[same] == want[same] {
+		same++
+	}
+	return 1 + bytes.Count(have[:same], []byte("\n"))
+}

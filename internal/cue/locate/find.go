@@ -1,0 +1,110 @@
+package locate
+
+import (
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+)
+
+// stop is a value on a path, and the step that leads to it.
+type stop struct {
+	step    fieldpath.Step
+	value   cue.Value
+	setters []setter
+}
+
+// setter is a declaration of the author's, or a library's reference to such ones.
+type setter struct {
+	part     cue.Value
+	borrowed bool
+	passedOn []setter
+}
+
+// Find returns the author's own line that set the value at path below v, or the nearest
+// one around it.
+func (l *Locator) Find(v cue.Value, path fieldpath.Path) Spot {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.trail) == 0 || l.trail[0].value != v {
+		l.trail = []stop{{value: v, setters: l.setters(v, 0)}}
+	}
+	var spot Spot
+	for i := 0; ; i++ {
+		node, borrowed := best(l.trail[i].setters, path[i:])
+		if node != nil {
+			spot = Spot{Node: node, Exact: i == len(path) || borrowed, Depth: i}
+		}
+		if i == len(path) || borrowed || !l.enter(i, path[i]) {
+			return spot
+		}
+	}
+}
+
+// enter makes the trail go on from its stop at depth by step, if there is a value.
+func (l *Locator) enter(depth int, step fieldpath.Step) bool {
+	if depth+1 < len(l.trail) && l.trail[depth+1].step == step {
+		return true
+	}
+	v := l.trail[depth].value
+	if chosen, ok := v.Default(); ok {
+		v = chosen
+	}
+	if v = l.step(v, step); !v.Exists() {
+		return false
+	}
+	l.trail = append(l.trail[:depth+1], stop{step, v, l.setters(v, 0)})
+	return true
+}
+
+const maxHops = 8
+
+func (l *Locator) setters(v cue.Value, hops int) []setter {
+	var all []setter
+	for _, part := range declarations(v) {
+		root, reference := part.ReferencePath()
+		s := setter{part: part, borrowed: root.Exists() && l.Borrowed != nil && l.Borrowed(reference)}
+		if !l.Own(Node(part.Source()).File) {
+			// A library passes on what the author gave it.
+			if !root.Exists() || s.borrowed || hops == maxHops {
+				continue
+			}
+			if s.passedOn = l.setters(root.LookupPath(reference), hops+1); s.passedOn == nil {
+				continue
+			}
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+// best picks the setter that says most: a value over a constraint, and one that holds the
+// rest of the path over one that does not.
+func best(setters []setter, rest fieldpath.Path) (chosen ast.Node, borrowed bool) {
+	bestScore := 0
+	for _, s := range setters {
+		node, isBorrowed, score := s.part.Source(), s.borrowed, 1
+		if s.passedOn != nil {
+			node, isBorrowed = best(s.passedOn, rest)
+		}
+		if field, ok := node.(*ast.Field); !ok || !isConstraint(field) {
+			score += 2
+		}
+		if s.part.IsConcrete() {
+			score += 2
+		}
+		holdsRest := len(rest) > 0 && Step(s.part, rest[0]).Exists()
+		if holdsRest {
+			score++
+		}
+		if score > bestScore {
+			chosen, bestScore, borrowed = node, score, isBorrowed && holdsRest
+		}
+	}
+	return chosen, borrowed
+}
+
+func isConstraint(field *ast.Field) bool {
+	_, isPattern := field.Label.(*ast.ListLit)
+	return isPattern || field.Constraint.String() == "?" || field.Constraint.String() == "!"
+}

@@ -1,0 +1,312 @@
+package openapi
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
+const scalarKinds = cue.NullKind | cue.BoolKind | cue.NumberKind | cue.StringKind | cue.BytesKind
+
+// alternative is one branch of a value once every disjunction is multiplied out.
+type alternative struct {
+	kinds cue.Kind
+	// constant exists where the branch is one scalar.
+	constant cue.Value
+	terms    []term
+	// parts unify to the branch. They are kept as large as possible, so that CUE itself
+	// decides which fields a struct has.
+	parts    []cue.Value
+	literals []ast.Node
+	// computed is set where the branch is a value taken from other fields.
+	computed bool
+	// named is set where the branch comes from a definition, or from close.
+	named bool
+}
+
+// term is a bound, such as >=1, or a validator, such as strings.MinRunes(1).
+type term struct {
+	value cue.Value
+	op    cue.Op
+	name  string
+	args  []cue.Value
+	at    source.Place
+}
+
+// dependency is a reference from one field of the input to another.
+type dependency struct {
+	at    source.Place
+	reads string
+	// computes is set where it gives a value or a default rather than a constraint.
+	computes bool
+}
+
+// reading takes one value apart, and notes what it passes on the way.
+type reading struct {
+	t *translator
+	// direct holds the value's own declarations, referenced those of the definitions it names.
+	direct, referenced []*ast.Field
+	references         int
+	dependencies       []dependency
+	// union is the place of the first disjunction.
+	union source.Place
+	// skipped is set where a declaration under a condition on the input was left out.
+	skipped  bool
+	steps    int
+	overflow bool
+}
+
+var unconstrained = []alternative{{kinds: cue.TopKind}}
+
+func (a alternative) isAny() bool { return a.kinds|cue.NullKind == cue.TopKind }
+
+func (a alternative) whole() cue.Value {
+	if len(a.parts) == 0 {
+		return cue.Value{}
+	}
+	v := a.parts[0]
+	for _, part := range a.parts[1:] {
+		v = v.Unify(part)
+	}
+	if v.Err() != nil {
+		// CUE evaluates the value of a pattern out of context, and may take an embedding there
+		// to forbid its neighbours. Unifying evaluates it afresh.
+		v = v.Unify(v.Context().CompileString("_"))
+	}
+	return v
+}
+
+// all returns the alternatives of a unification.
+func (r *reading) all(conjuncts []cue.Value, at source.Place, depth int) []alternative {
+	product := unconstrained
+	for _, conjunct := range conjuncts {
+		var next []alternative
+		for _, b := range r.read(conjunct, at, depth+1) {
+			for _, a := range product {
+				if both, ok := unify(a, b); ok {
+					next = append(next, both)
+				}
+			}
+			if len(next) > maxAlternatives {
+				r.overflow = true
+				return nil
+			}
+		}
+		product = next
+	}
+	return product
+}
+
+func unify(a, b alternative) (alternative, bool) {
+	kinds := a.kinds & b.kinds
+	if kinds == cue.BottomKind || (a.constant.Exists() && b.constant.Exists() && !a.constant.Equals(b.constant)) {
+		return alternative{}, false
+	}
+	if !a.constant.Exists() {
+		a.constant = b.constant
+	}
+	return alternative{
+		kinds: kinds, constant: a.constant, computed: a.computed || b.computed, named: a.named || b.named,
+		terms: slices.Concat(a.terms, b.terms), parts: slices.Concat(a.parts, b.parts), literals: slices.Concat(a.literals, b.literals),
+	}, true
+}
+
+// read returns the alternatives of v. at is the nearest place of the author's that led here.
+func (r *reading) read(v cue.Value, at source.Place, depth int) []alternative {
+	if r.steps++; depth > 16*maxDepth || r.steps > 10*maxAlternatives {
+		r.overflow = true
+		return nil
+	}
+	src := v.Source()
+	if field, ok := src.(*ast.Field); ok {
+		if r.t.scope.conditional[field] {
+			r.skipped = true
+			return unconstrained
+		}
+		if r.references == 0 {
+			r.direct = append(r.direct, field)
+		} else {
+			r.referenced = append(r.referenced, field)
+		}
+	}
+	expr := expression(src)
+	at = r.t.place(expr).Or(at)
+	if reads := r.t.scope.operand(expr); reads != "" {
+		return r.dependent(v, expr, reads, at)
+	}
+	if reads := r.t.scope.inDefault(expr); reads != "" {
+		r.dependencies = append(r.dependencies, dependency{at: at, reads: reads, computes: true})
+	}
+	found := r.operation(v, expr, at, depth)
+	switch expr.(type) {
+	case *ast.StructLit, *ast.ListLit:
+		found = slices.Clone(found)
+		for i := range found {
+			found[i].literals = append(slices.Clip(found[i].literals), expr)
+		}
+	}
+	return found
+}
+
+func (r *reading) operation(v cue.Value, expr ast.Node, at source.Place, depth int) []alternative {
+	if target := dereference(v); target != v {
+		return r.follow(target, at, depth)
+	}
+	op, args := v.Expr()
+	switch {
+	case op == cue.AndOp:
+		var found []alternative
+		if last := len(args) - 1; hasOwnFields(expr) {
+			// A struct with embeddings. Its own fields come last, as a value with no syntax.
+			for _, a := range r.all(args[:last], at, depth) {
+				if both, ok := unify(a, alternative{kinds: cue.StructKind, parts: args[last:]}); ok {
+					found = append(found, both)
+				}
+			}
+		} else {
+			found = r.all(args, at, depth)
+		}
+		if len(found) == 1 {
+			found[0].parts = []cue.Value{v}
+		}
+		return found
+	case op == cue.OrOp:
+		r.union = r.union.Or(at)
+		var found []alternative
+		for _, arg := range args {
+			found = append(found, r.read(arg, at, depth+1)...)
+		}
+		return found
+	case op == cue.NoOp && len(args) == 1 && args[0] != v, op == cue.SpreadOp:
+		return r.read(args[0], at, depth+1) // what is left of a disjunction that covers its own default
+	case op == cue.SelectorOp:
+		if target := selected(args[0], args[1]); target.Exists() { // a struct that only embeds a reference
+			return r.follow(target, at, depth)
+		}
+	case op == cue.CallOp && builtinName(args[0]) == "close":
+		found := named(r.read(args[1], at, depth+1))
+		if len(found) == 1 {
+			found[0].parts = []cue.Value{v}
+		}
+		return found
+	}
+	return r.leaf(term{value: v, op: op, args: args, at: at}, expr, depth)
+}
+
+func (r *reading) follow(target cue.Value, at source.Place, depth int) []alternative {
+	r.references++
+	defer func() { r.references-- }()
+	found := r.read(target, at, depth+1)
+	if slices.ContainsFunc(target.Path().Selectors(), cue.Selector.IsDefinition) {
+		return named(found)
+	}
+	return found
+}
+
+func named(alternatives []alternative) []alternative {
+	alternatives = slices.Clone(alternatives)
+	for i := range alternatives {
+		alternatives[i].named = true
+	}
+	return alternatives
+}
+
+func selected(parent, label cue.Value) cue.Value {
+	name, _ := label.String()
+	for fields, err := dereference(parent).Fields(cue.All()); err == nil && fields.Next(); {
+		if fields.Selector().String() == name {
+			return fields.Value()
+		}
+	}
+	return cue.Value{}
+}
+
+// leaf returns the alternative, if any, for a value that is no unification or disjunction.
+func (r *reading) leaf(c term, expr ast.Node, depth int) []alternative {
+	v := c.value
+	a := alternative{kinds: v.IncompleteKind(), parts: []cue.Value{v}}
+	if c.op == cue.CallOp {
+		c.name, c.args = builtinName(c.args[0]), c.args[1:]
+	}
+	_, isBottom := expr.(*ast.BottomLit)
+	_, isStruct := expr.(*ast.StructLit)
+	_, isList := expr.(*ast.ListLit)
+	switch {
+	case isBottom || c.name == "error":
+		return nil
+	case v.Kind()&scalarKinds != 0:
+		a.constant = v
+	case isBound(c.op) && len(c.args) == 1:
+		a.terms = []term{c}
+	case c.op == cue.CallOp && v.Kind() == cue.BottomKind:
+		a.terms = []term{c}
+	case v.Kind() == cue.StructKind || v.Kind() == cue.ListKind:
+	case isList:
+		a.kinds = cue.ListKind
+	case a.kinds == cue.BottomKind && (isStruct || expr == nil) && hasFields(v):
+		a.kinds = cue.StructKind // incomplete, as with a condition on a field that has no default
+	case c.op == cue.NoOp && strings.HasSuffix(fmt.Sprint(v), "()"):
+		c.name, c.args = builtinName(v), nil
+		a.terms = []term{c}
+	case (isStruct || expr == nil) && a.kinds != cue.BottomKind && c.op == cue.NoOp:
+		// Braces around a scalar. Only evaluation takes them off.
+		if op, args := v.Eval().Expr(); op == cue.AndOp {
+			return r.all(args, c.at, depth)
+		} else if op != cue.NoOp {
+			return r.leaf(term{value: v, op: op, args: args, at: c.at}, nil, depth)
+		}
+	case c.op != cue.NoOp || a.kinds == cue.BottomKind:
+		a.terms = []term{c}
+	}
+	switch {
+	case a.kinds == cue.BottomKind:
+		a.kinds = cue.TopKind
+	case strings.HasPrefix(c.name, "net."):
+		a.kinds &= cue.StringKind // they also take lists of bytes, which no API means
+	case c.name == "matchN":
+		a.kinds = r.matchedKinds(c, depth)
+	}
+	return []alternative{a}
+}
+
+func hasFields(v cue.Value) bool {
+	_, err := v.Fields(cue.Optional(true))
+	return err == nil
+}
+
+// dependent returns what is known of an expression that reads another field: its kinds.
+func (r *reading) dependent(v cue.Value, expr ast.Node, reads string, at source.Place) []alternative {
+	a := alternative{kinds: v.IncompleteKind(), computed: !isConstraint(expr)}
+	if _, ok := expr.(*ast.Interpolation); ok {
+		a.kinds = cue.StringKind
+	} else if a.kinds == cue.BottomKind || a.kinds&^scalarKinds != 0 {
+		a.kinds = cue.TopKind
+	}
+	r.dependencies = append(r.dependencies, dependency{at: at, reads: reads, computes: a.computed})
+	return []alternative{a}
+}
+
+func isBound(op cue.Op) bool {
+	return slices.Contains([]cue.Op{
+		cue.LessThanOp, cue.LessThanEqualOp, cue.GreaterThanOp, cue.GreaterThanEqualOp,
+		cue.EqualOp, cue.NotEqualOp, cue.RegexMatchOp, cue.NotRegexMatchOp,
+	}, op)
+}
+
+// builtinName returns a name like list.MinItems, whatever the package was imported as.
+func builtinName(function cue.Value) string { return strings.TrimSuffix(fmt.Sprint(function), "()") }
+
+// dereference returns what v refers to, or v. CUE panics where that is the variable of a loop.
+func dereference(v cue.Value) (target cue.Value) {
+	defer func() {
+		if recover() != nil {
+			target = v
+		}
+	}()
+	return cue.Dereference(v)
+}

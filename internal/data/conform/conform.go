@@ -1,0 +1,118 @@
+// Package conform decodes JSON-shaped data into Go types, and says by path what does not fit.
+package conform
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+)
+
+// Fault is a part of the data that does not fit. Its message quotes no value.
+type Fault struct {
+	Path    fieldpath.Path
+	Message string
+}
+
+// Decode fills target, a pointer to a type with json tags. A value of the wrong type is
+// fatal. Fields that target lacks are returned, for the caller to refuse or to warn of.
+func Decode(data, target any) (unknown []Fault, fatal *Fault) {
+	if fatal := check(nil, data, reflect.TypeOf(target), &unknown); fatal != nil {
+		return nil, fatal
+	}
+	text, err := json.Marshal(data)
+	if err == nil {
+		err = json.Unmarshal(text, target)
+	}
+	if err != nil {
+		return nil, &Fault{Message: err.Error()}
+	}
+	return unknown, nil
+}
+
+func check(at fieldpath.Path, value any, t reflect.Type, unknown *[]Fault) *Fault {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if value == nil || t.Kind() == reflect.Interface || reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+		return nil
+	}
+	if want, got := describe(t), describe(reflect.TypeOf(value)); want != got && (want != "a number" || got != "a whole number") {
+		message := fmt.Sprintf("expected %s, found %s", want, got)
+		if len(at) > 0 {
+			message = at.String() + ": " + message
+		}
+		if want == "text" && got != "a list" && got != "a mapping" {
+			message += "; put it in quotes"
+		}
+		return &Fault{Path: at, Message: message}
+	}
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			if fatal := check(at.Index(i), item, t.Elem(), unknown); fatal != nil {
+				return fatal
+			}
+		}
+	case map[string]any:
+		fields := Fields(t)
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			field, known := fields[key]
+			if t.Kind() == reflect.Map {
+				field, known = t.Elem(), true
+			}
+			if !known {
+				hint := suggest.DidYouMean(key, slices.Collect(maps.Keys(fields)))
+				*unknown = append(*unknown, Fault{Path: at.Key(key), Message: fmt.Sprintf("unknown field %s%s", at.Key(key), hint)})
+			} else if fatal := check(at.Key(key), value[key], field, unknown); fatal != nil {
+				return fatal
+			}
+		}
+	}
+	return nil
+}
+
+func describe(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Struct, reflect.Map:
+		return "a mapping"
+	case reflect.Slice:
+		return "a list"
+	case reflect.String:
+		return "text"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Float32, reflect.Float64:
+		return "a number"
+	default:
+		return "a whole number"
+	}
+}
+
+var fieldsByType memo.Map[reflect.Type, map[string]reflect.Type]
+
+// Fields returns the types of a struct's fields by their JSON names, and none for another type.
+// The caller must not change the map.
+func Fields(t reflect.Type) map[string]reflect.Type {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	return fieldsByType.Get(t, func() map[string]reflect.Type {
+		fields := map[string]reflect.Type{}
+		for field := range t.Fields() {
+			switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+			case name == "" && field.Anonymous:
+				maps.Copy(fields, Fields(field.Type))
+			case name != "" && name != "-":
+				fields[name] = field.Type
+			}
+		}
+		return fields
+	})
+}

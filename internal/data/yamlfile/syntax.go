@@ -1,0 +1,56 @@
+package yamlfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
+var errorLine = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+
+// syntaxError words and places an error of the YAML parser.
+func (t Text) syntaxError(err error) error {
+	line, message := 1, err.Error()
+	if m := errorLine.FindStringSubmatch(message); m != nil {
+		line, _ = strconv.Atoi(m[1])
+		message = m[2]
+	}
+	// The parser names the start of the block around the fault, or no line at all. The
+	// fault is on the last line of the shortest text that has it.
+	const mostBytes = 1 << 20
+	lines := slices.Collect(bytes.Lines(t.Data))
+	if len(t.Data) <= mostBytes {
+		line = 1 + sort.Search(len(lines), func(i int) bool { return firstError(bytes.Join(lines[:i+1], nil)) == err.Error() })
+	}
+	line = max(1, min(line, len(lines)))
+
+	switch first := json.NewDecoder(bytes.NewReader(t.Data)); {
+	case first.Decode(new(struct{})) == nil && first.More():
+		message = "several JSON values follow one another; put a --- line between them"
+	case strings.HasPrefix(message, "unknown anchor"):
+		message = "a value that starts with * refers to an anchor, and there is none of this name; put it in quotes"
+	case len(lines) > 0 && bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")):
+		message = "this line is indented with a tab; use spaces"
+	case len(lines) > 0 && bytes.Contains(lines[line-1], []byte("\u00a0")):
+		message += "; the line holds a no-break space"
+	case message == "did not find expected key":
+		message += "; check the indentation"
+	}
+	return source.Errorf(source.Line(t.File, t.Offset+line), "invalid YAML: %s", message)
+}
+
+func firstError(data []byte) string {
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		if err := decoder.Decode(new(yaml.Node)); err != nil {
+			return err.Error()
+		}
+	}
+}

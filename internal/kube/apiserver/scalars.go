@@ -1,0 +1,114 @@
+package apiserver
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/data/conform"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+)
+
+// scalars holds an object's scalars against their Go types. The server finds the same faults
+// when it decodes the merged object, but reports only the first, and with no path.
+type scalars struct {
+	// at is a stack: a problem gets a copy.
+	at                 fieldpath.Path
+	refusals, warnings []Problem
+}
+
+func checkScalars(of reflect.Type, object apply.Object) (refusals, warnings []Problem) {
+	s := scalars{at: make(fieldpath.Path, 0, 16)}
+	s.value(of, object)
+	return s.refusals, s.warnings
+}
+
+func (s *scalars) refuse(class apply.Class, message string) {
+	s.refusals = append(s.refusals, Problem{Path: slices.Clone(s.at), Class: class, Message: message})
+}
+
+func (s *scalars) below(step fieldpath.Step, of reflect.Type, value any) {
+	s.at = append(s.at, step)
+	s.value(of, value)
+	s.at = s.at[:len(s.at)-1]
+}
+
+// value is silent on a value of the wrong JSON type, which the schema has reported.
+func (s *scalars) value(of reflect.Type, value any) {
+	for of.Kind() == reflect.Pointer {
+		of = of.Elem()
+	}
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		fields := conform.Fields(of)
+		for key, item := range value {
+			if of.Kind() == reflect.Map {
+				s.below(fieldpath.Step{Key: key}, of.Elem(), item)
+			} else if field := fields[key]; field != nil {
+				s.below(fieldpath.Step{Key: key}, field, item)
+			}
+		}
+	case []any:
+		for i := 0; of.Kind() == reflect.Slice && i < len(value); i++ {
+			s.below(fieldpath.Step{Index: i, IsIndex: true}, of.Elem(), value[i])
+		}
+	default:
+		s.scalar(of, value)
+	}
+}
+
+func (s *scalars) scalar(of reflect.Type, value any) {
+	switch of.Kind() {
+	case reflect.Struct:
+		s.parsed(of, value)
+	case reflect.Slice:
+		if text, ok := value.(string); ok && of.Elem().Kind() == reflect.Uint8 {
+			if _, err := base64.StdEncoding.DecodeString(text); err != nil {
+				s.refuse(apply.InvalidValue, "must be base64"+plainTextHint(s.at))
+			}
+		}
+	case reflect.Int32, reflect.Int64:
+		if number, ok := value.(float64); ok && number != math.Trunc(number) {
+			s.refuse(apply.WrongType, fmt.Sprintf("must be a whole number, not %v", number))
+		} else if number, ok := value.(int64); ok && of.OverflowInt(number) {
+			s.warnings = append(s.warnings, Problem{
+				Path: slices.Clone(s.at), Class: apply.Overflow,
+				Message: fmt.Sprintf("%d does not fit in 32 bits, so the server stores %d", number, int32(number)),
+			})
+		}
+	}
+}
+
+func plainTextHint(at fieldpath.Path) string {
+	switch at[0].Key {
+	case "data":
+		return "; plain text belongs in stringData"
+	case "binaryData":
+		return "; plain text belongs in data"
+	}
+	return ""
+}
+
+var formats = map[string]string{
+	"Quantity":    "a quantity such as 500m, 128Mi or 2G",
+	"IntOrString": "a string or a whole number of 32 bits",
+	"Time":        "a time such as 2025-01-31T12:00:00Z",
+	"MicroTime":   "a time such as 2025-01-31T12:00:00.000000Z",
+}
+
+// parsed checks a struct that travels as a scalar.
+func (s *scalars) parsed(of reflect.Type, value any) {
+	format, known := formats[of.Name()]
+	if !known {
+		return
+	}
+	text, err := json.Marshal(value)
+	if err == nil && json.Unmarshal(text, reflect.New(of).Interface()) != nil {
+		s.refuse(apply.InvalidValue, fmt.Sprintf("invalid value %.80s: must be %s", text, format))
+	}
+}

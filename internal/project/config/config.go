@@ -1,0 +1,130 @@
+// Package config reads .cuegate.yaml.
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
+)
+
+// FileName is the name of the configuration file.
+const FileName = ".cuegate.yaml"
+
+// Config is one .cuegate.yaml. The doc and enum tags feed its JSON Schema; enum is enforced.
+type Config struct {
+	Version    int        `json:"version" enum:"1" doc:"The version of this format."`
+	Kubernetes Version    `json:"kubernetes" enum:"1.34,1.35,1.36,1.37" doc:"The Kubernetes version whose rules apply."`
+	Exclude    []string   `json:"exclude" doc:"Globs of folders in which no module is looked for."`
+	Rules      Severities `json:"rules" enum:"error,warning,notice,off" doc:"Severities by rule ID, or by family as in object/*."`
+	Overrides  []Override `json:"overrides" doc:"Severities for some files. Later entries win."`
+	Search     string     `json:"search" enum:"none,default,deep" doc:"How many generated inputs to try."`
+	RBAC       RBAC       `json:"rbac" doc:"What Crossplane may compose in your clusters."`
+	CRDs       CRDs       `json:"crds" doc:"Where the CRDs of custom kinds come from, beside a module's crds folder."`
+	Policy     Policy     `json:"policy" doc:"The platform's own rules. Each is off until set."`
+	Contracts  Contracts  `json:"contracts" doc:"Component contracts."`
+	Bundles    Bundles    `json:"bundles" doc:"ServiceBundles."`
+	Publish    Publish    `json:"publish" doc:"Defaults for cuegate publish."`
+
+	// File is the absolute path of the file, or "" where there is none.
+	File string `json:"-"`
+	doc  *yamlfile.Document
+}
+
+// Version is a Kubernetes version. YAML takes 1.34 without quotes for a number.
+type Version string
+
+// UnmarshalJSON accepts both.
+func (v *Version) UnmarshalJSON(data []byte) error {
+	if string(data) != "null" {
+		*v = Version(strings.TrimPrefix(strings.Trim(string(data), `"`), "v"))
+	}
+	return nil
+}
+
+// RBAC says what Crossplane has been granted beyond its defaults.
+type RBAC struct {
+	Granted []string `json:"granted" doc:"Kinds, as Kind or Kind.group, that need no notice. * stands for all."`
+}
+
+// Find returns the nearest configuration at or above dir, or an empty one.
+func Find(dir string) (*Config, error) {
+	for {
+		c, err := Read(filepath.Join(dir, FileName))
+		if !errors.Is(err, fs.ErrNotExist) {
+			return c, err
+		}
+		if misnamed := filepath.Join(dir, ".cuegate.yml"); source.Exists(misnamed) {
+			return nil, source.Errorf(source.Line(misnamed, 1), "this file is not read; name it %s", FileName)
+		}
+		if dir == filepath.Dir(dir) {
+			return &Config{}, nil
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Read reads one file strictly. A fault in it is a *source.Error.
+func Read(path string) (*Config, error) {
+	text, err := yamlfile.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(text)
+}
+
+func parse(text yamlfile.Text) (*Config, error) {
+	c := &Config{File: text.File}
+	var err error
+	if c.doc, err = text.Object(); err != nil || c.doc == nil {
+		return c, err
+	}
+	// YAML 1.1 reads a bare off as false.
+	fieldpath.Walk(c.doc.Value, func(at fieldpath.Path, value any) bool {
+		if rules, ok := value.(map[string]any); ok && len(at) > 0 && at[len(at)-1].Key == "rules" {
+			for id, severity := range rules {
+				if severity == false {
+					rules[id] = Off
+				}
+			}
+		}
+		return true
+	})
+	if err := c.doc.DecodeStrict(c); err != nil {
+		return nil, err
+	}
+	return c, c.validate()
+}
+
+// Place returns where a setting stands.
+func (c *Config) Place(path fieldpath.Path) source.Place {
+	if c.doc == nil {
+		return source.Place{}
+	}
+	return c.doc.Place(path)
+}
+
+// Resolve returns the absolute form of a path that the file gives.
+func (c *Config) Resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(c.File), filepath.FromSlash(path))
+}
+
+// Matches reports whether one of the file's globs matches path, or a folder above it.
+func (c *Config) Matches(globs []string, path string) bool {
+	rel, err := filepath.Rel(filepath.Dir(c.File), path)
+	return err == nil && slices.ContainsFunc(globs, func(glob string) bool {
+		glob = strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")
+		rel := filepath.ToSlash(rel)
+		return doublestar.MatchUnvalidated(glob, rel) || doublestar.MatchUnvalidated(glob+"/**", rel)
+	})
+}

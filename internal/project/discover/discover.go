@@ -1,0 +1,194 @@
+// Package discover finds the modules and bundles that paths stand for.
+package discover
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/config"
+)
+
+// BundleName is the file that is a ServiceBundle without being configured as one.
+const BundleName = "servicebundle.yaml"
+
+// Target is a CUE module, or a ServiceBundle. Its paths are absolute.
+type Target struct {
+	Dir string
+	// Bundle is the bundle's file, or "" for a CUE module.
+	Bundle string
+}
+
+// Find returns the targets that the paths stand for, sorted, each once. A folder stands for
+// all at or below it or, if there are none, for the one around it. A file, even a deleted one,
+// stands for the one around it, or for all that may share it.
+func Find(paths ...string) ([]Target, error) {
+	targets, failed := FindEach(paths)
+	for _, path := range paths {
+		if err := failed[path]; err != nil {
+			return nil, err
+		}
+	}
+	return targets, nil
+}
+
+// FindEach is Find that goes on after a path that fails, and says for each such path why.
+func FindEach(paths []string) (targets []Target, failed map[string]error) {
+	var f finder
+	all, failed := map[Target]bool{}, map[string]error{}
+	for _, path := range paths {
+		found, err := f.find(path)
+		if err != nil {
+			failed[path] = err
+			continue
+		}
+		for _, target := range found {
+			all[target] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(all), func(a, b Target) int {
+		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Bundle, b.Bundle))
+	}), failed
+}
+
+// Abs returns the absolute path with symbolic links resolved, as git gives its root.
+func Abs(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return source.Resolve(path), nil
+}
+
+// Skipped reports whether a folder of this name is never searched.
+func Skipped(name string) bool {
+	return strings.HasPrefix(name, ".") || slices.Contains([]string{"cue.mod", "node_modules", "testdata", "vendor"}, name)
+}
+
+// Under returns the targets at or below an absolute folder.
+func Under(dir string) ([]Target, error) {
+	// A broken configuration is reported by each module that it governs.
+	settings, _ := config.Find(dir)
+	var found []Target
+	err := walk(dir, settings, ModuleRoot(dir) != "", &found)
+	return found, err
+}
+
+func walk(dir string, settings *config.Config, inModule bool, found *[]Target) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		switch entry.Name() {
+		case config.FileName:
+			settings, _ = config.Read(filepath.Join(dir, config.FileName))
+		case "cue.mod":
+			inModule = inModule || hasModuleFile(dir)
+		}
+	}
+	if inModule && isAPI(dir) {
+		*found = append(*found, Target{Dir: dir})
+	}
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		switch {
+		case !entry.IsDir() && isBundle(path, settings):
+			*found = append(*found, Target{Dir: dir, Bundle: path})
+		case !entry.IsDir() || Skipped(entry.Name()) || settings != nil && settings.Matches(settings.Exclude, path):
+		default:
+			if err := walk(path, settings, inModule, found); err != nil && !errors.Is(err, fs.ErrPermission) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func isBundle(path string, settings *config.Config) bool {
+	return filepath.Base(path) == BundleName || settings != nil && len(settings.Bundles.Files) > 0 &&
+		strings.HasPrefix(filepath.Ext(path), ".y") && settings.Matches(settings.Bundles.Files, path) && !isBundlesCompanion(path)
+}
+
+var objectField, claimField = regexp.MustCompile(`(?m)^(apiVersion|type):`), regexp.MustCompile(`(?m)^claim:`)
+
+// isBundlesCompanion tells apart what a glob of bundles catches too: their configuration, packages, examples and stdlib.
+func isBundlesCompanion(path string) bool {
+	text, _ := source.ReadText(path) // a bundle that cannot be read is reported as one
+	return filepath.Base(path) == config.FileName || objectField.Match(text) && !claimField.Match(text)
+}
+
+// finder reads each folder once, since a hook may name every file of a repository.
+type finder struct {
+	settings memo.Map[string, *config.Config]
+	targets  memo.Map[string, []Target]
+}
+
+func (f *finder) find(given string) ([]Target, error) {
+	path, err := Abs(given)
+	if err != nil {
+		return nil, err
+	}
+	switch info, err := os.Stat(path); {
+	case err == nil && !info.IsDir(), errors.Is(err, fs.ErrNotExist) && filepath.Ext(path) != "":
+		return f.ofFile(path), nil
+	case err != nil:
+		return nil, err
+	}
+	if found, err := Under(path); err != nil || len(found) > 0 {
+		return found, err
+	}
+	if hasModuleFile(path) {
+		return []Target{{Dir: path}}, nil
+	}
+	if found := f.around(path); len(found) > 0 {
+		return found, nil
+	}
+	return nil, fmt.Errorf("found no module at or below %s: a module is a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
+}
+
+func (f *finder) ofFile(path string) []Target {
+	dir := filepath.Dir(path)
+	settings := f.settings.Get(dir, func() *config.Config {
+		settings, _ := config.Find(dir)
+		return settings
+	})
+	switch {
+	case settings != nil && settings.Matches(settings.Exclude, path):
+		return nil
+	case isBundle(path, settings) && source.Exists(path):
+		return []Target{{Dir: dir, Bundle: path}}
+	case filepath.Base(path) == config.FileName:
+		found, _ := Under(dir)
+		return found
+	}
+	return f.around(dir)
+}
+
+// around returns the nearest module or bundle at or above dir. From a package that several
+// APIs of one CUE module share, it returns them all.
+func (f *finder) around(dir string) []Target {
+	return f.targets.Get(dir, func() []Target {
+		switch root, bundle := ModuleRoot(dir), filepath.Join(dir, BundleName); {
+		case root != "" && isAPI(dir):
+			return []Target{{Dir: dir}}
+		case source.Exists(bundle):
+			return []Target{{Dir: dir, Bundle: bundle}}
+		case dir == root:
+			found, _ := Under(dir)
+			return found
+		case dir == filepath.Dir(dir) || source.Exists(filepath.Join(dir, ".git")):
+			return nil
+		}
+		return f.around(filepath.Dir(dir))
+	})
+}

@@ -1,0 +1,91 @@
+package bundle
+
+import "github.com/cuegate/cuegate/internal/data/fieldpath"
+
+// Field stands, among JSON-shaped values, for a field of the composite.
+type Field struct {
+	Path fieldpath.Path
+	// Type is the schema's, or "" where any will do.
+	Type string
+	// Always means that every stored composite has it.
+	Always bool
+	// Unknown means that only the missing stdlib could declare it.
+	Unknown bool
+	// Where a composite lacks it, the chosen plan's entry in ByPlan stands in, then Static if
+	// HasStatic. With neither, the value is left out.
+	ByPlan    map[string]string
+	Static    any
+	HasStatic bool
+}
+
+// Text stands for a string with placeholders. Its parts are strings and Fields, of which an
+// absent one adds nothing.
+type Text []any
+
+// sizePath holds the parameters that override the settings of a plan.
+var sizePath = parametersPath.Key("size")
+
+// field is lookUp for a path whose faults checkReads reports.
+func (c *Conversion) field(p ClaimPath) Field {
+	field, _ := c.lookUp(p)
+	return field
+}
+
+// withFallbacks says what a mapping writes where the composite lacks its field.
+func (c *Conversion) withFallbacks(field Field, static any) Field {
+	if field.Always {
+		return field
+	}
+	field.Static, field.HasStatic = static, static != nil
+	if len(field.Path) == len(sizePath)+1 && field.Path.HasPrefix(sizePath) && (field.Type == "string" || field.Type == "") {
+		for _, plan := range planNames {
+			if value, ok := c.Plans[plan][field.Path[len(sizePath)].Key]; ok {
+				if field.ByPlan == nil {
+					field.ByPlan = map[string]string{}
+				}
+				field.ByPlan[plan] = value
+			}
+		}
+	}
+	return field
+}
+
+// dynamic returns a copy of a value in which each string with a placeholder is a Text.
+func (c *Conversion) dynamic(value any) any {
+	return mapLeaves(value, func(leaf any) any {
+		whole, _ := leaf.(string)
+		var text Text
+		done := 0
+		for _, m := range placeholder.FindAllStringSubmatchIndex(whole, -1) {
+			if m[0] > done {
+				text = append(text, whole[done:m[0]])
+			}
+			text, done = append(text, c.field(ClaimPath(whole[m[2]:m[3]]))), m[1]
+		}
+		switch {
+		case text == nil:
+			return leaf
+		case done < len(whole):
+			text = append(text, whole[done:])
+		}
+		return text
+	})
+}
+
+func mapLeaves(value any, change func(leaf any) any) any {
+	switch value := value.(type) {
+	case tree:
+		fields := make(tree, len(value))
+		for key, field := range value {
+			fields[key] = mapLeaves(field, change)
+		}
+		return fields
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = mapLeaves(item, change)
+		}
+		return items
+	}
+	return change(value)
+}

@@ -1,0 +1,126 @@
+package simulate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"strings"
+	"sync/atomic"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/crds"
+)
+
+type digest = [sha256.Size]byte
+
+// cluster is the offline API server as one module sees it. Most objects are the same from one
+// render to the next, so verdicts are remembered.
+type cluster struct {
+	module *Module
+	// servers has one server for each set of CRDs that a render holds.
+	servers  memo.Map[digest, *apiserver.Server]
+	verdicts memo.Map[[2]digest, apiserver.Verdict]
+	judged   atomic.Int64
+}
+
+func newCluster(m *Module) *cluster { return &cluster{module: m} }
+
+// ObjectsJudged counts the distinct objects that were sent to the offline API server.
+func (m *Module) ObjectsJudged() int { return int(m.cluster.judged.Load()) }
+
+// Server returns the offline API server with the CRDs that the module can find.
+func (m *Module) Server() *apiserver.Server {
+	server, _ := m.cluster.server(nil)
+	return server
+}
+
+func (c *cluster) server(objects []*Object) (*apiserver.Server, digest) {
+	var rendered []json.RawMessage
+	for _, o := range objects {
+		if o.IsDefinition() {
+			rendered = append(rendered, marshal(o.Body))
+		}
+	}
+	key := sha256.Sum256(marshal(rendered))
+	return c.servers.Get(key, func() *apiserver.Server {
+		return apiserver.New(crdSource{module: c.module, rendered: rendered})
+	}), key
+}
+
+// marshal cannot fail on what the engine returns.
+func marshal(value any) []byte {
+	data, _ := json.Marshal(value)
+	return data
+}
+
+func (c *cluster) judge(objects []*Object) {
+	server, serverKey := c.server(objects)
+	for _, o := range objects {
+		apiVersion, sent := fieldpath.Text(o.Body, "apiVersion"), marshal(o.Sent)
+		o.Size = len(sent)
+		if o.Server = server; apiVersion == "" || fieldpath.Text(o.Body, "kind") == "" {
+			continue
+		}
+		o.Kind = server.Lookup(apiVersion, fieldpath.Text(o.Body, "kind"))
+		judge := server
+		switch _, declared, _ := c.module.Declared(o.GroupKind); {
+		case o.Kind.Status == apiserver.NotServed:
+			continue
+		case o.Kind.Status == apiserver.Unknown:
+			o.Scope = cmp.Or(compose.OwnScope(o.GroupKind), declared.Scope)
+			judge = c.servers.Get(sha256.Sum256([]byte(apiVersion)), func() *apiserver.Server { return apiserver.New(anyKind(apiVersion)) })
+		case o.Kind.Namespaced:
+			o.Scope = contract.ScopeNamespaced
+		default:
+			o.Scope = contract.ScopeCluster
+		}
+		o.Verdict = c.verdicts.Get([2]digest{serverKey, sha256.Sum256(sent)}, func() apiserver.Verdict {
+			c.judged.Add(1)
+			return judge.Apply(o.Sent, nil)
+		})
+	}
+}
+
+type crdSource struct {
+	module   *Module
+	rendered []json.RawMessage
+}
+
+func (s crdSource) CRD(group, kind string) (*extv1.CustomResourceDefinition, error) {
+	for _, data := range s.rendered {
+		// A rendered CRD that cannot be read is refused as an object.
+		if found, _ := crds.FromJSON(data); len(found) == 1 && found[0].CRD.Spec.Group == group && found[0].CRD.Spec.Names.Kind == kind {
+			return found[0].CRD, nil
+		}
+	}
+	found, err := s.module.Definition(schema.GroupKind{Group: group, Kind: kind})
+	if found == nil {
+		return nil, err
+	}
+	return found.CRD, nil
+}
+
+// anyKind defines every kind of an apiVersion with no schema. The server then still judges
+// metadata, whose rules no CRD can loosen.
+type anyKind string
+
+func (apiVersion anyKind) CRD(group, kind string) (*extv1.CustomResourceDefinition, error) {
+	_, version, _ := strings.Cut(string(apiVersion), "/")
+	crd := &extv1.CustomResourceDefinition{Spec: extv1.CustomResourceDefinitionSpec{
+		Group: group, Scope: extv1.NamespaceScoped,
+		Names: extv1.CustomResourceDefinitionNames{Kind: kind, Plural: strings.ToLower(kind) + "s"},
+		Versions: []extv1.CustomResourceDefinitionVersion{{
+			Name: version, Served: true, Storage: true,
+			Schema: &extv1.CustomResourceValidation{OpenAPIV3Schema: &extv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
+		}},
+	}}
+	extv1.SetDefaults_CustomResourceDefinition(crd)
+	return crd, nil
+}

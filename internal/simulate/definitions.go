@@ -1,0 +1,102 @@
+package simulate
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/crds"
+)
+
+// CRDFolder is where a module keeps the CRDs of what it composes.
+const CRDFolder = "crds"
+
+// CRDPaths returns the files and folders that the module's CRDs are looked for in.
+func (m *Module) CRDPaths() []string {
+	var paths []string
+	if own := filepath.Join(m.Dir, CRDFolder); source.Exists(own) {
+		paths = append(paths, own)
+	}
+	for _, path := range m.Config.CRDs.Paths {
+		if path = m.Config.Resolve(path); source.Exists(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// UnreachableError is a package of CRDs that could not be had.
+type UnreachableError struct{ error }
+
+// Definition returns the CRD of a kind, or nil. It looks in the module's folder, the
+// configured paths, the tree's other modules and the configured packages, in that order.
+func (m *Module) Definition(kind schema.GroupKind) (*crds.Definition, error) {
+	for _, path := range m.CRDPaths() {
+		if found, err := m.Run.CRDs.Find(path, kind); found != nil || err != nil {
+			return found, err
+		}
+	}
+	if found := m.Run.composite(kind); found != nil {
+		return found, nil
+	}
+	for i, reference := range m.Config.CRDs.Packages {
+		found, err := m.Run.CRDs.FindInPackage(m.Run.Ctx, reference, kind)
+		if err != nil {
+			return nil, UnreachableError{err}
+		}
+		if found != nil {
+			at := m.Config.Place(fieldpath.New("crds", "packages").Index(i))
+			return &crds.Definition{CRD: found.CRD, Place: at, Granted: found.Granted}, nil
+		}
+	}
+	return nil, nil
+}
+
+// composite returns the CRD of the tree's module that defines a kind, or nil.
+func (r *Run) composite(kind schema.GroupKind) *crds.Definition {
+	for _, target := range r.Mentioning(kind.Kind) {
+		if d := r.Module(target).XRD; d != nil && d.CRD != nil && d.API.Group == kind.Group && d.API.Kind == kind.Kind {
+			return &crds.Definition{CRD: d.CRD, Place: d.APIPlace(fieldpath.New("kind")), Granted: true}
+		}
+	}
+	return nil
+}
+
+// ForeignKinds lists the custom kinds that the module declares or was seen to compose, and
+// that neither it nor another module of the tree defines. It reads no CRD.
+func (m *Module) ForeignKinds() []schema.GroupKind {
+	var kinds []schema.GroupKind
+	for _, declared := range m.CUE.Declarations().Kinds {
+		kinds = append(kinds, schema.GroupKind{Group: declared.Group, Kind: declared.Kind})
+	}
+	var objects []*Object
+	builtIn := apiserver.New(nil)
+	for _, r := range m.seenRenders() {
+		for _, o := range r.shape() {
+			objects = append(objects, o)
+			if builtIn.Lookup(fieldpath.Text(o.Body, "apiVersion"), o.GroupKind.Kind).Status == apiserver.Unknown {
+				kinds = append(kinds, o.GroupKind)
+			}
+		}
+	}
+	slices.SortFunc(kinds, func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
+	return slices.DeleteFunc(slices.Compact(kinds), func(kind schema.GroupKind) bool {
+		return m.Run.composite(kind) != nil || slices.ContainsFunc(objects, func(o *Object) bool { return o.Defines(kind) })
+	})
+}
+
+// Declared returns the entry of #Kinds for a kind, and its name.
+func (m *Module) Declared(kind schema.GroupKind) (name string, declared contract.Kind, ok bool) {
+	for candidate, entry := range m.CUE.Declarations().Kinds {
+		if entry.Group == kind.Group && entry.Kind == kind.Kind && (!ok || candidate < name) {
+			name, declared, ok = candidate, entry, true
+		}
+	}
+	return name, declared, ok
+}

@@ -1,0 +1,106 @@
+package inputs
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
+// Gate is the API server's part in a composite's way to the function.
+type Gate interface {
+	API() contract.API
+	// Admit returns the composite with the CRD's defaults, or why it is refused.
+	Admit(composite engine.Object) (engine.Object, []Refusal)
+}
+
+// Refusal is one reason why a composite is not stored.
+type Refusal struct {
+	Path    fieldpath.Path
+	Message string
+	// Unknown is set where the field is not in the schema.
+	Unknown bool
+	// Place is in the composite's file, and Declared in the module.
+	Place, Declared source.Place
+}
+
+// Admission is what became of a composite.
+type Admission struct {
+	// Input has the CRD's defaults, unless the composite was refused.
+	Input    engine.Input
+	Refusals []Refusal
+	// Legacy are Crossplane v1 keys at the top of the spec. The render ignores them.
+	Legacy []*source.Error
+}
+
+// Admit sends the composite through the gate, which may be nil. The error is a composite of
+// another kind. A name, kind or apiVersion that is left out is taken to be the right one.
+func (c *Composite) Admit(gate Gate) (Admission, error) {
+	admission := Admission{Input: c.Input()}
+	if gate == nil {
+		return admission, nil
+	}
+	api := gate.API()
+	for _, field := range [][2]string{{"apiVersion", api.APIVersion()}, {"kind", api.Kind}} {
+		if got := fieldpath.Text(c.doc.Value, field[0]); got != "" && got != field[1] {
+			return admission, source.Errorf(c.Place(fieldpath.New(field[0])), "the composite's %s is %q, but the module's #API gives %q", field[0], got, field[1])
+		}
+	}
+
+	// The API server drops it.
+	if api.Scope == contract.ScopeCluster {
+		admission.Input.Namespace = ""
+	}
+
+	spec := maps.Clone(admission.Input.Spec)
+	for _, key := range slices.Sorted(maps.Keys(spec)) {
+		if engine.Reserved(key) && key != "crossplane" {
+			delete(spec, key)
+			admission.Legacy = append(admission.Legacy, &source.Error{
+				Place:   c.doc.KeyPlace(fieldpath.New("spec", key)),
+				Message: fmt.Sprintf("spec.%s is Crossplane v1 machinery: the render ignores it, but the API server refuses it on a v2 composite", key),
+			})
+		}
+	}
+	composite := Manifest(api, admission.Input.Name, admission.Input.Namespace, spec)
+	for _, key := range []string{"labels", "annotations"} {
+		if value, ok := fieldpath.New("metadata", key).Get(c.doc.Value); ok {
+			composite["metadata"].(engine.Object)[key] = value
+		}
+	}
+	stored, refusals := gate.Admit(composite)
+	const most = 50
+	for _, refusal := range refusals[:min(most, len(refusals))] {
+		if refusal.Place = c.Place(refusal.Path); refusal.Unknown {
+			refusal.Place = c.doc.KeyPlace(refusal.Path)
+		}
+		admission.Refusals = append(admission.Refusals, refusal)
+	}
+	if len(refusals) == 0 {
+		admission.Input.Spec, _ = stored["spec"].(engine.Object)
+	}
+	return admission, nil
+}
+
+// The identity of a composite that was given none.
+const (
+	DefaultName      = "demo"
+	DefaultNamespace = "default"
+)
+
+// Manifest returns a composite of the API.
+func Manifest(api contract.API, name, namespace string, spec engine.Object) engine.Object {
+	metadata := engine.Object{"name": name}
+	if name == "" {
+		metadata["name"] = DefaultName[:min(len(DefaultName), int(cmp.Or(api.MaxNameLength, 63)))]
+	}
+	if api.Scope != contract.ScopeCluster {
+		metadata["namespace"] = cmp.Or(namespace, DefaultNamespace)
+	}
+	return engine.Object{"apiVersion": api.APIVersion(), "kind": api.Kind, "metadata": metadata, "spec": spec}
+}

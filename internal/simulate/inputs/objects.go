@@ -1,0 +1,119 @@
+package inputs
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
+)
+
+// keyAnnotation is where Crossplane records an object's resource key.
+const keyAnnotation = "crossplane.io/composition-resource-name"
+
+// ReadEnvironment reads merged environment data, or one whole EnvironmentConfig.
+func ReadEnvironment(text yamlfile.Text) (engine.Object, error) {
+	doc, err := text.Object()
+	if err != nil || doc == nil {
+		return nil, err
+	}
+	if items, isList := doc.Map()["items"].([]any); isList && fieldpath.Text(doc.Value, "kind") == "List" {
+		if len(items) != 1 {
+			return nil, source.Errorf(doc.Place(fieldpath.New("items")), "this List holds %d objects; give the merged data of the environment", len(items))
+		}
+		doc = doc.Child(fieldpath.New("items").Index(0))
+	}
+	if fieldpath.Text(doc.Value, "kind") == "EnvironmentConfig" && strings.HasPrefix(fieldpath.Text(doc.Value, "apiVersion"), "apiextensions.crossplane.io/") {
+		doc = doc.Child(fieldpath.New("data"))
+	}
+	return doc.Map(), exactNumbers(doc, nil, "make it a string")
+}
+
+// ReadRequired reads the cluster's objects, for requirements to select from.
+func ReadRequired(texts ...yamlfile.Text) ([]engine.Object, error) {
+	docs, err := readObjects(texts)
+	objects := make([]engine.Object, len(docs))
+	for i, doc := range docs {
+		objects[i] = doc.Map()
+	}
+	return objects, err
+}
+
+// ReadObserved reads composed objects, by the resource key in their annotation.
+func ReadObserved(texts ...yamlfile.Text) (map[string]engine.Object, error) {
+	docs, err := readObjects(texts)
+	if err != nil {
+		return nil, err
+	}
+	observed := make(map[string]engine.Object, len(docs))
+	at := fieldpath.New("metadata", "annotations", keyAnnotation)
+	for _, doc := range docs {
+		key := fieldpath.Text(doc.Value, "metadata", "annotations", keyAnnotation)
+		switch {
+		case key == "":
+			return nil, source.Errorf(doc.Place(at), "an observed %s needs the annotation %s, with its key in out.resources", fieldpath.Text(doc.Value, "kind"), keyAnnotation)
+		case observed[key] != nil:
+			return nil, source.Errorf(doc.Place(at), "a second observed object has the resource key %q", key)
+		}
+		observed[key] = doc.Map()
+	}
+	return observed, nil
+}
+
+func readObjects(texts []yamlfile.Text) ([]*yamlfile.Document, error) {
+	var all []*yamlfile.Document
+	for _, text := range texts {
+		docs, err := text.Objects()
+		if err != nil {
+			return nil, err
+		}
+		for _, doc := range docs {
+			var outline struct {
+				Metadata struct {
+					Name      string            `json:"name"`
+					Namespace string            `json:"namespace"`
+					Labels    map[string]string `json:"labels"`
+				} `json:"metadata"`
+			}
+			if _, err := doc.Decode(&outline); err != nil {
+				return nil, err
+			}
+			if err := exactNumbers(doc, nil, "leave the field out, as the module cannot rely on it"); err != nil {
+				return nil, err
+			}
+		}
+		all = append(all, docs...)
+	}
+	return all, nil
+}
+
+// ReadPath reads a file, or the YAML files directly in a folder. An empty path gives nothing.
+func ReadPath(path string) ([]yamlfile.Text, error) {
+	if path == "" {
+		return nil, nil
+	}
+	files := []string{path}
+	if entries, err := os.ReadDir(path); err == nil {
+		files = nil
+		for _, entry := range entries {
+			if ext := filepath.Ext(entry.Name()); !entry.IsDir() && (ext == ".yaml" || ext == ".yml") {
+				files = append(files, filepath.Join(path, entry.Name()))
+			}
+		}
+		if files == nil {
+			return nil, fmt.Errorf("%s holds no .yaml or .yml file", path)
+		}
+	}
+	texts := make([]yamlfile.Text, len(files))
+	for i, file := range files {
+		var err error
+		if texts[i], err = yamlfile.ReadFile(file); err != nil {
+			return nil, err
+		}
+	}
+	return texts, nil
+}

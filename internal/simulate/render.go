@@ -1,0 +1,150 @@
+package simulate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"cuelang.org/go/cue"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
+	"github.com/cuegate/cuegate/internal/worker/watchdog"
+)
+
+var apiScope = cue.ParsePath("#API.scope")
+
+// Origin says where a render's input came from.
+type Origin struct {
+	// Fixture and File name the fixture that gave it, or that it was derived from.
+	Fixture, File string
+	// Step is 0 in a fixture without steps.
+	Step int
+	// FirstPass marks the first call for a new composite: nothing observed or delivered.
+	FirstPass bool
+	// Generated marks an input that nobody wrote.
+	Generated bool
+}
+
+// Render is the module's answer to one input. Rules must not change it.
+type Render struct {
+	Origin
+	Module *Module
+	// Input has the CRD's defaults, and the required objects that were delivered.
+	Input engine.Input
+	// Cluster holds the objects that requirements could select from.
+	Cluster []engine.Object
+	// Exactly one of Result and Err is set.
+	Result *engine.Result
+	Err    *engine.Error
+	// Objects sends each resource, held ones too, through Crossplane and the API server.
+	// They are in key order.
+	Objects func() []*Object
+
+	later laterRenders
+}
+
+// Render makes one call of the function with the input as given.
+func (m *Module) Render(origin Origin, in engine.Input) *Render {
+	defer m.watchRender(origin).Done()
+	result, err := m.CUE.Render(in)
+	return m.rendered(origin, in, nil, result, err)
+}
+
+// Reconcile renders, and renders again with what the requirements select from cluster.
+func (m *Module) Reconcile(origin Origin, in engine.Input, cluster []engine.Object) *Render {
+	defer m.watchRender(origin).Done()
+	result, delivered, err := m.CUE.Reconcile(in, cluster)
+	in.Required = delivered
+	return m.rendered(origin, in, cluster, result, err)
+}
+
+func (m *Module) watchRender(origin Origin) *watchdog.Task {
+	if origin.Generated {
+		return m.Watch("a generated input", origin.Fixture, m.specPlace())
+	}
+	if origin.Fixture == "" {
+		return m.Watch("the render", "", m.Top())
+	}
+	return m.Watch(fmt.Sprintf("fixture %q", origin.Fixture), origin.Fixture, source.Line(origin.File, 1).Or(m.Top()))
+}
+
+func (m *Module) rendered(origin Origin, in engine.Input, cluster []engine.Object, result *engine.Result, err error) *Render {
+	m.collectSecrets(in, cluster, result)
+	failure, _ := errors.AsType[*engine.Error](err)
+	return m.newRender(origin, in, cluster, result, failure)
+}
+
+func (m *Module) newRender(origin Origin, in engine.Input, cluster []engine.Object, result *engine.Result, err *engine.Error) *Render {
+	r := &Render{Origin: origin, Module: m, Input: in, Cluster: cluster, Result: result, Err: err}
+	r.Objects = sync.OnceValue(r.admit)
+	return r
+}
+
+func (m *Module) collectSecrets(in engine.Input, cluster []engine.Object, result *engine.Result) {
+	objects := slices.AppendSeq(slices.Clone(cluster), maps.Values(in.Observed))
+	if result != nil {
+		for _, resources := range []map[string]engine.Resource{result.Resources, result.Held} {
+			for _, resource := range resources {
+				objects = append(objects, resource.Object)
+			}
+		}
+	}
+	for _, object := range objects {
+		m.Run.Secrets.Collect(object)
+	}
+}
+
+// Composite identifies the composite, with stand-ins for what the input leaves out.
+func (r *Render) Composite() compose.Composite {
+	api := contract.API{Group: "example.com", Version: "v1", Kind: "Composite"}
+	if r.Module.XRD != nil {
+		api = r.Module.XRD.API
+	} else if scope, err := r.Module.CUE.Value().LookupPath(apiScope).String(); err == nil {
+		api.Scope = scope
+	}
+	owner := compose.Composite{APIVersion: api.APIVersion(), Kind: api.Kind, Name: cmp.Or(r.Input.Name, inputs.DefaultName)}
+	if api.Scope != contract.ScopeCluster {
+		owner.Namespace = cmp.Or(r.Input.Namespace, inputs.DefaultNamespace)
+	}
+	return owner
+}
+
+// Object returns the object under a resource key, or nil.
+func (r *Render) Object(key string) *Object {
+	objects := r.Objects()
+	if i, found := slices.BinarySearchFunc(objects, key, func(o *Object, key string) int { return cmp.Compare(o.Key, key) }); found {
+		return objects[i]
+	}
+	return nil
+}
+
+func (r *Render) admit() []*Object {
+	objects := r.shape()
+	r.Module.cluster.judge(objects)
+	return objects
+}
+
+func (r *Render) shape() []*Object {
+	if r.Result == nil {
+		return nil
+	}
+	owner := r.Composite()
+	var objects []*Object
+	for i, resources := range []map[string]engine.Resource{r.Result.Resources, r.Result.Held} {
+		for key, resource := range resources {
+			objects = append(objects, &Object{
+				Render: r, Key: key, Ready: resource.Ready, Held: i == 1, Body: resource.Object,
+				Sent: compose.Shape(resource.Object, key, owner), GroupKind: compose.GroupKind(resource.Object),
+			})
+		}
+	}
+	slices.SortFunc(objects, func(a, b *Object) int { return cmp.Compare(a.Key, b.Key) })
+	return objects
+}

@@ -1,0 +1,87 @@
+// Package simulate does the costly work that rules share: it loads a module, derives its XRD,
+// runs its fixtures, and sends what they render through Crossplane and the API server.
+// Each stage is computed once, when first asked for.
+package simulate
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"cuelang.org/go/mod/modconfig"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/kube/crds"
+	"github.com/cuegate/cuegate/internal/kube/live"
+	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/registry/modules"
+	"github.com/cuegate/cuegate/internal/registry/oci"
+	"github.com/cuegate/cuegate/internal/renderer/bundle/stdlib"
+	"github.com/cuegate/cuegate/internal/worker/watchdog"
+	"github.com/cuegate/cuegate/lint"
+)
+
+// Run is what the modules of one tree share.
+type Run struct {
+	Ctx     context.Context
+	Options lint.Options
+	// Root is the tree's folder: the git root, where there is one.
+	Root string
+	OCI  *oci.Client
+	CRDs *crds.Library
+	// Live connects to the kubeconfig's cluster. Only what the user asked to be live may call it.
+	Live func() (*live.Cluster, error)
+	// Secrets holds every secret value that was seen, for findings to be cleaned of.
+	Secrets *secrets.Set
+
+	dog      *watchdog.Dog
+	registry modconfig.Registry
+	stdlibs  *stdlib.Loader
+	modules  memo.Map[discover.Target, *Module]
+	images   memo.Map[string, ImageContract]
+	policies memo.Map[string, *policy.Admission]
+	words    func() map[string][]discover.Target
+}
+
+// NewRun returns a run over the tree at root. The dog may be nil.
+func NewRun(ctx context.Context, root string, options lint.Options, dog *watchdog.Dog) *Run {
+	client := oci.New(oci.Options{CacheDir: options.CacheDir, Offline: options.Offline, Refresh: options.Refresh, Logins: options.Logins})
+	registry := modules.Registry(modules.Options{CacheDir: options.CacheDir, Client: client})
+	r := &Run{
+		Ctx: ctx, Options: options, Root: root, OCI: client, Secrets: &secrets.Set{}, dog: dog,
+		registry: registry,
+		stdlibs:  stdlib.NewLoader(client),
+		CRDs:     crds.NewLibrary(client),
+		Live:     sync.OnceValues(func() (*live.Cluster, error) { return live.Connect(ctx) }),
+	}
+	r.words = sync.OnceValue(r.indexWords)
+	return r
+}
+
+// Fork returns a run over another tree, such as an earlier revision's. It writes no goldens.
+func (r *Run) Fork(root string) *Run {
+	options := r.Options
+	options.Seed, options.Update = false, false
+	fork := &Run{Ctx: r.Ctx, Options: options, Root: root, OCI: r.OCI, Secrets: r.Secrets, dog: r.dog, registry: r.registry, CRDs: r.CRDs}
+	fork.stdlibs = r.stdlibs
+	fork.words = sync.OnceValue(fork.indexWords)
+	return fork
+}
+
+// Module returns the target, loaded. It is loaded once, whoever asks.
+func (r *Run) Module(target discover.Target) *Module {
+	return r.modules.Get(target, func() *Module { return load(r, target) })
+}
+
+// Parallel calls do for each index below n, on every core, until the run is cancelled.
+func (r *Run) Parallel(n int, do func(i int)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < n && r.Ctx.Err() == nil; i++ {
+		group.Go(func() error { do(i); return nil })
+	}
+	_ = group.Wait() // nothing above fails
+}

@@ -1,0 +1,49 @@
+package specgen
+
+import "slices"
+
+// Base returns the row that others are told from: the emptiest, unless Rebase gave another.
+func (s *Space) Base() Row { return s.base }
+
+// Rebase is for a schema whose emptiest spec is of no use, because it is refused or fails. It
+// looks for the least change that is good: towards one of the rows, or else in one field.
+func (s *Space) Rebase(towards []Row, good func(Row) bool) bool {
+	const mostTries = 24
+	for _, f := range s.Fields {
+		for _, c := range f.Choices[1:] {
+			if c.role <= extreme && len(towards) < mostTries {
+				towards = append(slices.Clip(towards), s.base.With(c))
+			}
+		}
+	}
+	i := slices.IndexFunc(towards, good)
+	if i >= 0 {
+		s.base = s.base.With(s.Minimize(s.Changes(towards[i]), good)...)
+	}
+	return i >= 0
+}
+
+// Changes returns the row's active choices that differ from the base.
+func (s *Space) Changes(row Row) []*Choice {
+	return slices.DeleteFunc(row.Active(), func(c *Choice) bool { return s.base.Of(c.Field) == c })
+}
+
+// Minimize returns those of the choices without which a property of the base with all of them
+// no longer holds. Earlier choices are kept over later ones. It asks about k·log(n) rows.
+func (s *Space) Minimize(choices []*Choice, holds func(Row) bool) []*Choice {
+	var needed []*Choice
+	for len(choices) > 0 && !holds(s.base.With(needed...)) {
+		// The shortest prefix that completes needed ends in a choice that is needed too.
+		low, high := 1, len(choices)
+		for low < high {
+			if middle := max(low, min((low+high)/2, 2*low-1)); holds(s.base.With(slices.Concat(needed, choices[:middle])...)) {
+				high = middle
+			} else {
+				low = middle + 1
+			}
+		}
+		needed, choices = append(needed, choices[low-1]), choices[:low-1]
+	}
+	slices.SortFunc(needed, func(a, b *Choice) int { return a.Field.index - b.Field.index })
+	return needed
+}

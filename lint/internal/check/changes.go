@@ -1,0 +1,75 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/review"
+)
+
+// changesOf sums a review up for the report.
+func changesOf(review *review.Review) *lint.Changes {
+	if review == nil || review.Skipped != nil {
+		return nil
+	}
+	effects := review.Objects()
+	changes := &lint.Changes{State: "changed", Bump: review.Bump(), Objects: objectChanges(effects.Updates)}
+	if review.Added {
+		changes.State = "added"
+	} else if changes.Bump == "none" {
+		changes.State = "unchanged"
+	}
+	for _, d := range review.API {
+		changes.API = append(changes.API, lint.APIChange{Path: d.Path, Description: d.Description, Breaking: d.Class.Breaks()})
+	}
+	var refusals []lint.APIChange
+	for _, rejection := range effects.Rejections {
+		refusals = append(refusals, lint.APIChange{Path: rejection.Path.String(), Description: "refuses a composite that was valid", Breaking: true})
+	}
+	for _, r := range effects.Failures {
+		refusals = append(refusals, lint.APIChange{Path: "spec", Description: "a composite that rendered no longer does: " + r.Err.Problems[0].Message, Breaking: true})
+	}
+	if len(refusals) > 0 {
+		changes.API = append(changes.API, refusals[0])
+	}
+	return changes
+}
+
+// objectChanges shows each change once, under the first input that has it.
+func objectChanges(updates []*review.Update) (changes []lint.ObjectChange) {
+	type entry struct {
+		action, key, path string
+		line              source.Place
+	}
+	shown := map[entry]bool{}
+	for _, u := range updates {
+		o, action := u.New, "changed"
+		if u.Old == nil {
+			action = "created"
+		} else if u.New == nil {
+			o, action = u.Old, "deleted"
+		}
+		// A loop makes other keys for each generated input, all from one line.
+		line := o.KeyPlace()
+		isNew := func(path string) bool {
+			byKey, byLine := entry{action: action, key: o.Key, path: path}, entry{action: action, line: line, path: path}
+			repeated := shown[byKey] || o.Render.Generated && shown[byLine]
+			shown[byKey], shown[byLine] = true, true
+			return !repeated
+		}
+		one := lint.ObjectChange{Action: action, Resource: o.Key, Kind: o.GroupKind.Kind, Name: o.Name()}
+		if !o.Render.Generated {
+			one.Fixture = o.Render.Fixture
+		}
+		// An item that one list loses and one that it gains may have one index.
+		for _, field := range slices.DeleteFunc(u.Fields(), func(f review.Field) bool { return !isNew(fmt.Sprint(f.Path, f.New == "")) }) {
+			one.Fields = append(one.Fields, lint.FieldChange(field))
+		}
+		if len(one.Fields) > 0 || action != "changed" && isNew("") {
+			changes = append(changes, one)
+		}
+	}
+	return changes
+}

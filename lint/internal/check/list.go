@@ -1,0 +1,34 @@
+package check
+
+import (
+	"context"
+
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/lint"
+)
+
+// List returns what Run would check with the same options.
+func List(ctx context.Context, options lint.Options) ([]lint.Entry, error) {
+	if !options.Changed {
+		options.Base = ""
+	}
+	c, stop, err := start(ctx, Set{}, options)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	plan, err := c.plan()
+	if err != nil {
+		return nil, err
+	}
+	defer plan.close()
+	entries := make([]lint.Entry, len(plan.targets))
+	for i, target := range plan.targets {
+		if entries[i].Dir = c.relative(target.Dir); target.Bundle == "" {
+			entries[i].Module = discover.ModulePath(target.Dir)
+		} else {
+			entries[i].Bundle = c.relative(target.Bundle)
+		}
+	}
+	return entries, nil
+}

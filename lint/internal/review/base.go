@@ -1,0 +1,201 @@
+// Package review reviews modules against an earlier form of them: it finds what a change
+// touches, pairs each module with what it was, and works out what happens to the composites and
+// objects that exist.
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/kube/kubeversion"
+	"github.com/cuegate/cuegate/internal/project/config"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/project/git"
+	"github.com/cuegate/cuegate/internal/simulate"
+)
+
+// Guard runs work, which evaluates the module in dir. It returns early, with the reason, if
+// that evaluation runs away or the run ends.
+type Guard func(dir string, work func()) error
+
+// Base is the earlier form of a tree: a git revision, or one module's folder.
+type Base struct {
+	// Targets are the modules to check.
+	Targets []discover.Target
+
+	head, run *simulate.Run
+	guard     Guard
+	// repo is nil where the base is a folder.
+	repo    *git.Repo
+	commit  string
+	changes []git.Change
+	// changed holds the paths of both sides of the changes.
+	changed pathSet
+	// unrelated is set where history shows no commit that the head shares with the base.
+	unrelated bool
+	reaches   memo.Map[discover.Target, *reach]
+	remaining memo.Map[discover.Target, bool]
+	// earlier holds the base's modules that may differ from the head's.
+	earlier []discover.Target
+	turns   memo.Map[discover.Target, *sync.Mutex]
+
+	mu sync.Mutex
+	// paired maps each reviewed module to what it was; to the zero Target if it is new.
+	paired map[discover.Target]discover.Target
+}
+
+// Open finds the modules that the run's options name, and reads what is needed of their base.
+// Neither the work tree nor the index changes. The caller must Close the result.
+func Open(head *simulate.Run, guard Guard) (*Base, error) {
+	b := &Base{head: head, guard: guard, paired: map[discover.Target]discover.Target{}}
+	var err error
+	switch options := head.Options; {
+	case options.Base != "" && options.BaseDir != "":
+		err = errors.New("the base is either a revision or a folder")
+	case options.Base != "":
+		err = b.openRevision(options.Base)
+	default:
+		err = b.openFolder(options.BaseDir)
+	}
+	if err != nil {
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// Close removes the copy of the revision.
+func (b *Base) Close() {
+	if b.repo != nil && b.run != nil {
+		_ = os.RemoveAll(b.run.Root) // what is left in the temporary folder harms no verdict
+	}
+}
+
+func (b *Base) openFolder(dir string) (err error) {
+	if b.Targets, err = discover.Find(b.head.Options.Paths...); err != nil {
+		return err
+	}
+	if dir, err = discover.Abs(dir); err != nil {
+		return err
+	}
+	if _, err := os.Stat(dir); err != nil {
+		return fmt.Errorf("cannot read the base: %w", err)
+	}
+	b.fork(dir)
+	for _, target := range b.Targets {
+		earlier := discover.Target{Dir: dir}
+		if target.Bundle != "" {
+			earlier.Bundle = filepath.Join(dir, filepath.Base(target.Bundle))
+		}
+		b.earlier = append(b.earlier, earlier)
+	}
+	return nil
+}
+
+func (b *Base) openRevision(rev string) (err error) {
+	if err := b.readChanges(rev); err != nil {
+		return fmt.Errorf("cannot review against %s: %w", rev, err)
+	}
+	var missing map[string]error
+	b.Targets, missing = discover.FindEach(b.head.Options.Paths)
+	for _, target := range b.Targets {
+		if !source.Within(target.Dir, b.repo.Root) {
+			return fmt.Errorf("cannot review against %s: %s is outside the repository at %s", rev, target.Dir, b.repo.Root)
+		}
+	}
+	if err := b.export(); err != nil {
+		return fmt.Errorf("cannot read %s: %w", rev, err)
+	}
+	for _, path := range b.head.Options.Paths {
+		if missing[path] != nil && !b.emptied(path) {
+			return missing[path]
+		}
+	}
+	if b.head.Options.Changed {
+		var touched []discover.Target
+		if err := b.guard("", func() { touched = b.touched() }); err != nil {
+			return err
+		}
+		b.Targets = touched
+	}
+	return nil
+}
+
+// emptied reports whether a path holds no module because the change takes one away.
+func (b *Base) emptied(path string) bool {
+	named := naming(path)
+	return slices.ContainsFunc(b.earlier, func(t discover.Target) bool { return named(b.inHead(t)) && !b.remains(t) })
+}
+
+// remains reports whether the head has a module where the base has this one.
+func (b *Base) remains(earlier discover.Target) bool {
+	return b.remaining.Get(earlier, func() bool {
+		now := b.inHead(earlier)
+		found, _ := discover.Under(now.Dir) // the head may lack the folder
+		return slices.Contains(found, now)
+	})
+}
+
+// readChanges takes the commit at which the head left rev. Against rev itself, whatever has been
+// merged there since would look as if this change undid it.
+func (b *Base) readChanges(rev string) (err error) {
+	ctx := b.head.Ctx
+	if b.repo, err = git.Open(b.head.Root); err != nil {
+		return err
+	}
+	var found bool
+	if b.commit, found, err = b.repo.MergeBase(ctx, rev); errors.Is(err, git.ErrUnknownRevision) {
+		return fmt.Errorf("%w; check its spelling, or fetch it (a shallow clone lacks most commits)", git.ErrUnknownRevision)
+	} else if err != nil {
+		return err
+	}
+	if !found {
+		// A shallow clone still knows the names of its commit's parents.
+		tip, _ := b.repo.Commit(ctx, "HEAD") // a branch with no commit has none
+		b.unrelated = !slices.Contains(tip.Parents, b.commit)
+	}
+	b.changes, err = b.repo.Changed(ctx, b.commit)
+	var paths []string
+	for _, path := range git.Paths(b.changes) {
+		paths = append(paths, b.repo.Abs(path))
+	}
+	b.changed = newPathSet(paths)
+	return err
+}
+
+// fork starts the run over the base. The objects of both sides go to one cluster: the head's.
+func (b *Base) fork(root string) {
+	b.run = b.head.Fork(root)
+	dir := b.head.Root
+	if len(b.Targets) > 0 {
+		dir = b.Targets[0].Dir
+	}
+	if settings, err := config.Find(dir); err == nil {
+		b.run.Options.Kubernetes = cmp.Or(b.run.Options.Kubernetes, string(settings.Kubernetes), kubeversion.Default)
+	}
+}
+
+// inHead returns the same place in the work tree, and inBase that in the base.
+func (b *Base) inHead(t discover.Target) discover.Target { return moved(t, b.run.Root, b.head.Root) }
+
+func (b *Base) inBase(t discover.Target) discover.Target { return moved(t, b.head.Root, b.run.Root) }
+
+func moved(t discover.Target, from, to string) discover.Target {
+	t.Dir = rebase(t.Dir, from, to)
+	if t.Bundle != "" {
+		t.Bundle = rebase(t.Bundle, from, to)
+	}
+	return t
+}
+
+func rebase(path, from, to string) string {
+	rel, _ := filepath.Rel(from, path) // both are absolute
+	return filepath.Join(to, rel)
+}

@@ -1,0 +1,189 @@
+package review
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
+)
+
+// Effects is what the head does to the composites that the base made, and to their objects.
+type Effects struct {
+	// Updates has an entry for each composite and each object of it that differs, fixtures first.
+	Updates []*Update
+	// Failures are the head's renders of composites that the base rendered, and that it admits.
+	Failures []*simulate.Render
+	// Rejections are composites that the head's CRD refuses, though no difference in it says so.
+	Rejections []Rejection
+	// Skipped says why no composite was compared.
+	Skipped string
+}
+
+// Rejection is the head's refusal of a composite, of which Before is the base's render.
+type Rejection struct {
+	inputs.Refusal
+	Before *simulate.Render
+}
+
+func (e *Effects) breaks() bool {
+	return len(e.Failures) > 0 || len(e.Rejections) > 0 || slices.ContainsFunc(e.Updates, func(u *Update) bool {
+		return len(u.Refusals) > 0 || u.DataLost() != ""
+	})
+}
+
+func allCreated(m *simulate.Module) *Effects {
+	effects := &Effects{}
+	if m.CUE == nil {
+		return effects
+	}
+	for _, r := range settled(m) {
+		for _, o := range r.Objects() {
+			effects.Updates = append(effects.Updates, &Update{New: o})
+		}
+	}
+	return effects
+}
+
+type comparison struct {
+	old, head *simulate.Module
+	apiBreaks bool
+}
+
+func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
+	switch {
+	case old.Gate() == nil || head.Gate() == nil:
+		return &Effects{Skipped: "the XRD gives no CRD that could be served"}
+	case old.XRD.API.Scope != head.XRD.API.Scope:
+		return &Effects{Skipped: "no composite of the old scope can be one of the new"}
+	}
+	c := &comparison{old: old, head: head, apiBreaks: apiBreaks}
+	composites := c.composites()
+	each := make([]*Effects, len(composites))
+	head.Run.Parallel(len(composites), func(i int) { each[i] = c.upgrade(composites[i]) })
+	all := &Effects{Skipped: "no fixture or generated input suits both sides"}
+	for _, one := range each {
+		if one != nil {
+			all.Skipped, all.Updates = "", append(all.Updates, one.Updates...)
+			all.Failures, all.Rejections = append(all.Failures, one.Failures...), append(all.Rejections, one.Rejections...)
+		}
+	}
+	return all
+}
+
+// upgrade hands one composite from the base to the head. It returns nil if that shows nothing.
+func (c *comparison) upgrade(one composite) *Effects {
+	before := one.before
+	if before == nil {
+		before = c.old.Reconcile(one.origin, one.input, one.cluster)
+	}
+	if before.Err != nil {
+		return nil
+	}
+	in, fixture := one.input, c.namesake(one.origin)
+	spec, refusals := admit(c.head, in)
+	if len(refusals) > 0 && !c.apiBreaks {
+		return &Effects{Rejections: []Rejection{{refusals[0], before}}}
+	}
+	switch {
+	case len(refusals) == 0:
+	case one.origin.Generated: // it holds a default of a field that is gone
+		spec, refusals = admit(c.head, c.migrated(in, refusals, engine.Input{}))
+	case fixture != nil:
+		spec, refusals = admit(c.head, c.migrated(in, refusals, fixture.Input))
+	}
+	if in.Spec = spec; len(refusals) > 0 {
+		return nil
+	}
+
+	origin := one.origin
+	if origin.File = ""; fixture != nil {
+		origin.File = fixture.File
+	}
+	before, after := c.renderBoth(before, origin, in)
+	if after.Err != nil && fixture != nil {
+		// The head may need more of its surroundings than the base's fixture gave.
+		in.Environment, in.Observed = fixture.Input.Environment, fixture.Input.Observed
+		after = c.head.Reconcile(origin, in, fixture.Cluster)
+	}
+	if after.Err != nil {
+		// A plain fault on a generated input is the search's to report.
+		if origin.Generated && after.Err.Stage != engine.StageInput && !after.Err.Problems[0].Deliberate {
+			return nil
+		}
+		return &Effects{Failures: []*simulate.Render{after}}
+	}
+	if reflect.DeepEqual(before.Result.Resources, after.Result.Resources) && reflect.DeepEqual(before.Result.Held, after.Result.Held) {
+		return &Effects{}
+	}
+	later := c.later(after, fixture)
+	return &Effects{Updates: slices.DeleteFunc(updates(before, after), func(u *Update) bool {
+		return u.New == nil && u.Successor == nil && later(u.Old.Key)
+	})}
+}
+
+// namesake returns the head's render of the fixture that an input came from, or nil.
+func (c *comparison) namesake(origin simulate.Origin) (found *simulate.Render) {
+	for _, r := range settled(c.head) {
+		if r.Fixture == origin.Fixture && (found == nil || found.Step != origin.Step) {
+			found = r
+		}
+	}
+	return found
+}
+
+// renderBoth renders the head's input as it is when the change arrives: with the base's objects
+// observed, since a module may keep a value that it finds there. It returns the base's render to match.
+func (c *comparison) renderBoth(before *simulate.Render, origin simulate.Origin, in engine.Input) (was, is *simulate.Render) {
+	if c.old.CUE.Observes() || c.head.CUE.Observes() {
+		oldInput, newInput := before.Input, in
+		oldInput.Observed = running(before)
+		newInput.Observed = oldInput.Observed
+		if was = before; c.old.CUE.Observes() {
+			was = c.old.Reconcile(before.Origin, oldInput, before.Cluster)
+		}
+		// A module that cannot take an object with no status is the search's to report.
+		if is = c.head.Reconcile(origin, newInput, before.Cluster); was.Err == nil && is.Err == nil {
+			return was, is
+		}
+	}
+	return before, c.head.Reconcile(origin, in, before.Cluster)
+}
+
+// later returns a test of whether the head still renders a key for this composite once what it
+// waits for is there: in the state that one of its fixtures observes, or with what it requires.
+func (c *comparison) later(after, fixture *simulate.Render) func(key string) bool {
+	in, cluster := after.Input, after.Cluster
+	if in.Required = nil; fixture != nil {
+		in.Environment, cluster = fixture.Input.Environment, fixture.Cluster
+	}
+	var states []map[string]engine.Object
+	if !reflect.DeepEqual([]any{in.Environment, cluster}, []any{after.Input.Environment, after.Cluster}) {
+		states = append(states, in.Observed)
+	}
+	for _, r := range settled(c.head) {
+		state := map[string]engine.Object{}
+		maps.Copy(state, in.Observed)
+		maps.Copy(state, r.Input.Observed)
+		if len(r.Input.Observed) > 0 && len(states) < maxStates && !slices.ContainsFunc(states, func(s map[string]engine.Object) bool { return reflect.DeepEqual(s, state) }) {
+			states = append(states, state)
+		}
+	}
+	renders := make([]*simulate.Render, len(states))
+	return func(key string) bool {
+		for i, state := range states {
+			if in.Observed = state; renders[i] == nil {
+				renders[i] = c.head.Reconcile(after.Origin, in, cluster)
+			}
+			if renders[i].Object(key) != nil {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// maxStates keeps the renders for one dropped key from growing with the number of fixtures.
+const maxStates = 8

@@ -1,0 +1,143 @@
+package review
+
+import (
+	"bytes"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/config"
+	"github.com/cuegate/cuegate/internal/project/discover"
+)
+
+// export copies out of git what the changed modules were made of, and finds them there.
+// Unchanged CRDs and unchanged modules stay out: the head has the same.
+func (b *Base) export() error {
+	differing := slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool { return !b.differs(t) })
+	if len(differing) == 0 && !slices.ContainsFunc(b.changed.all, isDefinition) {
+		return nil
+	}
+	files, err := b.repo.Files(b.head.Ctx, b.commit)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "cuegate-base-")
+	if err == nil {
+		dir, err = discover.Abs(dir)
+	}
+	if err != nil {
+		return err
+	}
+	b.fork(dir)
+	wanted, roots := b.wanted(files, differing)
+	if len(wanted) == 0 {
+		return nil
+	}
+	if err := b.repo.Export(b.head.Ctx, b.commit, dir, wanted...); err != nil {
+		return err
+	}
+	if embedding := b.embedding(wanted); len(embedding) > 0 {
+		if err := b.repo.Export(b.head.Ctx, b.commit, dir, embedding...); err != nil {
+			return err
+		}
+	}
+	for root := range roots {
+		if err := b.borrowUntracked(root); err != nil {
+			return err
+		}
+	}
+	// A module that was asked for by name may lie where none is looked for.
+	for _, t := range append(differing, discover.Target{Dir: b.head.Root}) {
+		found, _ := discover.Under(b.inBase(t).Dir) // the base may lack the folder
+		for _, earlier := range found {
+			if !slices.Contains(b.earlier, earlier) {
+				b.earlier = append(b.earlier, earlier)
+			}
+		}
+	}
+	return nil
+}
+
+// isDefinition reports whether a file may define a module, a bundle or a kind.
+func isDefinition(file string) bool {
+	return slices.Contains([]string{".cue", ".yaml", ".yml", ".json"}, filepath.Ext(file))
+}
+
+// wanted picks among the base's files, and also returns the CUE modules that they belong to.
+func (b *Base) wanted(files []string, differing []discover.Target) (wanted []string, roots map[string]bool) {
+	isRoot, roots, busy := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, file := range files {
+		if before, _, ok := strings.Cut("/"+file, "/cue.mod/"); ok {
+			isRoot[path.Clean("."+before)] = true
+		}
+	}
+	rootOf := func(dir string) string {
+		for ; !isRoot[dir]; dir = path.Dir(dir) {
+			if dir == "." {
+				return ""
+			}
+		}
+		return dir
+	}
+	for _, change := range b.changes {
+		if isDefinition(change.From) {
+			wanted = append(wanted, change.From)
+		}
+		if dir := path.Dir(change.From); path.Ext(change.From) == ".cue" {
+			roots[rootOf(dir)], busy[dir] = true, true
+		}
+	}
+	for _, t := range differing {
+		dir, _ := b.repo.Rel(t.Dir) // Open has made sure
+		if t.Bundle == "" {
+			roots[rootOf(dir)], busy[dir] = true, true
+		}
+		// By these names, git follows the symbolic links that the module reads through.
+		for _, file := range slices.Concat(b.reach(t).files, b.reach(t).trees) {
+			if rel, err := b.repo.Rel(file); err == nil {
+				wanted = append(wanted, rel)
+			}
+		}
+	}
+	delete(roots, "")
+	for _, file := range files {
+		switch dir := path.Dir(file); {
+		case path.Base(file) == config.FileName,
+			path.Base(dir) == "tests" && busy[path.Dir(dir)],
+			path.Ext(file) == ".cue" && roots[rootOf(dir)]:
+			wanted = append(wanted, file)
+		}
+	}
+	return wanted, roots
+}
+
+// embedding returns the folders in which the exported CUE may read any file.
+func (b *Base) embedding(exported []string) (dirs []string) {
+	for _, file := range exported {
+		if path.Ext(file) != ".cue" {
+			continue
+		}
+		if text, _ := source.ReadText(filepath.Join(b.run.Root, filepath.FromSlash(file))); bytes.Contains(text, embedAttribute) {
+			dirs = append(dirs, path.Dir(file))
+		}
+	}
+	return dirs
+}
+
+// borrowUntracked gives the base the packages that a build step or a submodule puts into cue.mod.
+func (b *Base) borrowUntracked(root string) error {
+	for _, name := range vendorFolders {
+		from := b.repo.Abs(path.Join(root, "cue.mod", name))
+		to := rebase(from, b.head.Root, b.run.Root)
+		if !source.Exists(from) || source.Exists(to) || b.changed.anyIn(from) {
+			continue
+		}
+		if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+package review
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
+	"github.com/cuegate/cuegate/internal/simulate/specgen"
+	"github.com/cuegate/cuegate/lint"
+)
+
+// composite is one that may exist: its spec is as the base's CRD stores it.
+type composite struct {
+	origin  simulate.Origin
+	input   engine.Input
+	cluster []engine.Object
+	// before is the base's render of it, where that is at hand.
+	before *simulate.Render
+}
+
+// composites returns those of both sides' fixtures, then generated ones, each once.
+func (c *comparison) composites() []composite {
+	var all []composite
+	seen := map[string]bool{}
+	add := func(one composite) {
+		one.input.Required = nil
+		key, _ := json.Marshal([]any{one.input, one.cluster}) // they were JSON before
+		if !seen[string(key)] {
+			seen[string(key)], all = true, append(all, one)
+		}
+	}
+	for _, r := range settled(c.old) {
+		add(composite{origin: r.Origin, input: r.Input, cluster: r.Cluster, before: r})
+	}
+	for _, one := range slices.Concat(fromRenders(settled(c.head)), c.generated()) {
+		// What only the head knows of, no composite has yet.
+		spec, refusals := admit(c.old, one.input)
+		if len(refusals) > 0 {
+			one.input.Spec = runtime.DeepCopyJSON(one.input.Spec)
+			for _, refusal := range refusals {
+				if refusal.Unknown {
+					carry(one.input.Spec, nil, refusal.Path)
+				}
+			}
+			spec, refusals = admit(c.old, one.input)
+		}
+		if one.input.Spec = spec; len(refusals) == 0 {
+			add(one)
+		}
+	}
+	return all
+}
+
+// sampled is the number of generated specs, by the depth of the search.
+var sampled = map[string]int{lint.SearchDefault: 12, lint.SearchDeep: 64}
+
+// generated returns composites that nobody wrote, in the surroundings of the fixture that renders most.
+func (c *comparison) generated() (all []composite) {
+	limit := sampled[c.head.Search()]
+	if limit == 0 {
+		return nil
+	}
+	like := &simulate.Render{Input: engine.Input{Name: inputs.DefaultName}, Result: &engine.Result{}}
+	if c.old.XRD.API.Scope != contract.ScopeCluster {
+		like.Input.Namespace = inputs.DefaultNamespace
+	}
+	options := specgen.Options{Hints: simulate.Hints(c.old, c.head)}
+	for i, r := range settled(c.old) {
+		if options.Seeds = append(options.Seeds, r.Input.Spec); i == 0 || len(r.Result.Resources) > len(like.Result.Resources) {
+			like = r
+		}
+	}
+	with := func(spec engine.Object) engine.Input {
+		in := like.Input
+		in.Spec = spec
+		return in
+	}
+	for _, spec := range specgen.Specs(c.old.XRD.Spec, options, limit, func(spec engine.Object) bool {
+		_, refusals := admit(c.old, with(spec))
+		if len(refusals) == 0 && c.apiBreaks { // otherwise, a refusal by the head is news
+			_, refusals = admit(c.head, with(spec))
+		}
+		return len(refusals) == 0
+	}) {
+		all = append(all, composite{origin: simulate.Origin{Fixture: like.Fixture, Step: like.Step, Generated: true}, input: with(spec), cluster: like.Cluster})
+	}
+	return all
+}
+
+// settled returns the fixtures' own renders that succeed.
+func settled(m *simulate.Module) []*simulate.Render {
+	return slices.DeleteFunc(slices.Clone(m.Renders()), func(r *simulate.Render) bool { return r.FirstPass || r.Err != nil })
+}
+
+func fromRenders(renders []*simulate.Render) (all []composite) {
+	for _, r := range renders {
+		all = append(all, composite{origin: r.Origin, input: r.Input, cluster: r.Cluster})
+	}
+	return all
+}
+
+// admit returns the spec with the defaults of the module's CRD, or why that refuses it.
+func admit(m *simulate.Module, in engine.Input) (engine.Object, []inputs.Refusal) {
+	stored, refusals := m.Gate().Admit(inputs.Manifest(m.XRD.API, in.Name, in.Namespace, in.Spec))
+	spec, _ := stored["spec"].(engine.Object)
+	return spec, refusals
+}
+
+// migrated returns a spec that the head refuses as its owner would mend it, going by how the
+// author mended the fixture. Nothing else is taken from that.
+func (c *comparison) migrated(in engine.Input, refusals []inputs.Refusal, fixture engine.Input) engine.Input {
+	in.Spec = runtime.DeepCopyJSON(in.Spec)
+	_, additions := admit(c.old, fixture)
+	for _, refusal := range slices.Concat(refusals, slices.DeleteFunc(additions, func(r inputs.Refusal) bool { return !r.Unknown })) {
+		carry(in.Spec, runtime.DeepCopyJSON(fixture.Spec), refusal.Path)
+	}
+	return in
+}
+
+// carry makes the field at a composite's path in one spec what it is in another, or absent.
+func carry(to, from engine.Object, path fieldpath.Path) {
+	for len(path) > 0 && path[len(path)-1].IsIndex {
+		path = path[:len(path)-1]
+	}
+	if len(path) < 2 || path[0].Key != "spec" {
+		return
+	}
+	parent, _ := path[1 : len(path)-1].Get(to)
+	if fields, ok := parent.(engine.Object); ok {
+		key, present := path[len(path)-1].Key, false
+		if fields[key], present = path[1:].Get(from); !present {
+			delete(fields, key)
+		}
+	}
+}
+
+// running returns what Crossplane observes once a render's objects exist. What the input says
+// of one, such as its status, stands.
+func running(r *simulate.Render) map[string]engine.Object {
+	observed := map[string]engine.Object{}
+	for _, o := range r.Objects() {
+		if o.Held {
+			continue
+		}
+		if observed[o.Key] = maps.Clone(o.Sent); o.Verdict.Stored != nil {
+			observed[o.Key] = o.Verdict.Stored.Object()
+		}
+	}
+	for key, given := range r.Input.Observed {
+		observed[key] = overlay(observed[key], given)
+	}
+	return observed
+}
+
+func overlay(under, over engine.Object) engine.Object {
+	merged := engine.Object{}
+	maps.Copy(merged, under)
+	for key, value := range over {
+		fields, isObject := value.(engine.Object)
+		if below, ok := merged[key].(engine.Object); ok && isObject {
+			value = overlay(below, fields)
+		}
+		merged[key] = value
+	}
+	return merged
+}

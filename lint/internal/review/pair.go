@@ -1,0 +1,88 @@
+package review
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/simulate"
+)
+
+// pair returns what a module was in the base. A cluster knows an API by its names, so these
+// count first; then the folder, the module's path, and the moves that git sees.
+func (b *Base) pair(m *simulate.Module) (earlier discover.Target, found bool) {
+	defer func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.paired[m.Target] = earlier
+	}()
+	if b.repo == nil {
+		return b.earlier[0], true
+	}
+	if len(b.earlier) == 0 {
+		return discover.Target{}, false
+	}
+	here := b.inBase(m.Target)
+	wasHere := slices.Contains(b.earlier, here)
+	if wasHere && (m.XRD == nil || b.definition(here) == nil || sameAPI(b.definition(here), m.XRD)) {
+		return here, true
+	}
+	for _, t := range b.earlier {
+		if m.XRD != nil && (!b.remains(t) || b.differs(b.inHead(t))) && sameAPI(b.definition(t), m.XRD) {
+			return t, true
+		}
+	}
+	if wasHere && !b.livesOn(here) {
+		return here, true
+	}
+	gone := slices.DeleteFunc(slices.Clone(b.earlier), func(t discover.Target) bool { return b.remains(t) || b.livesOn(t) })
+	for _, same := range []func(was, is discover.Target) bool{samePackage, b.gitMoved} {
+		if i := slices.IndexFunc(gone, func(t discover.Target) bool { return same(t, m.Target) }); i >= 0 {
+			return gone[i], true
+		}
+	}
+	return discover.Target{}, false
+}
+
+func sameAPI(a, b *xrd.Definition) bool {
+	return a != nil && b != nil && a.API.Group == b.API.Group && (a.API.Kind == b.API.Kind || a.API.Plural == b.API.Plural)
+}
+
+// livesOn reports whether some module of the head has the API of one in the base.
+func (b *Base) livesOn(earlier discover.Target) bool {
+	d := b.definition(earlier)
+	return d != nil && slices.ContainsFunc(b.head.Mentioning(d.API.Kind, d.API.Plural), func(t discover.Target) bool {
+		return sameAPI(d, b.head.Module(t).XRD)
+	})
+}
+
+// samePackage reports whether two targets are imported by one path, but for the major version.
+func samePackage(a, b discover.Target) bool {
+	path := func(t discover.Target) string {
+		module, _, _ := strings.Cut(discover.ModulePath(t.Dir), "@")
+		if t.Bundle != "" || module == "" {
+			return ""
+		}
+		return module + strings.TrimPrefix(t.Dir, discover.ModuleRoot(t.Dir))
+	}
+	return path(a) != "" && path(a) == path(b)
+}
+
+// gitMoved reports whether git takes all that defined one target for moved to the other.
+// Less is no evidence: the files of two small modules are much alike.
+func (b *Base) gitMoved(was, is discover.Target) bool {
+	files := []string{was.Bundle}
+	if was.Bundle == "" {
+		files = discover.PackageFiles(was.Dir)
+	}
+	moves := 0
+	for _, change := range b.changes {
+		if change.To != "" && filepath.Dir(b.repo.Abs(change.To)) == is.Dir && slices.Contains(files, filepath.Join(b.run.Root, filepath.FromSlash(change.From))) {
+			moves++
+		}
+	}
+	old := b.definition(was)
+	return moves > 0 && moves == len(files) && (old == nil || b.head.KindOf(is) == old.API.Kind)
+}

@@ -1,0 +1,61 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/simulate"
+)
+
+// Removal is a module that only the base has. Its places are where it stood in the work tree.
+type Removal struct {
+	discover.Target
+	Name string
+	// Kind is like App.example.com, or "" if the module was broken.
+	Kind  string
+	Place source.Place
+	// Acknowledged says why the removal is intended, or is "".
+	Acknowledged string
+}
+
+// Removed returns the modules under the run's paths that the change deletes. It must be called
+// after every target was reviewed.
+func (b *Base) Removed() (removed []Removal) {
+	if b.repo == nil {
+		return nil
+	}
+	named := naming(b.head.Options.Paths...)
+	lost := slices.DeleteFunc(slices.Clone(b.earlier), func(t discover.Target) bool { return !named(b.inHead(t)) || b.accountedFor(t) })
+	if len(lost) == 0 {
+		return nil
+	}
+	for _, t := range b.arrivals() { // it may have moved to where nothing is checked
+		if !slices.Contains(b.Targets, t) {
+			_ = b.guard(t.Dir, func() { b.pair(b.head.Module(t)) }) // one that runs away claims nothing
+		}
+	}
+	for _, t := range slices.DeleteFunc(lost, b.accountedFor) {
+		r := Removal{Target: b.inHead(t), Name: discover.ModulePath(t.Dir), Acknowledged: b.accepted()}
+		r.Place = (&simulate.Module{Target: t}).Top()
+		if m, err := b.load(t); err == nil {
+			r.Name, r.Kind, r.Place = m.Name, m.XRD.API.Kind+"."+m.XRD.API.Group, m.XRD.APIPlace(nil).Or(r.Place)
+		}
+		r.Place.File = rebase(r.Place.File, b.run.Root, b.head.Root)
+		removed = append(removed, r)
+	}
+	return removed
+}
+
+// accountedFor reports whether a module of the base has a successor, or is still in its place.
+func (b *Base) accountedFor(t discover.Target) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, earlier := range b.paired {
+		if earlier == t {
+			return true
+		}
+	}
+	_, displaced := b.paired[b.inHead(t)]
+	return !displaced && b.remains(t)
+}

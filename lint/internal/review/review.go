@@ -1,0 +1,136 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/review/compat"
+)
+
+// Review is what a change does to one module.
+type Review struct {
+	// Added is set where the base lacks the module.
+	Added bool
+	// Skipped says why nothing was compared.
+	Skipped error
+	// Unrelated is set where the base is not known to be an ancestor of the head.
+	Unrelated bool
+	// WithoutStdlib is set where the parameters that a bundle's stdlib adds were not compared.
+	WithoutStdlib bool
+	// Acknowledged says why breaks are intended, or is "".
+	Acknowledged string
+	API          []compat.Difference
+	// Objects renders both sides, once. The later it is called, the more inputs the head has seen.
+	Objects func() *Effects
+}
+
+// Review compares a module with what it was. One whose sources have not changed costs nothing.
+// The result is nil for a module that has no XRD, which its own findings explain.
+func (b *Base) Review(m *simulate.Module) *Review {
+	r := &Review{Acknowledged: b.accepted(), Objects: func() *Effects { return &Effects{} }}
+	if !b.differs(m.Target) {
+		return r
+	}
+	if b.inSubmodule(m.Target) {
+		r.Skipped = errors.New("the module lies in a submodule, whose history is its own")
+		return r
+	}
+	earlier, found := b.pair(m)
+	if m.XRD == nil {
+		return nil
+	}
+	if r.Unrelated = b.unrelated; !found {
+		r.Added, r.Objects = true, sync.OnceValue(func() *Effects { return allCreated(m) })
+		return r
+	}
+	old, err := b.load(earlier)
+	if err == nil {
+		// No composite exists of an API that no cluster took.
+		err = b.firstError(old.XRD.Validate(), nil)
+	}
+	if err != nil {
+		r.Skipped = fmt.Errorf("the module is broken in the base: %w", err)
+		return r
+	}
+	if was, is := major(old), major(m); semver.Compare(is, was) > 0 && was != "" {
+		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
+	}
+	simulate.HideChangedDefaults(old, m)
+	was, is, whole := simulate.ComparableXRDs(old, m)
+	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
+	if m.Bundle != "" {
+		for i := range r.API {
+			r.API[i].Path = bundleNames.Replace(r.API[i].Path)
+		}
+	}
+	if m.CUE != nil && old.CUE != nil {
+		blame(r.API, old, m)
+		r.Objects = sync.OnceValue(func() *Effects { return b.effects(old, m, r.apiBreaks()) })
+	}
+	return r
+}
+
+func (b *Base) effects(old, head *simulate.Module, apiBreaks bool) *Effects {
+	var effects *Effects
+	if err := b.guard(old.Dir, func() {
+		// A module that was copied is the base of two.
+		turn := b.turns.Get(old.Target, func() *sync.Mutex { return &sync.Mutex{} })
+		turn.Lock()
+		defer turn.Unlock()
+		defer old.Forget()
+		effects = compare(old, head, apiBreaks)
+	}); err != nil {
+		return &Effects{Skipped: "in the base, " + err.Error()}
+	}
+	return effects
+}
+
+// bundleNames gives the keys of #API as a bundle's author knows them.
+var bundleNames = strings.NewReplacer("#API.shortNames", "claim.shortNames", "#API.", "the derived ")
+
+func (b *Base) accepted() string {
+	if b.head.Options.AcceptBreaking {
+		return "breaking changes are accepted for this run"
+	}
+	return ""
+}
+
+func major(m *simulate.Module) string {
+	if m.Conversion != nil {
+		return semver.Major("v" + strings.TrimPrefix(m.Conversion.Meta.Version, "v"))
+	}
+	_, version, _ := strings.Cut(m.Name, "@")
+	return version
+}
+
+func (r *Review) apiBreaks() bool {
+	return slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class.Breaks() })
+}
+
+// Bump returns the step in version that the change needs: "major" for what is an error unless
+// acknowledged, "minor" for more API or other objects, "patch" for any other difference, else "none".
+func (r *Review) Bump() string {
+	effects := r.Objects()
+	switch {
+	case r.apiBreaks() || effects.breaks():
+		return "major"
+	case r.Added,
+		slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class != compat.Cosmetic }),
+		slices.ContainsFunc(effects.Updates, func(u *Update) bool { return u.Old == nil || u.New == nil || u.Replaces() }):
+		return "minor"
+	case len(r.API) > 0 || len(effects.Updates) > 0:
+		return "patch"
+	}
+	return "none"
+}
+
+// CannotUpgrade reports whether Crossplane refuses the update of the XRD.
+func (r *Review) CannotUpgrade() bool {
+	return slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class == compat.Identity })
+}

@@ -1,0 +1,108 @@
+package review
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/simulate"
+)
+
+// Update is what happens under one resource key of one composite.
+type Update struct {
+	// Old is the base's object and New the head's. One is nil where the key comes or goes.
+	Old, New *simulate.Object
+	// After is the head's render.
+	After *simulate.Render
+	// Successor is the head's object that seems to be Old under a new key.
+	Successor *simulate.Object
+	// Refusals are what the API server says against applying New over Old, and not against New alone.
+	Refusals []apiserver.Problem
+}
+
+func updates(before, after *simulate.Render) []*Update {
+	var found, dropped []*Update
+	var created []*simulate.Object
+	for _, old := range before.Objects() {
+		switch u := (&Update{Old: old, New: after.Object(old.Key), After: after}); {
+		case u.New == nil:
+			dropped, found = append(dropped, u), append(found, u)
+		case len(fieldpath.Diff(old.Body, u.New.Body)) > 0:
+			u.Refusals, found = u.apply(), append(found, u)
+		}
+	}
+	for _, o := range after.Objects() {
+		if before.Object(o.Key) == nil {
+			created, found = append(created, o), append(found, &Update{New: o, After: after})
+		}
+	}
+	findSuccessors(dropped, created)
+	return found
+}
+
+// findSuccessors pairs by kind and name, and then what is left of each kind, in order.
+func findSuccessors(dropped []*Update, created []*simulate.Object) {
+	for _, byName := range []bool{true, false} {
+		for _, u := range dropped {
+			i := slices.IndexFunc(created, func(o *simulate.Object) bool {
+				return o.GroupKind == u.Old.GroupKind && (!byName || o.Name() == u.Old.Name())
+			})
+			if i >= 0 && u.Successor == nil {
+				u.Successor = created[i]
+				created = slices.Delete(created, i, i+1)
+			}
+		}
+	}
+}
+
+// Existed reports whether the base's object was one that a cluster takes.
+func (u *Update) Existed() bool {
+	return u.Old != nil && u.Old.Kind.Status != apiserver.NotServed && len(u.Old.Verdict.Refusals) == 0
+}
+
+// Deletes reports whether Crossplane deletes a live object.
+func (u *Update) Deletes() bool { return u.Existed() && u.New == nil }
+
+// Replaces reports whether the key stays, with an object of another kind.
+func (u *Update) Replaces() bool {
+	return u.Existed() && u.New != nil && u.Old.GroupKind != u.New.GroupKind
+}
+
+// Ignored returns those of name and namespace that change under the key. Crossplane keeps the
+// ones that it has observed.
+func (u *Update) Ignored() (keys []string) {
+	if !u.Existed() || u.New == nil {
+		return nil
+	}
+	for _, key := range []string{"name", "namespace"} {
+		differs := fieldpath.Text(u.Old.Sent, "metadata", key) != fieldpath.Text(u.New.Sent, "metadata", key)
+		if differs && (key == "name" || u.Old.Scope != contract.ScopeCluster && u.New.Scope != contract.ScopeCluster) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// apply sends the head's object as Crossplane would, to a server that stores the base's.
+func (u *Update) apply() []apiserver.Problem {
+	if !u.Existed() || u.New.Kind.Status == apiserver.Unknown || u.New.Kind.Status == apiserver.NotServed {
+		return nil
+	}
+	stored := u.Old.Verdict.Stored
+	if u.Old.Kind.Status == apiserver.Unknown { // the base was copied without the CRDs that are still the same
+		stored = u.New.Server.Apply(u.Old.Sent, nil).Stored
+	}
+	metadata := maps.Clone(u.New.Sent["metadata"].(engine.Object))
+	for _, key := range u.Ignored() {
+		metadata[key] = fieldpath.Text(u.Old.Sent, "metadata", key)
+	}
+	sent := maps.Clone(u.New.Sent)
+	sent["metadata"] = metadata
+	return slices.DeleteFunc(u.New.Server.Apply(sent, stored).Refusals, func(p apiserver.Problem) bool {
+		return p.Class != apply.Immutable && len(u.New.Verdict.Refusals) > 0
+	})
+}

@@ -1,0 +1,120 @@
+package search
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
+	"github.com/cuegate/cuegate/internal/simulate/specgen"
+)
+
+// context is all that a fixture gives a render beside the spec.
+type context struct {
+	origin          simulate.Origin
+	name, namespace string
+	environment     engine.Object
+	cluster         []engine.Object
+}
+
+// seed is a fixture's spec, and the context that is most like its own.
+type seed struct {
+	spec    engine.Object
+	context int
+}
+
+// plainName is a name that no finding can be blamed on.
+var plainName = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,18}[a-z0-9])?$`)
+
+// fromFixtures returns at least one context, and the specs that render, smallest first.
+func fromFixtures(m *simulate.Module, most int) (contexts []context, seeds []seed) {
+	failed := map[string]bool{}
+	for _, r := range m.Renders() {
+		failed[r.Fixture] = failed[r.Fixture] || r.Err != nil
+	}
+	renders := slices.DeleteFunc(slices.Clone(m.Renders()), func(r *simulate.Render) bool { return failed[r.Fixture] || r.FirstPass })
+	renders = slices.CompactFunc(renders, func(a, b *simulate.Render) bool { return a.Fixture == b.Fixture })
+	slices.SortStableFunc(renders, func(a, b *simulate.Render) int { return count(a.Input.Spec) - count(b.Input.Spec) })
+
+	for _, r := range renders {
+		c := newContext(m, r.Input)
+		c.cluster = r.Cluster
+		if len(c.environment) > 0 || len(c.cluster) > 0 {
+			c.origin.Fixture, c.origin.File = r.Fixture, r.File
+		}
+		i := slices.IndexFunc(contexts, c.equal)
+		if i < 0 && len(contexts) < most {
+			i, contexts = len(contexts), append(contexts, c)
+		}
+		seeds = append(seeds, seed{spec: r.Input.Spec, context: max(i, 0)})
+	}
+	if len(contexts) == 0 {
+		contexts = append(contexts, newContext(m, engine.Input{}))
+	}
+	// Where no required object is found, the fields that select them are free to vary.
+	if !slices.ContainsFunc(contexts, func(c context) bool { return len(c.cluster) == 0 }) {
+		contexts = append(contexts, contexts[0])
+		contexts[len(contexts)-1].cluster = nil
+	}
+	return contexts, seeds
+}
+
+func newContext(m *simulate.Module, in engine.Input) context {
+	if !plainName.MatchString(in.Name) {
+		in.Name = ""
+	}
+	composite := inputs.Manifest(m.XRD.API, in.Name, in.Namespace, nil)
+	return context{
+		origin: simulate.Origin{Generated: true}, environment: in.Environment,
+		name: fieldpath.Text(composite, "metadata", "name"), namespace: fieldpath.Text(composite, "metadata", "namespace"),
+	}
+}
+
+func (c context) equal(other context) bool {
+	return (len(c.environment)+len(other.environment) == 0 || reflect.DeepEqual(c.environment, other.environment)) &&
+		(len(c.cluster)+len(other.cluster) == 0 || reflect.DeepEqual(c.cluster, other.cluster))
+}
+
+// keepSelecting holds the text that selects a fixture's required objects fixed in that context.
+// With any other they would not be found, and what the module does with them would go untried.
+func (s *searcher) keepSelecting(seeds []seed) {
+	for i, c := range s.contexts {
+		first := slices.IndexFunc(seeds, func(seed seed) bool { return seed.context == i })
+		if len(c.cluster) == 0 || first < 0 {
+			continue
+		}
+		like := s.space.Like(seeds[first].spec, i)
+		for _, kept := range like.Active()[1:] {
+			f := kept.Field
+			if f.Schema.Type != "string" || len(f.Schema.Enum) > 0 || !slices.Contains(f.Choices, kept) {
+				continue
+			}
+			path := append(refs.Path{"out", "input"}, strings.Split(f.String(), ".")...)
+			if len(s.Refs().Dependences(refs.Path{"out", "requirements"}, path)) == 0 {
+				continue
+			}
+			for _, other := range f.Choices {
+				if other != kept {
+					s.plan.Avoid([]*specgen.Choice{like[0], other})
+				}
+			}
+		}
+	}
+}
+
+// count returns the number of values in a document.
+func count(doc any) (n int) {
+	fieldpath.Walk(doc, func(fieldpath.Path, any) bool { n++; return true })
+	return n
+}
+
+// nameFor returns the composite's name in an input.
+func (s *searcher) nameFor(in input) string {
+	return cmp.Or(in.name, s.contexts[in.row.Context()].name)
+}

@@ -1,0 +1,93 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"sigs.k8s.io/yaml"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
+var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Keep writes the input as a new fixture of the module in dir, and returns its path. It returns
+// "" for a finding that has no input, and for an input that an earlier call has kept.
+func (f *Found) Keep(dir string) (string, error) {
+	if f.composite == nil || f.Rule == RuleEarlyReady || f.Rule == RuleNeverReady || f.Rule == RuleWithdrawn && f.observed == nil {
+		return "", nil
+	}
+	sections, err := f.sections()
+	if err != nil {
+		return "", err
+	}
+	name := strings.Trim(unfitForName.ReplaceAllString(strings.ToLower(f.subject), "-"), "-")
+	if name == "" && f.observed != nil {
+		name = "observed"
+	}
+	name = "found-" + cmp.Or(name[:min(len(name), 48)], "emptiest")
+	path := filepath.Join(dir, "tests", name+".txtar")
+	for n := 2; source.Exists(path); n++ {
+		if data, err := source.ReadText(path); err == nil && reflect.DeepEqual(inputSections(data), sections) {
+			return "", nil
+		}
+		path = filepath.Join(dir, "tests", fmt.Sprintf("%s-%d.txtar", name, n))
+	}
+
+	comment := fmt.Sprintf("`cuegate check` found this input: it broke %s in %s.\n"+
+		"If the module is meant to refuse it, replace want.cue with an error.txt.\n", f.Rule, filepath.Base(f.File))
+	want := "resources: {}\n"
+	if f.resource != "" {
+		want = fmt.Sprintf("resources: %s: object: kind: string\n", compact(f.resource))
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	sections = append(sections, txtar.File{Name: "want.cue", Data: []byte(want)})
+	return path, source.WriteFile(path, txtar.Format(&txtar.Archive{Comment: []byte(comment), Files: sections}))
+}
+
+// inputSections leaves out of a fixture what it expects, which its author may have changed.
+func inputSections(fixture []byte) []txtar.File {
+	return slices.DeleteFunc(txtar.Parse(fixture).Files, func(section txtar.File) bool {
+		return strings.HasPrefix(section.Name, "want.") || section.Name == "error.txt"
+	})
+}
+
+func (f *Found) sections() ([]txtar.File, error) {
+	var seen, environment []engine.Object
+	for _, key := range slices.Sorted(maps.Keys(f.observed)) {
+		seen = append(seen, f.observed[key])
+	}
+	if len(f.context.environment) > 0 {
+		environment = append(environment, f.context.environment)
+	}
+	var files []txtar.File
+	for _, section := range []struct {
+		name      string
+		documents []engine.Object
+	}{{"xr.yaml", []engine.Object{f.composite}}, {"environment.yaml", environment}, {"required.yaml", f.context.cluster}, {"observed.yaml", seen}} {
+		var texts [][]byte
+		for _, document := range section.documents {
+			text, err := yaml.Marshal(document)
+			if err != nil {
+				return nil, err
+			}
+			texts = append(texts, text)
+		}
+		if len(texts) > 0 {
+			files = append(files, txtar.File{Name: section.name, Data: bytes.Join(texts, []byte("---\n"))})
+		}
+	}
+	return files, nil
+}

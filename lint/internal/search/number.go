@@ -1,0 +1,106 @@
+package search
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/cuegate/cuegate/internal/simulate/specgen"
+)
+
+// scale is the values of a witness's numeric field, counted in the steps that it admits.
+type scale struct {
+	*witness
+	choice *specgen.Choice
+	step   float64
+}
+
+func (s scale) value(n int64) float64 { return float64(n) * s.step }
+
+func (s scale) at(n int64) *specgen.Choice {
+	return s.choice.Field.Exact(specgen.FromFloat(s.value(n)))
+}
+
+func (s scale) fails(n int64) bool { return s.shows(s.row.With(s.at(n))) }
+
+func (w *witness) narrowNumber(c *specgen.Choice) remedy {
+	f, s := c.Field, scale{witness: w, choice: c, step: 1}
+	if f.Schema.MultipleOf != nil {
+		s.step = *f.Schema.MultipleOf
+	}
+	from, ok := specgen.Float(w.otherPasses(c))
+	to, _ := specgen.Float(c.Value)
+	switch {
+	case !ok:
+		return remedy{}
+	case to != math.Trunc(to) && w.passes(w.row.With(f.Exact(specgen.FromFloat(math.Ceil(to))))):
+		return narrowing(f, "int")
+	case math.Mod(to, s.step) != 0:
+		return narrowing(f, "a bound that excludes "+compact(c.Value))
+	}
+	bad, outward := int64(to/s.step), int64(cmp.Compare(to, from))
+	if found, isolated := s.exclude(bad, outward); isolated {
+		return found
+	}
+	// A fraction that passes is rounded away from what fails.
+	return s.bound(outward*int64(math.Floor(float64(outward)*from/s.step)), bad)
+}
+
+// exclude has a remedy for a value that fails while its neighbours pass. outward leads away from a good one.
+func (s scale) exclude(bad, outward int64) (remedy, bool) {
+	f, inner := s.choice.Field, bad-outward
+	// Two fields that must differ fail together anywhere, and either can make way.
+	if other := s.partner(s.choice, s.value(bad), func(other *specgen.Choice) bool {
+		beside := other.Field.Exact(s.at(inner).Value)
+		return !s.fails(inner) && s.passes(s.row.With(beside)) && s.shows(s.row.With(beside, s.at(inner)))
+	}); other != nil {
+		return comparing(f, "!=", other), true
+	}
+	switch {
+	case !f.Admits(s.at(bad+outward).Value) || s.fails(bad+outward) || s.fails(inner):
+		return remedy{}, false
+	case s.fails(bad+2*outward) || s.fails(bad-2*outward):
+		return narrowing(f, "the values that work"), true
+	}
+	return narrowing(f, "!="+compact(s.choice.Value)), true
+}
+
+// bound finds the limit between a value that passes and one that fails.
+func (s scale) bound(good, bad int64) remedy {
+	f, outward, limit := s.choice.Field, sign(bad-good), "<"
+	if outward < 0 {
+		limit = ">"
+	}
+	good, bad = bisect(good, bad, s.fails)
+	if s.choice.Free || !s.at(bad).Free {
+		s.replace(s.at(bad))
+	}
+	// Where the limit is another field's value, no bound on this one will do.
+	moved := func(by int64) func(*specgen.Choice) bool {
+		return func(other *specgen.Choice) bool {
+			value := s.at(bad + by).Value
+			return other.Field.Admits(value) && s.passes(s.row.With(s.at(bad), other.Field.Exact(value)))
+		}
+	}
+	if other := s.partner(s.choice, s.value(good), moved(0)); other != nil {
+		return comparing(f, limit+"=", other)
+	}
+	if other := s.partner(s.choice, s.value(bad), moved(outward)); other != nil {
+		return comparing(f, limit, other)
+	}
+	// A field that takes fractions may work right up to the value that fails.
+	const hair = 0.001
+	if near := s.value(bad) - float64(outward)*hair; f.Admits(near) && s.passes(s.row.With(f.Exact(near))) {
+		return narrowing(f, limit+compact(s.at(bad).Value))
+	}
+	return narrowing(f, limit+"="+compact(s.at(good).Value))
+}
+
+// partner returns the choice of another field that has a value, and that mends the fault if it moves.
+func (w *witness) partner(c *specgen.Choice, value float64, mends func(*specgen.Choice) bool) *specgen.Choice {
+	for _, leaf := range w.row.Leaves() {
+		if n, ok := specgen.Float(leaf.Value); ok && n == value && leaf.Choice.Field != c.Field && mends(leaf.Choice) {
+			return leaf.Choice
+		}
+	}
+	return nil
+}

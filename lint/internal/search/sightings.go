@@ -1,0 +1,174 @@
+package search
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/simulate/specgen"
+)
+
+// sightings is what the renders have shown so far, the fixtures' included.
+type sightings struct {
+	module *simulate.Module
+	// vocabulary holds the field names and enum values of the schema, and the keys that the module spells out.
+	vocabulary map[string]bool
+	// shown holds each key, kind and hint, and each kind that is required.
+	shown map[string]bool
+	// ready holds every key, and whether it was ever ready. waiting has the first of the others.
+	ready   map[string]bool
+	waiting map[string]*simulate.Object
+	// fixedKeys lists the keys that do not come from a generated value.
+	fixedKeys []string
+	// always holds the keys that every render has.
+	always []string
+	rich   []candidate
+
+	confidences confidences
+	// scanned holds the keys whose objects were searched for a Secret.
+	scanned map[string]bool
+}
+
+// candidate is a sound trial, with what it renders.
+type candidate struct {
+	trial *trial
+	keys  []string
+	size  int
+}
+
+func newSightings(m *simulate.Module, space *specgen.Space) *sightings {
+	s := &sightings{
+		module: m, vocabulary: map[string]bool{}, shown: map[string]bool{}, ready: map[string]bool{},
+		waiting: map[string]*simulate.Object{}, confidences: confidences{}, scanned: map[string]bool{},
+	}
+	for _, f := range space.Fields {
+		s.vocabulary[f.Name] = true
+		for _, c := range f.Choices {
+			if c.Kind == specgen.Literal {
+				s.vocabulary[fmt.Sprint(c.Value)] = true
+			}
+		}
+	}
+	for _, key := range m.Refs().Labels(refs.Path{"out", "resources"}) {
+		s.vocabulary[key] = true
+	}
+	for _, r := range m.Renders() {
+		s.confidences.addSpec(r.Input.Spec)
+	}
+	for _, r := range m.Renders() {
+		s.see(r, nil)
+	}
+	return s
+}
+
+// note records a generated render. A sound one may be picked to be looked at more closely.
+func (s *sightings) note(t *trial, spec engine.Object, r *simulate.Render, sound bool) {
+	keys, news := s.see(r, s.invented(spec))
+	if news {
+		s.module.Remember(r)
+	}
+	if sound {
+		c := candidate{trial: t, keys: keys}
+		for _, o := range r.Objects() {
+			c.size += count(o.Body)
+		}
+		s.rich = append(s.rich, c)
+	}
+}
+
+// see returns the render's fixed keys, and whether it shows something new.
+func (s *sightings) see(r *simulate.Render, invented []string) (keys []string, news bool) {
+	if r.Result == nil {
+		return nil, false
+	}
+	show := func(what string) { news, s.shown[what] = news || !s.shown[what], true }
+	for _, o := range r.Objects() {
+		key := o.Key
+		if !s.vocabulary[key] && madeFrom(key, invented) {
+			key = "*"
+		} else if keys = append(keys, key); r.Generated && !slices.Contains(s.fixedKeys, key) {
+			s.fixedKeys = append(s.fixedKeys, key)
+		}
+		show(fmt.Sprint(key, o.GroupKind, o.Ready))
+		if s.ready[o.Key] = s.ready[o.Key] || o.Ready == engine.Ready; o.Ready == engine.NotReady && s.waiting[o.Key] == nil && key != "*" {
+			s.waiting[o.Key] = o
+		}
+		if !r.Generated || !s.scanned[o.Key] || secrets.IsSecret(o.Manifest().Value) {
+			s.scanned[o.Key] = true
+			s.confidences.markSecret(o.Body)
+		}
+	}
+	for _, q := range r.Result.Requirements {
+		show("required " + q.APIVersion + q.Kind)
+	}
+	if s.always == nil {
+		s.always = slices.Sorted(maps.Keys(r.Result.Resources))
+	}
+	s.always = slices.DeleteFunc(s.always, func(key string) bool { return r.Object(key) == nil })
+	return keys, news
+}
+
+// invented returns the texts in a generated spec, map keys included, that are not the schema's own.
+func (s *sightings) invented(spec engine.Object) (texts []string) {
+	fieldpath.Walk(spec, func(at fieldpath.Path, value any) bool {
+		text, _ := value.(string)
+		if texts = append(texts, text); len(at) > 0 {
+			texts = append(texts, at[len(at)-1].Key)
+		}
+		return true
+	})
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" || s.vocabulary[text] })
+}
+
+// madeFrom reports whether a resource key seems to be made from one of the texts, or by counting.
+func madeFrom(key string, texts []string) bool {
+	words := strings.FieldsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return len(words) == 0 || strings.Trim(words[len(words)-1], "0123456789") == "" || slices.ContainsFunc(texts, func(text string) bool {
+		return slices.Contains(words, text) || len(text) > 2 && strings.Contains(key, text)
+	})
+}
+
+// richest returns a few sound trials that between them render every fixed key.
+func (s *sightings) richest() []*trial {
+	const most = 3
+	var picked []*trial
+	covered := map[string]bool{}
+	for len(picked) < most {
+		var best *candidate
+		bestNew := 0
+		for i, c := range s.rich {
+			fresh := 0
+			for _, key := range c.keys {
+				if !covered[key] {
+					fresh++
+				}
+			}
+			if best == nil || fresh > bestNew || fresh == bestNew && c.size > best.size {
+				best, bestNew = &s.rich[i], fresh
+			}
+		}
+		if best == nil || bestNew == 0 && len(picked) > 0 {
+			break
+		}
+		picked = append(picked, best.trial)
+		for _, key := range best.keys {
+			covered[key] = true
+		}
+	}
+	return picked
+}
+
+// expected returns a resource key that the render of a fault's input has, once it is mended.
+func (s *sightings) expected(f *fault) string {
+	if f.Resource == "" && len(s.always) > 0 {
+		return s.always[0]
+	}
+	return f.Resource
+}

@@ -1,0 +1,94 @@
+package artifact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/cuegate/cuegate/internal/registry/modules"
+	"github.com/cuegate/cuegate/publish"
+	"github.com/cuegate/cuegate/publish/internal/modpack"
+)
+
+type builtModule struct {
+	root         *modules.Module
+	dependencies modpack.Pinned
+	artifact     *artifact
+	record       publish.Module
+}
+
+func (p *Publisher) buildModule(ctx context.Context, request Request, scratch string) (*builtModule, error) {
+	m := &builtModule{}
+	var err error
+	if request.Folder == nil {
+		m.root, err = request.Layout.Published(ctx)
+	} else {
+		m.root, err = request.Folder.Pack(ctx, scratch, modpack.Options{Annotations: request.Metadata, Allow: request.AllowFiles})
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := p.pinDependencies(ctx, m); err != nil {
+		return nil, err
+	}
+	m.artifact = &artifact{role: "module", ref: request.Layout.Module, digest: m.root.Digest, remedy: newVersion}
+	if request.Folder != nil {
+		if err := request.Folder.CheckWhole(m.root, m.dependencies); err != nil {
+			return nil, err
+		}
+		if err := p.settleModule(ctx, request, m); err != nil {
+			return nil, err
+		}
+	}
+	m.record.Name, m.record.Artifact = m.root.Version.String(), m.artifact.recorded()
+	return m, nil
+}
+
+// pinDependencies asks CUE_REGISTRY what each dependency is now. CUE's own cache knows no digests.
+func (p *Publisher) pinDependencies(ctx context.Context, m *builtModule) error {
+	fetcher := modules.New(modules.Options{Client: p.Client})
+	var err error
+	if m.dependencies, err = fetcher.Modules(ctx, m.root.File.DepVersions()); err != nil {
+		return fmt.Errorf("cannot pin a dependency: %w", err)
+	}
+	m.record.Dependencies = make([]publish.Dependency, len(m.dependencies))
+	for i, dependency := range m.dependencies {
+		tag, err := fetcher.Locate(dependency.Version)
+		if err != nil {
+			return err
+		}
+		m.record.Dependencies[i] = publish.Dependency{
+			Name: dependency.Version.String(), Artifact: publish.Artifact{Ref: tag.Name(), Digest: dependency.Digest.String()},
+		}
+	}
+	return nil
+}
+
+// settleModule decides between the packed module and one that is published under its version. The published
+// one stands if it has the same files, though it came from another commit or was packed by another tool.
+func (p *Publisher) settleModule(ctx context.Context, request Request, m *builtModule) error {
+	var published *modules.Module
+	found, err := p.ask(func() (err error) {
+		published, err = request.Layout.Published(ctx)
+		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case !found && request.KeepModule && !p.blind:
+		return Refuse("module %s is not published at %s: pass --publish-module", m.root.Version, m.artifact.ref)
+	case !found:
+		m.artifact.content, err = modpack.Image(m.root)
+		return err
+	}
+	before, beforeErr := modpack.Digests(published)
+	after, afterErr := modpack.Digests(m.root)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return err
+	}
+	if differing := differences(before, after); len(differing) > 0 {
+		return m.artifact.conflict(differing)
+	}
+	m.root, m.artifact.digest = published, published.Digest
+	return nil
+}

@@ -1,0 +1,73 @@
+package artifact
+
+import (
+	"context"
+	"strings"
+
+	"cuelang.org/go/mod/module"
+	"github.com/google/go-containerregistry/pkg/name"
+	"golang.org/x/mod/semver"
+
+	"github.com/cuegate/cuegate/internal/registry/modules"
+)
+
+// PreviousVersion returns the version that users of a repository upgrade from: the highest release
+// below this one, or else the highest pre-release. It is "" if there is neither.
+func (p *Publisher) PreviousVersion(ctx context.Context, repo name.Repository, version string) (string, error) {
+	var tags []string
+	_, err := p.ask(func() (err error) {
+		tags, err = p.Client.Tags(ctx, repo)
+		return err
+	})
+	return previous(tags, version), err
+}
+
+func previous(tags []string, version string) string {
+	var release, preRelease string
+	for _, tag := range tags {
+		best := &release
+		if semver.Prerelease(tag) != "" {
+			best = &preRelease
+		}
+		if semver.Canonical(tag) == tag && semver.Compare(tag, version) < 0 && semver.Compare(tag, *best) > 0 {
+			*best = tag
+		}
+	}
+	if release != "" {
+		return release
+	}
+	return preRelease
+}
+
+// Previous fetches the module that users upgrade from, in any major version. It is nil for a first release.
+func (p *Publisher) Previous(ctx context.Context, l *Layout) (*modules.Module, error) {
+	tag, err := p.PreviousVersion(ctx, l.Module.Context(), l.Version.Version())
+	if err != nil || tag == "" {
+		return nil, err
+	}
+	version, err := module.NewVersion(l.Version.BasePath(), tag)
+	if err != nil {
+		return nil, err
+	}
+	return l.fetch(ctx, version)
+}
+
+// Published fetches the layout's own version.
+func (l *Layout) Published(ctx context.Context) (*modules.Module, error) {
+	return l.fetch(ctx, l.Version)
+}
+
+func (l *Layout) fetch(ctx context.Context, version module.Version) (*modules.Module, error) {
+	digest, err := l.modules.Resolve(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	return l.modules.Module(ctx, version, digest)
+}
+
+// MayBreak reports whether the step from one version to a later one tells users to expect a breaking change:
+// a new major version, a new minor one under v0, or any step from a pre-release, which promises nothing.
+func MayBreak(from, to string) bool {
+	return semver.Prerelease(from) != "" || semver.Major(from) != semver.Major(to) ||
+		strings.HasPrefix(to, "v0.") && semver.MajorMinor(from) != semver.MajorMinor(to)
+}

@@ -1,0 +1,74 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/publish/internal/artifact"
+)
+
+// gate checks the module or bundle that a file stands for, and reviews it against the one in baseDir,
+// which may be "".
+func (r *run) gate(ctx context.Context, file, baseDir string) error {
+	r.publisher.Progress("checking %s", r.Build.Layout.Version)
+	if baseDir != "" {
+		r.publisher.Progress("reviewing the change since %s", r.outcome.Previous)
+	}
+	r.Check.Paths = []string{file}
+	r.Check.BaseDir, r.Check.AcceptBreaking, r.Check.Logins = baseDir, r.mayBreak(), r.Client.Logins
+	checked, err := r.check(ctx, r.Check)
+	if checked == nil {
+		return err
+	}
+	if len(checked.Modules) != 1 {
+		return fmt.Errorf("%s cannot be checked, so it is not published: is it under `exclude` in the configuration?", file)
+	}
+	r.outcome.Report = checked
+	r.role = checked.Modules[0].Role
+	shown := r.Checked(checked, err == nil)
+	return cmp.Or(err, r.verdict(checked), shown)
+}
+
+func (r *run) mayBreak() bool {
+	return r.outcome.Previous != "" && artifact.MayBreak(r.outcome.Previous, r.outcome.Version)
+}
+
+// verdict goes by what changed, not by severities: an ignore comment lets a break be merged, but
+// only the version tells users of it.
+func (r *run) verdict(checked *lint.Report) error {
+	previous, changes := r.outcome.Previous, checked.Modules[0].Changes
+	if changes != nil && changes.Bump == "major" && !r.mayBreak() {
+		return artifact.Refuse("%s breaks users of %s, which its number does not tell them: undo the break, or publish it as %s",
+			r.outcome.Version, previous, r.breakingVersion(previous))
+	}
+	if checked.Count(lint.Error) > 0 {
+		return artifact.Refuse("the module has errors")
+	}
+	if checked.Modules[0].CannotUpgrade && !r.Force {
+		return artifact.Refuse("Crossplane cannot upgrade to %s from %s, so its users must install it as a new API; to publish it all the same, pass --force",
+			r.outcome.Version, previous)
+	}
+	return nil
+}
+
+// breakingVersion returns the first version that may break users of a release.
+func (r *run) breakingVersion(previous string) string {
+	numbers := strings.Split(strings.TrimPrefix(semver.MajorMinor(previous), "v"), ".")
+	next := func(number string) int {
+		n, _ := strconv.Atoi(number) // digits, in a valid version
+		return n + 1
+	}
+	if numbers[0] == "0" {
+		return fmt.Sprintf("v0.%d.0", next(numbers[1]))
+	}
+	if r.isBundle {
+		return fmt.Sprintf("v%d.0.0", next(numbers[0]))
+	}
+	return fmt.Sprintf("v%d.0.0, with @v%[1]d in cue.mod/module.cue", next(numbers[0]))
+}
