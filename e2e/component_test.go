@@ -31,6 +31,7 @@ import (
 	"github.com/cuegate/cuegate/component"
 	"github.com/cuegate/cuegate/component/contracttest"
 	"github.com/cuegate/cuegate/e2e/harness"
+	functionserver "github.com/cuegate/cuegate/function/server"
 )
 
 func TestComponentFunctionKeepsItsContract(t *testing.T) {
