@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/publish"
@@ -34,6 +36,9 @@ func (p *Publisher) buildModule(ctx context.Context, request Request, scratch st
 	m.artifact = &artifact{role: "module", ref: request.Layout.Module, digest: m.root.Digest, remedy: newVersion}
 	if request.Folder != nil {
 		if err := request.Folder.CheckWhole(m.root, m.dependencies); err != nil {
+			return nil, err
+		}
+		if err := p.listFiles(m.root); err != nil {
 			return nil, err
 		}
 		if err := p.settleModule(ctx, request, m); err != nil {
@@ -81,14 +86,57 @@ func (p *Publisher) settleModule(ctx context.Context, request Request, m *builtM
 		m.artifact.content, err = modpack.Image(m.root)
 		return err
 	}
+	if err := p.compareModules(ctx, request.Folder, published, m); err != nil {
+		return err
+	}
+	m.root = published
+	m.artifact.digest = published.Digest
+	return nil
+}
+
+// compareModules refuses a packed module that differs from the published one. Other tools, and earlier versions of
+// cuegate, also packed the files that are now left out, so those do not count.
+func (p *Publisher) compareModules(ctx context.Context, folder *modpack.Folder, published *modules.Module, m *builtModule) error {
 	before, beforeErr := modpack.Digests(published)
 	after, afterErr := modpack.Digests(m.root)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return err
 	}
+	var missing []string
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if _, ok := after[name]; !ok {
+			missing = append(missing, name)
+		}
+	}
+	leftOut, err := folder.LeftOut(ctx, missing)
+	if err != nil {
+		return err
+	}
+	for _, name := range leftOut {
+		delete(before, name)
+	}
 	if differing := differences(before, after); len(differing) > 0 {
 		return m.artifact.conflict(differing)
 	}
-	m.root, m.artifact.digest = published, published.Digest
+	if len(leftOut) > 0 {
+		p.Progress("warning: %s was published with files that are now left out: %s; whoever can pull it can read them, so rotate any secret that they hold",
+			m.artifact.ref, modpack.Listing(leftOut))
+	}
+	return nil
+}
+
+// listFiles shows, in a dry run, what the module would hold.
+func (p *Publisher) listFiles(m *modules.Module) error {
+	if !p.DryRun {
+		return nil
+	}
+	digests, err := modpack.Digests(m)
+	if err != nil {
+		return err
+	}
+	p.Progress("the module holds %d files:", len(digests))
+	for _, name := range slices.Sorted(maps.Keys(digests)) {
+		p.Progress("  %s", name)
+	}
 	return nil
 }

@@ -278,7 +278,7 @@ func TestDryRun(t *testing.T) {
 	planned := b.publish(releasetest.Greeter, "v0.1.0")
 	b.SetFault(registrytest.Status(http.StatusServiceUnavailable))
 	blind := b.publish(releasetest.Greeter, "v0.1.0")
-	contains(t, strings.Join(b.log, "\n"), "would push module", "not compared with what is published")
+	contains(t, strings.Join(b.log, "\n"), "the module holds 5 files:\n  api.cue\n  cue.mod/module.cue\n", "would push module", "not compared with what is published")
 	if b.writes() > 0 {
 		t.Errorf("a dry run wrote: %v", b.Requests())
 	}

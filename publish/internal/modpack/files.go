@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"cuelang.org/go/mod/modzip"
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/git"
@@ -31,31 +29,49 @@ func (onDisk) Path(f file) string                 { return f.name }
 func (onDisk) Lstat(f file) (os.FileInfo, error)  { return os.Lstat(f.onDisk) }
 func (onDisk) Open(f file) (io.ReadCloser, error) { return os.Open(f.onDisk) }
 
-// list returns the files that the module's source kind selects, and the annotations that it adds.
-func (f *Folder) list(ctx context.Context) ([]file, map[string]string, error) {
+// list returns the files to publish, and the annotations that the module's source kind adds.
+func (f *Folder) list(ctx context.Context, allow []string) (files []file, annotations map[string]string, err error) {
 	if source.Exists(f.path(localFile)) {
 		return nil, nil, f.fault(localFile, "this file is not published, so the checks would pass for other dependencies than the cluster gets: remove it")
 	}
 	if f.file.Source != nil && f.file.Source.Kind == "git" {
-		return f.listTracked(ctx)
+		files, annotations, err = f.listTracked(ctx)
+	} else {
+		annotations = map[string]string{}
+		files, err = f.listFolder()
 	}
-	checked, err := modzip.CheckDir(f.Dir) //nolint:staticcheck // it has no successor, and is what cue itself packs with
 	if err != nil {
-		return nil, nil, f.fault(".", "%v", err)
+		return nil, nil, err
 	}
-	var files []file
-	for _, path := range checked.Valid {
-		name, err := filepath.Rel(f.Dir, path)
-		if err != nil {
-			return nil, nil, err
-		}
-		// In a linked work tree or a submodule, .git is a file that holds a path on this machine.
-		if filepath.Base(name) != ".git" {
-			files = append(files, file{filepath.ToSlash(name), path})
-		}
-	}
-	return files, map[string]string{}, nil
+	files, err = f.choose(ctx, files, allow)
+	return files, annotations, err
 }
+
+// listFolder returns the plain files of the module. It follows no link, and enters no other module.
+func (f *Folder) listFolder() ([]file, error) {
+	var files []file
+	err := fs.WalkDir(os.DirFS(f.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && isTooling(name):
+			// Such a folder is often another user's, as when a container made it.
+			return nil
+		case err != nil:
+			return err
+		case entry.Name() == ".git" && !entry.IsDir():
+			// In a linked work tree or a submodule, this file holds a path on this machine.
+		case entry.Type().IsRegular():
+			files = append(files, file{name, f.path(name)})
+		case entry.IsDir() && name != ".":
+			if slices.Contains(versionControl, entry.Name()) || source.Exists(f.path(name+"/cue.mod")) {
+				return fs.SkipDir
+			}
+		}
+		return nil
+	})
+	return files, err
+}
+
+var versionControl = []string{".git", ".hg", ".svn", ".bzr"}
 
 func (f *Folder) listTracked(ctx context.Context) ([]file, map[string]string, error) {
 	repo, err := git.Open(f.Dir)

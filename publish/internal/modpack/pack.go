@@ -1,5 +1,5 @@
-// Package modpack packs a folder as the CUE module that `cue mod publish` would push, and refuses
-// what must not be published. A fault in the folder is a *source.Error.
+// Package modpack packs a folder as a CUE module, in the form that `cue mod publish` gives it. It leaves out
+// or refuses what must not be published. A fault in the folder is a *source.Error.
 package modpack
 
 import (
@@ -87,13 +87,13 @@ func (f *Folder) fault(name, format string, args ...any) error {
 type Options struct {
 	// Annotations are added to the manifest.
 	Annotations map[string]string
-	// Allow holds globs of files that are published although they look like secrets.
+	// Allow holds globs of files that are published although they look like secrets or belong to other tools.
 	Allow []string
 }
 
 // Pack builds the module, and unpacks it into the empty folder scratch, so that all else is made from what is published.
 func (f *Folder) Pack(ctx context.Context, scratch string, options Options) (*modules.Module, error) {
-	files, annotations, err := f.list(ctx)
+	files, annotations, err := f.list(ctx, options.Allow)
 	if err != nil {
 		return nil, err
 	}

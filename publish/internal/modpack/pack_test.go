@@ -48,7 +48,11 @@ func wantError(t *testing.T, err error, want string) {
 
 func TestDigestIsCUEs(t *testing.T) {
 	theirs := registrytest.New(t, registrytest.Options{}).PushFiles(t, releasetest.Greeter, "v0.1.0")
-	ours, err := pack(t, releasetest.Write(t, releasetest.Greeter.With(files{".git": "gitdir: /elsewhere\n"})), nil)
+	repo := gittest.New(t)
+	repo.Commit(releasetest.Greeter)
+	linked := filepath.Join(t.TempDir(), "linked")
+	repo.Git("worktree", "add", "--quiet", "--detach", linked)
+	ours, err := pack(t, linked, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +74,7 @@ func TestVersion(t *testing.T) {
 
 func TestSecrets(t *testing.T) {
 	key := "-----BEGIN EC PRIVATE KEY-----\n" + strings.Repeat("A", 64) + "\n"
-	for name, text := range (files{".env": "", "deploy/.env.prod": "", "TLS.KEY": "", "gha-creds-1f.json": "", "notes.txt": key}) {
+	for name, text := range (files{"deploy/prod.env": "", "TLS.KEY": "", "gha-creds-1f.json": "", "notes.txt": key}) {
 		dir := releasetest.Write(t, releasetest.Greeter.With(files{name: text}))
 		_, err := pack(t, dir, nil)
 		wantError(t, err, "looks like a secret: "+name+";")

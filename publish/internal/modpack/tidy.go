@@ -17,6 +17,7 @@ import (
 	"cuelang.org/go/cue/parser"
 	"golang.org/x/mod/semver"
 
+	"github.com/cuegate/cuegate/internal/cue/loaded"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/registry/modules"
 )
@@ -64,13 +65,14 @@ func withImports(instance *build.Instance) []*build.Instance {
 
 func (f *Folder) checkPacked(packed *modules.Module, dependencies Pinned) error {
 	root := load.Instances([]string{"."}, &load.Config{Dir: f.Dir, Registry: dependencies})[0]
-	for _, instance := range withImports(root) {
-		for _, file := range instance.BuildFiles {
-			name, err := filepath.Rel(f.Dir, file.Filename)
-			own := err == nil && filepath.IsLocal(name) && instance.ModuleVersion.Version() == ""
-			if own && !source.Exists(filepath.Join(packed.Dir, name)) {
-				return f.fault(name, "the module needs this file, but a symbolic link or a file that git ignores is not published: make it a plain, committed file")
-			}
+	for _, file := range loaded.Files(root, f.Dir) {
+		name, err := filepath.Rel(f.Dir, file)
+		if err != nil {
+			return err
+		}
+		if !source.Exists(filepath.Join(packed.Dir, name)) {
+			return f.fault(name, "the module needs this file, but symbolic links, files that git ignores and other tools' files are not published: "+
+				"make it a plain, committed file or, if it is generated, pass --allow-file GLOB")
 		}
 	}
 	return nil
