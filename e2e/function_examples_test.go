@@ -19,11 +19,11 @@ import (
 
 	"github.com/cuegate/cuegate/e2e/harness"
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/fixtures"
 	"github.com/cuegate/cuegate/function"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/simulate/fixture"
 	"github.com/cuegate/cuegate/internal/testing/functiontest"
 	"github.com/cuegate/cuegate/internal/testing/registrytest"
 	"github.com/cuegate/cuegate/lint"
@@ -47,7 +47,7 @@ func TestExamplesOverGRPC(t *testing.T) {
 	}
 	run, renders := simulate.NewRun(t.Context(), examples, lint.Options{FixturesOnly: true, Offline: true}, nil), 0
 	for _, target := range targets {
-		if target.Bundle != "" {
+		if target.Format == discover.Bundle {
 			continue
 		}
 		pushed := registry.PushModule(t, target.Dir, "v0.1.0")
@@ -74,7 +74,7 @@ func TestExamplesOverGRPC(t *testing.T) {
 	}
 }
 
-func sameAsFixture(rsp *fnv1.RunFunctionResponse, render fixtures.Render) error {
+func sameAsFixture(rsp *fnv1.RunFunctionResponse, render fixture.Render) error {
 	fatal := functiontest.Messages(rsp, fnv1.Severity_SEVERITY_FATAL)
 	if render.Err != nil {
 		if !strings.Contains(fatal, render.Err.Problems[0].Message) {

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/testing/schematest"
 )
 
@@ -19,7 +19,7 @@ func installSchemas(t *testing.T, cluster *harness.Cluster, modules []schematest
 	t.Helper()
 	var manifests []string
 	for _, m := range modules {
-		d, problems := xrd.FromModule(m.Value, func(string) bool { return true })
+		d, problems := definition.FromModule(m.Value, func(string) bool { return true })
 		if problems != nil {
 			t.Fatalf("%+v\n%s", problems, m.Source)
 		}

@@ -2,74 +2,39 @@ package engine
 
 import (
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"cuelang.org/go/cue"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Stage says how far the engine got.
-type Stage string
+type Stage = renderer.Stage
 
 // The stages, in order.
 const (
-	StageLoad         Stage = "load"
-	StageInput        Stage = "input"
-	StageRequirements Stage = "requirements"
-	StageResources    Stage = "resources"
-	StageStatus       Stage = "status"
+	StageLoad         = renderer.StageLoad
+	StageInput        = renderer.StageInput
+	StageRequirements = renderer.StageRequirements
+	StageResources    = renderer.StageResources
+	StageStatus       = renderer.StageStatus
 )
 
-// Error is a module that does not load, or a render that fails. Its text names file, line
-// and field, and holds no secret value and nothing of an observed object's body.
-type Error struct {
-	Stage Stage
-	// Problems has one entry for each cause, and at least one.
-	Problems []Problem
+// Error is a module that does not load, or a render that fails. It has a Stage, and Problems with
+// one entry for each cause. Its text names file, line and field, and holds no secret value and
+// nothing of an observed object's body. Its method Wording gives the failure as cuefn and CUE word
+// it, for matching an error.txt; that may quote secret values, so it must not be printed.
+type Error = renderer.Failure
 
-	root string
-	// cause is CUE's own error, values included, and wording stands in where there is none.
-	// They are only ever searched.
-	cause   error
-	wording string
-}
-
-// Problem is one cause of an Error.
-type Problem struct {
-	// Path leads from out to the field that failed. It is empty where the field lies elsewhere.
-	Path    Path
-	Message string
-	// Place is in the author's own files.
-	Place Place
-	// Related are other lines of the author's that take part.
-	Related []Place
-	// Deliberate is set where the module refuses the input by calling error.
-	Deliberate bool
-	// Unfit is set where a dependency's constraint, written `T | error("...")`, does not take
-	// the value that the module gives it. Message is a sentence, but the module did not mean it.
-	Unfit bool
-}
-
-func (e *Error) Error() string {
-	const most = 5
-	var lines []string
-	for _, p := range e.Problems[:min(most, len(e.Problems))] {
-		if rel, err := filepath.Rel(e.root, p.Place.File); err == nil {
-			p.Place.File = filepath.ToSlash(rel)
-		}
-		lines = append(lines, p.Place.String()+": "+p.Message)
-	}
-	if more := len(e.Problems) - most; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(lines, "; ")
-}
+// Problem is one cause of an Error: a Message at a Place in the author's files. Path leads from out
+// to the field that failed, Related lists other lines that take part, Deliberate marks a call of
+// error, and Unfit a value that a dependency's `T | error("...")` does not take.
+type Problem = renderer.Problem
 
 func (m *Module) newError(stage Stage, wording string, problems ...Problem) *Error {
-	return &Error{Stage: stage, Problems: problems, root: m.root, wording: wording}
+	return &Error{Stage: stage, Problems: problems, Root: m.root, Original: func() string { return opening + wording }}
 }
 
 // survive, deferred, turns a panic of CUE's into the error of one module or one render.
@@ -99,10 +64,14 @@ func (r *rendering) missingField(parent Path, name string) *Error {
 			return r.errorAt(StageResources, parent.Key(key), "%s must be a struct", where.Key(key))
 		}
 		if hint := suggest.DidYouMean(key, []string{name}); hint != "" {
-			return r.errorAt(StageResources, parent.Key(key), "%s has no field called %q%s", where, key, hint)
+			failure := r.errorAt(StageResources, parent.Key(key), "%s has no field called %q%s", where, key, hint)
+			failure.Problems[0].Code = renderer.MisspeltKey
+			return failure
 		}
 	}
-	return r.errorAt(StageResources, parent, "%s has no %s field", where, name)
+	failure := r.errorAt(StageResources, parent, "%s has no %s field", where, name)
+	failure.Problems[0].Code = renderer.MissingKey
+	return failure
 }
 
 // cuePath turns a path of keys below out into one from the root.

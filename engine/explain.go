@@ -57,7 +57,7 @@ func (r *rendering) cueError(stage Stage, err error) *Error {
 	if stage == StageLoad && !r.value.Exists() {
 		problems = slices.CompactFunc(problems, func(a, b Problem) bool { return a.Place.File == b.Place.File })
 	}
-	return &Error{Stage: stage, Problems: problems, root: r.module.root, cause: err}
+	return &Error{Stage: stage, Problems: problems, Root: r.module.root, Original: func() string { return wording(stage, err) }}
 }
 
 func isDisjunction(e cueerrors.Error) bool {
@@ -114,6 +114,8 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	if i := slices.IndexFunc(path, func(step fieldpath.Step) bool { return step.Key == refusedField }); i > 0 {
 		path = path[:i]
 	}
+	p.Code, p.Field = classify(p.Message)
+	p.Detail = p.Message
 	// Before there is a value, the path is that of a package.
 	if len(path) > 0 && (r.value.Exists() || !strings.Contains(path[0].Key, "/")) {
 		p.Message = path.String() + ": " + p.Message

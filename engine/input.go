@@ -3,22 +3,13 @@ package engine
 import (
 	"maps"
 	"math"
-	"slices"
+
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
-// reserved are the keys of a composite's spec that are Crossplane's, now or before v2.
-var reserved = []string{
-	"crossplane", "claimRef", "compositionRef", "compositionRevisionRef", "compositionRevisionSelector",
-	"compositionSelector", "compositionUpdatePolicy", "environmentConfigRefs", "publishConnectionDetailsTo",
-	"resourceRef", "resourceRefs", "writeConnectionSecretToRef",
-}
-
-// Reserved reports whether a key is taken out of the spec before the module sees it.
-func Reserved(key string) bool { return slices.Contains(reserved, key) }
-
-// envelope is the value of out.input. What is empty is left out, so that a module whose
+// envelopeOf returns the value of out.input. What is empty is left out, so that a module whose
 // input is closed need not declare what it does not use.
-func (in Input) envelope(observes bool, seeds []string) Object {
+func envelopeOf(in Input, observes bool, seeds []string) Object {
 	metadata := Object{}
 	envelope := Object{"metadata": metadata}
 	if in.Name != "" {
@@ -38,7 +29,7 @@ func (in Input) envelope(observes bool, seeds []string) Object {
 		}
 		required[name] = bucket
 	}
-	for key, part := range map[string]Object{"spec": in.ownSpec(), "environment": carried(in.Environment).(Object), "requiredResources": required} {
+	for key, part := range map[string]Object{"spec": ownSpec(in), "environment": carried(in.Environment).(Object), "requiredResources": required} {
 		if len(part) > 0 {
 			envelope[key] = part
 		}
@@ -54,7 +45,7 @@ func (in Input) envelope(observes bool, seeds []string) Object {
 }
 
 // ownSpec is the spec without Crossplane's keys.
-func (in Input) ownSpec() Object {
+func ownSpec(in Input) Object {
 	spec := carried(in.Spec).(Object)
 	maps.DeleteFunc(spec, func(key string, _ any) bool { return Reserved(key) })
 	return spec
@@ -93,15 +84,10 @@ func number(f float64) any {
 	return f
 }
 
-// Input is what one call of the function knows. Rendering never changes it.
-type Input struct {
-	// Name and Namespace are the composite's.
-	Name, Namespace string
-	// Spec is the composite's spec, Crossplane's own keys included.
-	Spec        Object
-	Environment Object
-	// Observed holds the composed objects that exist, by resource key.
-	Observed map[string]Object
-	// Required holds the objects that were delivered, by requirement name.
-	Required map[string][]Object
-}
+// Reserved reports whether a key is taken out of the spec before the module sees it.
+func Reserved(key string) bool { return renderer.Reserved(key) }
+
+// Input is what one call of the function knows. Rendering never changes it. Its fields are the
+// composite's Name, Namespace and Spec; the Environment; the Observed objects, by resource key;
+// and the Required objects that were delivered, by requirement name.
+type Input = renderer.Input

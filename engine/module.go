@@ -15,9 +15,9 @@ import (
 	"cuelang.org/go/cue/load"
 	"cuelang.org/go/mod/modconfig"
 
-	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 var (
@@ -53,14 +53,9 @@ type Module struct {
 	refusals        func() map[Place]refusal
 }
 
-// Declarations are a module's optional #Kinds, #Requires and #Pipeline.
-type Declarations struct {
-	Kinds    map[string]contract.Kind
-	Requires contract.Requires
-	Pipeline contract.Pipeline
-	// Unknown lists the fields of these that this release does not know, and ignores.
-	Unknown []Problem
-}
+// Declarations are a module's optional #Kinds, #Requires and #Pipeline, in the fields of those names.
+// Unknown lists the fields of these that this release does not know, and ignores.
+type Declarations = renderer.Declarations
 
 // Load builds the CUE package in dir. A fault in the module is an *Error.
 func Load(dir string, opts Options) (_ *Module, err error) {

@@ -66,7 +66,7 @@ type rendering struct {
 func (r *rendering) evaluate(seeds []string) (map[string]Requirement, error) {
 	root := r.module.value
 	// The root is filled, not out: references written as out.input.x would keep their defaults.
-	r.value = root.FillPath(inputPath, root.Context().Encode(r.input.envelope(r.module.observes, seeds), cue.NilIsAny(false)))
+	r.value = root.FillPath(inputPath, root.Context().Encode(envelopeOf(r.input, r.module.observes, seeds), cue.NilIsAny(false)))
 	if err := r.value.LookupPath(inputPath).Validate(cue.Concrete(true)); err != nil {
 		return nil, r.cueError(StageInput, err)
 	}

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -9,16 +8,12 @@ import (
 	"github.com/cuegate/cuegate/internal/data/conform"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
-// Requirement is one entry of out.requirements: a selector of objects to fetch.
-type Requirement struct {
-	APIVersion  string            `json:"apiVersion"`
-	Kind        string            `json:"kind"`
-	MatchName   string            `json:"matchName,omitempty"`
-	MatchLabels map[string]string `json:"matchLabels,omitempty"`
-	Namespace   string            `json:"namespace,omitempty"`
-}
+// Requirement is one entry of out.requirements: a selector of objects to fetch, with the fields
+// APIVersion, Kind, MatchName, MatchLabels and Namespace.
+type Requirement = renderer.Requirement
 
 func (r *rendering) requirements() (map[string]Requirement, error) {
 	entries, err := r.export(StageRequirements, requirementsPath)
@@ -59,7 +54,7 @@ func (m *Module) Reconcile(in Input, cluster []Object) (*Result, map[string][]Ob
 	in.Required = make(map[string][]Object, len(first.Requirements))
 	found := false
 	for name, requirement := range first.Requirements {
-		in.Required[name] = requirement.selected(cluster)
+		in.Required[name] = requirement.Select(cluster)
 		found = found || len(in.Required[name]) > 0
 	}
 	// The first render was given the same empty lists.
@@ -76,24 +71,4 @@ func (m *Module) Reconcile(in Input, cluster []Object) (*Result, map[string][]Ob
 		return nil, in.Required, m.newError(StageRequirements, unstable+` for module "."`+why, Problem{Path: at, Message: unstable + why, Place: second.LabelPlace(at)})
 	}
 	return second, in.Required, nil
-}
-
-func (q Requirement) selected(cluster []Object) []Object {
-	text := fieldpath.Text
-	found := slices.DeleteFunc(slices.Clone(cluster), func(o Object) bool {
-		for key, want := range q.MatchLabels {
-			if got, _ := fieldpath.New("metadata", "labels", key).Get(o); got != want {
-				return true
-			}
-		}
-		return text(o, "apiVersion") != q.APIVersion || text(o, "kind") != q.Kind ||
-			q.Namespace != "" && text(o, "metadata", "namespace") != q.Namespace ||
-			q.MatchName != "" && text(o, "metadata", "name") != q.MatchName
-	})
-	slices.SortStableFunc(found, func(a, b Object) int {
-		return cmp.Or(
-			cmp.Compare(text(a, "metadata", "namespace"), text(b, "metadata", "namespace")),
-			cmp.Compare(text(a, "metadata", "name"), text(b, "metadata", "name")))
-	})
-	return found
 }

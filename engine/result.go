@@ -5,23 +5,21 @@ import (
 
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Readiness is a resource's ready hint.
-type Readiness string
+type Readiness = renderer.Readiness
 
 // The hints. Crossplane counts only Ready as ready.
 const (
-	Ready       Readiness = "Ready"
-	NotReady    Readiness = "NotReady"
-	Unspecified Readiness = "Unspecified"
+	Ready       = renderer.Ready
+	NotReady    = renderer.NotReady
+	Unspecified = renderer.Unspecified
 )
 
-// Resource is one entry of out.resources.
-type Resource struct {
-	Object Object    `json:"object"`
-	Ready  Readiness `json:"ready"`
-}
+// Resource is one entry of out.resources, with the fields Object and Ready.
+type Resource = renderer.Resource
 
 // Result is one render. Numbers in its objects are int64 where they are whole, else float64.
 type Result struct {

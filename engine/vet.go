@@ -45,7 +45,7 @@ func (m *Module) ValidateSpec(spec Object) error {
 		return m.plainError(StageLoad, m.top(), nil, "the module declares no #Spec")
 	}
 	r := &rendering{module: m, input: Input{Spec: spec}, value: m.value}
-	given := m.value.Context().Encode(r.input.ownSpec(), cue.NilIsAny(false))
+	given := m.value.Context().Encode(ownSpec(r.input), cue.NilIsAny(false))
 	if err := m.value.LookupPath(path).Unify(given).Validate(cue.Concrete(true)); err != nil {
 		return r.cueError(StageInput, err)
 	}

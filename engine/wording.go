@@ -16,16 +16,13 @@ var preambles = map[Stage][]string{
 	StageStatus:       {"`status` did not fully evaluate", "cannot decode `status`"},
 }
 
-// Wording returns the failure as cuefn and CUE word it, for holding an error.txt against.
-// It may quote secret values, so it must not be printed.
-func (e *Error) Wording() string {
-	const opening = `cannot render module ".": `
-	if e.cause == nil {
-		return opening + e.wording
-	}
-	leaves := cueerrors.Errors(e.cause)
+const opening = `cannot render module ".": `
+
+// wording returns a failure as cuefn and CUE word it, values included.
+func wording(stage Stage, cause error) string {
+	leaves := cueerrors.Errors(cause)
 	var lines []string
-	for _, preamble := range preambles[e.Stage] {
+	for _, preamble := range preambles[stage] {
 		lines = append(lines, opening+preamble+": "+summary(leaves))
 	}
 	for _, leaf := range leaves {

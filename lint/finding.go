@@ -1,6 +1,9 @@
 package lint
 
-import "github.com/cuegate/cuegate/internal/data/source"
+import (
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
+)
 
 // Severity says how much a finding matters. Only errors fail a check by default.
 type Severity string
@@ -46,6 +49,8 @@ type Finding struct {
 	// Cause merges findings of one rule and place whose messages differ only by input.
 	// It defaults to Message.
 	Cause string `json:"-"`
+	// Problem is the failure of a render that the finding words, while rules run. It is nil in a Report.
+	Problem *renderer.Problem `json:"-"`
 	// Sensitive says that the finding's line holds a secret value.
 	Sensitive bool `json:"-"`
 }

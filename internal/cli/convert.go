@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/renderer/loader"
 )
 
 func convertCommand() *cobra.Command {
@@ -32,7 +32,7 @@ func convertCommand() *cobra.Command {
 			if c.Unavailable != nil {
 				return fmt.Errorf("cannot fetch the stdlib, so nothing was written: %w\n--stdlib-path takes a copy in a folder", c.Unavailable)
 			}
-			written, err := c.Package.Write(cmp.Or(output, simulate.PackageDir(c.File)))
+			written, err := c.Package.Write(cmp.Or(output, loader.PackageDir(c.File)))
 			printWritten(cmd, written)
 			return err
 		},

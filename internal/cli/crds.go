@@ -93,7 +93,7 @@ func (f *crdsPullFlags) pull(cmd *cobra.Command, m *simulate.Module, packages []
 }
 
 func (f *crdsPullFlags) wanted(m *simulate.Module) ([]schema.GroupKind, error) {
-	if m.CUE == nil {
+	if m.Renderer == nil {
 		return nil, errors.New("a bundle renders no objects, so it needs no CRDs")
 	}
 	kinds := m.ForeignKinds()

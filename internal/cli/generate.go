@@ -54,25 +54,25 @@ func generate(cmd *cobra.Command, m *simulate.Module, rbac bool) ([]byte, error)
 	}
 	for _, problem := range problems {
 		if problem.Kind != xrd.BlankColumn {
-			warn(cmd, problem.Place.Or(m.Top()), problem.Message)
+			warn(cmd, problem.Place.Or(m.Top), problem.Message)
 		}
 	}
 	return m.XRD.YAML()
 }
 
 func clusterRole(cmd *cobra.Command, m *simulate.Module) ([]byte, error) {
-	if m.Bundle != "" {
+	if m.Renderer == nil {
 		return nil, errors.New("cuegate runs no step of a ServiceBundle, so it cannot tell which kinds they compose")
 	}
 	// Generated inputs reach kinds that no fixture renders.
 	options := m.Run.Options
-	options.Paths = []string{m.Top().File}
+	options.Paths = []string{m.Top.File}
 	result, err := rules.Check(cmd.Context(), options)
 	if err != nil {
 		return nil, err
 	}
 	if report.Failed(result, lint.Error) {
-		warn(cmd, m.Top(), "`cuegate check` finds errors, so the role may lack kinds that a failed render holds")
+		warn(cmd, m.Top, "`cuegate check` finds errors, so the role may lack kinds that a failed render holds")
 	}
 	if len(result.Modules) == 1 && result.Modules[0].Role != nil {
 		return result.Modules[0].Role, nil

@@ -75,7 +75,7 @@ func libraryModules(paths []string) ([]string, error) {
 	}
 	var dirs []string
 	for _, target := range targets {
-		if root := discover.ModuleRoot(target.Dir); root != "" && target.Bundle == "" && !slices.Contains(dirs, root) {
+		if root := discover.ModuleRoot(target.Dir); root != "" && target.Format == discover.CUEModule && !slices.Contains(dirs, root) {
 			dirs = append(dirs, root)
 		}
 	}

@@ -99,7 +99,7 @@ func xrdFault(m *simulate.Module, problems []xrd.Problem) error {
 	var errs []error
 	for _, problem := range problems {
 		if problem.IsError() {
-			errs = append(errs, source.Errorf(shortPlace(problem.Place.Or(m.Top())), "%s", problem.Message))
+			errs = append(errs, source.Errorf(shortPlace(problem.Place.Or(m.Top)), "%s", problem.Message))
 		}
 	}
 	if errs == nil {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 )
@@ -45,20 +45,20 @@ func renderCommand() *cobra.Command {
 
 // rendered is what render prints. It is cuefn's form.
 type rendered struct {
-	Resources    map[string]renderedResource   `json:"resources"`
-	Requirements map[string]engine.Requirement `json:"requirements,omitempty"`
-	Status       engine.Object                 `json:"status,omitempty"`
+	Resources    map[string]renderedResource     `json:"resources"`
+	Requirements map[string]renderer.Requirement `json:"requirements,omitempty"`
+	Status       renderer.Object                 `json:"status,omitempty"`
 }
 
 type renderedResource struct {
-	Ready  string        `json:"ready"`
-	Object engine.Object `json:"object"`
+	Ready  string          `json:"ready"`
+	Object renderer.Object `json:"object"`
 }
 
-var readyWords = map[engine.Readiness]string{engine.Ready: "True", engine.NotReady: "False", engine.Unspecified: "Unspecified"}
+var readyWords = map[renderer.Readiness]string{renderer.Ready: "True", renderer.NotReady: "False", renderer.Unspecified: "Unspecified"}
 
 func (f *renderFlags) render(cmd *cobra.Command, m *simulate.Module) error {
-	if m.CUE == nil {
+	if m.Renderer == nil {
 		return errors.New("a ServiceBundle has no transform to render; `cuegate convert` writes its Composition")
 	}
 	text, err := yamlfile.ReadFile(f.xr)
@@ -97,7 +97,7 @@ func (f *renderFlags) render(cmd *cobra.Command, m *simulate.Module) error {
 }
 
 // readSurroundings adds the environment and the observed objects to in, and returns the cluster's objects.
-func (f *renderFlags) readSurroundings(in *engine.Input) ([]engine.Object, error) {
+func (f *renderFlags) readSurroundings(in *renderer.Input) ([]renderer.Object, error) {
 	if f.env != "" {
 		text, err := yamlfile.ReadFile(f.env)
 		if err != nil {

@@ -6,9 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/cuemodule"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
@@ -75,9 +76,9 @@ func validate(cmd *cobra.Command, m *simulate.Module, doc *yamlfile.Document, na
 	if err != nil {
 		return err
 	}
-	if m.CUE != nil {
-		defer m.Watch("validating "+name, "", m.Top()).Done()
-		if err := m.CUE.ValidateSpec(in.Spec); err != nil {
+	if module, isCUE := m.Renderer.(*cuemodule.Module); isCUE {
+		defer m.Watch("validating "+name, "", m.Top).Done()
+		if err := module.CUE.ValidateSpec(in.Spec); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -87,12 +88,12 @@ func validate(cmd *cobra.Command, m *simulate.Module, doc *yamlfile.Document, na
 
 func warnOfNoGate(cmd *cobra.Command, m *simulate.Module) {
 	if m.Gate() == nil {
-		warn(cmd, m.Top(), "the module gives no usable CRD, so only #Spec judges the composite; `cuegate check` says why")
+		warn(cmd, m.Top, "the module gives no usable CRD, so only #Spec judges the composite; `cuegate check` says why")
 	}
 }
 
 // admit sends a composite through the module's CRD.
-func admit(cmd *cobra.Command, m *simulate.Module, composite *inputs.Composite) (engine.Input, error) {
+func admit(cmd *cobra.Command, m *simulate.Module, composite *inputs.Composite) (renderer.Input, error) {
 	m.HideSpec(composite.Input().Spec)
 	admission, err := composite.Admit(m.InputGate())
 	for _, legacy := range admission.Legacy {
@@ -102,7 +103,7 @@ func admit(cmd *cobra.Command, m *simulate.Module, composite *inputs.Composite) 
 		err = errors.Join(err, source.Errorf(refusal.Place, "%s", refusal.Message))
 	}
 	if err != nil {
-		return engine.Input{}, fault{err}
+		return renderer.Input{}, fault{err}
 	}
 	return admission.Input, nil
 }

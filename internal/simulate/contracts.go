@@ -15,6 +15,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/registry/imagecontract"
 	"github.com/cuegate/cuegate/internal/registry/oci"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Contracts are the component contracts that bear on a module.
@@ -50,8 +51,8 @@ const parallelImages = 8
 func (m *Module) Contracts() *Contracts {
 	m.contracts.once.Do(func() {
 		c := &Contracts{Images: map[string]ImageContract{}, Requires: &imagecontract.Contract{
-			Requires: m.CUE.Declarations().Requires, Source: "#Requires",
-			Place: func(at fieldpath.Path) source.Place { return m.CUE.Place(fieldpath.New("#Requires").Join(at)) },
+			Requires: m.Renderer.Declarations().Requires, Source: "#Requires",
+			Place: func(at fieldpath.Path) source.Place { return m.Renderer.Place(renderer.PartRequires, at) },
 		}}
 		m.contracts.value = c
 		if c.File, c.FileErr = imagecontract.Beside(m.Dir); c.File == nil && len(m.Config.Contracts.Images) == 0 {

@@ -72,7 +72,7 @@ func (r *Run) composite(kind schema.GroupKind) *crds.Definition {
 // that neither it nor another module of the tree defines. It reads no CRD.
 func (m *Module) ForeignKinds() []schema.GroupKind {
 	var kinds []schema.GroupKind
-	for _, declared := range m.CUE.Declarations().Kinds {
+	for _, declared := range m.Renderer.Declarations().Kinds {
 		kinds = append(kinds, schema.GroupKind{Group: declared.Group, Kind: declared.Kind})
 	}
 	var objects []*Object
@@ -93,10 +93,23 @@ func (m *Module) ForeignKinds() []schema.GroupKind {
 
 // Declared returns the entry of #Kinds for a kind, and its name.
 func (m *Module) Declared(kind schema.GroupKind) (name string, declared contract.Kind, ok bool) {
-	for candidate, entry := range m.CUE.Declarations().Kinds {
+	for candidate, entry := range m.Renderer.Declarations().Kinds {
 		if entry.Group == kind.Group && entry.Kind == kind.Kind && (!ok || candidate < name) {
 			name, declared, ok = candidate, entry, true
 		}
 	}
 	return name, declared, ok
+}
+
+// KindsIn lists the kinds of a group that one of CRDPaths defines.
+func (m *Module) KindsIn(path, group string) []string { return m.Run.CRDs.Kinds(path, group) }
+
+// CurrentDigest returns the digest that a package's tag points at.
+func (m *Module) CurrentDigest(tagged string) (string, error) {
+	tag, err := m.Run.OCI.Reference(tagged)
+	if err != nil {
+		return "", err
+	}
+	digest, err := m.Run.OCI.Resolve(m.Run.Ctx, tag)
+	return digest.DigestStr(), err
 }

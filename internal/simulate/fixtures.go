@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/cuegate/cuegate/fixtures"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/simulate/fixture"
 )
 
 // Suite is a module's fixtures, run.
@@ -25,7 +25,7 @@ type Suite struct {
 type Case struct {
 	Name, Path string
 	// Outcome is nil where Err says why the fixture could not be read or written.
-	Outcome         *fixtures.Outcome
+	Outcome         *fixture.Outcome
 	Err             error
 	Seeded, Updated bool
 }
@@ -34,14 +34,14 @@ type Case struct {
 func (c *Case) Passed() bool { return c.Outcome != nil && c.Outcome.Passed() }
 
 func (m *Module) runFixtures() *Suite {
-	if m.CUE == nil {
+	if m.Renderer == nil {
 		return &Suite{}
 	}
 	options := m.Run.Options
-	paths, strays, err := fixtures.Discover(m.Dir)
+	paths, strays, err := fixture.Discover(m.Dir)
 	suite := &Suite{Total: len(paths), Strays: strays, Err: err}
 	selected := regexp.MustCompile(options.Run) // the options were validated
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !selected.MatchString(fixtures.Name(path)) })
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !selected.MatchString(fixture.Name(path)) })
 	if options.FailFast {
 		for _, path := range paths {
 			c := m.runFixture(path)
@@ -58,7 +58,7 @@ func (m *Module) runFixtures() *Suite {
 }
 
 func (m *Module) runFixture(path string) *Case {
-	c := &Case{Name: fixtures.Name(path), Path: path}
+	c := &Case{Name: fixture.Name(path), Path: path}
 	m.attempt(c)
 	options := m.Run.Options
 	if c.Outcome == nil || !options.FixturesOnly || !options.Seed {
@@ -74,12 +74,12 @@ func (m *Module) runFixture(path string) *Case {
 
 func (m *Module) attempt(c *Case) {
 	defer m.Watch(fmt.Sprintf("fixture %q", c.Name), c.Name, source.Line(c.Path, 1)).Done()
-	read, err := fixtures.Read(c.Path)
+	read, err := fixture.Read(c.Path)
 	if c.Outcome, c.Err = nil, err; err != nil {
 		return
 	}
-	c.Outcome = read.Run(m.CUE, m.InputGate())
-	if !c.Outcome.Passed() && !slices.ContainsFunc(c.Outcome.Renders, func(r fixtures.Render) bool { return r.Result != nil }) {
+	c.Outcome = read.Run(m.Renderer, m.InputGate())
+	if !c.Outcome.Passed() && !slices.ContainsFunc(c.Outcome.Renders, func(r fixture.Render) bool { return r.Result != nil }) {
 		m.HideSpec(read.Spec())
 	}
 	for _, render := range c.Outcome.Renders {

@@ -2,10 +2,10 @@ package simulate
 
 import (
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/kube/customresource"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 )
 
@@ -38,7 +38,7 @@ func (m *Module) InputGate() inputs.Gate {
 func (g *Gate) API() contract.API { return g.definition.API }
 
 // Admit returns the composite with the CRD's defaults, or why it is refused.
-func (g *Gate) Admit(composite engine.Object) (engine.Object, []inputs.Refusal) {
+func (g *Gate) Admit(composite renderer.Object) (renderer.Object, []inputs.Refusal) {
 	stored, problems := g.Kind.Admit(composite)
 	var refusals []inputs.Refusal
 	for _, p := range problems {

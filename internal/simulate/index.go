@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/renderer/loader"
 )
 
 // KindOf returns the kind of a module's composites, or "". The module is loaded only if #API
 // does not spell the kind out.
 func (r *Run) KindOf(target discover.Target) string {
-	if target.Bundle == "" {
+	if target.Format == discover.CUEModule {
 		for _, block := range apiBlock.FindAll(discover.Text(target.Dir), -1) {
 			if field := literalKind.Find(block); field != nil {
 				return strings.Split(string(field), `"`)[1]
@@ -59,8 +60,8 @@ func (r *Run) indexWords() map[string][]discover.Target {
 }
 
 func (r *Run) apiNames(target discover.Target) []string {
-	if target.Bundle != "" {
-		return bundleNames(target.Bundle)
+	if target.Format == discover.Bundle {
+		return loader.BundleNames(target.File)
 	}
 	var names []string
 	literal := false
@@ -77,4 +78,15 @@ func (r *Run) apiNames(target discover.Target) []string {
 		return append([]string{m.XRD.API.Kind, m.XRD.API.Plural}, m.XRD.API.ShortNames...)
 	}
 	return nil
+}
+
+// Siblings returns the tree's other APIs that may have one of the names as a kind, a plural or a short name.
+func (m *Module) Siblings(names ...string) []*loader.API {
+	var siblings []*loader.API
+	for _, target := range m.Run.Mentioning(names...) {
+		if target != m.Target {
+			siblings = append(siblings, m.Run.Module(target).API)
+		}
+	}
+	return siblings
 }

@@ -56,3 +56,6 @@ func (m *Module) DryRunCRD() (live.Answer, error) {
 	}
 	return cluster.DryRunCRD(m.XRD.CRD)
 }
+
+// Live connects to the kubeconfig's cluster. Only what the user asked to be live may call it.
+func (m *Module) Live() (*live.Cluster, error) { return m.Run.Live() }

@@ -8,21 +8,21 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Object is one resource of a render.
 type Object struct {
 	Render *Render
 	Key    string
-	Ready  engine.Readiness
+	Ready  renderer.Readiness
 	// Held is set while the object waits for its CRD or installer.
 	Held bool
 	// Body is the object as the module wrote it, and Sent as Crossplane applies it.
-	Body, Sent engine.Object
+	Body, Sent renderer.Object
 	GroupKind  schema.GroupKind
 	// Size is that of Sent as JSON.
 	Size int
@@ -80,4 +80,9 @@ func (o *Object) IsDefinition() bool {
 // Defines reports whether the object is the CRD, or the XRD, of a kind.
 func (o *Object) Defines(kind schema.GroupKind) bool {
 	return o.IsDefinition() && fieldpath.Text(o.Body, "spec", "group") == kind.Group && fieldpath.Text(o.Body, "spec", "names", "kind") == kind.Kind
+}
+
+// WrittenEmpty reports whether the author wrote the field as an empty object.
+func (o *Object) WrittenEmpty(path fieldpath.Path) bool {
+	return o.Render.Result.WrittenEmpty(fieldpath.New("resources", o.Key, "object").Join(path))
 }

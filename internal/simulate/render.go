@@ -2,23 +2,18 @@ package simulate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
-	"cuelang.org/go/cue"
-
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
 )
-
-var apiScope = cue.ParsePath("#API.scope")
 
 // Origin says where a render's input came from.
 type Origin struct {
@@ -37,12 +32,12 @@ type Render struct {
 	Origin
 	Module *Module
 	// Input has the CRD's defaults, and the required objects that were delivered.
-	Input engine.Input
+	Input renderer.Input
 	// Cluster holds the objects that requirements could select from.
-	Cluster []engine.Object
+	Cluster []renderer.Object
 	// Exactly one of Result and Err is set.
-	Result *engine.Result
-	Err    *engine.Error
+	Result *renderer.Result
+	Err    *renderer.Failure
 	// Objects sends each resource, held ones too, through Crossplane and the API server.
 	// They are in key order.
 	Objects func() []*Object
@@ -51,18 +46,18 @@ type Render struct {
 }
 
 // Render makes one call of the function with the input as given.
-func (m *Module) Render(origin Origin, in engine.Input) *Render {
+func (m *Module) Render(origin Origin, in renderer.Input) *Render {
 	defer m.watchRender(origin).Done()
-	result, err := m.CUE.Render(in)
-	return m.rendered(origin, in, nil, result, err)
+	result, failure := m.Renderer.Render(in)
+	return m.rendered(origin, in, nil, result, failure)
 }
 
 // Reconcile renders, and renders again with what the requirements select from cluster.
-func (m *Module) Reconcile(origin Origin, in engine.Input, cluster []engine.Object) *Render {
+func (m *Module) Reconcile(origin Origin, in renderer.Input, cluster []renderer.Object) *Render {
 	defer m.watchRender(origin).Done()
-	result, delivered, err := m.CUE.Reconcile(in, cluster)
+	result, delivered, failure := m.Renderer.Reconcile(in, cluster)
 	in.Required = delivered
-	return m.rendered(origin, in, cluster, result, err)
+	return m.rendered(origin, in, cluster, result, failure)
 }
 
 func (m *Module) watchRender(origin Origin) *watchdog.Task {
@@ -70,27 +65,26 @@ func (m *Module) watchRender(origin Origin) *watchdog.Task {
 		return m.Watch("a generated input", origin.Fixture, m.specPlace())
 	}
 	if origin.Fixture == "" {
-		return m.Watch("the render", "", m.Top())
+		return m.Watch("the render", "", m.Top)
 	}
-	return m.Watch(fmt.Sprintf("fixture %q", origin.Fixture), origin.Fixture, source.Line(origin.File, 1).Or(m.Top()))
+	return m.Watch(fmt.Sprintf("fixture %q", origin.Fixture), origin.Fixture, source.Line(origin.File, 1).Or(m.Top))
 }
 
-func (m *Module) rendered(origin Origin, in engine.Input, cluster []engine.Object, result *engine.Result, err error) *Render {
+func (m *Module) rendered(origin Origin, in renderer.Input, cluster []renderer.Object, result *renderer.Result, failure *renderer.Failure) *Render {
 	m.collectSecrets(in, cluster, result)
-	failure, _ := errors.AsType[*engine.Error](err)
 	return m.newRender(origin, in, cluster, result, failure)
 }
 
-func (m *Module) newRender(origin Origin, in engine.Input, cluster []engine.Object, result *engine.Result, err *engine.Error) *Render {
+func (m *Module) newRender(origin Origin, in renderer.Input, cluster []renderer.Object, result *renderer.Result, err *renderer.Failure) *Render {
 	r := &Render{Origin: origin, Module: m, Input: in, Cluster: cluster, Result: result, Err: err}
 	r.Objects = sync.OnceValue(r.admit)
 	return r
 }
 
-func (m *Module) collectSecrets(in engine.Input, cluster []engine.Object, result *engine.Result) {
+func (m *Module) collectSecrets(in renderer.Input, cluster []renderer.Object, result *renderer.Result) {
 	objects := slices.AppendSeq(slices.Clone(cluster), maps.Values(in.Observed))
 	if result != nil {
-		for _, resources := range []map[string]engine.Resource{result.Resources, result.Held} {
+		for _, resources := range []map[string]renderer.Resource{result.Resources, result.Held} {
 			for _, resource := range resources {
 				objects = append(objects, resource.Object)
 			}
@@ -106,8 +100,8 @@ func (r *Render) Composite() compose.Composite {
 	api := contract.API{Group: "example.com", Version: "v1", Kind: "Composite"}
 	if r.Module.XRD != nil {
 		api = r.Module.XRD.API
-	} else if scope, err := r.Module.CUE.Value().LookupPath(apiScope).String(); err == nil {
-		api.Scope = scope
+	} else {
+		api.Scope = r.Module.Scope
 	}
 	owner := compose.Composite{APIVersion: api.APIVersion(), Kind: api.Kind, Name: cmp.Or(r.Input.Name, inputs.DefaultName)}
 	if api.Scope != contract.ScopeCluster {
@@ -137,7 +131,7 @@ func (r *Render) shape() []*Object {
 	}
 	owner := r.Composite()
 	var objects []*Object
-	for i, resources := range []map[string]engine.Resource{r.Result.Resources, r.Result.Held} {
+	for i, resources := range []map[string]renderer.Resource{r.Result.Resources, r.Result.Held} {
 		for key, resource := range resources {
 			objects = append(objects, &Object{
 				Render: r, Key: key, Ready: resource.Ready, Held: i == 1, Body: resource.Object,

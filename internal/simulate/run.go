@@ -1,5 +1,5 @@
-// Package simulate does the costly work that rules share: it loads a module, derives its XRD,
-// runs its fixtures, and sends what they render through Crossplane and the API server.
+// Package simulate does the costly work that rules share: it runs an API's fixtures, and sends
+// what its renderer answers through Crossplane and the API server.
 // Each stage is computed once, when first asked for.
 package simulate
 
@@ -8,18 +8,17 @@ import (
 	"runtime"
 	"sync"
 
-	"cuelang.org/go/mod/modconfig"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/kube/crds"
 	"github.com/cuegate/cuegate/internal/kube/live"
-	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/discover"
-	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/internal/registry/oci"
-	"github.com/cuegate/cuegate/internal/renderer/bundle/stdlib"
+	"github.com/cuegate/cuegate/internal/renderer/bundle"
+	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -37,26 +36,23 @@ type Run struct {
 	// Secrets holds every secret value that was seen, for findings to be cleaned of.
 	Secrets *secrets.Set
 
-	dog      *watchdog.Dog
-	registry modconfig.Registry
-	stdlibs  *stdlib.Loader
-	modules  memo.Map[discover.Target, *Module]
-	images   memo.Map[string, ImageContract]
-	policies memo.Map[string, *policy.Admission]
-	words    func() map[string][]discover.Target
+	loader  *loader.Loader
+	modules memo.Map[discover.Target, *Module]
+	images  memo.Map[string, ImageContract]
+	words   func() map[string][]discover.Target
 }
 
 // NewRun returns a run over the tree at root. The dog may be nil.
 func NewRun(ctx context.Context, root string, options lint.Options, dog *watchdog.Dog) *Run {
 	client := oci.New(oci.Options{CacheDir: options.CacheDir, Offline: options.Offline, Refresh: options.Refresh, Logins: options.Logins})
-	registry := modules.Registry(modules.Options{CacheDir: options.CacheDir, Client: client})
 	r := &Run{
-		Ctx: ctx, Options: options, Root: root, OCI: client, Secrets: &secrets.Set{}, dog: dog,
-		registry: registry,
-		stdlibs:  stdlib.NewLoader(client),
-		CRDs:     crds.NewLibrary(client),
-		Live:     sync.OnceValues(func() (*live.Cluster, error) { return live.Connect(ctx) }),
+		Ctx: ctx, Options: options, Root: root, OCI: client, Secrets: &secrets.Set{},
+		loader: loader.New(client, options.CacheDir),
+		CRDs:   crds.NewLibrary(client),
+		Live:   sync.OnceValues(func() (*live.Cluster, error) { return live.Connect(ctx) }),
 	}
+	r.loader.Stdlib = options.Stdlib
+	r.loader.Dog = dog
 	r.words = sync.OnceValue(r.indexWords)
 	return r
 }
@@ -65,8 +61,7 @@ func NewRun(ctx context.Context, root string, options lint.Options, dog *watchdo
 func (r *Run) Fork(root string) *Run {
 	options := r.Options
 	options.Seed, options.Update = false, false
-	fork := &Run{Ctx: r.Ctx, Options: options, Root: root, OCI: r.OCI, Secrets: r.Secrets, dog: r.dog, registry: r.registry, CRDs: r.CRDs}
-	fork.stdlibs = r.stdlibs
+	fork := &Run{Ctx: r.Ctx, Options: options, Root: root, OCI: r.OCI, Secrets: r.Secrets, loader: r.loader, CRDs: r.CRDs}
 	fork.words = sync.OnceValue(fork.indexWords)
 	return fork
 }
@@ -84,4 +79,9 @@ func (r *Run) Parallel(n int, do func(i int)) {
 		group.Go(func() error { do(i); return nil })
 	}
 	_ = group.Wait() // nothing above fails
+}
+
+// Convert converts a bundle that is not checked.
+func (r *Run) Convert(file string, settings *config.Config, options bundle.Options) *bundle.Conversion {
+	return r.loader.Convert(r.Ctx, file, settings, options)
 }

@@ -6,44 +6,33 @@ import (
 	"maps"
 	"slices"
 
-	"cuelang.org/go/cue/ast"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/cue/refs"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // A render shows which values are secret. Where there is none, the module's references must tell.
 
-var specInput = refs.Path{"out", "input", "spec"}
+var specInput = []string{"spec"}
 
 // SpecFeedsSecret reports whether the values of a Secret are made from any part of the spec.
 func (m *Module) SpecFeedsSecret() bool { return m.feedsSecret(specInput) }
 
-func (m *Module) feedsSecret(input refs.Path) bool {
-	if m.CUE == nil {
-		return false
-	}
-	graph := m.Refs()
-	isSecret := func(kind *ast.BasicLit) bool { return kind.Value == `"Secret"` }
-	return slices.ContainsFunc(graph.Labels(refs.Path{"out", "resources"}), func(key string) bool {
-		field := func(name string) refs.Path { return refs.Path{"out", "resources", key, "object", name} }
-		return slices.ContainsFunc(graph.Literals(field("kind")), isSecret) &&
-			len(graph.Dependences(field("stringData"), input))+len(graph.Dependences(field("data"), input)) > 0
-	})
+func (m *Module) feedsSecret(input []string) bool {
+	return m.Renderer != nil && m.Renderer.Reading().FeedsSecret(input)
 }
 
 // HideSpec keeps the strings of a spec that would end up in a Secret out of all that is printed.
-func (m *Module) HideSpec(spec engine.Object) {
+func (m *Module) HideSpec(spec renderer.Object) {
 	if m.XRD != nil && m.SpecFeedsSecret() {
 		m.hide(m.XRD.Spec, specInput, spec)
 	}
 }
 
-func (m *Module) hide(schema *extv1.JSONSchemaProps, input refs.Path, value any) {
-	fields, isObject := value.(engine.Object)
+func (m *Module) hide(schema *extv1.JSONSchemaProps, input []string, value any) {
+	fields, isObject := value.(renderer.Object)
 	if isObject && len(schema.Properties) > 0 {
 		for key, item := range fields {
 			// The value under a misspelt name is as secret.
@@ -71,7 +60,7 @@ func (m *Module) hide(schema *extv1.JSONSchemaProps, input refs.Path, value any)
 func HideChangedDefaults(old, updated *Module) {
 	for _, pair := range [][2]*Module{{old, updated}, {updated, old}} {
 		if m, other := pair[0], pair[1]; m.XRD != nil && other.XRD != nil {
-			spec, _ := ownDefaults(*m.XRD.Spec, *other.XRD.Spec).(engine.Object)
+			spec, _ := ownDefaults(*m.XRD.Spec, *other.XRD.Spec).(renderer.Object)
 			m.HideSpec(spec)
 		}
 	}
@@ -80,7 +69,7 @@ func HideChangedDefaults(old, updated *Module) {
 // ownDefaults returns the defaults of a schema that another lacks, in the shape of a value.
 func ownDefaults(schema, other extv1.JSONSchemaProps) (value any) {
 	if len(schema.Properties) > 0 {
-		fields := engine.Object{}
+		fields := renderer.Object{}
 		for key, property := range schema.Properties {
 			if value := ownDefaults(property, other.Properties[key]); value != nil {
 				fields[key] = value

@@ -1,45 +1,52 @@
-// Package rules holds cuegate's rules, and checks modules with them.
+// Package rules checks Crossplane APIs with all of cuegate's rules.
 package rules
 
-import "github.com/cuegate/cuegate/lint/internal/check"
+import (
+	"slices"
+	"sync"
 
-func all() check.Set {
-	return check.NewSet(
-		moduleLoad, moduleFormat, moduleVet, configInvalid, ignoreInvalid, renderRunaway, renderFailed,
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/rules/bundle"
+	"github.com/cuegate/cuegate/lint/internal/rules/change"
+	"github.com/cuegate/cuegate/lint/internal/rules/component"
+	"github.com/cuegate/cuegate/lint/internal/rules/compose"
+	"github.com/cuegate/cuegate/lint/internal/rules/contract"
+	"github.com/cuegate/cuegate/lint/internal/rules/fixture"
+	"github.com/cuegate/cuegate/lint/internal/rules/kinds"
+	"github.com/cuegate/cuegate/lint/internal/rules/library"
+	"github.com/cuegate/cuegate/lint/internal/rules/live"
+	"github.com/cuegate/cuegate/lint/internal/rules/module"
+	"github.com/cuegate/cuegate/lint/internal/rules/network"
+	"github.com/cuegate/cuegate/lint/internal/rules/object"
+	"github.com/cuegate/cuegate/lint/internal/rules/policy"
+	"github.com/cuegate/cuegate/lint/internal/rules/reference"
+	"github.com/cuegate/cuegate/lint/internal/rules/render"
+	"github.com/cuegate/cuegate/lint/internal/rules/search"
+	"github.com/cuegate/cuegate/lint/internal/rules/secret"
+	"github.com/cuegate/cuegate/lint/internal/rules/workload"
+	"github.com/cuegate/cuegate/lint/internal/rules/xrd"
+)
 
-		contractAPI, contractAPIKey, contractReservedName, xrdSchema, xrdDrift, xrdDefault, xrdAttribute, xrdNames, xrdColumns, xrdInvalid, xrdGolden,
-
-		fixtureInvalid, fixtureSpec, fixtureMismatch, fixtureError, fixtureLegacy, fixtureMissing, fixtureStray,
-
-		// The search comes early, so that the rules on the whole module see what it rendered.
-		searchIncomplete, searchDrift, searchWithdrawn, searchEarlyReady, searchNeverReady,
-
-		contractKeys, contractSpecBinding, contractReady, contractReadyMissing, contractStatus,
-		contractSelector, contractPurity, contractObserved, contractReference, contractGuard, contractEnvironment,
-
-		objectKind, objectInvalid, objectWarning, objectUnchecked, crdsSource, crdsUnpinned,
-		kindsDeclaration, kindsVersion, kindsUndeclared,
-		composeScope, composeNamespace, composeName, composeDuplicate, composeMetadata, composeDiscarded,
-		composeSize, composeEmpty, composeRBAC, composeConflict, composePipeline,
-
-		libraryEdited, libraryStale,
-
-		networkWidened, networkTypes, networkCilium, networkBlocked,
-		referenceDangling, referenceKey, referencePort, referenceSelector,
-		secretOwners, secretKeyTwice,
-		workloadPods, workloadNullLabel, workloadVolume, workloadClaim, workloadBudget, workloadName,
-
-		policyKind, policySecret, policyHost, policyMetadata, policyLimit, policyPodSecurity, policySource, policyAdmission,
-
-		componentContract, componentImage, componentCRD, componentOrder, componentProducer, componentKey,
-		componentEnv, componentFlagMissing, componentFlagUnknown, componentUnchecked, componentLive,
-
-		bundleInvalid, bundleUnknownField, bundleClaimPath, bundleStdlib, bundlePlaceholder, bundleUnused, bundlePlans,
-		bundleUnchecked, bundleStale, bundleExample,
-
-		changeIdentity, changeAPI, changeUnclassified, changeDefault, changeFrozen, changeStatus,
-		changeRender, changeImmutable, changeDataLoss, changeDeleted, changeName, changeKind, changeRemoved, changeUnreviewed,
-
-		liveRefused, liveWarning, liveKinds, liveRequires, liveUnchecked,
-	)
-}
+var all = sync.OnceValue(func() check.Set {
+	return check.NewSet(slices.Concat(
+		module.Rules,
+		render.Rules,
+		xrd.Rules,
+		fixture.Rules,
+		search.Rules,
+		contract.Rules,
+		object.Rules,
+		kinds.Rules,
+		compose.Rules,
+		library.Rules,
+		network.Rules,
+		reference.Rules,
+		secret.Rules,
+		workload.Rules,
+		policy.Rules,
+		component.Rules,
+		bundle.Rules,
+		change.Rules,
+		live.Rules,
+	)...)
+})

@@ -31,7 +31,7 @@ func TestARuleThatPanicsCostsOnlyItsOwnCheck(t *testing.T) {
 	} {
 		list := check.NewSet(
 			&check.Rule{ID: "test/panics", Hooks: hooks},
-			&check.Rule{ID: "test/reports", Hooks: check.Hooks{Module: func(p *check.Pass) error { p.Reportf(p.Top(), "reached"); return nil }}},
+			&check.Rule{ID: "test/reports", Hooks: check.Hooks{Module: func(p *check.Pass) error { p.Reportf(p.Top, "reached"); return nil }}},
 		)
 		report, err := check.Run(t.Context(), list, lint.Options{Paths: []string{writeTree(t, starter)}})
 		if err == nil || !strings.Contains(err.Error(), "test/panics") || strings.Contains(err.Error(), "hunter2") || len(report.Findings) != 1 {

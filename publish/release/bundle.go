@@ -13,6 +13,7 @@ import (
 	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/renderer/bundle"
+	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/publish/internal/artifact"
 )
@@ -104,7 +105,7 @@ func (r *run) fetchPreviousXRD(ctx context.Context, file string) (dir string, er
 	if dir, err = os.MkdirTemp("", "cuegate-publish-"); err != nil {
 		return "", err
 	}
-	return dir, bundle.SaveXRD(stream, simulate.PackageDir(filepath.Join(dir, filepath.Base(file))))
+	return dir, bundle.SaveXRD(stream, loader.PackageDir(filepath.Join(dir, filepath.Base(file))))
 }
 
 // buildBundle refuses what it must, whatever the configuration has made of the rules' severities.

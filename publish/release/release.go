@@ -114,8 +114,8 @@ func (r *run) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if target.Bundle != "" {
-		return r.runBundle(ctx, target.Bundle)
+	if target.Format == discover.Bundle {
+		return r.runBundle(ctx, target.File)
 	}
 	dir := target.Dir
 	r.outcome.Version = version.Version()
@@ -174,7 +174,7 @@ func (r *run) selectModule() (target discover.Target, version module.Version, er
 		}
 		r.Tag = version.Version()
 	}
-	if target, err = Select(r.Tag, r.Paths...); err != nil || target.Bundle != "" {
+	if target, err = Select(r.Tag, r.Paths...); err != nil || target.Format == discover.Bundle {
 		return target, version, err
 	}
 	_, number, _ := SplitTag(r.Tag) // Select has checked it

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Composite identifies the owner of the objects. Namespace is "" for a cluster-scoped one.
@@ -33,12 +33,12 @@ const (
 var OwnEntries = []fieldpath.Path{fieldpath.New("metadata", "labels", compositeLabel), fieldpath.New("metadata", "annotations", keyAnnotation)}
 
 // GroupKind returns an object's API group and kind.
-func GroupKind(object engine.Object) schema.GroupKind {
+func GroupKind(object renderer.Object) schema.GroupKind {
 	return schema.FromAPIVersionAndKind(fieldpath.Text(object, "apiVersion"), fieldpath.Text(object, "kind")).GroupKind()
 }
 
 // Shape returns the object as Crossplane sends it. It shares all but metadata with object.
-func Shape(object engine.Object, key string, owner Composite) engine.Object {
+func Shape(object renderer.Object, key string, owner Composite) renderer.Object {
 	metadata := map[string]any{}
 	if written, ok := object["metadata"].(map[string]any); ok {
 		metadata = maps.Clone(written)
@@ -96,7 +96,7 @@ func NonStrings(entries map[string]any) []string {
 }
 
 // OtherController returns the path of an owner reference that claims control, or nil.
-func OtherController(object engine.Object) fieldpath.Path {
+func OtherController(object renderer.Object) fieldpath.Path {
 	at := fieldpath.New("metadata", "ownerReferences")
 	value, _ := at.Get(object)
 	owners, _ := value.([]any)
@@ -116,3 +116,6 @@ func ValidName(kind schema.GroupKind, name string) bool {
 	}
 	return len(validation.IsDNS1123Subdomain(name)) == 0
 }
+
+// NamePath leads to an object's name.
+var NamePath = fieldpath.New("metadata", "name")

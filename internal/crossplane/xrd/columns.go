@@ -24,7 +24,7 @@ func (d *Definition) column(i int) []Problem {
 	c := d.API.PrinterColumns[i]
 	problem := func(key, message, remedy string) Problem {
 		path := fieldpath.New("printerColumns").Index(i).Key(key)
-		return Problem{Kind: BlankColumn, Place: d.APIPlace(path), Path: apiPath(path), Message: fmt.Sprintf("column %q %s", c.Name, message), Remedy: remedy}
+		return Problem{Kind: BlankColumn, Place: d.APIPlace(path), Path: APIPath(path), Message: fmt.Sprintf("column %q %s", c.Name, message), Remedy: remedy}
 	}
 	parsed, err := jsonpath.Parse(c.Name, "{"+c.JSONPath+"}")
 	if err != nil {

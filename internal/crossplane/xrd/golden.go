@@ -9,10 +9,10 @@ import (
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Difference is one thing that a golden XRD says otherwise than the module.
@@ -61,8 +61,8 @@ func (d *Definition) Compare(golden yamlfile.Text) ([]Difference, error) {
 }
 
 // envelope returns a copy of an XRD without its schema, and without what a server adds.
-func envelope(manifest engine.Object) engine.Object {
-	xrd := convert[engine.Object](manifest)
+func envelope(manifest renderer.Object) renderer.Object {
+	xrd := convert[renderer.Object](manifest)
 	object := func(path fieldpath.Path) map[string]any {
 		value, _ := path.Get(xrd)
 		fields, _ := value.(map[string]any)
@@ -86,7 +86,7 @@ func envelope(manifest engine.Object) engine.Object {
 		}
 	}
 	delete(object(goldenSchema[:3]), "schema")
-	return engine.Object{"apiVersion": xrd["apiVersion"], "metadata": map[string]any{"name": fieldpath.Text(xrd, "metadata", "name")}, "spec": spec}
+	return renderer.Object{"apiVersion": xrd["apiVersion"], "metadata": map[string]any{"name": fieldpath.Text(xrd, "metadata", "name")}, "spec": spec}
 }
 
 // envelopeCause returns the key of #API behind a field of the XRD.

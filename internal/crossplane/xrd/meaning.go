@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"github.com/cuegate/cuegate/internal/cue/openapi"
 )
 
 // Keywords is one level of a schema as JSON. It is not Kubernetes' struct, so that a comparison
@@ -51,7 +49,7 @@ func withoutDefaults(value any, s extv1.JSONSchemaProps) any {
 var idle = map[string][]string{
 	"minLength": {"0"}, "minItems": {"0"}, "minProperties": {"0"},
 	"format":                 {`"int32"`, `"int64"`, `"float"`, `"double"`},
-	"pattern":                {text(openapi.TimePattern)},
+	"pattern":                {text(TimePattern)},
 	"enum":                   {"[false,true]", "[true,false]"},
 	"x-kubernetes-list-type": {`"atomic"`}, "x-kubernetes-map-type": {`"granular"`},
 }
@@ -139,3 +137,6 @@ func sorted(values []any) []any {
 	slices.SortFunc(values, byText)
 	return slices.CompactFunc(values, func(a, b any) bool { return byText(a, b) == 0 })
 }
+
+// TimePattern goes with the format date-time, which alone also admits a lower-case t or z.
+const TimePattern = `^[^T]+T[0-9:]+([.,][0-9]+)?(Z|[+-]([01][0-9]|2[0-4]):([0-5][0-9]|60))$`

@@ -54,7 +54,7 @@ func apiCause(crdField string) (path fieldpath.Path, derived, ok bool) {
 var columnTypes = map[string]string{"int": "integer", "bool": "boolean", "float": "number", "time": "date", "date-time": "date"}
 
 func (d *Definition) explainAPI(path fieldpath.Path, err *field.Error) Problem {
-	p := Problem{Kind: BadName, Place: d.APIPlace(path), Path: apiPath(path), Remedy: "choose another value"}
+	p := Problem{Kind: BadName, Place: d.APIPlace(path), Path: APIPath(path), Remedy: "choose another value"}
 	if path[0].Key == "printerColumns" {
 		p.Kind = Refused
 	}
@@ -72,7 +72,7 @@ func (d *Definition) explainAPI(path fieldpath.Path, err *field.Error) Problem {
 		return replacing(p, value, suggest.Closest(value, []string{contract.ScopeCluster, contract.ScopeNamespaced}))
 	case key == "type" || key == "format":
 		known := strings.Split(strings.TrimPrefix(err.Detail, "must be one of "), ",")
-		fault, p.Remedy = "is none of "+quoted(known), "write one of those"
+		fault, p.Remedy = "is none of "+Quoted(known), "write one of those"
 		if better = columnTypes[value]; !slices.Contains(known, better) {
 			better = suggest.Closest(value, known)
 		}
@@ -108,4 +108,5 @@ func replacing(p Problem, value, better string) Problem {
 	return p
 }
 
-func quoted(words []string) string { return `"` + strings.Join(words, `", "`) + `"` }
+// Quoted lists words for a message.
+func Quoted(words []string) string { return `"` + strings.Join(words, `", "`) + `"` }

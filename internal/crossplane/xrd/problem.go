@@ -1,15 +1,14 @@
 package xrd
 
 import (
-	"slices"
-
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 // Kind tells problems apart. Each is the ID of the rule that reports it.
 type Kind string
 
-// The kinds of problem. Those from BadAPI to Attribute come from FromModule, the others from Validate.
+// The kinds of problem. Those from BadAPI to Attribute come from reading the source, the others from Validate.
 const (
 	BadAPI       Kind = "contract/api"
 	UnknownKey   Kind = "contract/api-key"
@@ -42,6 +41,5 @@ func (p Problem) IsError() bool {
 	return !p.Tolerated && p.Kind != UnknownKey && p.Kind != Drift && p.Kind != BlankColumn
 }
 
-func has(problems []Problem, kinds ...Kind) bool {
-	return slices.ContainsFunc(problems, func(p Problem) bool { return slices.Contains(kinds, p.Kind) })
-}
+// APIPath names a key of #API in a message.
+func APIPath(path fieldpath.Path) string { return fieldpath.New("#API").Join(path).String() }

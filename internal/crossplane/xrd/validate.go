@@ -45,7 +45,7 @@ func (d *Definition) Validate() []Problem {
 		problems = consequences[:1]
 	}
 	for i := range d.API.PrinterColumns {
-		prefix := apiPath(fieldpath.New("printerColumns").Index(i))
+		prefix := APIPath(fieldpath.New("printerColumns").Index(i))
 		if !slices.ContainsFunc(problems, func(p Problem) bool { return strings.HasPrefix(p.Path, prefix) }) {
 			problems = append(problems, d.column(i)...)
 		}
@@ -175,4 +175,21 @@ func ElementOf(s *extv1.JSONSchemaProps) *extv1.JSONSchemaProps {
 		return s.AdditionalProperties.Schema
 	}
 	return nil
+}
+
+// CostlyRule is a CEL rule that passes the API server's budget.
+type CostlyRule struct {
+	Field fieldpath.Path
+	Rule  string
+}
+
+// CostlyRules lists the rules for whose cost the API server refuses the CRD.
+func (d *Definition) CostlyRules() []CostlyRule {
+	var costly []CostlyRule
+	for _, err := range d.crdErrors() {
+		if at := d.locate(err.Field); at.rule != nil && isCost(err) {
+			costly = append(costly, CostlyRule{Field: at.path, Rule: at.rule.Rule})
+		}
+	}
+	return costly
 }

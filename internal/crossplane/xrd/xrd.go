@@ -17,9 +17,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Definition is an XRD, the CRD that Crossplane derives from it, and where its parts are
@@ -89,13 +89,18 @@ func New(api contract.API, spec, status *extv1.JSONSchemaProps, places Places) *
 	return d
 }
 
+// WithSpec returns the same API with another schema for its spec.
+func (d *Definition) WithSpec(spec *extv1.JSONSchemaProps) *Definition {
+	return New(d.API, spec, d.Status, d.places)
+}
+
 // YAML returns the XRD as a manifest.
 func (d *Definition) YAML() ([]byte, error) {
 	return yaml.Marshal(d.manifest())
 }
 
-func (d *Definition) manifest() engine.Object {
-	manifest := convert[engine.Object](d.XRD)
+func (d *Definition) manifest() renderer.Object {
+	manifest := convert[renderer.Object](d.XRD)
 	delete(manifest, "status")
 	return manifest
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
 
@@ -52,7 +53,7 @@ func build(t testing.TB, text string) (*xrd.Definition, []xrd.Problem) {
 	if err := root.Validate(); err != nil {
 		t.Fatal(err)
 	}
-	d, problems := xrd.FromModule(root, func(file string) bool { return file == "api.cue" })
+	d, problems := definition.FromModule(root, func(file string) bool { return file == "api.cue" })
 	if d != nil {
 		problems = append(problems, d.Validate()...)
 	}
@@ -160,7 +161,7 @@ func TestPlacesStayOutOfDependencies(t *testing.T) {
 	ctx := cuecontext.New()
 	library := ctx.CompileString(`#Base: {plural: string, group: string, version: "v1", kind: "App"}, #Common: {ratio: float}`, cue.Filename("library.cue"))
 	root := ctx.CompileString("#API: #Base & {\ngroup: \"a.b\"\nplural: \"Apps\"\n}\n#Spec: {\ncommon: #Common\n}", cue.Filename("api.cue"), cue.Scope(library))
-	d, problems := xrd.FromModule(root, func(file string) bool { return file == "api.cue" })
+	d, problems := definition.FromModule(root, func(file string) bool { return file == "api.cue" })
 	var got []string
 	for _, p := range append(problems, d.Validate()...) {
 		got = append(got, string(p.Kind)+" "+p.Place.String())
@@ -206,6 +207,6 @@ spec:
 func BenchmarkFromModule(b *testing.B) {
 	root := cuecontext.New().CompileString(module)
 	for b.Loop() {
-		xrd.FromModule(root, func(string) bool { return true })
+		definition.FromModule(root, func(string) bool { return true })
 	}
 }

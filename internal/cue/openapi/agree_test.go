@@ -11,6 +11,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/kube/customresource"
 	"github.com/cuegate/cuegate/internal/testing/schematest"
 )
@@ -33,7 +34,7 @@ func serve(t testing.TB, fields, definitions string) (*server, []xrd.Problem) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, module.Source)
 	}
-	d, problems := xrd.FromModule(module.Value, ownAll)
+	d, problems := definition.FromModule(module.Value, ownAll)
 	if d == nil {
 		return nil, problems
 	}

@@ -9,7 +9,7 @@ import (
 	"cuelang.org/go/cue"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/cue/openapi"
 	"github.com/cuegate/cuegate/internal/testing/schematest"
 )
@@ -26,8 +26,8 @@ func FuzzTranslate(f *testing.F) {
 		if err != nil {
 			return
 		}
-		d, problems := xrd.FromModule(m.Value, ownAll)
-		again, problemsAgain := xrd.FromModule(m.Value, ownAll)
+		d, problems := definition.FromModule(m.Value, ownAll)
+		again, problemsAgain := definition.FromModule(m.Value, ownAll)
 		if diff := cmp.Diff(problems, problemsAgain); diff != "" {
 			t.Fatal(diff)
 		}

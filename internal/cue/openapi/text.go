@@ -8,10 +8,9 @@ import (
 	"unicode"
 
 	"cuelang.org/go/cue"
-)
 
-// TimePattern goes with the format date-time, which alone also admits a lower-case t or z.
-const TimePattern = `^[^T]+T[0-9:]+([.,][0-9]+)?(Z|[+-]([01][0-9]|2[0-4]):([0-5][0-9]|60))$`
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+)
 
 // Addresses are patterns because Kubernetes' formats admit leading zeros, which CUE refuses,
 // and because a pattern, unlike CEL's isIP, has no cost to budget.
@@ -27,7 +26,7 @@ var ipv6 = strings.NewReplacer("H", `[0-9A-Fa-f]{1,4}`, "V", ipv4).Replace(
 		`|((H:){0,5}H)?::H|((H:){0,6}H)?::)`)
 
 var textValidators = map[string]props{
-	"time.Time":  {Format: "date-time", Pattern: TimePattern},
+	"time.Time":  {Format: "date-time", Pattern: xrd.TimePattern},
 	"net.IPv4":   {Format: "ipv4", Pattern: `^` + ipv4 + `$`},
 	"net.IPv6":   {Pattern: `^` + ipv6 + zone + `$`},
 	"net.IP":     {Pattern: `^(` + ipv4 + `|` + ipv6 + zone + `)$`},

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue/ast"
+
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Path leads from the root of the package to a value.
@@ -14,7 +16,7 @@ type Path []string
 
 const (
 	// Any stands for a label or an index that is computed.
-	Any = "\x00any"
+	Any = renderer.Any
 	// presence, after a path, stands for whether the field exists, rather than for its value.
 	presence = "\x00presence"
 )

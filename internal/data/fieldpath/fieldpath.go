@@ -89,3 +89,13 @@ func Text(doc any, keys ...string) string {
 	text, _ := value.(string)
 	return text
 }
+
+// Count returns the number of values in a document.
+func Count(doc any) int {
+	n := 0
+	Walk(doc, func(Path, any) bool {
+		n++
+		return true
+	})
+	return n
+}

@@ -21,11 +21,21 @@ import (
 // BundleName is the file that is a ServiceBundle without being configured as one.
 const BundleName = "servicebundle.yaml"
 
-// Target is a CUE module, or a ServiceBundle. Its paths are absolute.
+// Format is a way to write an API.
+type Format int
+
+// The formats.
+const (
+	CUEModule Format = iota
+	Bundle
+)
+
+// Target is one API to check. Its paths are absolute.
 type Target struct {
-	Dir string
-	// Bundle is the bundle's file, or "" for a CUE module.
-	Bundle string
+	Format Format
+	Dir    string
+	// File holds the API. It is "" for a CUE module, which is a folder.
+	File string
 }
 
 // Find returns the targets that the paths stand for, sorted, each once. A folder stands for
@@ -56,7 +66,7 @@ func FindEach(paths []string) (targets []Target, failed map[string]error) {
 		}
 	}
 	return slices.SortedFunc(maps.Keys(all), func(a, b Target) int {
-		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Bundle, b.Bundle))
+		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.File, b.File))
 	}), failed
 }
 
@@ -103,7 +113,7 @@ func walk(dir string, settings *config.Config, inModule bool, found *[]Target) e
 		path := filepath.Join(dir, entry.Name())
 		switch {
 		case !entry.IsDir() && isBundle(path, settings):
-			*found = append(*found, Target{Dir: dir, Bundle: path})
+			*found = append(*found, Target{Format: Bundle, Dir: dir, File: path})
 		case !entry.IsDir() || Skipped(entry.Name()) || settings != nil && settings.Matches(settings.Exclude, path):
 		default:
 			if err := walk(path, settings, inModule, found); err != nil && !errors.Is(err, fs.ErrPermission) {
@@ -166,7 +176,7 @@ func (f *finder) ofFile(path string) []Target {
 	case settings != nil && settings.Matches(settings.Exclude, path):
 		return nil
 	case isBundle(path, settings) && source.Exists(path):
-		return []Target{{Dir: dir, Bundle: path}}
+		return []Target{{Format: Bundle, Dir: dir, File: path}}
 	case filepath.Base(path) == config.FileName:
 		found, _ := Under(dir)
 		return found
@@ -182,7 +192,7 @@ func (f *finder) around(dir string) []Target {
 		case root != "" && isAPI(dir):
 			return []Target{{Dir: dir}}
 		case source.Exists(bundle):
-			return []Target{{Dir: dir, Bundle: bundle}}
+			return []Target{{Format: Bundle, Dir: dir, File: bundle}}
 		case dir == root:
 			found, _ := Under(dir)
 			return found

@@ -9,9 +9,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/bundle/stdlib"
 )
 
@@ -46,7 +46,7 @@ func (c *Conversion) dispatch(noStdlib bool) bool {
 }
 
 // functionStep takes a tag or a digest in the function's name for its version, if it has no other.
-func functionStep(step Step, function stdlib.Function, input engine.Object) xpkg.Step {
+func functionStep(step Step, function stdlib.Function, input renderer.Object) xpkg.Step {
 	repository, digest, _ := strings.Cut(function.Name, "@")
 	_, tag, tagged := strings.Cut(path.Base(repository), ":")
 	if tagged {
@@ -56,7 +56,7 @@ func functionStep(step Step, function stdlib.Function, input engine.Object) xpkg
 }
 
 // input returns the stdlib's input for a step, with the bundle's values in it.
-func (c *Conversion) input(step Step, implementation *stdlib.Step) (engine.Object, bool) {
+func (c *Conversion) input(step Step, implementation *stdlib.Step) (renderer.Object, bool) {
 	if c.Renderer == nil && c.value(rendererPath) != nil {
 		return nil, false // it has an error of its own
 	}

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 const referenceKey = "$slapperRef"
@@ -32,9 +32,9 @@ type substitution struct {
 	failed bool
 }
 
-func (c *Conversion) substitute(step Step, input *yamlfile.Document) (engine.Object, bool) {
+func (c *Conversion) substitute(step Step, input *yamlfile.Document) (renderer.Object, bool) {
 	s := &substitution{Conversion: c, step: step, input: input}
-	result, _ := s.node(nil, input.Value).(engine.Object)
+	result, _ := s.node(nil, input.Value).(renderer.Object)
 	return result, !s.failed
 }
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 var renderers = union[Renderer]{what: "renderer", tag: "type", variants: map[string]func() Renderer{
@@ -64,7 +64,7 @@ func (h Helm) check(b *Bundle, _ fieldpath.Path) {
 // Manifests applies objects as they are written.
 type Manifests struct {
 	Mapped
-	Templates map[string]engine.Object `json:"templates" is:"required"`
+	Templates map[string]renderer.Object `json:"templates" is:"required"`
 }
 
 func (Manifests) body() string { return "templates" }

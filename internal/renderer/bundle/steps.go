@@ -3,9 +3,9 @@ package bundle
 import (
 	"fmt"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/bundle/stdlib"
 )
 
@@ -110,5 +110,5 @@ type binding struct {
 
 type custom struct {
 	Function stdlib.Function `json:"function" is:"required"`
-	Input    engine.Object   `json:"input"`
+	Input    renderer.Object `json:"input"`
 }

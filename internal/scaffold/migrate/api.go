@@ -13,6 +13,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 )
@@ -53,15 +54,15 @@ func (m *migration) listDefaults(at fieldpath.Path, s props) {
 
 // compare translates the CUE back, and lists each way in which its XRD is not the bundle's.
 func (m *migration) compare(text []byte) error {
-	definition, problems := xrd.FromModule(cuecontext.New().CompileBytes(text, cue.Filename(apiFile)), func(string) bool { return true })
-	if definition == nil {
+	derived, problems := definition.FromModule(cuecontext.New().CompileBytes(text, cue.Filename(apiFile)), func(string) bool { return true })
+	if derived == nil {
 		return fmt.Errorf("the bundle's schema has no form in CUE: %s", problems[slices.IndexFunc(problems, xrd.Problem.IsError)].Message)
 	}
 	golden, err := xrd.New(m.XRD.API, new(enumsAlone(*m.XRD.Spec)), m.XRD.Status, xrd.Places{}).YAML()
 	if err != nil {
 		return err
 	}
-	differences, err := definition.Compare(yamlfile.Text{Data: golden})
+	differences, err := derived.Compare(yamlfile.Text{Data: golden})
 	for _, d := range differences {
 		if !d.Wording && d.Path != "status" {
 			m.lose("the API differs: %s", strings.ReplaceAll(d.Message, "the golden", "the bundle"))

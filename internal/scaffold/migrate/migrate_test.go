@@ -13,6 +13,7 @@ import (
 	"cuelang.org/go/cue/cuecontext"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/customresource"
@@ -85,7 +86,7 @@ func both(t *testing.T, schema map[string]any, fragment string) (was, is *xrd.De
 	}
 	module, err := migrate.From(c)
 	check(t, err)
-	is, problems := xrd.FromModule(cuecontext.New().CompileBytes(module.Files["api.cue"]), func(string) bool { return true })
+	is, problems := definition.FromModule(cuecontext.New().CompileBytes(module.Files["api.cue"]), func(string) bool { return true })
 	if problems = append(problems, is.Validate()...); len(problems) > 0 {
 		t.Fatalf("%s\n%v", module.Files["api.cue"], problems)
 	}

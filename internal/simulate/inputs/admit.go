@@ -7,16 +7,16 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Gate is the API server's part in a composite's way to the function.
 type Gate interface {
 	API() contract.API
 	// Admit returns the composite with the CRD's defaults, or why it is refused.
-	Admit(composite engine.Object) (engine.Object, []Refusal)
+	Admit(composite renderer.Object) (renderer.Object, []Refusal)
 }
 
 // Refusal is one reason why a composite is not stored.
@@ -32,7 +32,7 @@ type Refusal struct {
 // Admission is what became of a composite.
 type Admission struct {
 	// Input has the CRD's defaults, unless the composite was refused.
-	Input    engine.Input
+	Input    renderer.Input
 	Refusals []Refusal
 	// Legacy are Crossplane v1 keys at the top of the spec. The render ignores them.
 	Legacy []*source.Error
@@ -59,7 +59,7 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 
 	spec := maps.Clone(admission.Input.Spec)
 	for _, key := range slices.Sorted(maps.Keys(spec)) {
-		if engine.Reserved(key) && key != "crossplane" {
+		if renderer.Reserved(key) && key != "crossplane" {
 			delete(spec, key)
 			admission.Legacy = append(admission.Legacy, &source.Error{
 				Place:   c.doc.KeyPlace(fieldpath.New("spec", key)),
@@ -70,7 +70,7 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 	composite := Manifest(api, admission.Input.Name, admission.Input.Namespace, spec)
 	for _, key := range []string{"labels", "annotations"} {
 		if value, ok := fieldpath.New("metadata", key).Get(c.doc.Value); ok {
-			composite["metadata"].(engine.Object)[key] = value
+			composite["metadata"].(renderer.Object)[key] = value
 		}
 	}
 	stored, refusals := gate.Admit(composite)
@@ -82,7 +82,7 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 		admission.Refusals = append(admission.Refusals, refusal)
 	}
 	if len(refusals) == 0 {
-		admission.Input.Spec, _ = stored["spec"].(engine.Object)
+		admission.Input.Spec, _ = stored["spec"].(renderer.Object)
 	}
 	return admission, nil
 }
@@ -94,13 +94,13 @@ const (
 )
 
 // Manifest returns a composite of the API.
-func Manifest(api contract.API, name, namespace string, spec engine.Object) engine.Object {
-	metadata := engine.Object{"name": name}
+func Manifest(api contract.API, name, namespace string, spec renderer.Object) renderer.Object {
+	metadata := renderer.Object{"name": name}
 	if name == "" {
 		metadata["name"] = DefaultName[:min(len(DefaultName), int(cmp.Or(api.MaxNameLength, 63)))]
 	}
 	if api.Scope != contract.ScopeCluster {
 		metadata["namespace"] = cmp.Or(namespace, DefaultNamespace)
 	}
-	return engine.Object{"apiVersion": api.APIVersion(), "kind": api.Kind, "metadata": metadata, "spec": spec}
+	return renderer.Object{"apiVersion": api.APIVersion(), "kind": api.Kind, "metadata": metadata, "spec": spec}
 }

@@ -9,11 +9,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Composite is a composite resource as a user wrote it.
@@ -74,7 +74,7 @@ func NewComposite(doc *yamlfile.Document) (*Composite, error) {
 		}
 		return nil, source.Errorf(doc.KeyPlace(fieldpath.New(key)), "a composite has no top-level field %q%s", key, hint)
 	}
-	if _, ok := doc.Map()["spec"].(engine.Object); !ok {
+	if _, ok := doc.Map()["spec"].(renderer.Object); !ok {
 		return nil, source.Errorf(doc.Place(fieldpath.New("spec")), "a composite needs a spec that is a mapping, even if only `spec: {}`")
 	}
 	var outline struct {
@@ -100,12 +100,12 @@ func NewComposite(doc *yamlfile.Document) (*Composite, error) {
 func (c *Composite) Place(path fieldpath.Path) source.Place { return c.doc.Place(path) }
 
 // Object returns the composite as it was written.
-func (c *Composite) Object() engine.Object { return c.doc.Map() }
+func (c *Composite) Object() renderer.Object { return c.doc.Map() }
 
 // Input returns the render input of the composite as it was written.
-func (c *Composite) Input() engine.Input {
-	spec, _ := c.Object()["spec"].(engine.Object)
-	return engine.Input{
+func (c *Composite) Input() renderer.Input {
+	spec, _ := c.Object()["spec"].(renderer.Object)
+	return renderer.Input{
 		Name:      fieldpath.Text(c.doc.Value, "metadata", "name"),
 		Namespace: fieldpath.Text(c.doc.Value, "metadata", "namespace"),
 		Spec:      spec,

@@ -6,17 +6,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // keyAnnotation is where Crossplane records an object's resource key.
 const keyAnnotation = "crossplane.io/composition-resource-name"
 
 // ReadEnvironment reads merged environment data, or one whole EnvironmentConfig.
-func ReadEnvironment(text yamlfile.Text) (engine.Object, error) {
+func ReadEnvironment(text yamlfile.Text) (renderer.Object, error) {
 	doc, err := text.Object()
 	if err != nil || doc == nil {
 		return nil, err
@@ -34,9 +34,9 @@ func ReadEnvironment(text yamlfile.Text) (engine.Object, error) {
 }
 
 // ReadRequired reads the cluster's objects, for requirements to select from.
-func ReadRequired(texts ...yamlfile.Text) ([]engine.Object, error) {
+func ReadRequired(texts ...yamlfile.Text) ([]renderer.Object, error) {
 	docs, err := readObjects(texts)
-	objects := make([]engine.Object, len(docs))
+	objects := make([]renderer.Object, len(docs))
 	for i, doc := range docs {
 		objects[i] = doc.Map()
 	}
@@ -44,12 +44,12 @@ func ReadRequired(texts ...yamlfile.Text) ([]engine.Object, error) {
 }
 
 // ReadObserved reads composed objects, by the resource key in their annotation.
-func ReadObserved(texts ...yamlfile.Text) (map[string]engine.Object, error) {
+func ReadObserved(texts ...yamlfile.Text) (map[string]renderer.Object, error) {
 	docs, err := readObjects(texts)
 	if err != nil {
 		return nil, err
 	}
-	observed := make(map[string]engine.Object, len(docs))
+	observed := make(map[string]renderer.Object, len(docs))
 	at := fieldpath.New("metadata", "annotations", keyAnnotation)
 	for _, doc := range docs {
 		key := fieldpath.Text(doc.Value, "metadata", "annotations", keyAnnotation)

@@ -36,7 +36,7 @@ func (s *Space) addSizes(f *Field, least, most *int64) {
 	add(low, toggle)
 	add(1, toggle)
 	add(max(low+1, 2), extreme)
-	for _, n := range s.options.Hints.of(f.Name).numbers {
+	for _, n := range s.options.Hints.Of(f.Name).Numbers {
 		add(int(n), extra)
 		add(int(n)+1, extra)
 	}

@@ -12,8 +12,10 @@ import (
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/parser"
 
-	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/definition"
+	"github.com/cuegate/cuegate/internal/cue/hints"
 	"github.com/cuegate/cuegate/internal/kube/customresource"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/testing/schematest"
 )
 
@@ -24,7 +26,7 @@ func serve(t testing.TB, fields, definitions string) (*props, func(Object) bool)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, module.Source)
 	}
-	d, _ := xrd.FromModule(module.Value, func(string) bool { return true })
+	d, _ := definition.FromModule(module.Value, func(string) bool { return true })
 	if d == nil {
 		return nil, nil
 	}
@@ -46,13 +48,13 @@ func text(value any) string {
 	return strings.TrimSpace(b.String())
 }
 
-func hints(t *testing.T, transform string) *Hints {
+func hintsOf(t *testing.T, transform string) *renderer.Hints {
 	t.Helper()
 	file, err := parser.ParseFile("transform.cue", transform)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return ReadHints([]*ast.File{file}, nil)
+	return hints.Read([]*ast.File{file}, nil)
 }
 
 func TestValues(t *testing.T) {
@@ -92,7 +94,7 @@ func TestValues(t *testing.T) {
 		{field: `x?: {a?: 1 | 2, b?: 3 | 4} & matchN(1, [{a!: _}, {b!: _}])`, offered: []string{`{"a":1}`, `{"b":4}`}},
 	} {
 		schema, _ := serve(t, c.field, "")
-		space := New(schema, Options{Hints: hints(t, c.transform)})
+		space := New(schema, Options{Hints: hintsOf(t, c.transform)})
 		found := map[bool][]string{}
 		for _, f := range space.Fields[2:] {
 			for _, choice := range f.Choices {
@@ -111,7 +113,7 @@ func TestValues(t *testing.T) {
 
 func TestCountedNumbersStaySmall(t *testing.T) {
 	schema, _ := serve(t, `n: *2 | int, m: int & >=1 & <=1000000, k: *0 | int & >=0 & <=1000, j: int & >=0 & <=1000`, "")
-	space := New(schema, Options{Hints: hints(t, `let N = spec.n, a: list.Range(0, N*spec.m, 1)
+	space := New(schema, Options{Hints: hintsOf(t, `let N = spec.n, a: list.Range(0, N*spec.m, 1)
 b: [for i, _ in many if i < spec.k {}], c: [for i in list.Range(0, 999, 1) if true && spec.j >= i {}]`)})
 	for _, f := range space.Fields[2:] {
 		for _, c := range f.Choices {
@@ -123,7 +125,7 @@ b: [for i, _ in many if i < spec.k {}], c: [for i in list.Range(0, 999, 1) if tr
 }
 
 func TestPairingItemsCountsNothing(t *testing.T) {
-	if hints(t, `a: [for i, _ in [spec.port] for j, _ in [spec.port] if j < i {}]`).of("port").counted {
+	if hintsOf(t, `a: [for i, _ in [spec.port] for j, _ in [spec.port] if j < i {}]`).Of("port").Counted {
 		t.Error("the port is taken for a count, so its bound would never be tried")
 	}
 }

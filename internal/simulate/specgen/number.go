@@ -81,11 +81,11 @@ func (a alternative) offers(n float64) bool {
 }
 
 func (s *Space) addNumbers(f *Field, a alternative) {
-	hints := s.options.Hints.of(f.Name)
+	hints := s.options.Hints.Of(f.Name)
 	low, high := a.bounds()
 	add := func(n float64, role role) {
 		// A field needs one value, however large.
-		limited := hints.counted && (f.values() > 0 || f.Default != nil)
+		limited := hints.Counted && (f.values() > 0 || f.Default != nil)
 		if n = a.round(n); limited && math.Abs(n) > mostCount {
 			n = a.round(math.Copysign(mostCount, n))
 		}
@@ -104,7 +104,7 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 	add(low, extreme)
 	add(high, extreme)
 	const mostCompared = 4
-	for _, n := range hints.numbers[:min(mostCompared, len(hints.numbers))] {
+	for _, n := range hints.Numbers[:min(mostCompared, len(hints.Numbers))] {
 		add(n, extreme)
 		add(n+a.step(), ordinary)
 		add(n-a.step(), ordinary)
@@ -131,8 +131,8 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 	if s.options.Deep {
 		mostUsed = 64
 	}
-	for _, n := range s.options.Hints.used() {
-		if len(f.Choices) < before+mostUsed && !hints.counted && bounded {
+	for _, n := range s.options.Hints.AllNumbers() {
+		if len(f.Choices) < before+mostUsed && !hints.Counted && bounded {
 			add(n, extra)
 		}
 	}

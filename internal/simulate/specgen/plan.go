@@ -71,7 +71,7 @@ func (s *Space) Plan() *Plan {
 	fields := slices.DeleteFunc(slices.Clone(s.Fields), func(f *Field) bool { return len(f.Choices) < 2 })
 	for _, f := range fields {
 		// A boolean that is only passed on still decides something for the API server.
-		p.branching[f.index] = f.index == 0 || f.Schema.Type == "boolean" || s.options.Hints == nil || s.options.Hints.of(f.Name).branches
+		p.branching[f.index] = f.index == 0 || f.Schema.Type == "boolean" || s.options.Hints == nil || s.options.Hints.Of(f.Name).Branches
 	}
 	rank := func(f *Field) int {
 		if p.branching[f.index] {

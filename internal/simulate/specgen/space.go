@@ -13,6 +13,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 type props = extv1.JSONSchemaProps
@@ -25,7 +26,7 @@ type Options struct {
 	// Seeds are specs that are known to be good. Required fields take their values from the first.
 	Seeds []Object
 	// Hints are what the transform's text says about the fields.
-	Hints *Hints
+	Hints *renderer.Hints
 	// Contexts is the number of surroundings, such as environments, to combine specs with.
 	Contexts int
 	// Deep asks for more values, and more combinations of them.

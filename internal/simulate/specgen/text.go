@@ -124,11 +124,11 @@ func (s *Space) addTexts(f *Field, a alternative) {
 		unusual = hostile
 	}
 	draw(plainStyle(0), Text, unusual)
-	for _, text := range s.options.Hints.Texts(f.Name) {
+	for _, text := range HintedTexts(s.options.Hints, f.Name) {
 		add(text, ordinary)
 	}
 	shortest, longest := a.lengths()
-	for _, n := range s.options.Hints.of(f.Name).numbers {
+	for _, n := range s.options.Hints.Of(f.Name).Numbers {
 		if n > 1 && n < float64(longest) {
 			draw(style{length: int(n)}, Long, unusual)
 			draw(style{length: int(n) + 1}, Long, unusual)

@@ -50,6 +50,7 @@ func key(f lint.Finding) string {
 }
 
 func (c *checker) finish(f *lint.Finding, files files) {
+	f.Problem = nil
 	scrub := c.run.Secrets.Scrub
 	f.Message, f.Remedy, f.Spec = c.clean(f.Message), c.clean(f.Remedy), scrub(f.Spec)
 	text := files.read(f.File)

@@ -148,29 +148,31 @@ func (c *checker) checkModule(target discover.Target) result {
 	m := c.run.Module(target)
 	defer m.Forget()
 	r := result{summary: lint.ModuleReport{Module: m.Name, Dir: m.Dir}}
-	pass := &Pass{Module: m, Summary: &r.summary, findings: &r.findings}
 	if m.ConfigErr != nil {
-		placed := source.AsError(m.ConfigErr, m.Top())
+		placed := source.AsError(m.ConfigErr, m.Top)
 		r.findings = []lint.Finding{{Rule: "config/invalid", Severity: lint.Error, Place: placed.Place, Message: placed.Message, Remedy: "mend the configuration"}}
 		r.errs = []error{lint.ErrConfiguration}
 		return r
 	}
-	pass.rules = slices.DeleteFunc(slices.Clone(c.rules), func(rule *Rule) bool {
-		return options.FixturesOnly && !rule.Hooks.Testing || rule.Hooks.Enabled != nil && !rule.Hooks.Enabled(m)
-	})
-	pass.Review = c.review(m)
-	r.errs = pass.run()
-	r.summary.Changes = changesOf(pass.Review)
-	r.summary.CannotUpgrade = pass.Review != nil && pass.Review.CannotUpgrade()
+	s := newStages(m, c.Set, c.review(m), &r)
+	s.run()
+	r.summary.Changes = changesOf(s.review)
+	r.summary.CannotUpgrade = s.review != nil && s.review.CannotUpgrade()
 	r.summarize(m)
 	if !options.FixturesOnly && !options.ChangesOnly {
 		var err error
-		if r.summary.Role, err = m.Role(); err != nil {
-			r.errs = append(r.errs, err)
-		}
+		r.summary.Role, err = m.Role()
+		r.fail(err)
 	}
-	r.findings = c.settle(m, pass.rules, r.findings)
+	r.findings = c.settle(m, s.rules, r.findings)
 	return r
+}
+
+// fail notes that a check could not be made, unless err is nil.
+func (r *result) fail(err error) {
+	if err != nil {
+		r.errs = append(r.errs, err)
+	}
 }
 
 func (r *result) summarize(m *simulate.Module) {

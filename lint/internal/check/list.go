@@ -24,10 +24,10 @@ func List(ctx context.Context, options lint.Options) ([]lint.Entry, error) {
 	defer plan.close()
 	entries := make([]lint.Entry, len(plan.targets))
 	for i, target := range plan.targets {
-		if entries[i].Dir = c.relative(target.Dir); target.Bundle == "" {
+		if entries[i].Dir = c.relative(target.Dir); target.Format == discover.CUEModule {
 			entries[i].Module = discover.ModulePath(target.Dir)
 		} else {
-			entries[i].Bundle = c.relative(target.Bundle)
+			entries[i].Bundle = c.relative(target.File)
 		}
 	}
 	return entries, nil

@@ -2,30 +2,69 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
-	"github.com/cuegate/cuegate/internal/data/fieldpath"
-	"github.com/cuegate/cuegate/internal/data/secrets"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/crds"
+	"github.com/cuegate/cuegate/internal/kube/live"
+	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/project/config"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/worker/watchdog"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
-// Pass is one rule at work on one module.
+// Pass is one rule at work on one API. It offers what a rule may read, and takes its findings.
 type Pass struct {
-	*simulate.Module
-	// Summary is the module's entry in the report. Only Files, API and Module hooks may change it.
-	Summary *lint.ModuleReport
-	// Review is nil without a base. Only Files, API and Module hooks have it.
+	// API has the name, the XRD and the renderer.
+	*loader.API
+	Simulation
+	Ctx     context.Context
+	Options *lint.Options
+	Config  *config.Config
+	// Review is nil without a base.
 	Review *review.Review
 
+	stages   *stages
 	rule     *Rule
-	rules    []*Rule
 	render   *simulate.Render
 	findings *[]lint.Finding
-	broken   *atomic.Pointer[error]
+}
+
+// Simulation is what rules may ask of the work that they share. simulate.Module documents it.
+type Simulation interface {
+	Gate() *simulate.Gate
+	Fixtures() *simulate.Suite
+	Renders() []*simulate.Render
+	Render(simulate.Origin, renderer.Input) *simulate.Render
+	Seen() []*simulate.Object
+	Needs() []simulate.Need
+	Contracts() *simulate.Contracts
+	Search() string
+	SpecFeedsSecret() bool
+	Watch(what, fixture string, at source.Place) *watchdog.Task
+
+	Server() *apiserver.Server
+	Definition(schema.GroupKind) (*crds.Definition, error)
+	Declared(schema.GroupKind) (string, contract.Kind, bool)
+	Plural(schema.GroupKind, apiserver.Kind) string
+	CRDPaths() []string
+	KindsIn(path, group string) []string
+	CurrentDigest(tag string) (string, error)
+	Siblings(names ...string) []*loader.API
+
+	Live() (*live.Cluster, error)
+	DryRuns() ([]simulate.DryRun, error)
+	DryRunCRD() (live.Answer, error)
 }
 
 // Report records a finding. What it leaves empty is taken from the rule and the render.
@@ -35,14 +74,13 @@ func (p *Pass) Report(f lint.Finding) {
 		f.Rule = p.rule.ID
 	}
 	if f.Rule == p.rule.ID {
-		f.Severity, f.Remedy = cmp.Or(f.Severity, p.rule.Severity), cmp.Or(f.Remedy, p.rule.Remedy)
+		f.Severity = cmp.Or(f.Severity, p.rule.Severity)
+		f.Remedy = cmp.Or(f.Remedy, p.rule.Remedy)
 	}
 	if p.render != nil {
 		f.Fixture = cmp.Or(f.Fixture, p.render.Fixture)
 	}
-	if f.Place.IsZero() {
-		f.Place = p.Top()
-	}
+	f.Place = f.Place.Or(p.Top)
 	if p.Review != nil && p.rule.Hooks.Acknowledgeable {
 		f = acknowledged(f, p.Review.Acknowledged)
 	}
@@ -55,88 +93,31 @@ func (p *Pass) Reportf(at lint.Place, format string, args ...any) {
 	p.Report(lint.Finding{Place: at, Message: fmt.Sprintf(format, args...)})
 }
 
-// About returns a finding on a field of an object, for the rule to complete and report.
-// One line that many objects or inputs fail on is one cause.
-func About(o *simulate.Object, path fieldpath.Path, format string, args ...any) lint.Finding {
-	return lint.Finding{
-		Place: o.Place(path), Resource: o.Key, Path: path.String(), Fixture: o.Render.Fixture,
-		Message: o.String() + ": " + fmt.Sprintf(format, args...),
-		Cause:   format, Sensitive: secrets.Covers(o.Body, path),
-	}
-}
-
-// Findings returns what the rules before this one found in the module.
-func (p *Pass) Findings() []lint.Finding { return slices.Clip(*p.findings) }
-
-// Judge runs every rule's Failure, Render and Object hooks on a render, and returns their
-// findings without recording them. It is safe for concurrent use.
-func (p *Pass) Judge(r *simulate.Render) []lint.Finding {
-	var findings []lint.Finding
-	for _, rule := range p.rules {
-		(&Pass{Module: p.Module, rule: rule, render: r, findings: &findings, broken: p.broken}).judge()
-	}
-	return findings
-}
-
-func (p *Pass) judge() {
-	defer p.survive()
-	r, hooks := p.render, p.rule.Hooks
-	switch {
-	case r.Err != nil && hooks.Failure != nil:
-		hooks.Failure(p, r)
-	case r.Err == nil && hooks.Render != nil:
-		hooks.Render(p, r)
-	}
-	if hooks.Object != nil {
-		for _, o := range r.Objects() {
-			hooks.Object(p, o)
+// Causes returns the errors that were found by the rules that this one follows from. One that the
+// configuration or a comment silences or softens is left out: it must not excuse another.
+func (p *Pass) Causes() []lint.Finding {
+	var causes []lint.Finding
+	for _, f := range *p.findings {
+		rule := byID(p.stages.rules, f.Rule)
+		if rule != nil && p.rule.followsFrom(rule) && p.stages.staysAnError(f) {
+			causes = append(causes, f)
 		}
 	}
+	return causes
 }
 
-// survive keeps a rule that panics from costing the findings of the others. Only the rule is
-// named: the panic's value may quote a secret.
-func (p *Pass) survive() {
-	if recover() != nil {
-		err := fmt.Errorf("the rule %s broke on %s, so its check is missing; this is a fault in cuegate", p.rule.ID, p.Name)
-		p.broken.CompareAndSwap(nil, &err)
-	}
+// CausedOn reports whether one of Causes is on a place's line, which then needs no second finding.
+func (p *Pass) CausedOn(at lint.Place) bool {
+	return slices.ContainsFunc(p.Causes(), func(f lint.Finding) bool { return source.SameLine(f.Place, at) })
 }
 
-// run runs the rules on the module, stage by stage.
-func (p *Pass) run() (errs []error) {
-	p.broken = new(atomic.Pointer[error])
-	defer func() {
-		if err := p.broken.Load(); err != nil {
-			errs = append(errs, *err)
-		}
-	}()
-	call := func(pass *Pass, hook func(*Pass) error) error {
-		defer pass.survive()
-		return hook(pass)
-	}
-	each := func(hook func(Hooks) func(*Pass) error) {
-		for _, rule := range p.rules {
-			pass := *p
-			pass.rule = rule
-			if run := hook(rule.Hooks); run != nil && p.Run.Ctx.Err() == nil {
-				if err := call(&pass, run); err != nil {
-					errs = append(errs, err)
-				}
-			}
-		}
-	}
-	each(func(h Hooks) func(*Pass) error { return h.Files })
-	if p.XRD != nil {
-		each(func(h Hooks) func(*Pass) error { return h.API })
-	}
-	if p.CUE == nil {
-		return errs
-	}
-	renders := p.Renders()
-	found := make([][]lint.Finding, len(renders))
-	p.Run.Parallel(len(renders), func(i int) { found[i] = p.Judge(renders[i]) })
-	*p.findings = append(*p.findings, slices.Concat(found...)...)
-	each(func(h Hooks) func(*Pass) error { return h.Module })
-	return errs
+// Reported returns what this rule has found so far.
+func (p *Pass) Reported() []lint.Finding {
+	return slices.DeleteFunc(slices.Clone(*p.findings), func(f lint.Finding) bool { return f.Rule != p.rule.ID })
 }
+
+// Admission returns the admission policies of the configuration.
+func (p *Pass) Admission() *policy.Admission { return p.stages.admission() }
+
+// IsLive enables a rule in a run that may ask a cluster.
+func IsLive(p *Pass) bool { return p.Options.Live }

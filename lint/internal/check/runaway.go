@@ -46,7 +46,7 @@ func (c *checker) supervise(target discover.Target) result {
 	}
 	if runaway.Task.Owner != target.Dir {
 		r.findings = append(r.findings, lint.Finding{
-			Rule: ruleRunaway, Severity: lint.Notice, Place: source.Line(cmp.Or(target.Bundle, filepath.Join(target.Dir, "cue.mod", "module.cue")), 1),
+			Rule: ruleRunaway, Severity: lint.Notice, Place: source.Line(cmp.Or(target.File, filepath.Join(target.Dir, "cue.mod", "module.cue")), 1),
 			Message: "this module was not checked, because another evaluation ended the run", Remedy: "mend that one, and check again",
 		})
 	}

@@ -6,15 +6,40 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-// Set is the rules of a run, in the order in which they run.
+// Set is the rules of a run, each after those that it follows from.
 type Set struct {
 	rules []*Rule
 	// partial means that there are more rules, so an unknown ID need not be a misspelt one.
 	partial bool
 }
 
-// NewSet returns the set of all the rules that there are.
-func NewSet(rules ...*Rule) Set { return Set{rules: rules} }
+// NewSet returns the set of all the rules that there are. It panics on a declaration that names
+// no rule, or that leads in a circle.
+func NewSet(rules ...*Rule) Set {
+	var s Set
+	var place func(rule *Rule, depth int)
+	place = func(rule *Rule, depth int) {
+		if slices.Contains(s.rules, rule) {
+			return
+		}
+		if depth > len(rules) {
+			panic("check: " + rule.ID + " follows from itself")
+		}
+		if len(rule.FollowsFrom) > 0 && !slices.ContainsFunc(rules, rule.followsFrom) {
+			panic("check: " + rule.ID + " follows from no rule that exists")
+		}
+		for _, cause := range rules {
+			if len(rule.FollowsFrom) > 0 && rule.followsFrom(cause) {
+				place(cause, depth+1)
+			}
+		}
+		s.rules = append(s.rules, rule)
+	}
+	for _, rule := range rules {
+		place(rule, 0)
+	}
+	return s
+}
 
 // Only leaves out the rules whose IDs keep refuses.
 func Only(s Set, keep func(id string) bool) Set {
@@ -28,4 +53,12 @@ func Describe(s Set) []lint.Rule {
 		described[i] = lint.Rule{ID: rule.ID, Severity: rule.Severity, Summary: rule.Summary, Doc: rule.Doc, Remedy: rule.Remedy}
 	}
 	return described
+}
+
+// byID returns the rule of an ID, or nil.
+func byID(rules []*Rule, id string) *Rule {
+	if i := slices.IndexFunc(rules, func(rule *Rule) bool { return rule.ID == id }); i >= 0 {
+		return rules[i]
+	}
+	return nil
 }

@@ -14,12 +14,12 @@ import (
 
 // settle applies a module's ignore comments and configured severities to its findings.
 func (c *checker) settle(m *simulate.Module, ran []*Rule, findings []lint.Finding) []lint.Finding {
-	files := m.Files()
+	files := m.WrittenFiles()
 	own := ignore.Scan(files...)
 	// A package that several APIs share has its comments too, but no one API can call them unused.
 	var shared []string
 	for _, f := range findings {
-		if m.CUE != nil && m.CUE.Owns(f.File) && !slices.Contains(files, f.File) && !slices.Contains(shared, f.File) {
+		if m.Renderer != nil && m.Renderer.Owns(f.File) && !slices.Contains(files, f.File) && !slices.Contains(shared, f.File) {
 			shared = append(shared, f.File)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 )
 
@@ -62,7 +63,7 @@ func Kind(r *simulate.Render, need contract.RequiredCRD) (Serving, error) {
 		}
 	}
 	if name, declared, ok := m.Declared(kind); ok {
-		s := Serving{Origin: InKinds, Versions: declared.ServedVersions, Place: m.CUE.Place(fieldpath.New("#Kinds", name, "version"))}
+		s := Serving{Origin: InKinds, Versions: declared.ServedVersions, Place: m.Renderer.Place(renderer.PartKinds, fieldpath.New(name, "version"))}
 		for _, key := range declared.InstalledBy {
 			if o := r.Object(key); o != nil {
 				s.Installers = append(s.Installers, o)

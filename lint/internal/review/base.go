@@ -90,9 +90,9 @@ func (b *Base) openFolder(dir string) (err error) {
 	}
 	b.fork(dir)
 	for _, target := range b.Targets {
-		earlier := discover.Target{Dir: dir}
-		if target.Bundle != "" {
-			earlier.Bundle = filepath.Join(dir, filepath.Base(target.Bundle))
+		earlier := discover.Target{Format: target.Format, Dir: dir}
+		if target.File != "" {
+			earlier.File = filepath.Join(dir, filepath.Base(target.File))
 		}
 		b.earlier = append(b.earlier, earlier)
 	}
@@ -189,8 +189,8 @@ func (b *Base) inBase(t discover.Target) discover.Target { return moved(t, b.hea
 
 func moved(t discover.Target, from, to string) discover.Target {
 	t.Dir = rebase(t.Dir, from, to)
-	if t.Bundle != "" {
-		t.Bundle = rebase(t.Bundle, from, to)
+	if t.File != "" {
+		t.File = rebase(t.File, from, to)
 	}
 	return t
 }

@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // store matches the kinds that providers and operators give to what keeps data. It goes by the
@@ -60,7 +60,7 @@ func (u *Update) DataLost() string {
 }
 
 // orphans reports whether a managed resource leaves its external resource when it is deleted.
-func orphans(body engine.Object) bool {
+func orphans(body renderer.Object) bool {
 	value, _ := fieldpath.New("spec", "managementPolicies").Get(body)
 	if policies, ok := value.([]any); ok && !slices.Contains(policies, any("*")) {
 		return !slices.Contains(policies, any("Delete"))
@@ -69,7 +69,7 @@ func orphans(body engine.Object) bool {
 }
 
 // wrapsData reports whether the object applies a manifest of something that holds data.
-func wrapsData(body engine.Object) bool {
+func wrapsData(body renderer.Object) bool {
 	kind := fieldpath.Text(body, "spec", "forProvider", "manifest", "kind")
 	return kind == "PersistentVolumeClaim" || kind == "Namespace" || store.MatchString(kind)
 }

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 )
@@ -36,7 +36,7 @@ func (e *Effects) breaks() bool {
 
 func allCreated(m *simulate.Module) *Effects {
 	effects := &Effects{}
-	if m.CUE == nil {
+	if m.Renderer == nil {
 		return effects
 	}
 	for _, r := range settled(m) {
@@ -90,7 +90,7 @@ func (c *comparison) upgrade(one composite) *Effects {
 	switch {
 	case len(refusals) == 0:
 	case one.origin.Generated: // it holds a default of a field that is gone
-		spec, refusals = admit(c.head, c.migrated(in, refusals, engine.Input{}))
+		spec, refusals = admit(c.head, c.migrated(in, refusals, renderer.Input{}))
 	case fixture != nil:
 		spec, refusals = admit(c.head, c.migrated(in, refusals, fixture.Input))
 	}
@@ -110,7 +110,7 @@ func (c *comparison) upgrade(one composite) *Effects {
 	}
 	if after.Err != nil {
 		// A plain fault on a generated input is the search's to report.
-		if origin.Generated && after.Err.Stage != engine.StageInput && !after.Err.Problems[0].Deliberate {
+		if origin.Generated && after.Err.Stage != renderer.StageInput && !after.Err.Problems[0].Deliberate {
 			return nil
 		}
 		return &Effects{Failures: []*simulate.Render{after}}
@@ -136,12 +136,12 @@ func (c *comparison) namesake(origin simulate.Origin) (found *simulate.Render) {
 
 // renderBoth renders the head's input as it is when the change arrives: with the base's objects
 // observed, since a module may keep a value that it finds there. It returns the base's render to match.
-func (c *comparison) renderBoth(before *simulate.Render, origin simulate.Origin, in engine.Input) (was, is *simulate.Render) {
-	if c.old.CUE.Observes() || c.head.CUE.Observes() {
+func (c *comparison) renderBoth(before *simulate.Render, origin simulate.Origin, in renderer.Input) (was, is *simulate.Render) {
+	if c.old.Renderer.Observes() || c.head.Renderer.Observes() {
 		oldInput, newInput := before.Input, in
 		oldInput.Observed = running(before)
 		newInput.Observed = oldInput.Observed
-		if was = before; c.old.CUE.Observes() {
+		if was = before; c.old.Renderer.Observes() {
 			was = c.old.Reconcile(before.Origin, oldInput, before.Cluster)
 		}
 		// A module that cannot take an object with no status is the search's to report.
@@ -159,15 +159,15 @@ func (c *comparison) later(after, fixture *simulate.Render) func(key string) boo
 	if in.Required = nil; fixture != nil {
 		in.Environment, cluster = fixture.Input.Environment, fixture.Cluster
 	}
-	var states []map[string]engine.Object
+	var states []map[string]renderer.Object
 	if !reflect.DeepEqual([]any{in.Environment, cluster}, []any{after.Input.Environment, after.Cluster}) {
 		states = append(states, in.Observed)
 	}
 	for _, r := range settled(c.head) {
-		state := map[string]engine.Object{}
+		state := map[string]renderer.Object{}
 		maps.Copy(state, in.Observed)
 		maps.Copy(state, r.Input.Observed)
-		if len(r.Input.Observed) > 0 && len(states) < maxStates && !slices.ContainsFunc(states, func(s map[string]engine.Object) bool { return reflect.DeepEqual(s, state) }) {
+		if len(r.Input.Observed) > 0 && len(states) < maxStates && !slices.ContainsFunc(states, func(s map[string]renderer.Object) bool { return reflect.DeepEqual(s, state) }) {
 			states = append(states, state)
 		}
 	}

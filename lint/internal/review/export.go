@@ -92,7 +92,7 @@ func (b *Base) wanted(files []string, differing []discover.Target) (wanted []str
 	}
 	for _, t := range differing {
 		dir, _ := b.repo.Rel(t.Dir) // Open has made sure
-		if t.Bundle == "" {
+		if t.Format == discover.CUEModule {
 			roots[rootOf(dir)], busy[dir] = true, true
 		}
 		// By these names, git follows the symbolic links that the module reads through.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Field is one value of an object that changes, as a line with no secret in it; "" means absent.
@@ -23,7 +23,7 @@ func (u *Update) Fields() []Field {
 }
 
 type differ struct {
-	old, updated engine.Object
+	old, updated renderer.Object
 	scrub        func(string) string
 	found        []Field
 }

@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
@@ -19,8 +19,8 @@ import (
 // composite is one that may exist: its spec is as the base's CRD stores it.
 type composite struct {
 	origin  simulate.Origin
-	input   engine.Input
-	cluster []engine.Object
+	input   renderer.Input
+	cluster []renderer.Object
 	// before is the base's render of it, where that is at hand.
 	before *simulate.Render
 }
@@ -67,22 +67,22 @@ func (c *comparison) generated() (all []composite) {
 	if limit == 0 {
 		return nil
 	}
-	like := &simulate.Render{Input: engine.Input{Name: inputs.DefaultName}, Result: &engine.Result{}}
+	like := &simulate.Render{Input: renderer.Input{Name: inputs.DefaultName}, Result: &renderer.Result{}}
 	if c.old.XRD.API.Scope != contract.ScopeCluster {
 		like.Input.Namespace = inputs.DefaultNamespace
 	}
-	options := specgen.Options{Hints: simulate.Hints(c.old, c.head)}
+	options := specgen.Options{Hints: c.old.Renderer.Reading().Hints(c.head.Renderer)}
 	for i, r := range settled(c.old) {
 		if options.Seeds = append(options.Seeds, r.Input.Spec); i == 0 || len(r.Result.Resources) > len(like.Result.Resources) {
 			like = r
 		}
 	}
-	with := func(spec engine.Object) engine.Input {
+	with := func(spec renderer.Object) renderer.Input {
 		in := like.Input
 		in.Spec = spec
 		return in
 	}
-	for _, spec := range specgen.Specs(c.old.XRD.Spec, options, limit, func(spec engine.Object) bool {
+	for _, spec := range specgen.Specs(c.old.XRD.Spec, options, limit, func(spec renderer.Object) bool {
 		_, refusals := admit(c.old, with(spec))
 		if len(refusals) == 0 && c.apiBreaks { // otherwise, a refusal by the head is news
 			_, refusals = admit(c.head, with(spec))
@@ -107,15 +107,15 @@ func fromRenders(renders []*simulate.Render) (all []composite) {
 }
 
 // admit returns the spec with the defaults of the module's CRD, or why that refuses it.
-func admit(m *simulate.Module, in engine.Input) (engine.Object, []inputs.Refusal) {
+func admit(m *simulate.Module, in renderer.Input) (renderer.Object, []inputs.Refusal) {
 	stored, refusals := m.Gate().Admit(inputs.Manifest(m.XRD.API, in.Name, in.Namespace, in.Spec))
-	spec, _ := stored["spec"].(engine.Object)
+	spec, _ := stored["spec"].(renderer.Object)
 	return spec, refusals
 }
 
 // migrated returns a spec that the head refuses as its owner would mend it, going by how the
 // author mended the fixture. Nothing else is taken from that.
-func (c *comparison) migrated(in engine.Input, refusals []inputs.Refusal, fixture engine.Input) engine.Input {
+func (c *comparison) migrated(in renderer.Input, refusals []inputs.Refusal, fixture renderer.Input) renderer.Input {
 	in.Spec = runtime.DeepCopyJSON(in.Spec)
 	_, additions := admit(c.old, fixture)
 	for _, refusal := range slices.Concat(refusals, slices.DeleteFunc(additions, func(r inputs.Refusal) bool { return !r.Unknown })) {
@@ -125,7 +125,7 @@ func (c *comparison) migrated(in engine.Input, refusals []inputs.Refusal, fixtur
 }
 
 // carry makes the field at a composite's path in one spec what it is in another, or absent.
-func carry(to, from engine.Object, path fieldpath.Path) {
+func carry(to, from renderer.Object, path fieldpath.Path) {
 	for len(path) > 0 && path[len(path)-1].IsIndex {
 		path = path[:len(path)-1]
 	}
@@ -133,7 +133,7 @@ func carry(to, from engine.Object, path fieldpath.Path) {
 		return
 	}
 	parent, _ := path[1 : len(path)-1].Get(to)
-	if fields, ok := parent.(engine.Object); ok {
+	if fields, ok := parent.(renderer.Object); ok {
 		key, present := path[len(path)-1].Key, false
 		if fields[key], present = path[1:].Get(from); !present {
 			delete(fields, key)
@@ -143,8 +143,8 @@ func carry(to, from engine.Object, path fieldpath.Path) {
 
 // running returns what Crossplane observes once a render's objects exist. What the input says
 // of one, such as its status, stands.
-func running(r *simulate.Render) map[string]engine.Object {
-	observed := map[string]engine.Object{}
+func running(r *simulate.Render) map[string]renderer.Object {
+	observed := map[string]renderer.Object{}
 	for _, o := range r.Objects() {
 		if o.Held {
 			continue
@@ -159,12 +159,12 @@ func running(r *simulate.Render) map[string]engine.Object {
 	return observed
 }
 
-func overlay(under, over engine.Object) engine.Object {
-	merged := engine.Object{}
+func overlay(under, over renderer.Object) renderer.Object {
+	merged := renderer.Object{}
 	maps.Copy(merged, under)
 	for key, value := range over {
-		fields, isObject := value.(engine.Object)
-		if below, ok := merged[key].(engine.Object); ok && isObject {
+		fields, isObject := value.(renderer.Object)
+		if below, ok := merged[key].(renderer.Object); ok && isObject {
 			value = overlay(below, fields)
 		}
 		merged[key] = value

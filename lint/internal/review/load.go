@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 )
 
@@ -23,11 +23,11 @@ func (b *Base) load(t discover.Target) (*simulate.Module, error) {
 	if m.XRD != nil {
 		return m, nil
 	}
-	if failure, ok := errors.AsType[*engine.Error](m.LoadErr); ok {
+	if failure, ok := errors.AsType[*renderer.Failure](m.LoadErr); ok {
 		return nil, b.fault(failure.Problems[0].Place, failure.Problems[0].Message)
 	}
 	if err := errors.Join(m.LoadErr, m.ConfigErr); err != nil {
-		placed := source.AsError(err, m.Top())
+		placed := source.AsError(err, m.Top)
 		return nil, b.fault(placed.Place, placed.Message)
 	}
 	return nil, b.firstError(m.XRDProblems, errors.New("it has no XRD"))

@@ -62,7 +62,7 @@ func (b *Base) livesOn(earlier discover.Target) bool {
 func samePackage(a, b discover.Target) bool {
 	path := func(t discover.Target) string {
 		module, _, _ := strings.Cut(discover.ModulePath(t.Dir), "@")
-		if t.Bundle != "" || module == "" {
+		if t.Format == discover.Bundle || module == "" {
 			return ""
 		}
 		return module + strings.TrimPrefix(t.Dir, discover.ModuleRoot(t.Dir))
@@ -73,8 +73,8 @@ func samePackage(a, b discover.Target) bool {
 // gitMoved reports whether git takes all that defined one target for moved to the other.
 // Less is no evidence: the files of two small modules are much alike.
 func (b *Base) gitMoved(was, is discover.Target) bool {
-	files := []string{was.Bundle}
-	if was.Bundle == "" {
+	files := []string{was.File}
+	if was.Format == discover.CUEModule {
 		files = discover.PackageFiles(was.Dir)
 	}
 	moves := 0

@@ -14,7 +14,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
-	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/renderer/loader"
 )
 
 var (
@@ -35,7 +35,7 @@ type reach struct {
 
 func (b *Base) reach(t discover.Target) *reach {
 	return b.reaches.Get(t, func() *reach {
-		if t.Bundle != "" {
+		if t.Format == discover.Bundle {
 			return bundleReach(t)
 		}
 		root := cmp.Or(discover.ModuleRoot(t.Dir), t.Dir)
@@ -48,7 +48,7 @@ func (b *Base) reach(t discover.Target) *reach {
 }
 
 func bundleReach(t discover.Target) *reach {
-	r := &reach{trees: simulate.BundleSources(t.Bundle)}
+	r := &reach{trees: loader.BundleSources(t.File)}
 	for _, tree := range r.trees {
 		r.linked = append(r.linked, source.Resolve(tree))
 	}

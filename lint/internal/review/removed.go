@@ -5,7 +5,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
-	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/renderer/loader"
 )
 
 // Removal is a module that only the base has. Its places are where it stood in the work tree.
@@ -37,7 +37,7 @@ func (b *Base) Removed() (removed []Removal) {
 	}
 	for _, t := range slices.DeleteFunc(lost, b.accountedFor) {
 		r := Removal{Target: b.inHead(t), Name: discover.ModulePath(t.Dir), Acknowledged: b.accepted()}
-		r.Place = (&simulate.Module{Target: t}).Top()
+		r.Place = loader.Top(t)
 		if m, err := b.load(t); err == nil {
 			r.Name, r.Kind, r.Place = m.Name, m.XRD.API.Kind+"."+m.XRD.API.Group, m.XRD.APIPlace(nil).Or(r.Place)
 		}

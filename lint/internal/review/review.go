@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint/internal/review/compat"
 )
@@ -58,18 +60,18 @@ func (b *Base) Review(m *simulate.Module) *Review {
 		r.Skipped = fmt.Errorf("the module is broken in the base: %w", err)
 		return r
 	}
-	if was, is := major(old), major(m); semver.Compare(is, was) > 0 && was != "" {
+	if was, is := old.Major, m.Major; semver.Compare(is, was) > 0 && was != "" {
 		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
 	}
 	simulate.HideChangedDefaults(old, m)
-	was, is, whole := simulate.ComparableXRDs(old, m)
+	was, is, whole := loader.ComparableXRDs(old.API, m.API)
 	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
-	if m.Bundle != "" {
+	if m.Format == discover.Bundle {
 		for i := range r.API {
 			r.API[i].Path = bundleNames.Replace(r.API[i].Path)
 		}
 	}
-	if m.CUE != nil && old.CUE != nil {
+	if m.Renderer != nil && old.Renderer != nil {
 		blame(r.API, old, m)
 		r.Objects = sync.OnceValue(func() *Effects { return b.effects(old, m, r.apiBreaks()) })
 	}
@@ -101,14 +103,6 @@ func (b *Base) accepted() string {
 	return ""
 }
 
-func major(m *simulate.Module) string {
-	if m.Conversion != nil {
-		return semver.Major("v" + strings.TrimPrefix(m.Conversion.Meta.Version, "v"))
-	}
-	_, version, _ := strings.Cut(m.Name, "@")
-	return version
-}
-
 func (r *Review) apiBreaks() bool {
 	return slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class.Breaks() })
 }
@@ -133,4 +127,14 @@ func (r *Review) Bump() string {
 // CannotUpgrade reports whether Crossplane refuses the update of the XRD.
 func (r *Review) CannotUpgrade() bool {
 	return slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class == compat.Identity })
+}
+
+// blame moves each difference from a field whose own text is as it was to the definition, or the
+// constant, that it refers to and that did change.
+func blame(differences []compat.Difference, old, head *simulate.Module) {
+	for i, d := range differences {
+		if d.Field != nil {
+			differences[i].Place = head.Renderer.Reading().Blame(old.Renderer, old.XRD.Place(d.Field), d.Place).Or(d.Place)
+		}
+	}
 }

@@ -28,7 +28,7 @@ func (b *Base) touched() []discover.Target {
 			tree := settings.Resolve(path)
 			kinds = append(kinds, kindsAt.Get(tree, func() []string { return b.changedKinds(tree) })...)
 		}
-		return t.Bundle != "" || !b.reach(t).mayCompose(kinds)
+		return t.Format == discover.Bundle || !b.reach(t).mayCompose(kinds)
 	})
 }
 

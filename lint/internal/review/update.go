@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 )
 
@@ -96,7 +96,7 @@ func (u *Update) apply() []apiserver.Problem {
 	if u.Old.Kind.Status == apiserver.Unknown { // the base was copied without the CRDs that are still the same
 		stored = u.New.Server.Apply(u.Old.Sent, nil).Stored
 	}
-	metadata := maps.Clone(u.New.Sent["metadata"].(engine.Object))
+	metadata := maps.Clone(u.New.Sent["metadata"].(renderer.Object))
 	for _, key := range u.Ignored() {
 		metadata[key] = fieldpath.Text(u.Old.Sent, "metadata", key)
 	}

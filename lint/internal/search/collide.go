@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 )
@@ -16,7 +16,7 @@ import (
 // value lands in a render, and proposes those that stand beside it: in the same list, as keys of
 // the same map, or as names of the same kind. That works through any helper or library.
 type collisions struct {
-	hints    *specgen.Hints
+	hints    *renderer.Hints
 	waiting  []specgen.Row
 	proposed map[proposal]bool
 	perField map[*specgen.Field]int
@@ -72,7 +72,7 @@ func (c *collisions) clashing(leaf specgen.Leaf, groups [][]string) (values []an
 	}
 	// A number may land with a constant added, as the port after another does.
 	offsets := []int64{0}
-	for _, n := range c.hints.Numbers(leaf.Choice.Field.Name) {
+	for _, n := range c.hints.Of(leaf.Choice.Field.Name).Numbers {
 		offsets = append(offsets, int64(n), -int64(n))
 	}
 	for _, offset := range offsets {
@@ -124,7 +124,7 @@ func neighbours(r *simulate.Render) (groups [][]string) {
 	var visit func(value any, isMap bool)
 	visit = func(value any, isMap bool) {
 		switch value := value.(type) {
-		case engine.Object:
+		case renderer.Object:
 			var keys []any
 			for _, key := range slices.Sorted(maps.Keys(value)) {
 				visit(value[key], !isScalar(value[key]) && allScalar(value[key]))
@@ -140,7 +140,7 @@ func neighbours(r *simulate.Render) (groups [][]string) {
 				if visit(item, false); isScalar(item) {
 					scalars = append(scalars, item)
 				}
-				fields, _ := item.(engine.Object)
+				fields, _ := item.(renderer.Object)
 				for key, field := range fields {
 					if identifying(key) && isScalar(field) {
 						columns[key] = append(columns[key], field)
@@ -167,7 +167,7 @@ func neighbours(r *simulate.Render) (groups [][]string) {
 }
 
 func allScalar(value any) bool {
-	fields, _ := value.(engine.Object)
+	fields, _ := value.(renderer.Object)
 	return !slices.ContainsFunc(slices.Collect(maps.Values(fields)), func(field any) bool { return !isScalar(field) })
 }
 

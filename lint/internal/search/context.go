@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/cue/refs"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
@@ -19,13 +18,13 @@ import (
 type context struct {
 	origin          simulate.Origin
 	name, namespace string
-	environment     engine.Object
-	cluster         []engine.Object
+	environment     renderer.Object
+	cluster         []renderer.Object
 }
 
 // seed is a fixture's spec, and the context that is most like its own.
 type seed struct {
-	spec    engine.Object
+	spec    renderer.Object
 	context int
 }
 
@@ -40,7 +39,7 @@ func fromFixtures(m *simulate.Module, most int) (contexts []context, seeds []see
 	}
 	renders := slices.DeleteFunc(slices.Clone(m.Renders()), func(r *simulate.Render) bool { return failed[r.Fixture] || r.FirstPass })
 	renders = slices.CompactFunc(renders, func(a, b *simulate.Render) bool { return a.Fixture == b.Fixture })
-	slices.SortStableFunc(renders, func(a, b *simulate.Render) int { return count(a.Input.Spec) - count(b.Input.Spec) })
+	slices.SortStableFunc(renders, func(a, b *simulate.Render) int { return fieldpath.Count(a.Input.Spec) - fieldpath.Count(b.Input.Spec) })
 
 	for _, r := range renders {
 		c := newContext(m, r.Input)
@@ -55,7 +54,7 @@ func fromFixtures(m *simulate.Module, most int) (contexts []context, seeds []see
 		seeds = append(seeds, seed{spec: r.Input.Spec, context: max(i, 0)})
 	}
 	if len(contexts) == 0 {
-		contexts = append(contexts, newContext(m, engine.Input{}))
+		contexts = append(contexts, newContext(m, renderer.Input{}))
 	}
 	// Where no required object is found, the fields that select them are free to vary.
 	if !slices.ContainsFunc(contexts, func(c context) bool { return len(c.cluster) == 0 }) {
@@ -65,7 +64,7 @@ func fromFixtures(m *simulate.Module, most int) (contexts []context, seeds []see
 	return contexts, seeds
 }
 
-func newContext(m *simulate.Module, in engine.Input) context {
+func newContext(m *simulate.Module, in renderer.Input) context {
 	if !plainName.MatchString(in.Name) {
 		in.Name = ""
 	}
@@ -95,8 +94,7 @@ func (s *searcher) keepSelecting(seeds []seed) {
 			if f.Schema.Type != "string" || len(f.Schema.Enum) > 0 || !slices.Contains(f.Choices, kept) {
 				continue
 			}
-			path := append(refs.Path{"out", "input"}, strings.Split(f.String(), ".")...)
-			if len(s.Refs().Dependences(refs.Path{"out", "requirements"}, path)) == 0 {
+			if !s.Renderer.Reading().SelectsBy(strings.Split(f.String(), ".")) {
 				continue
 			}
 			for _, other := range f.Choices {
@@ -106,12 +104,6 @@ func (s *searcher) keepSelecting(seeds []seed) {
 			}
 		}
 	}
-}
-
-// count returns the number of values in a document.
-func count(doc any) (n int) {
-	fieldpath.Walk(doc, func(fieldpath.Path, any) bool { n++; return true })
-	return n
 }
 
 // nameFor returns the composite's name in an input.

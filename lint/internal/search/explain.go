@@ -3,15 +3,17 @@ package search
 import (
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
 // witness is an input that shows a fault, on its way to being the smallest.
 type witness struct {
 	*searcher
 	input
-	id faultID
+	id finding.FaultID
 	// culprits are the changes to the base that the fault needs.
 	culprits []*specgen.Choice
 }
@@ -22,7 +24,7 @@ func (w *witness) shows(row specgen.Row) bool { return w.try(w.with(row)).fault(
 // passes reports whether another row is rendered, and free of the fault.
 func (w *witness) passes(row specgen.Row) bool {
 	t := w.try(w.with(row))
-	return t.refusal == nil && !slices.ContainsFunc(t.faults, func(f fault) bool { return f.fatal || f.id == w.id })
+	return t.refusal == nil && !slices.ContainsFunc(t.faults, func(f finding.Fault) bool { return f.Fatal || f.ID == w.id })
 }
 
 func (w *witness) set(culprits []*specgen.Choice) {
@@ -48,17 +50,17 @@ const mostAttempts = 3
 
 // explain shrinks a fault and records it, unless it is recorded as grave as it can get.
 // It returns the choices in the trial's row that are behind it.
-func (s *searcher) explain(t *trial, f fault) []*specgen.Choice {
+func (s *searcher) explain(t *trial, f finding.Fault) []*specgen.Choice {
 	before, explaining := s.spent, s.spentExplaining
-	earlier := s.found[f.id]
-	changes := s.suspects(t, f.Message+" "+f.value)
+	earlier := s.found[f.ID]
+	changes := s.suspects(t, f.Message+" "+f.Value)
 	if earlier != nil && earlier.loose != nil {
 		// The field is known to be too loose, and this is one more way to show it.
 		if c := t.row.Of(earlier.loose); c.Hostile() && slices.Contains(changes, c) {
 			return []*specgen.Choice{c}
 		}
 	}
-	w := &witness{searcher: s, input: t.input, id: f.id}
+	w := &witness{searcher: s, input: t.input, id: f.ID}
 	if !w.shows(s.space.Base().With(changes...)) {
 		return changes // the base has moved since
 	}
@@ -72,12 +74,12 @@ func (s *searcher) explain(t *trial, f fault) []*specgen.Choice {
 	found := w.describe()
 	switch {
 	case earlier == nil:
-		s.found[f.id], s.order = found, append(s.order, found)
+		s.found[f.ID], s.order = found, append(s.order, found)
 	case earlier.withheld && !found.withheld || !found.withheld && !earlier.Severity.AtLeast(found.Severity):
 		found.attempts = earlier.attempts
 		*earlier = *found
 	}
-	s.found[f.id].attempts++
+	s.found[f.ID].attempts++
 	s.spentExplaining = explaining + s.spent - before
 	if active := t.row.Active(); !slices.ContainsFunc(plain, func(c *specgen.Choice) bool { return !slices.Contains(active, c) }) {
 		return plain
@@ -91,7 +93,7 @@ func (s *searcher) explainRest() {
 		t := s.unexplained[0]
 		s.unexplained = s.unexplained[1:]
 		for _, f := range t.faults {
-			if found := s.found[f.id]; found == nil || found.loose != nil && found.attempts < mostAttempts && t.offered() && !t.row.Of(found.loose).Free {
+			if found := s.found[f.ID]; found == nil || found.loose != nil && found.attempts < mostAttempts && t.offered() && !t.row.Of(found.loose).Free {
 				s.explain(t, f)
 			}
 		}
@@ -168,11 +170,12 @@ func (w *witness) matters(c *specgen.Choice) bool {
 	for _, other := range c.Others() {
 		t := w.try(w.with(w.row.With(other)))
 		switch f := t.fault(w.id); {
-		case f == nil && t.refusal == nil && !slices.ContainsFunc(t.faults, func(f fault) bool { return f.Severity == lint.Error }):
+		case f == nil && t.refusal == nil && !slices.ContainsFunc(t.faults, func(f finding.Fault) bool { return f.Severity == lint.Error }):
 			return true
 		case f == nil:
 			// Another fault hides this one.
-		case f.value != own.value || f.Message != own.Message || f.fatal && choosesBranch(f.Message):
+		// The same failure of two texts to find a branch does not show that a third would fail too.
+		case f.Value != own.Value || f.Message != own.Message || f.Fatal && f.Code == renderer.NoValue:
 			return true
 		default:
 			alike++
@@ -182,7 +185,7 @@ func (w *witness) matters(c *specgen.Choice) bool {
 }
 
 // absentee returns a field that the witness leaves out and whose presence would mend it, or nil.
-func (w *witness) absentee(f *fault) *specgen.Choice {
+func (w *witness) absentee(f *finding.Fault) *specgen.Choice {
 	line := lineAt(f.Place)
 	var absent []*specgen.Choice
 	for _, c := range w.row.Active() {

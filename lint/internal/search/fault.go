@@ -3,78 +3,44 @@ package search
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"cuelang.org/go/cue"
-
-	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/cue/locate"
-	"github.com/cuegate/cuegate/internal/cue/refs"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/lint"
-	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
-
-// fault is a finding on one generated input.
-type fault struct {
-	lint.Finding
-	id faultID
-	// fatal is set where the render failed, so that nothing else could be seen.
-	fatal bool
-	// value is the scalar that the finding is about, if it is about one.
-	value string
-	// outside is set where the render lacked a part of the environment or of a required object.
-	outside bool
-	// observed is what the render was shown, in a later reconcile.
-	observed map[string]engine.Object
-}
-
-// faultID is equal for faults with one cause, whatever the input.
-type faultID struct {
-	rule, cause string
-	severity    lint.Severity
-	place       source.Place
-}
-
-// idOf takes the cause only from the API server's refusals. Other rules may put a value into
-// theirs, and would then have a new one for every input.
-func idOf(f lint.Finding) faultID {
-	id := faultID{rule: f.Rule, severity: f.Severity, place: f.Place}
-	if f.Rule == "object/invalid" {
-		id.cause = f.Cause
-	}
-	return id
-}
 
 // known is what the fixtures have shown already.
 type known struct {
-	findings map[faultID]bool
+	findings map[finding.FaultID]bool
 	// expected holds the places of the failures that an error.txt asks for.
 	expected map[source.Place]bool
-	// These list the references into each part of the input.
-	environment, required, observed []refs.Use
+	// These list the reads of each part of the input.
+	environment, required []renderer.Read
 }
 
-func newKnown(p *check.Pass) *known {
+func newKnown(m *simulate.Module, earlier []lint.Finding) *known {
+	reading := m.Renderer.Reading()
 	k := &known{
-		findings: map[faultID]bool{}, expected: map[source.Place]bool{},
-		environment: p.Refs().Under(refs.Path{"out", "input", "environment"}), required: p.Refs().Under(refs.Path{"out", "input", "requiredResources"}),
-		observed: p.Refs().Under(refs.Path{"out", "input", "observedResources"}),
+		findings:    map[finding.FaultID]bool{},
+		expected:    map[source.Place]bool{},
+		environment: reading.Reads(renderer.Environment),
+		required:    reading.Reads(renderer.Required),
 	}
-	for _, f := range p.Findings() {
-		k.findings[idOf(f)] = true
+	for _, f := range earlier {
+		k.findings[finding.IDOf(f)] = true
 	}
-	for _, c := range p.Fixtures().Cases {
+	for _, c := range m.Fixtures().Cases {
 		if !c.Passed() || !c.Outcome.Case.ExpectsError() {
 			continue
 		}
 		for _, r := range c.Outcome.Renders {
 			// A composite that the API server refuses says nothing about those that it admits.
-			if _, refusals := p.Gate().Admit(inputs.Manifest(p.XRD.API, r.Input.Name, r.Input.Namespace, r.Input.Spec)); r.Err != nil && len(refusals) == 0 {
+			if _, refusals := m.Gate().Admit(inputs.Manifest(m.XRD.API, r.Input.Name, r.Input.Namespace, r.Input.Spec)); r.Err != nil && len(refusals) == 0 {
 				for _, problem := range r.Err.Problems {
 					k.expected[problem.Place] = true
 				}
@@ -85,25 +51,29 @@ func newKnown(p *check.Pass) *known {
 }
 
 // judge returns the faults of a render that no fixture shows, or the module's own refusal.
-func (s *searcher) judge(r *simulate.Render) ([]fault, *refusal) {
+func (s *searcher) judge(r *simulate.Render) ([]finding.Fault, *refusal) {
 	if r.Err != nil {
-		if i := slices.IndexFunc(r.Err.Problems, func(p engine.Problem) bool { return p.Deliberate || s.known.expected[p.Place] }); i >= 0 {
+		if i := slices.IndexFunc(r.Err.Problems, func(p renderer.Problem) bool { return p.Deliberate || s.known.expected[p.Place] }); i >= 0 {
 			return nil, &refusal{text: r.Err.Problems[i].Message}
 		}
-		if problem := r.Err.Problems[0]; r.Err.Stage == engine.StageInput && s.drifts(r) {
+		if problem := r.Err.Problems[0]; r.Err.Stage == renderer.StageInput && s.drifts(r) {
 			f := lint.Finding{Rule: RuleDrift, Severity: lint.Warning, Place: problem.Place, Cause: "drift", Path: strings.TrimPrefix(problem.Path.String(), "input.")}
-			f.Message = "the API server admits a spec that #Spec refuses: " + strings.TrimPrefix(problem.Message, "out.input.")
-			return []fault{{Finding: f, id: idOf(f), fatal: true}}, nil
+			f.Message = "the API server admits a spec that #Spec refuses: " + problem.Below("input")
+			return []finding.Fault{{Finding: f, ID: finding.IDOf(f), Fatal: true}}, nil
 		}
 	}
-	var faults []fault
+	var faults []finding.Fault
 	for _, f := range s.Judge(r) {
-		found := fault{Finding: f, id: idOf(f), fatal: r.Err != nil}
-		if s.known.findings[found.id] || slices.ContainsFunc(faults, func(other fault) bool { return other.id == found.id }) {
+		found := finding.Fault{Finding: f, ID: finding.IDOf(f), Fatal: r.Err != nil}
+		if s.known.findings[found.ID] || slices.ContainsFunc(faults, func(other finding.Fault) bool { return other.ID == found.ID }) {
 			continue
 		}
-		if found.outside = f.Cause == "evaluation" && s.known.lacks(r, f); r.Err == nil {
-			found.value = valueAt(r, f)
+		if r.Err == nil {
+			found.Value = valueAt(r, f)
+		}
+		if f.Problem != nil {
+			found.Code = f.Problem.Code
+			found.Outside = s.known.lacks(r, f)
 		}
 		faults = append(faults, found)
 	}
@@ -118,8 +88,7 @@ func (s *searcher) drifts(r *simulate.Render) bool {
 	if !r.Err.Problems[0].Path.HasPrefix(fieldpath.New("input", "spec")) {
 		return false
 	}
-	schema := s.CUE.Value().LookupPath(cue.ParsePath("#Spec"))
-	return schema.Unify(schema.Context().Encode(r.Input.Spec, cue.NilIsAny(false))).Validate(cue.Concrete(true)) != nil
+	return s.Renderer.Reading().RefusesSpec(r.Input.Spec)
 }
 
 func valueAt(r *simulate.Render, f lint.Finding) (text string) {
@@ -137,7 +106,7 @@ func valueAt(r *simulate.Render, f lint.Finding) (text string) {
 
 func isScalar(value any) bool {
 	switch value.(type) {
-	case engine.Object, []any, nil:
+	case renderer.Object, []any, nil:
 		return false
 	}
 	return true
@@ -145,21 +114,22 @@ func isScalar(value any) bool {
 
 // lacks reports whether an evaluation failed for want of something that the cluster may well have.
 func (k *known) lacks(r *simulate.Render, f lint.Finding) bool {
-	onLine := func(use refs.Use) bool {
-		at := locate.Node(use.Node)
-		return at.File == f.File && at.Line == f.Line
-	}
-	named := func(label string) bool {
-		return strings.HasSuffix(f.Message, "field: "+label) || strings.HasSuffix(f.Message, "field: "+strconv.Quote(label))
-	}
-	for _, use := range k.environment {
-		for i, label := range use.Target {
-			if _, has := fieldpath.New(use.Target[:i+1]...).Get(r.Input.Environment); !has && (named(label) || onLine(use) && label == refs.Any) {
+	onLine := func(read renderer.Read) bool { return source.SameLine(read.Place, f.Place) }
+	named := func(label string) bool { return f.Problem.Field != "" && label == f.Problem.Field }
+	for _, read := range k.environment {
+		for i, label := range read.Path {
+			_, has := fieldpath.New(read.Path[:i+1]...).Get(r.Input.Environment)
+			if !has && (named(label) || onLine(read) && label == renderer.Any) {
 				return true
 			}
 		}
 	}
-	return len(r.Input.Required) > 0 && slices.ContainsFunc(k.required, func(use refs.Use) bool {
-		return len(use.Target) > 2 && (slices.ContainsFunc(use.Target[2:], named) || onLine(use) && slices.Contains(use.Target[2:], refs.Any))
+	if len(r.Input.Required) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(k.required, func(read renderer.Read) bool {
+		// The path starts with the requirement's name and an index.
+		inObject := read.Path[min(2, len(read.Path)):]
+		return slices.ContainsFunc(inObject, named) || onLine(read) && slices.Contains(inObject, renderer.Any)
 	})
 }

@@ -1,27 +1,28 @@
 package search
 
 import (
-	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
 // Found is a finding, with the smallest input that shows it.
 type Found struct {
 	lint.Finding
 
-	composite engine.Object
+	composite renderer.Object
 	context   context
-	observed  map[string]engine.Object
+	observed  map[string]renderer.Object
 	// subject names the input in a file's name, and resource is a key that its render must have.
 	subject, resource string
 
@@ -46,7 +47,7 @@ func (w *witness) describe() *Found {
 	if remedy.partner != nil && !slices.Contains(blamed, remedy.partner) {
 		blamed = append(blamed, remedy.partner)
 	}
-	if remedy.text == "" && loose == nil && w.offered() {
+	if !remedy.exists() && loose == nil && w.offered() {
 		if absent := w.absentee(f); absent != nil {
 			blamed, remedy = append(blamed, absent), constraintOn(absent, f)
 		}
@@ -55,10 +56,10 @@ func (w *witness) describe() *Found {
 	c := w.contexts[w.row.Context()]
 	spec := w.space.Spec(w.row)
 	found := &Found{
-		Finding: f.Finding, context: c, observed: f.observed, resource: w.seen.expected(f),
+		Finding: f.Finding, context: c, observed: f.Observed, resource: w.seen.expected(f),
 		composite: inputs.Manifest(w.XRD.API, w.nameFor(w.input), c.namespace, spec),
 	}
-	found.Spec, found.Related = compact(w.seen.confidences.hide(spec)), slices.Clone(f.Related)
+	found.Spec, found.Related = jsontext.Compact(w.seen.confidences.hide(spec)), slices.Clone(f.Related)
 	var conditions, subjects []string
 	for _, c := range blamed {
 		conditions = append(conditions, w.condition(c))
@@ -76,23 +77,23 @@ func (w *witness) describe() *Found {
 	case !w.life:
 		found.Message = "with the emptiest spec: " + found.Message
 	}
-	if remedy.text != "" {
-		found.Remedy = remedy.text
+	if remedy.exists() {
+		found.Remedy = w.Renderer.Word(remedy.Remedy)
 	}
 	if remedy.closes {
-		found.gap = fmt.Sprint(f.Rule, remedy.text, found.Spec, w.name)
+		found.gap = fmt.Sprint(f.Rule, remedy.Remedy, found.Spec, w.name)
 	}
 	if loose != nil {
 		found.loose = loose.Field
 	}
-	if loose != nil || !w.offered() || f.outside {
+	if loose != nil || !w.offered() || f.Outside {
 		// What would only be a warning on a fixture is too little to invent an input for.
 		found.withheld = f.Severity != lint.Error && !strings.HasPrefix(f.Rule, "search/") && (loose != nil || w.name != "")
 		if f.Severity == lint.Error {
 			found.Severity = lint.Warning
 		}
 	}
-	if f.outside {
+	if f.Outside {
 		found.withheld, found.Remedy = w.elsewhere(), "give it a default or guard the read; if every cluster has it, add a fixture that supplies it"
 	}
 	if f.Rule == RuleDrift {
@@ -102,8 +103,8 @@ func (w *witness) describe() *Found {
 }
 
 // driftIsKnown reports whether the translator has warned of the same constraint.
-func (w *witness) driftIsKnown(f *fault, blamed []*specgen.Choice) bool {
-	return slices.ContainsFunc(w.Findings(), func(other lint.Finding) bool {
+func (w *witness) driftIsKnown(f *finding.Fault, blamed []*specgen.Choice) bool {
+	return slices.ContainsFunc(w.earlier, func(other lint.Finding) bool {
 		return other.Rule == "xrd/drift" && (other.File == f.File && other.Line == f.Line || f.Path != "" && mentions(other.Message, f.Path) ||
 			slices.ContainsFunc(blamed, func(c *specgen.Choice) bool { return mentions(other.Message, c.Field.Name) }))
 	})
@@ -140,7 +141,7 @@ func (w *witness) condition(c *specgen.Choice) string {
 	case f.Path == nil:
 		return fmt.Sprintf("all but the spec is as in fixture %q", w.contexts[c.Value.(int)].origin.Fixture)
 	case c.Kind == specgen.Absent && isScalar(f.Default):
-		return name + verb + "its default, " + compact(f.Default)
+		return name + verb + "its default, " + jsontext.Compact(f.Default)
 	case isEmpty(c):
 		return name + verb + "empty"
 	case c.Kind == specgen.Absent:
@@ -162,14 +163,14 @@ func (w *witness) condition(c *specgen.Choice) string {
 	if text, _ := c.Value.(string); len(text) > longQuote {
 		return fmt.Sprintf("%s has %d characters", name, utf8.RuneCountInString(text))
 	}
-	return name + verb + compact(w.seen.confidences.hide(c.Value))
+	return name + verb + jsontext.Compact(w.seen.confidences.hide(c.Value))
 }
 
 // longQuote is the length from which text is described rather than quoted.
 const longQuote = 32
 
 func isEmpty(c *specgen.Choice) bool {
-	byDefault := c.Kind == specgen.Absent && c.Field.Default != nil && !isScalar(c.Field.Default) && count(c.Field.Default) == 1
+	byDefault := c.Kind == specgen.Absent && c.Field.Default != nil && !isScalar(c.Field.Default) && fieldpath.Count(c.Field.Default) == 1
 	return byDefault || c.Kind == specgen.Items && c.Count == 0
 }
 
@@ -182,18 +183,6 @@ func admitsNote(c *specgen.Choice) string {
 	}
 	return c.Field.String() + " is declared here"
 }
-
-func compact(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a spec is JSON
-	return strings.TrimSpace(text.String())
-}
-
-// choosesBranch matches how CUE fails when no branch applies. The same words for any two texts
-// then do not show that a third would fail too.
-var choosesBranch = regexp.MustCompile(`index out of range|incomplete|non-concrete`).MatchString
 
 func lineAt(at source.Place) string {
 	data, _ := source.ReadText(at.File) // without the line there are only fewer clues

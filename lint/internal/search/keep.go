@@ -15,8 +15,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"sigs.k8s.io/yaml"
 
-	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/lint/internal/lifecycle"
 )
 
 var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -24,7 +26,7 @@ var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
 // Keep writes the input as a new fixture of the module in dir, and returns its path. It returns
 // "" for a finding that has no input, and for an input that an earlier call has kept.
 func (f *Found) Keep(dir string) (string, error) {
-	if f.composite == nil || f.Rule == RuleEarlyReady || f.Rule == RuleNeverReady || f.Rule == RuleWithdrawn && f.observed == nil {
+	if f.composite == nil || f.Rule == lifecycle.RuleEarlyReady || f.Rule == lifecycle.RuleNeverReady || f.Rule == lifecycle.RuleWithdrawn && f.observed == nil {
 		return "", nil
 	}
 	sections, err := f.sections()
@@ -48,7 +50,7 @@ func (f *Found) Keep(dir string) (string, error) {
 		"If the module is meant to refuse it, replace want.cue with an error.txt.\n", f.Rule, filepath.Base(f.File))
 	want := "resources: {}\n"
 	if f.resource != "" {
-		want = fmt.Sprintf("resources: %s: object: kind: string\n", compact(f.resource))
+		want = fmt.Sprintf("resources: %s: object: kind: string\n", jsontext.Compact(f.resource))
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return "", err
@@ -65,7 +67,7 @@ func inputSections(fixture []byte) []txtar.File {
 }
 
 func (f *Found) sections() ([]txtar.File, error) {
-	var seen, environment []engine.Object
+	var seen, environment []renderer.Object
 	for _, key := range slices.Sorted(maps.Keys(f.observed)) {
 		seen = append(seen, f.observed[key])
 	}
@@ -75,8 +77,8 @@ func (f *Found) sections() ([]txtar.File, error) {
 	var files []txtar.File
 	for _, section := range []struct {
 		name      string
-		documents []engine.Object
-	}{{"xr.yaml", []engine.Object{f.composite}}, {"environment.yaml", environment}, {"required.yaml", f.context.cluster}, {"observed.yaml", seen}} {
+		documents []renderer.Object
+	}{{"xr.yaml", []renderer.Object{f.composite}}, {"environment.yaml", environment}, {"required.yaml", f.context.cluster}, {"observed.yaml", seen}} {
 		var texts [][]byte
 		for _, document := range section.documents {
 			text, err := yaml.Marshal(document)

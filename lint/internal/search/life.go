@@ -1,223 +1,46 @@
 package search
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/simulate"
-	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/lint/internal/lifecycle"
 )
 
 // tryLife replays the life of a composite, where the module can tell one reconcile from the next.
 func (s *searcher) tryLife(rich *trial) {
-	if s.CUE.Observes() || len(s.CUE.Declarations().Kinds) > 0 || len(s.contexts[rich.row.Context()].cluster) > 0 {
+	if lifecycle.Applies(s.Module, s.contexts[rich.row.Context()].cluster) {
 		s.try(input{row: rich.row, life: true})
 		s.explainRest()
 	}
 }
 
-// life is the reconciles of one composite.
-type life struct {
-	*searcher
-	trial   *trial
-	context context
-	input   engine.Input
-	// objects holds each resource as it was first rendered.
-	objects map[string]*simulate.Object
-	// guesses holds the values that were made up for the statuses of custom kinds.
-	guesses []string
+// replay adds the reconciles after the first to a trial.
+func (s *searcher) replay(t *trial, first *simulate.Render) {
+	simulation := lifecycle.Simulation{
+		Module: s.Module,
+		Hints:  s.hints,
+		Judge: func(r *simulate.Render) []finding.Fault {
+			faults, _ := s.judge(r)
+			return faults
+		},
+		WasReady: func(key string) bool { return s.seen.ready[key] },
+	}
+	renders, faults := simulation.Replay(first)
+	t.renders = append(t.renders, renders...)
+	t.faults = faults
 }
 
-type observed = map[string]engine.Object
-
-// mostStages bounds a chain of resources that each wait for the one before.
-const mostStages = 6
-
-func (l *life) replay(last *simulate.Render) {
-	l.objects = map[string]*simulate.Object{}
-	healthy, guessed := observed{}, false
-	for range mostStages {
-		created := maps.Clone(healthy)
-		for _, o := range last.Objects() {
-			if !o.Held && created[o.Key] == nil {
-				l.objects[o.Key], created[o.Key] = o, justCreated(o)
-			}
-		}
-		if len(created) == len(healthy) {
-			break
-		}
-		fresh := l.reconcile(created, "once its objects exist but have no status", !guessed)
-		l.compare(last, fresh)
-		for _, key := range slices.Sorted(maps.Keys(created)) {
-			if healthy[key] == nil {
-				healthy[key] = l.healthy(l.objects[key], created[key])
-				guessed = guessed || isCustom(l.objects[key])
-			}
-		}
-		next := l.reconcile(healthy, "once its objects are ready", !guessed)
-		if next.Err != nil {
-			return
-		}
-		if l.compare(last, next); fresh.Err == nil {
-			l.compare(fresh, next)
-		}
-		last = next
-	}
-	l.falter(last, healthy)
-	l.loseRequirements(last, healthy)
-	l.findHopeless(last, healthy)
-}
-
-// reconcile renders with some objects observed. A failure counts only if they are true to life.
-func (l *life) reconcile(seen observed, when string, faithful bool) *simulate.Render {
-	in := l.input
-	in.Observed = maps.Clone(seen)
-	return l.record(l.Reconcile(l.context.origin, in, l.context.cluster), when, faithful)
-}
-
-func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.Render {
-	l.trial.renders = append(l.trial.renders, r)
-	if when == "" || r.Err != nil && !faithful {
-		return r
-	}
-	faults, _ := l.judge(r)
-	for _, f := range faults {
-		madeUp := slices.ContainsFunc(l.guesses, func(guess string) bool {
-			return f.value == guess || len(guess) > 4 && strings.Contains(f.value+f.Message, guess)
-		})
-		if !madeUp && (len(l.guesses) == 0 || f.Resource != "") {
-			if f.Message = when + ": " + f.Message; f.fatal {
-				f.Remedy = "guard the read: an object has no status at first, and counters that are zero are left out"
-			}
-			f.observed = r.Input.Observed
-			l.add(f)
-		}
-	}
-	return r
-}
-
-func (l *life) add(f fault) {
-	if l.trial.fault(f.id) == nil {
-		l.trial.faults = append(l.trial.faults, f)
-	}
-}
-
-// report adds a fault of the search's own, about a resource.
-func (l *life) report(rule string, at lint.Place, o *simulate.Object, seen observed, message string, related ...lint.Related) {
-	f := lint.Finding{Rule: rule, Severity: lint.Warning, Place: at, Resource: o.Key, Cause: "life", Message: message, Related: related}
-	if rule == RuleWithdrawn {
-		f.Remedy = fmt.Sprintf("keep rendering it once it exists: add `|| input.observedResources[%q] != _|_` to its guard", o.Key)
-	}
-	l.add(fault{Finding: f, id: idOf(f), observed: seen})
-}
-
-func hintPlace(o *simulate.Object) lint.Place {
-	return o.Render.Result.Place(fieldpath.New("resources", o.Key, "ready"))
-}
-
-// compare reports a pass that is ready although the next one adds a resource.
-func (l *life) compare(earlier, later *simulate.Render) {
-	objects := earlier.Objects()
-	if len(objects) == 0 || slices.ContainsFunc(objects, func(o *simulate.Object) bool { return o.Held || o.Ready != engine.Ready }) {
-		return
-	}
-	for _, o := range later.Objects() {
-		if earlier.Object(o.Key) == nil {
-			l.report(RuleEarlyReady, o.KeyPlace(), o, later.Input.Observed,
-				fmt.Sprintf("%s is added only after a reconcile in which every resource is ready, so the composite is reported ready without it", o),
-				lint.Related{Place: hintPlace(objects[0]), Message: objects[0].String() + " is ready before then"})
-			return
-		}
-	}
-}
-
-func withdrawn(before, after *simulate.Render) []*simulate.Object {
-	return slices.DeleteFunc(slices.Clone(before.Objects()), func(o *simulate.Object) bool { return o.Held || after.Err != nil || after.Object(o.Key) != nil })
-}
-
-// falter lets the resources stop being ready: all at once and, if that shows anything, one by one.
-func (l *life) falter(settled *simulate.Render, healthy observed) {
-	var keys []string
-	all := maps.Clone(healthy)
-	for _, key := range slices.Sorted(maps.Keys(healthy)) {
-		if object := l.unready(l.objects[key], healthy[key]); object != nil {
-			keys, all[key] = append(keys, key), object
-		}
-	}
-	if len(keys) == 0 || len(withdrawn(settled, l.reconcile(all, "once its objects stop being ready", true))) == 0 {
-		return
-	}
-	const most = 12
-	for _, key := range keys[:min(most, len(keys))] {
-		one := maps.Clone(healthy)
-		one[key] = all[key]
-		for _, o := range withdrawn(settled, l.reconcile(one, "", false)) {
-			if dependency := l.objects[key]; o.Key != key {
-				l.report(RuleWithdrawn, o.KeyPlace(), o, one,
-					fmt.Sprintf("%s is left out when %s stops being ready, so Crossplane deletes it", o, dependency),
-					lint.Related{Place: dependency.KeyPlace(), Message: "it waits for this resource"})
-			}
-		}
-	}
-}
-
-// loseRequirements takes away what the requirements found.
-func (l *life) loseRequirements(settled *simulate.Render, healthy observed) {
-	named, kept := []string(nil), map[string][]engine.Object{}
-	for _, name := range slices.Sorted(maps.Keys(settled.Input.Required)) {
-		if objects := settled.Input.Required[name]; len(objects) > 0 && settled.Result.Requirements[name].MatchName != "" {
-			named = append(named, fmt.Sprintf("%q", name))
-		} else if len(objects) > 0 {
-			kept[name] = objects
-		}
-	}
-	if len(named) == 0 {
-		return // each reconcile has had a first pass with nothing delivered
-	}
-	// One object for each that a selector by label finds is meant to come and go.
-	in := l.input
-	in.Observed, in.Required = healthy, kept
-	for _, o := range withdrawn(settled, l.record(l.Render(l.context.origin, in), "once a requirement is not found", true)) {
-		l.report(RuleWithdrawn, o.KeyPlace(), o, nil,
-			fmt.Sprintf("%s is left out when requirement %s is not found, so Crossplane deletes it", o, strings.Join(named, " or ")))
-	}
-}
-
-// findHopeless looks for a hint that turns ready on a status that its built-in kind never has.
-func (l *life) findHopeless(settled *simulate.Render, healthy observed) {
-	waiting := slices.DeleteFunc(slices.Clone(settled.Objects()), func(o *simulate.Object) bool { return o.Ready == engine.Ready || l.seen.ready[o.Key] })
-	if len(waiting) == 0 {
-		return
-	}
-	const most = 12
-	tries := 0
-	for _, key := range slices.Sorted(maps.Keys(healthy)) {
-		object, what := l.impossible(l.objects[key], healthy[key])
-		if object == nil || tries == most {
+// reportNeverReady finds the hints that say NotReady whatever the cluster does.
+func (s *searcher) reportNeverReady() {
+	for _, key := range slices.Sorted(maps.Keys(s.seen.waiting)) {
+		if s.seen.ready[key] {
 			continue
 		}
-		tries++
-		in := l.input
-		in.Observed = maps.Clone(healthy)
-		in.Observed[key] = object
-		// The render is not noted, or it would count as one in which the resource is ready.
-		r := l.Reconcile(l.context.origin, in, l.context.cluster)
-		for _, o := range waiting {
-			if now := r.Object(o.Key); now != nil && now.Ready == engine.Ready {
-				l.report(RuleNeverReady, hintPlace(now), o, healthy,
-					fmt.Sprintf("%s is ready only once %s has %s, which a %s never has", o, subjectOf(o, l.objects[key]), what, l.objects[key].GroupKind.Kind))
-			}
+		if f, constant := lifecycle.AlwaysNotReady(s.Module, s.seen.waiting[key]); constant {
+			s.order = append(s.order, &Found{Finding: f})
 		}
 	}
-}
-
-func subjectOf(o, waitedFor *simulate.Object) string {
-	if o.Key == waitedFor.Key {
-		return "it"
-	}
-	return waitedFor.String()
 }

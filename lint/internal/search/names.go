@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/simulate/specgen"
 )
 
 // Crossplane makes a composite's name a label value, so its CRD admits no longer one.
@@ -19,12 +22,12 @@ func (s *searcher) tryNames(rich *trial) {
 	longest := cmp.Or(s.XRD.API.MaxNameLength, longestName)
 	names := []string{nameOfLength(longest), "a.b.c", "1a"}
 	// A transform that rewrites awkward names passes on those at the edge of its test.
-	for _, n := range s.hints.Numbers("name") {
+	for _, n := range s.hints.Of("name").Numbers {
 		if n > 8 && n < float64(longest) {
 			names = append(names, nameOfLength(int64(n)))
 		}
 	}
-	for _, text := range s.hints.Texts("name") {
+	for _, text := range specgen.HintedTexts(s.hints, "name") {
 		if len(text) > 8 && len(validation.IsDNS1123Subdomain(text)) == 0 {
 			names = append(names, text)
 		}
@@ -53,7 +56,7 @@ func (w *witness) narrowName() remedy {
 	if length := int64(len(w.name)); length > 8 && fails(length) && !fails(1) {
 		good, bad := bisect(1, length, fails)
 		w.name = nameOfLength(bad)
-		return remedy{text: fmt.Sprintf("set maxNameLength: %d in #API, or shorten the name in the transform", good), closes: true}
+		return remedy{Remedy: renderer.Remedy{Kind: renderer.MaxNameLength, Value: fmt.Sprint(good)}, closes: true}
 	}
-	return remedy{text: "derive a name that suits the field: replace dots, and start with a letter; or refuse such a name with error()", closes: true}
+	return remedy{Remedy: renderer.Remedy{Kind: renderer.DeriveName}, closes: true}
 }

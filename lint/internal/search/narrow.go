@@ -1,10 +1,10 @@
 package search
 
 import (
-	"fmt"
 	"slices"
 	"unicode/utf8"
 
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 )
 
@@ -30,7 +30,7 @@ func (w *witness) narrow(loose *specgen.Choice) remedy {
 		case c.Kind == specgen.Items && c.Count > 1:
 			found = w.narrowCount(c)
 		}
-		if found.text != "" {
+		if found.exists() {
 			return found
 		}
 	}
@@ -96,7 +96,7 @@ func (w *witness) narrowLength(c *specgen.Choice) remedy {
 	if shorter := c.Shortened(int(bad)); shorter != nil && w.replace(shorter) {
 		c = shorter
 	}
-	return narrowing(c.Field, fmt.Sprintf("strings.MaxRunes(%d)", length(c.Value)-1))
+	return narrowing(c.Field, renderer.MaxLength, length(c.Value)-1)
 }
 
 func (w *witness) narrowCount(c *specgen.Choice) remedy {
@@ -112,7 +112,7 @@ func (w *witness) narrowCount(c *specgen.Choice) remedy {
 	case good == 1:
 		return remedy{} // a collection is meant to hold more than one
 	case c.Field.IsMap():
-		return narrowing(c.Field, fmt.Sprintf("struct.MaxFields(%d)", good))
+		return narrowing(c.Field, renderer.MaxProperties, good)
 	}
-	return narrowing(c.Field, fmt.Sprintf("list.MaxItems(%d)", good))
+	return narrowing(c.Field, renderer.MaxItems, good)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/cuegate/cuegate/internal/data/jsontext"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 )
 
@@ -33,9 +35,9 @@ func (w *witness) narrowNumber(c *specgen.Choice) remedy {
 	case !ok:
 		return remedy{}
 	case to != math.Trunc(to) && w.passes(w.row.With(f.Exact(specgen.FromFloat(math.Ceil(to))))):
-		return narrowing(f, "int")
+		return narrowing(f, renderer.WholeNumber, "")
 	case math.Mod(to, s.step) != 0:
-		return narrowing(f, "a bound that excludes "+compact(c.Value))
+		return narrowing(f, renderer.Narrow, "a bound that excludes "+jsontext.Compact(c.Value))
 	}
 	bad, outward := int64(to/s.step), int64(cmp.Compare(to, from))
 	if found, isolated := s.exclude(bad, outward); isolated {
@@ -59,9 +61,9 @@ func (s scale) exclude(bad, outward int64) (remedy, bool) {
 	case !f.Admits(s.at(bad+outward).Value) || s.fails(bad+outward) || s.fails(inner):
 		return remedy{}, false
 	case s.fails(bad+2*outward) || s.fails(bad-2*outward):
-		return narrowing(f, "the values that work"), true
+		return narrowing(f, renderer.Narrow, "the values that work"), true
 	}
-	return narrowing(f, "!="+compact(s.choice.Value)), true
+	return narrowing(f, renderer.Exclude, jsontext.Compact(s.choice.Value)), true
 }
 
 // bound finds the limit between a value that passes and one that fails.
@@ -90,9 +92,9 @@ func (s scale) bound(good, bad int64) remedy {
 	// A field that takes fractions may work right up to the value that fails.
 	const hair = 0.001
 	if near := s.value(bad) - float64(outward)*hair; f.Admits(near) && s.passes(s.row.With(f.Exact(near))) {
-		return narrowing(f, limit+compact(s.at(bad).Value))
+		return bounding(f, limit, s.at(bad).Value)
 	}
-	return narrowing(f, limit+"="+compact(s.at(good).Value))
+	return bounding(f, limit+"=", s.at(good).Value)
 }
 
 // partner returns the choice of another field that has a value, and that mends the fault if it moves.

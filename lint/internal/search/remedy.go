@@ -5,25 +5,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/data/jsontext"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
 // remedy is the constraint that would keep a witness out.
 type remedy struct {
-	// text is "" where the rule's own remedy is the better one.
-	text string
+	// Remedy is zero where the rule's own remedy is the better one.
+	renderer.Remedy
 	// closes is set where the fault lies in a value, so that the constraint mends every line that takes it.
 	closes bool
 	// partner is another field whose value the fault depends on.
 	partner *specgen.Choice
 }
 
-func narrowing(f *specgen.Field, constraint string) remedy {
-	name := f.String()
-	if f.IsKey {
-		name = "the keys of " + name
-	}
-	return remedy{text: fmt.Sprintf("narrow %s with %s, or handle such a value in the transform", name, constraint), closes: true}
+func (r remedy) exists() bool { return r.Kind != 0 }
+
+func narrowing(f *specgen.Field, kind renderer.RemedyKind, value any) remedy {
+	return remedy{Remedy: renderer.Remedy{Kind: kind, Field: f.String(), OfKeys: f.IsKey, Value: fmt.Sprint(value)}, closes: true}
+}
+
+func bounding(f *specgen.Field, operator string, limit any) remedy {
+	found := narrowing(f, renderer.Bound, jsontext.Compact(limit))
+	found.Operator = operator
+	return found
 }
 
 func comparing(f *specgen.Field, operator string, other *specgen.Choice) remedy {
@@ -44,8 +51,7 @@ func ruleOn(fields []*specgen.Field, rule func(names []string) string) remedy {
 			return remedy{}
 		}
 	}
-	return remedy{text: fmt.Sprintf("handle the combination in the transform, or refuse it with @cuegate(rule=%q) in %s",
-		rule(names), strings.Replace(around.String(), "spec", "#Spec", 1))}
+	return remedy{Remedy: renderer.Remedy{Kind: renderer.Rule, Field: around.String(), Value: rule(names)}}
 }
 
 // excluding proposes a rule against a combination of switches.
@@ -70,7 +76,7 @@ func excluding(culprits []*specgen.Choice) remedy {
 			case false:
 				names[i] = "!" + name
 			default:
-				names[i] += " == " + strings.ReplaceAll(compact(c.Value), `"`, "'")
+				names[i] += " == " + strings.ReplaceAll(jsontext.Compact(c.Value), `"`, "'")
 			}
 			if c.Field.Default == nil && !slices.Contains(c.Field.Parent.Schema.Required, c.Field.Name) {
 				names[i] = "has(" + name + ") && " + names[i]
@@ -81,49 +87,53 @@ func excluding(culprits []*specgen.Choice) remedy {
 }
 
 // shapes gives a constraint for the words in which the API server asks for a form of text.
-var shapes = []struct{ words, constraint string }{
-	{"DNS-1035 label", `=~"^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"`},
-	{"RFC 1123 label", `=~"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"`},
-	{"subdomain", `=~"^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"`},
-	{"valid label", `=~"^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"`},
-	{"name part", `=~"^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"`},
-	{"config key", `=~"^[A-Za-z0-9][-A-Za-z0-9_.]{0,252}$"`},
-	{"quantit", `=~"^[0-9]+(\\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$"`},
-	{"CIDR", "net.IPCIDR"},
-	{"IP address", "net.IP"},
+var shapes = []struct {
+	words   string
+	kind    renderer.RemedyKind
+	pattern string
+}{
+	{"DNS-1035 label", renderer.Pattern, `^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`},
+	{"RFC 1123 label", renderer.Pattern, `^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`},
+	{"subdomain", renderer.Pattern, `^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`},
+	{"valid label", renderer.Pattern, `^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`},
+	{"name part", renderer.Pattern, `^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`},
+	{"config key", renderer.Pattern, `^[A-Za-z0-9][-A-Za-z0-9_.]{0,252}$`},
+	{"quantit", renderer.Pattern, `^[0-9]+(\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$`},
+	{"CIDR", renderer.CIDR, ""},
+	{"IP address", renderer.IPAddress, ""},
 }
 
 // constraintOn proposes what needs no more renders to be found.
-func constraintOn(c *specgen.Choice, fault *fault) remedy {
+func constraintOn(c *specgen.Choice, fault *finding.Fault) remedy {
 	f := c.Field
 	text, isText := c.Value.(string)
 	switch {
 	case isEmpty(c) && f.IsMap():
-		return narrowing(f, "struct.MinFields(1)")
+		return narrowing(f, renderer.MinProperties, 1)
 	case isEmpty(c):
-		return narrowing(f, "list.MinItems(1)")
+		return narrowing(f, renderer.MinItems, 1)
 	case c.Kind == specgen.Absent && f.Default == nil:
-		return remedy{text: fmt.Sprintf("make %s required or give it a default, or guard its use with `if … != _|_`", f), closes: true}
+		return narrowing(f, renderer.Require, "")
 	case c.Kind == specgen.Null:
-		return narrowing(f, "!=null")
+		return narrowing(f, renderer.Exclude, "null")
 	case c.Kind == specgen.Repeated && c.Shared != nil:
-		return narrowing(f, fmt.Sprintf("@cuegate(listMapKey=%s)", c.Shared.Name))
+		return narrowing(f, renderer.UniqueBy, c.Shared.Name)
 	case c.Kind == specgen.Repeated:
-		return narrowing(f, "list.UniqueItems()")
+		return narrowing(f, renderer.UniqueItems, "")
 	case c.Kind == specgen.Literal && f.Schema.Type != "boolean" && c.Value != nil:
-		return remedy{text: fmt.Sprintf("handle %s in the transform, or take it out of %s", compact(c.Value), f)}
+		return remedy{Remedy: renderer.Remedy{Kind: renderer.HandleValue, Field: f.String(), Value: jsontext.Compact(c.Value)}}
 	case !isText:
 		return remedy{}
 	}
 	for _, shape := range shapes {
 		if strings.Contains(fault.Message, shape.words) {
-			return narrowing(f, shape.constraint)
+			return narrowing(f, shape.kind, shape.pattern)
 		}
 	}
-	clashes := strings.Contains(fault.Rule+fault.Message, "duplicate") || strings.Contains(fault.Message, "conflicting values")
+	clashes := strings.Contains(fault.Rule+fault.Message, "duplicate") || fault.Code == renderer.Conflict
 	// A fixture's value may be a secret.
 	if text == "" || clashes && !c.Known {
-		return narrowing(f, "!="+compact(text))
+		return narrowing(f, renderer.Exclude, jsontext.Compact(text))
 	}
-	return narrowing(f, "a pattern that admits only what works")
+	return narrowing(f, renderer.Narrow, "a pattern that admits only what works")
 }

@@ -6,18 +6,16 @@ package search
 import (
 	"cmp"
 
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
-	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
 // The rules under which the search reports what only it can see. Other findings keep their own.
 const (
 	RuleDrift      = "search/drift"
-	RuleWithdrawn  = "search/withdrawn"
-	RuleEarlyReady = "search/early-ready"
-	RuleNeverReady = "search/never-ready"
 	RuleIncomplete = "search/incomplete"
 )
 
@@ -51,9 +49,13 @@ var depths = map[string]limits{
 const batch = 4
 
 type searcher struct {
-	*check.Pass
+	*simulate.Module
+	// Judge runs every rule on a render, and earlier holds what they found before the search.
+	Judge   func(*simulate.Render) []lint.Finding
+	earlier []lint.Finding
+
 	limits   limits
-	hints    *specgen.Hints
+	hints    *renderer.Hints
 	space    *specgen.Space
 	plan     *specgen.Plan
 	contexts []context
@@ -68,33 +70,35 @@ type searcher struct {
 	counts map[*specgen.Field]bool
 	// unexplained holds trials with a fault that may be new.
 	unexplained []*trial
-	found       map[faultID]*Found
+	found       map[finding.FaultID]*Found
 	order       []*Found
 	seen        *sightings
 	collisions  *collisions
 }
 
-// Run searches the module's inputs, as deep as its settings say.
-func Run(p *check.Pass) Result {
-	limits, wanted := depths[p.Search()]
-	if !wanted || p.Gate() == nil {
+// Run searches the module's inputs, as deep as its settings say. judge runs every rule on a render,
+// and earlier holds what they have found without the search.
+func Run(m *simulate.Module, judge func(*simulate.Render) []lint.Finding, earlier []lint.Finding) Result {
+	limits, wanted := depths[m.Search()]
+	if !wanted || m.Gate() == nil {
 		return Result{}
 	}
-	contexts, seeds := fromFixtures(p.Module, limits.contexts)
-	if len(seeds) == 0 && len(p.Renders()) > 0 {
+	contexts, seeds := fromFixtures(m, limits.contexts)
+	if len(seeds) == 0 && len(m.Renders()) > 0 {
 		return Result{} // every fixture fails to render, and says why
 	}
 	s := &searcher{
-		Pass: p, limits: limits, contexts: contexts, hints: simulate.Hints(p.Module), known: newKnown(p),
-		trials: map[trialKey]*trial{}, proven: map[*specgen.Choice]bool{}, counts: map[*specgen.Field]bool{}, found: map[faultID]*Found{},
+		Module: m, Judge: judge, earlier: earlier,
+		limits: limits, contexts: contexts, hints: m.Renderer.Reading().Hints(), known: newKnown(m, earlier),
+		trials: map[trialKey]*trial{}, proven: map[*specgen.Choice]bool{}, counts: map[*specgen.Field]bool{}, found: map[finding.FaultID]*Found{},
 	}
 	s.collisions = &collisions{hints: s.hints, proposed: map[proposal]bool{}, perField: map[*specgen.Field]int{}}
-	options := specgen.Options{Hints: s.hints, Contexts: len(contexts), Deep: p.Search() == lint.SearchDeep}
+	options := specgen.Options{Hints: s.hints, Contexts: len(contexts), Deep: m.Search() == lint.SearchDeep}
 	for _, seed := range seeds {
 		options.Seeds = append(options.Seeds, seed.spec)
 	}
-	s.space = specgen.New(p.XRD.Spec, options)
-	s.plan, s.seen = s.space.Plan(), newSightings(p.Module, s.space)
+	s.space = specgen.New(m.XRD.Spec, options)
+	s.plan, s.seen = s.space.Plan(), newSightings(m, s.space)
 	s.keepSelecting(seeds)
 	incomplete := s.run(seeds)
 	return Result{Found: merged(s.order), Inputs: s.inputs, Incomplete: incomplete, Keys: s.seen.fixedKeys}

@@ -4,9 +4,9 @@ import (
 	"encoding/base64"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // confidences holds the strings in the fixtures' specs, each with whether it ends up in a Secret.
@@ -14,7 +14,7 @@ import (
 type confidences map[string]bool
 
 // addSpec notes the strings of a fixture's spec.
-func (c confidences) addSpec(spec engine.Object) {
+func (c confidences) addSpec(spec renderer.Object) {
 	fieldpath.Walk(spec, func(_ fieldpath.Path, value any) bool {
 		if text, _ := value.(string); text != "" {
 			c[text] = false
@@ -24,7 +24,7 @@ func (c confidences) addSpec(spec engine.Object) {
 }
 
 // markSecret marks the strings that are a part of a Secret's values within a rendered object.
-func (c confidences) markSecret(object engine.Object) {
+func (c confidences) markSecret(object renderer.Object) {
 	fieldpath.Walk(object, func(at fieldpath.Path, value any) bool {
 		if secret, ok := value.(string); ok && secrets.Covers(object, at) {
 			decoded, _ := base64.StdEncoding.DecodeString(secret) // stringData is not encoded
@@ -39,8 +39,8 @@ func (c confidences) markSecret(object engine.Object) {
 // hide returns a part of a spec without the strings that are marked.
 func (c confidences) hide(value any) any {
 	switch value := value.(type) {
-	case engine.Object:
-		hidden := engine.Object{}
+	case renderer.Object:
+		hidden := renderer.Object{}
 		for key, item := range value {
 			hidden[key] = c.hide(item)
 		}

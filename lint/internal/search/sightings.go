@@ -7,12 +7,12 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/cue/refs"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
 // sightings is what the renders have shown so far, the fixtures' included.
@@ -56,7 +56,7 @@ func newSightings(m *simulate.Module, space *specgen.Space) *sightings {
 			}
 		}
 	}
-	for _, key := range m.Refs().Labels(refs.Path{"out", "resources"}) {
+	for _, key := range m.Renderer.Reading().ResourceKeys() {
 		s.vocabulary[key] = true
 	}
 	for _, r := range m.Renders() {
@@ -69,7 +69,7 @@ func newSightings(m *simulate.Module, space *specgen.Space) *sightings {
 }
 
 // note records a generated render. A sound one may be picked to be looked at more closely.
-func (s *sightings) note(t *trial, spec engine.Object, r *simulate.Render, sound bool) {
+func (s *sightings) note(t *trial, spec renderer.Object, r *simulate.Render, sound bool) {
 	keys, news := s.see(r, s.invented(spec))
 	if news {
 		s.module.Remember(r)
@@ -77,7 +77,7 @@ func (s *sightings) note(t *trial, spec engine.Object, r *simulate.Render, sound
 	if sound {
 		c := candidate{trial: t, keys: keys}
 		for _, o := range r.Objects() {
-			c.size += count(o.Body)
+			c.size += fieldpath.Count(o.Body)
 		}
 		s.rich = append(s.rich, c)
 	}
@@ -97,7 +97,7 @@ func (s *sightings) see(r *simulate.Render, invented []string) (keys []string, n
 			s.fixedKeys = append(s.fixedKeys, key)
 		}
 		show(fmt.Sprint(key, o.GroupKind, o.Ready))
-		if s.ready[o.Key] = s.ready[o.Key] || o.Ready == engine.Ready; o.Ready == engine.NotReady && s.waiting[o.Key] == nil && key != "*" {
+		if s.ready[o.Key] = s.ready[o.Key] || o.Ready == renderer.Ready; o.Ready == renderer.NotReady && s.waiting[o.Key] == nil && key != "*" {
 			s.waiting[o.Key] = o
 		}
 		if !r.Generated || !s.scanned[o.Key] || secrets.IsSecret(o.Manifest().Value) {
@@ -116,7 +116,7 @@ func (s *sightings) see(r *simulate.Render, invented []string) (keys []string, n
 }
 
 // invented returns the texts in a generated spec, map keys included, that are not the schema's own.
-func (s *sightings) invented(spec engine.Object) (texts []string) {
+func (s *sightings) invented(spec renderer.Object) (texts []string) {
 	fieldpath.Walk(spec, func(at fieldpath.Path, value any) bool {
 		text, _ := value.(string)
 		if texts = append(texts, text); len(at) > 0 {
@@ -166,7 +166,7 @@ func (s *sightings) richest() []*trial {
 }
 
 // expected returns a resource key that the render of a fault's input has, once it is mended.
-func (s *sightings) expected(f *fault) string {
+func (s *sightings) expected(f *finding.Fault) string {
 	if f.Resource == "" && len(s.always) > 0 {
 		return s.always[0]
 	}

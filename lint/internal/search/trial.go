@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
 // input is one composite.
@@ -37,7 +38,7 @@ type trial struct {
 type outcome struct {
 	// refusal is set where the API server, or the module on purpose, refuses the input.
 	refusal *refusal
-	faults  []fault
+	faults  []finding.Fault
 	// objects counts those of the first render.
 	objects int
 	// renders are dropped once they are noted, since they are most of a search's memory.
@@ -62,17 +63,17 @@ func mentions(text, name string) bool {
 	return found && name != "spec"
 }
 
-func (t *trial) fault(id faultID) *fault {
-	if i := slices.IndexFunc(t.faults, func(f fault) bool { return f.id == id }); i >= 0 {
+func (t *trial) fault(id finding.FaultID) *finding.Fault {
+	if i := slices.IndexFunc(t.faults, func(f finding.Fault) bool { return f.ID == id }); i >= 0 {
 		return &t.faults[i]
 	}
 	return nil
 }
 
 // spoils reports whether a fault may hide others. A refused object that is reported already does not.
-func (s *searcher) spoils(f fault) bool {
-	found := s.found[f.id]
-	return f.fatal || f.Severity == lint.Error && (found == nil || found.Severity != lint.Error)
+func (s *searcher) spoils(f finding.Fault) bool {
+	found := s.found[f.ID]
+	return f.Fatal || f.Severity == lint.Error && (found == nil || found.Severity != lint.Error)
 }
 
 // sound reports whether a trial shows all that its input can.
@@ -86,7 +87,7 @@ func (s *searcher) try(in input) *trial { return s.tryAll([]input{in})[0] }
 func (s *searcher) tryAll(all []input) []*trial {
 	trials := make([]*trial, len(all))
 	var fresh []*trial
-	var specs []engine.Object
+	var specs []renderer.Object
 	for i, in := range all {
 		spec := s.space.Spec(in.row)
 		data, _ := json.Marshal([]any{spec, in.row.Context(), in.name, in.life}) // a spec is JSON
@@ -105,7 +106,7 @@ func (s *searcher) tryAll(all []input) []*trial {
 }
 
 // evaluate changes nothing but the trial.
-func (s *searcher) evaluate(t *trial, spec engine.Object) {
+func (s *searcher) evaluate(t *trial, spec renderer.Object) {
 	c := s.contexts[t.row.Context()]
 	stored, refusals := s.Gate().Admit(inputs.Manifest(s.XRD.API, s.nameFor(t.input), c.namespace, spec))
 	if len(refusals) > 0 {
@@ -115,18 +116,18 @@ func (s *searcher) evaluate(t *trial, spec engine.Object) {
 		}
 		return
 	}
-	in := engine.Input{Name: s.nameFor(t.input), Namespace: c.namespace, Environment: c.environment}
-	in.Spec, _ = stored["spec"].(engine.Object)
+	in := renderer.Input{Name: s.nameFor(t.input), Namespace: c.namespace, Environment: c.environment}
+	in.Spec, _ = stored["spec"].(renderer.Object)
 	first := s.Reconcile(c.origin, in, c.cluster)
 	t.renders, t.objects = []*simulate.Render{first}, len(first.Objects())
 	if t.life && first.Err == nil {
-		(&life{searcher: s, trial: t, context: c, input: in}).replay(first)
+		s.replay(t, first)
 	} else {
 		t.faults, t.refusal = s.judge(first)
 	}
 }
 
-func (s *searcher) note(t *trial, spec engine.Object) {
+func (s *searcher) note(t *trial, spec renderer.Object) {
 	if len(t.faults) > 0 {
 		s.unexplained = append(s.unexplained, t)
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Refusals returns what the API server has against the pods of a built-in workload that it
@@ -41,9 +41,9 @@ func (p Pods) riskier() bool {
 }
 
 // pod returns a pod as the controller and the default admission plugins complete it.
-func (p Pods) pod() engine.Object {
-	written, _ := p.Template.Get("spec").Value.(engine.Object)
-	spec := engine.Object{}
+func (p Pods) pod() renderer.Object {
+	written, _ := p.Template.Get("spec").Value.(renderer.Object)
+	spec := renderer.Object{}
 	maps.Copy(spec, written)
 	if p.Template.Text("spec", "serviceAccountName") == "" {
 		spec["serviceAccountName"] = "default"
@@ -58,18 +58,18 @@ func (p Pods) pod() engine.Object {
 		claimed := map[string]bool{}
 		for _, template := range p.Owner.Items("spec", "volumeClaimTemplates") {
 			if name := template.Text("metadata", "name"); !claimed[name] {
-				claimed[name], volumes = true, append(volumes, engine.Object{"name": name, "persistentVolumeClaim": engine.Object{"claimName": name}})
+				claimed[name], volumes = true, append(volumes, renderer.Object{"name": name, "persistentVolumeClaim": renderer.Object{"claimName": name}})
 			}
 		}
 		if volumes != nil {
 			spec["volumes"] = volumes
 		}
 	}
-	metadata := engine.Object{"name": "pod"}
+	metadata := renderer.Object{"name": "pod"}
 	for _, key := range []string{"labels", "annotations"} {
 		if value := p.Template.Get("metadata", key).Value; value != nil {
 			metadata[key] = value
 		}
 	}
-	return engine.Object{"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+	return renderer.Object{"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 }

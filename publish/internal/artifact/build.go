@@ -13,6 +13,7 @@ import (
 	"github.com/cuegate/cuegate/internal/crossplane/pipeline"
 	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/publish"
 	"github.com/cuegate/cuegate/publish/internal/modpack"
@@ -62,7 +63,7 @@ func (p *Publisher) Build(ctx context.Context, request Request) (*Release, error
 	if err != nil {
 		return nil, err
 	}
-	loaded, definition, err := load(m.root, m.dependencies)
+	loaded, derived, err := load(m.root, m.dependencies)
 	if err != nil {
 		return nil, Refuse("the module as it would be published does not give an XRD: %w", err)
 	}
@@ -74,7 +75,7 @@ func (p *Publisher) Build(ctx context.Context, request Request) (*Release, error
 	if !fn.input.PinsDependencies && len(m.dependencies) > 0 {
 		p.Progress("warning: %s cannot pin the module's dependencies, so the Composition pins only the module", fn.ref)
 	}
-	configuration, err := request.configuration(definition, pipeline.Steps(loaded.Declarations().Pipeline, request.Environment, own), fn)
+	configuration, err := request.configuration(derived, pipeline.Steps(loaded.Declarations().Pipeline, request.Environment, own), fn)
 	if err != nil {
 		return nil, err
 	}
@@ -100,25 +101,25 @@ func load(root *modules.Module, dependencies modpack.Pinned) (*engine.Module, *x
 	if err != nil {
 		return nil, nil, err
 	}
-	definition, problems := xrd.FromModule(loaded.Value(), loaded.Owns)
+	derived, problems := definition.FromModule(loaded.Value(), loaded.Owns)
 	for _, problem := range problems {
 		if problem.IsError() {
 			return nil, nil, fmt.Errorf("%s: %s", problem.Path, problem.Message)
 		}
 	}
-	return loaded, definition, nil
+	return loaded, derived, nil
 }
 
-func compositeType(definition *xrd.Definition) xpv1.TypeReference {
-	return xpv1.TypeReference{APIVersion: definition.API.APIVersion(), Kind: definition.API.Kind}
+func compositeType(derived *xrd.Definition) xpv1.TypeReference {
+	return xpv1.TypeReference{APIVersion: derived.API.APIVersion(), Kind: derived.API.Kind}
 }
 
-func (r Request) configuration(definition *xrd.Definition, steps []xpkg.Step, fn *builtFunction) (Configuration, error) {
-	name, compositionName := xpkg.CompositionName(definition.XRD.Name), xpkg.CompositionName(definition.XRD.Name)
+func (r Request) configuration(derived *xrd.Definition, steps []xpkg.Step, fn *builtFunction) (Configuration, error) {
+	name, compositionName := xpkg.CompositionName(derived.XRD.Name), xpkg.CompositionName(derived.XRD.Name)
 	if r.CuefnNames {
-		name, compositionName = definition.API.Plural+"-configuration", definition.API.Plural
+		name, compositionName = derived.API.Plural+"-configuration", derived.API.Plural
 	}
-	composition, err := xpkg.Composition(cmp.Or(r.CompositionName, compositionName), compositeType(definition), steps)
+	composition, err := xpkg.Composition(cmp.Or(r.CompositionName, compositionName), compositeType(derived), steps)
 	if err != nil {
 		return Configuration{}, Refuse("the Composition: %w", err)
 	}
@@ -138,7 +139,7 @@ func (r Request) configuration(definition *xrd.Definition, steps []xpkg.Step, fn
 		Kind: xpkg.KindConfiguration, Name: cmp.Or(r.Name, name), Annotations: annotations, Crossplane: r.Crossplane, DependsOn: dependencies,
 	}.Document()
 	return Configuration{
-		Tag: r.Layout.Configuration, Meta: meta, Objects: []any{definition.XRD, composition}, Metadata: r.Metadata, Source: r.Source,
+		Tag: r.Layout.Configuration, Meta: meta, Objects: []any{derived.XRD, composition}, Metadata: r.Metadata, Source: r.Source,
 	}, err
 }
 

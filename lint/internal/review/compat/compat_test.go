@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/testing/schematest"
 )
 
@@ -14,7 +15,7 @@ func define(fields, definitions string) (schematest.Module, *xrd.Definition, err
 	if err != nil {
 		return m, nil, err
 	}
-	d, problems := xrd.FromModule(m.Value, func(string) bool { return true })
+	d, problems := definition.FromModule(m.Value, func(string) bool { return true })
 	if d == nil {
 		return m, nil, fmt.Errorf("no XRD: %v", problems)
 	}

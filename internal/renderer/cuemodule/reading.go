@@ -1,0 +1,84 @@
+package cuemodule
+
+import (
+	"path/filepath"
+	"slices"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+
+	"github.com/cuegate/cuegate/internal/cue/hints"
+	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/renderer"
+)
+
+type reading struct{ *Module }
+
+var inputParts = map[renderer.InputPart]refs.Path{
+	renderer.Environment: {"out", "input", "environment"},
+	renderer.Required:    {"out", "input", "requiredResources"},
+	renderer.Observed:    {"out", "input", "observedResources"},
+}
+
+func inputPath(path []string) refs.Path { return append(refs.Path{"out", "input"}, path...) }
+
+func (r reading) Hints(others ...renderer.Renderer) *renderer.Hints {
+	own, imported := r.files()
+	for _, other := range others {
+		if module, isCUE := other.(*Module); isCUE {
+			moreOwn, moreImported := reading{module}.files()
+			own = append(own, moreOwn...)
+			imported = append(imported, moreImported...)
+		}
+	}
+	return hints.Read(own, imported)
+}
+
+// files returns the syntax of the module's package and of all that it imports.
+func (r reading) files() (own, imported []*ast.File) {
+	own = slices.Clone(r.CUE.Files())
+	instance := r.CUE.Value().BuildInstance()
+	if instance == nil {
+		return own, nil
+	}
+	for _, dependency := range instance.Dependencies() {
+		for _, file := range dependency.Files {
+			if r.Owns(filepath.Clean(file.Filename)) {
+				own = append(own, file)
+			} else {
+				imported = append(imported, file)
+			}
+		}
+	}
+	return own, imported
+}
+
+func (r reading) ResourceKeys() []string { return r.Refs().Labels(refs.Path{"out", "resources"}) }
+
+func (r reading) Reads(part renderer.InputPart) []renderer.Read {
+	var reads []renderer.Read
+	for _, use := range r.Refs().Under(inputParts[part]) {
+		reads = append(reads, renderer.Read{Path: use.Target, Place: locate.Node(use.Node)})
+	}
+	return reads
+}
+
+func (r reading) SelectsBy(path []string) bool {
+	return len(r.Refs().Dependences(refs.Path{"out", "requirements"}, inputPath(path))) > 0
+}
+
+func (r reading) FeedsSecret(path []string) bool {
+	graph, input := r.Refs(), inputPath(path)
+	isSecret := func(kind *ast.BasicLit) bool { return kind.Value == `"Secret"` }
+	return slices.ContainsFunc(r.ResourceKeys(), func(key string) bool {
+		field := func(name string) refs.Path { return refs.Path{"out", "resources", key, "object", name} }
+		return slices.ContainsFunc(graph.Literals(field("kind")), isSecret) &&
+			len(graph.Dependences(field("stringData"), input))+len(graph.Dependences(field("data"), input)) > 0
+	})
+}
+
+func (r reading) RefusesSpec(spec renderer.Object) bool {
+	schema := r.CUE.Value().LookupPath(cue.ParsePath("#Spec"))
+	return schema.Unify(schema.Context().Encode(spec, cue.NilIsAny(false))).Validate(cue.Concrete(true)) != nil
+}

@@ -1,0 +1,47 @@
+package renderer
+
+// Hints is what an API's source says about values, by the name of the field that holds them.
+// A hint that reaches the wrong field costs one generated value, and can cause no finding.
+// A nil *Hints says nothing, and lets every field count as one that branches.
+type Hints struct {
+	ByName map[string]*Hint
+	// Numbers holds every number that the author wrote.
+	Numbers []float64
+	// Constants maps a field's name to the strings that it is set to.
+	Constants map[string][]string
+}
+
+// Hint is what is known of the values of one name.
+type Hint struct {
+	// Numbers, Texts and Patterns are what the value, or its length, is compared or computed with.
+	Numbers         []float64
+	Texts, Patterns []string
+	// Branches is set where a condition, a loop or a lookup reads the value.
+	Branches bool
+	// Counted is set where the value says how often to repeat something.
+	Counted bool
+}
+
+// Of returns the hint for a name, which may be empty.
+func (h *Hints) Of(name string) Hint {
+	if h == nil || h.ByName[name] == nil {
+		return Hint{}
+	}
+	return *h.ByName[name]
+}
+
+// AllNumbers returns every number that the author wrote.
+func (h *Hints) AllNumbers() []float64 {
+	if h == nil {
+		return nil
+	}
+	return h.Numbers
+}
+
+// ConstantsOf returns the strings that fields of a name are set to.
+func (h *Hints) ConstantsOf(name string) []string {
+	if h == nil {
+		return nil
+	}
+	return h.Constants[name]
+}

@@ -1,0 +1,29 @@
+package renderer
+
+import "slices"
+
+// Object is the body of a Kubernetes object, or a part of one, as JSON has it.
+type Object = map[string]any
+
+// Input is what one call of the function knows. Rendering never changes it.
+type Input struct {
+	// Name and Namespace are the composite's.
+	Name, Namespace string
+	// Spec is the composite's spec, Crossplane's own keys included.
+	Spec        Object
+	Environment Object
+	// Observed holds the composed objects that exist, by resource key.
+	Observed map[string]Object
+	// Required holds the objects that were delivered, by requirement name.
+	Required map[string][]Object
+}
+
+// reserved are the keys of a composite's spec that are Crossplane's, now or before v2.
+var reserved = []string{
+	"crossplane", "claimRef", "compositionRef", "compositionRevisionRef", "compositionRevisionSelector",
+	"compositionSelector", "compositionUpdatePolicy", "environmentConfigRefs", "publishConnectionDetailsTo",
+	"resourceRef", "resourceRefs", "writeConnectionSecretToRef",
+}
+
+// Reserved reports whether a key of a composite's spec is Crossplane's, and not the API's.
+func Reserved(key string) bool { return slices.Contains(reserved, key) }

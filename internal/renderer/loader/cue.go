@@ -1,0 +1,79 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"cuelang.org/go/mod/modconfig"
+	"cuelang.org/go/mod/modfile"
+	"cuelang.org/go/mod/module"
+
+	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/cue/definition"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/registry/modules"
+	"github.com/cuegate/cuegate/internal/registry/oci"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/cuemodule"
+	"github.com/cuegate/cuegate/internal/worker/watchdog"
+)
+
+func (l *Loader) loadCUE(api *API) {
+	api.Files = func() []string { return discover.CUEFiles(api.Dir) }
+	options, done := l.watch(api, "loading the module")
+	defer done()
+	loaded, err := engine.Load(api.Dir, options)
+	if err != nil {
+		api.LoadErr = err
+		return
+	}
+	module := cuemodule.New(loaded)
+	api.Name = loaded.Path()
+	_, api.Major, _ = strings.Cut(api.Name, "@")
+	api.Renderer = module
+	api.Scope = module.Scope()
+	api.XRD, api.XRDProblems = definition.FromModule(loaded.Value(), loaded.Owns)
+	api.Vet = func(dirs []string) []renderer.Problem {
+		options, done := l.watch(api, "vetting the module")
+		defer done()
+		return loaded.Vet(dirs, options)
+	}
+}
+
+// watch puts a task that loads CUE under the watchdog, until done is called.
+func (l *Loader) watch(api *API, what string) (options engine.Options, done func()) {
+	task := l.Dog.Watch(watchdog.Task{Owner: api.Dir, What: what, Place: api.Top})
+	return engine.Options{Registry: &watchedRegistry{Registry: l.Registry, api: api, task: task}}, task.Done
+}
+
+// watchedRegistry keeps downloads off the watchdog's clock, and notes network trouble,
+// which CUE's loader passes on as text only.
+type watchedRegistry struct {
+	modconfig.Registry
+	api  *API
+	task *watchdog.Task
+	mu   sync.Mutex
+}
+
+func (r *watchedRegistry) ModFile(ctx context.Context, version module.Version) (*modfile.File, error) {
+	defer r.task.Wait()()
+	file, err := r.Registry.ModFile(ctx, version)
+	return file, r.note(err)
+}
+
+func (r *watchedRegistry) Fetch(ctx context.Context, version module.Version) (module.SourceLoc, error) {
+	defer r.task.Wait()()
+	location, err := r.Registry.Fetch(ctx, version)
+	return location, r.note(err)
+}
+
+func (r *watchedRegistry) note(err error) error {
+	if err != nil && !errors.Is(err, oci.ErrAbsent) && !errors.Is(err, modules.ErrNoRegistry) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.api.Unreachable = err
+	}
+	return err
+}

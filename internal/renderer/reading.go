@@ -1,0 +1,57 @@
+package renderer
+
+import "github.com/cuegate/cuegate/internal/data/source"
+
+// Reading is what a renderer knows from its source, with no render. Every answer may be empty:
+// the search is then wider, but never wrong.
+type Reading interface {
+	// Hints returns what the source compares values with, together with that of other forms of the API.
+	Hints(others ...Renderer) *Hints
+	// ResourceKeys lists the resource keys that are spelled out. It holds Any where some are computed.
+	ResourceKeys() []string
+	// Reads lists the reads below a part of the input.
+	Reads(InputPart) []Read
+	// SelectsBy reports whether a requirement depends on a path, such as spec.network.
+	SelectsBy(path []string) bool
+	// FeedsSecret reports whether a Secret's values are made from a path, such as spec.password.
+	FeedsSecret(path []string) bool
+	// AlwaysNotReady reports whether the hint that is set at a place is NotReady whatever the cluster does.
+	AlwaysNotReady(key string, at source.Place) bool
+	// RefusesSpec reports whether the source's own schema refuses a spec.
+	RefusesSpec(spec Object) bool
+	// Blame follows a field of the schema, whose own text is the same in an earlier form, to the
+	// declaration that did change. It returns the zero Place where there is none.
+	Blame(earlier Renderer, was, is source.Place) source.Place
+}
+
+// InputPart is a part of an Input that the cluster supplies.
+type InputPart int
+
+// The parts. A Read below Required starts with the requirement's name, and one below Observed with the resource key.
+const (
+	Environment InputPart = iota
+	Required
+	Observed
+)
+
+// Any stands, in a path that is read, for a key or an index that is computed.
+const Any = "\x00any"
+
+// Read is one reference into the input.
+type Read struct {
+	Path  []string
+	Place source.Place
+}
+
+// NoReading knows nothing. A renderer embeds it, and overrides what it does know.
+type NoReading struct{}
+
+func (NoReading) Hints(...Renderer) *Hints                 { return nil }
+func (NoReading) ResourceKeys() []string                   { return []string{Any} }
+func (NoReading) Reads(InputPart) []Read                   { return nil }
+func (NoReading) SelectsBy([]string) bool                  { return false }
+func (NoReading) FeedsSecret([]string) bool                { return false }
+func (NoReading) AlwaysNotReady(string, source.Place) bool { return false }
+func (NoReading) RefusesSpec(Object) bool                  { return false }
+
+func (NoReading) Blame(Renderer, source.Place, source.Place) source.Place { return source.Place{} }

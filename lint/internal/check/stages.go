@@ -1,0 +1,136 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/project/ignore"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/review"
+)
+
+// stages takes one API through the check, in this order: its files, its XRD, its fixtures' renders,
+// the search for other inputs, and the rules on all that was seen.
+type stages struct {
+	module *simulate.Module
+	review *review.Review
+	// rules are those that apply to the module.
+	rules     []*Rule
+	admission func() *policy.Admission
+	comments  memo.Map[string, ignore.Comments]
+
+	result *result
+	// broken is the first panic of a rule.
+	broken atomic.Pointer[error]
+}
+
+func newStages(m *simulate.Module, set Set, changes *review.Review, into *result) *stages {
+	s := &stages{module: m, review: changes, result: into}
+	s.admission = sync.OnceValue(func() *policy.Admission {
+		loaded := policy.Load(m.Config)
+		m.Run.Secrets.Collect(loaded.Parameters())
+		return loaded
+	})
+	for _, rule := range set.rules {
+		wanted := rule.Hooks.Testing || !m.Run.Options.FixturesOnly
+		if wanted && (rule.Hooks.Enabled == nil || rule.Hooks.Enabled(s.pass(rule, nil))) {
+			s.rules = append(s.rules, rule)
+		}
+	}
+	return s
+}
+
+func (s *stages) pass(rule *Rule, findings *[]lint.Finding) *Pass {
+	m := s.module
+	return &Pass{
+		API: m.API, Simulation: m, Ctx: m.Run.Ctx, Options: &m.Run.Options, Config: m.Config, Review: s.review,
+		stages: s, rule: rule, findings: findings,
+	}
+}
+
+func (s *stages) run() {
+	defer func() {
+		if err := s.broken.Load(); err != nil {
+			s.result.fail(*err)
+		}
+	}()
+	s.call(func(h Hooks) func(*Pass) error { return h.Files })
+	if s.module.XRD != nil {
+		s.call(func(h Hooks) func(*Pass) error { return h.API })
+	}
+	if s.module.Renderer == nil {
+		return
+	}
+	s.judgeFixtures()
+	s.search()
+	s.call(func(h Hooks) func(*Pass) error { return h.Module })
+}
+
+// call runs one hook of each rule that has it.
+func (s *stages) call(pick func(Hooks) func(*Pass) error) {
+	for _, rule := range s.rules {
+		if hook := pick(rule.Hooks); hook != nil && s.module.Run.Ctx.Err() == nil {
+			s.survive(rule, func() { s.result.fail(hook(s.pass(rule, &s.result.findings))) })
+		}
+	}
+}
+
+func (s *stages) judgeFixtures() {
+	renders := s.module.Renders()
+	found := make([][]lint.Finding, len(renders))
+	s.module.Run.Parallel(len(renders), func(i int) { found[i] = s.judge(renders[i]) })
+	s.result.findings = append(s.result.findings, slices.Concat(found...)...)
+}
+
+// judge runs every rule's Failure, Render and Object hooks on a render, and returns their
+// findings without recording them. It is safe for concurrent use.
+func (s *stages) judge(r *simulate.Render) []lint.Finding {
+	var findings []lint.Finding
+	for _, rule := range s.rules {
+		hooks := rule.Hooks
+		if hooks.Failure == nil && hooks.Render == nil && hooks.Object == nil {
+			continue
+		}
+		p := s.pass(rule, &findings)
+		p.render = r
+		s.survive(rule, func() {
+			if r.Err != nil && hooks.Failure != nil {
+				hooks.Failure(p, r)
+			}
+			if r.Err == nil && hooks.Render != nil {
+				hooks.Render(p, r)
+			}
+			if hooks.Object != nil {
+				for _, o := range r.Objects() {
+					hooks.Object(p, o)
+				}
+			}
+		})
+	}
+	return findings
+}
+
+// survive keeps a rule that panics from costing the findings of the others. Only the rule is
+// named: the panic's value may quote a secret.
+func (s *stages) survive(rule *Rule, work func()) {
+	defer func() {
+		if recover() != nil {
+			err := fmt.Errorf("the rule %s broke on %s, so its check is missing; this is a fault in cuegate", rule.ID, s.module.Name)
+			s.broken.CompareAndSwap(nil, &err)
+		}
+	}()
+	work()
+}
+
+// staysAnError reports whether a finding is an error after ignore comments and the configuration.
+func (s *stages) staysAnError(f lint.Finding) bool {
+	severity := cmp.Or(lint.Severity(s.module.Config.Severity(f.Rule, f.File)), f.Severity)
+	comments := s.comments.Get(f.File, func() ignore.Comments { return ignore.Scan(f.File) })
+	return severity == lint.Error && comments.Covering(f.Rule, f.Place) == nil
+}

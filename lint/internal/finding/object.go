@@ -1,0 +1,27 @@
+// Package finding builds the findings that rules of several families, and the search, have in common.
+package finding
+
+import (
+	"fmt"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+)
+
+// About returns a finding on a field of an object, for the rule to complete and report.
+// One line that many objects or inputs fail on is one cause.
+func About(o *simulate.Object, path fieldpath.Path, format string, args ...any) lint.Finding {
+	return lint.Finding{
+		Place: o.Place(path), Resource: o.Key, Path: path.String(), Fixture: o.Render.Fixture,
+		Message: o.String() + ": " + fmt.Sprintf(format, args...),
+		Cause:   format, Sensitive: secrets.Covers(o.Body, path),
+	}
+}
+
+// maxPerObject bounds a rule's findings on one object, since each takes a search for its line.
+const maxPerObject = 20
+
+// FirstFew cuts a list of an object's faults to as many as are reported.
+func FirstFew[T any](all []T) []T { return all[:min(len(all), maxPerObject)] }

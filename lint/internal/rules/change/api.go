@@ -1,0 +1,30 @@
+package change
+
+import (
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
+	"github.com/cuegate/cuegate/lint/internal/review/compat"
+)
+
+var changeAPI = &check.Rule{
+	ID: "change/api", Severity: lint.Error,
+	Summary: "A composite that was valid no longer is",
+	Doc: "After a tighter constraint or a new required field, the stored composite stays, but its render fails. " +
+		"After a removed or renamed field the render works, but the stored value is dropped and the owner's manifest is refused.",
+	Remedy: "keep admitting what was admitted, and make a new field optional or give it a default; " + acknowledge,
+	Hooks: check.Hooks{
+		Enabled: hasBase, Acknowledgeable: true,
+		API: onDifference(compat.Invalid).API, Module: onEffects(checkRejections).Module,
+	},
+}
+
+// checkRejections reports what only an example shows, such as a new default that an old rule refuses.
+func checkRejections(p *check.Pass, effects *review.Effects) {
+	for _, rejection := range effects.Rejections {
+		p.Report(shownBy(rejection.Before, lint.Finding{
+			Place: rejection.Declared.Or(p.XRD.APIPlace(nil)), Path: rejection.Path.String(), Cause: "rejection",
+			Message: "a composite that was valid is now refused: " + rejection.Message,
+		}))
+	}
+}

@@ -1,0 +1,15 @@
+package change
+
+import (
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review/compat"
+)
+
+var changeFrozen = &check.Rule{
+	ID: "change/frozen", Severity: lint.Warning,
+	Summary: "A field becomes immutable",
+	Doc:     "Every composite stays valid, but an edit that was allowed is now refused.",
+	Remedy:  "tell the API's users, and say so in a cuegate:ignore comment",
+	Hooks:   onDifference(compat.Frozen),
+}

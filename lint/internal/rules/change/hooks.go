@@ -1,0 +1,57 @@
+package change
+
+import (
+	"encoding/json"
+
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/review"
+	"github.com/cuegate/cuegate/lint/internal/review/compat"
+)
+
+// acknowledge ends the remedy of a break.
+const acknowledge = "if the break is intended, acknowledge it with a cuegate:ignore comment, the pull request's label or a new major version"
+
+func hasBase(p *check.Pass) bool { return p.Options.Base != "" || p.Options.BaseDir != "" }
+
+// onDifference makes the hooks of a rule that reports one class of difference between two XRDs.
+func onDifference(class compat.Class) check.Hooks {
+	return check.Hooks{Enabled: hasBase, Acknowledgeable: true, API: func(p *check.Pass) error {
+		for _, d := range p.Review.API {
+			if d.Class == class {
+				// One definition may be the type of many fields.
+				p.Report(lint.Finding{Place: d.Place, Path: d.Path, Message: d.Path + ": " + d.Description, Cause: d.Cause()})
+			}
+		}
+		return nil
+	}}
+}
+
+// onEffects makes the hooks of a rule on what happens to existing composites.
+func onEffects(judge func(*check.Pass, *review.Effects)) check.Hooks {
+	return check.Hooks{Enabled: hasBase, Acknowledgeable: true, Module: func(p *check.Pass) error {
+		if p.Review != nil {
+			judge(p, p.Review.Objects())
+		}
+		return nil
+	}}
+}
+
+// onUpdate makes the hooks of a rule on what happens under each resource key.
+func onUpdate(judge func(*check.Pass, *review.Update)) check.Hooks {
+	return onEffects(func(p *check.Pass, effects *review.Effects) {
+		for _, u := range effects.Updates {
+			judge(p, u)
+		}
+	})
+}
+
+// shownBy says which composite shows a finding.
+func shownBy(r *simulate.Render, f lint.Finding) lint.Finding {
+	if f.Fixture = r.Fixture; r.Generated {
+		spec, _ := json.Marshal(r.Input.Spec) // the API server has taken it
+		f.Spec = string(spec)
+	}
+	return f
+}

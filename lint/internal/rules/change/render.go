@@ -1,0 +1,28 @@
+package change
+
+import (
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/lint/internal/review"
+)
+
+var changeRender = &check.Rule{
+	ID: "change/render", Severity: lint.Error,
+	Summary: "A composite that rendered no longer does",
+	Doc: "The XRD still admits it, but the module refuses it: by a new error(), by a constraint that the XRD cannot carry, or by a fault. " +
+		"Crossplane then leaves its objects as they are, and reports Synced=False.",
+	Remedy:      "keep rendering what the base rendered; " + acknowledge,
+	FollowsFrom: []string{check.EveryRule},
+	Hooks:       onEffects(checkUpgradeFailures),
+}
+
+func checkUpgradeFailures(p *check.Pass, effects *review.Effects) {
+	for _, r := range effects.Failures {
+		f := finding.OfProblem(r.Err.Problems[0])
+		if !p.CausedOn(f.Place) {
+			f.Message = "a composite that the base rendered now fails: " + f.Message
+			p.Report(shownBy(r, f))
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package compose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+)
+
+var composeConflict = &check.Rule{
+	ID: "compose/conflict", Severity: lint.Error,
+	Summary: "Two modules claim one kind, plural or short name",
+	Doc:     "Both XRDs are admitted, and the second is never established. Every module of the repository counts, whether or not it is being checked.",
+	Remedy:  "rename one of the two; if they never share a cluster, exclude one in .cuegate.yaml or ignore this line",
+	Hooks:   check.Hooks{API: checkConflicts},
+}
+
+func checkConflicts(p *check.Pass) error {
+	api := p.XRD.API
+	for _, other := range p.Siblings(append([]string{api.Kind, api.Plural}, api.ShortNames...)...) {
+		if other.XRD == nil || other.XRD.API.Group != api.Group {
+			continue
+		}
+		theirs := append([]string{other.XRD.API.Plural, strings.ToLower(other.XRD.API.Kind)}, other.XRD.API.ShortNames...)
+		key, name := "kind", api.Kind
+		switch i := slices.IndexFunc(api.ShortNames, func(short string) bool { return slices.Contains(theirs, short) }); {
+		case api.Kind == other.XRD.API.Kind:
+		case slices.Contains(theirs, api.Plural):
+			key, name = "plural", api.Plural
+		case i >= 0:
+			key, name = "shortNames", api.ShortNames[i]
+		default:
+			continue
+		}
+		f := lint.Finding{
+			Place:   p.XRD.APIPlace(fieldpath.New(key)),
+			Message: fmt.Sprintf("%s also claims %q in the group %s, so only one of the two XRDs is ever established", other.Name, name, api.Group),
+			Related: []lint.Related{{Place: other.XRD.APIPlace(fieldpath.New(key)), Message: "the other claim"}},
+		}
+		// That is how `cuegate init --from` leaves a repository: two forms of one XRD, of which one is published.
+		if (p.Format == discover.Bundle) != (other.Format == discover.Bundle) && key == "kind" && api.Plural == other.XRD.API.Plural {
+			f.Severity, f.Remedy = lint.Warning, "remove the bundle once the module has taken its place"
+			p.Report(f)
+			continue
+		}
+		p.Report(f)
+		return nil
+	}
+	return nil
+}

@@ -1,0 +1,28 @@
+package compose
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+)
+
+var composeEmpty = &check.Rule{
+	ID: "compose/empty", Severity: lint.Warning,
+	Summary: "No fixture renders any resource",
+	Doc:     "Given no resources, Crossplane deletes all that the composite had and reports it ready. A guard that swallows an error causes exactly this. A module that only returns a status is left alone.",
+	Remedy:  "look for an `if x != _|_` whose x fails for another reason than absence",
+	Hooks:   check.Hooks{Module: checkEmpty},
+}
+
+func checkEmpty(p *check.Pass) error {
+	renders := p.Renders()
+	if len(renders) == 0 || len(p.Renderer.Reading().ResourceKeys()) == 0 ||
+		slices.ContainsFunc(renders, func(r *simulate.Render) bool { return r.Err != nil || len(r.Objects()) > 0 }) {
+		return nil
+	}
+	p.Reportf(p.Renderer.Place(renderer.PartResources, nil), "no fixture renders any resource; Crossplane would delete every object and report the composite ready")
+	return nil
+}

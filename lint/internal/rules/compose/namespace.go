@@ -1,0 +1,23 @@
+package compose
+
+import (
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+)
+
+var composeNamespace = &check.Rule{
+	ID: "compose/namespace", Severity: lint.Warning,
+	Summary: "An object names a namespace other than its composite's",
+	Doc:     "Crossplane puts every object of a namespaced composite into the composite's namespace, and says so only in an event.",
+	Remedy:  `leave the namespace out, or set #API.scope to "Cluster"`,
+	Hooks: check.Hooks{Object: func(p *check.Pass, o *simulate.Object) {
+		written, own := fieldpath.Text(o.Body, "metadata", "namespace"), o.Render.Input.Namespace
+		if o.Render.Composite().Namespace != "" && o.Scope != contract.ScopeCluster && written != "" && own != "" && written != own {
+			p.Report(finding.About(o, namespacePath, "Crossplane creates it in the composite's namespace, %q, not in %q", own, written))
+		}
+	}},
+}

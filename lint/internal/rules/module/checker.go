@@ -1,0 +1,29 @@
+package module
+
+import (
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+)
+
+// The checker itself reports under these rules, so they have no hooks.
+
+var configInvalid = &check.Rule{
+	ID: "config/invalid", Severity: lint.Error,
+	Summary: ".cuegate.yaml cannot be used",
+	Doc:     "The configuration is read strictly, since a misspelt setting would switch a check off in silence. Modules under a file that cannot be read are not checked, and the exit code is 2.",
+	Remedy:  "mend the configuration",
+}
+
+var ignoreInvalid = &check.Rule{
+	ID: "ignore/invalid", Severity: lint.Warning,
+	Summary: "An ignore comment has no rule or no reason, or silences nothing",
+	Doc:     "A comment that has outlived its finding would hide the next one on that line.",
+	Remedy:  "write `cuegate:ignore RULE reason`, or remove the comment",
+}
+
+var renderRunaway = &check.Rule{
+	ID: "render/runaway", Severity: lint.Error,
+	Summary: "An evaluation passed the limit on time or memory",
+	Doc:     "The function in the cluster would give up on the same input. CUE cannot be interrupted, so running out of memory ends the whole check; each module that was not reached gets a notice.",
+	Remedy:  "bound the list or loop that grows with the input, or raise --timeout or --max-memory",
+}

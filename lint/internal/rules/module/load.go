@@ -1,0 +1,42 @@
+package module
+
+import (
+	"errors"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+)
+
+var moduleLoad = &check.Rule{
+	ID: "module/load", Severity: lint.Error,
+	Summary: "The module does not parse, build or find its dependencies",
+	Doc:     "Nothing else can be checked, and the function would fail every composite. Where a registry cannot be reached the exit code is 2, since the module may be sound.",
+	Remedy:  "mend the line",
+	Hooks:   check.Hooks{Testing: true, Files: checkLoad},
+}
+
+func checkLoad(p *check.Pass) error {
+	if p.LoadErr == nil || p.Conversion != nil { // the bundle rules say why
+		return nil
+	}
+	failure, ok := errors.AsType[*renderer.Failure](p.LoadErr)
+	if !ok {
+		placed := source.AsError(p.LoadErr, p.Top)
+		p.Reportf(placed.Place, "%s", placed.Message)
+		return nil
+	}
+	for _, problem := range failure.Problems {
+		f := finding.OfProblem(problem)
+		switch {
+		case p.Unreachable != nil:
+			f.Remedy = "check the network, CUE_REGISTRY and the registry's credentials"
+		case problem.Code == renderer.MissingImport:
+			f.Remedy = "check the import and CUE_REGISTRY, and run `cue mod tidy`; for cuegate.dev packages, run `cuegate lib`"
+		}
+		p.Report(f)
+	}
+	return p.Unreachable
+}

@@ -1,0 +1,26 @@
+package policy
+
+import (
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+)
+
+var policySource = &check.Rule{
+	ID: "policy/source", Severity: lint.Error,
+	Summary: "An admission policy cannot be read, or a cluster would refuse it",
+	Doc:     "Objects would go unjudged although a policy was given. A policy with no binding, a mutating policy and a webhook are notices: they are read, and judge nothing.",
+	Remedy:  "mend the file, or the path in .cuegate.yaml",
+	Hooks:   check.Hooks{Enabled: hasAdmissionPolicies, Files: checkPolicySources},
+}
+
+func hasAdmissionPolicies(p *check.Pass) bool { return len(p.Config.Policy.Admission.Paths) > 0 }
+
+func checkPolicySources(p *check.Pass) error {
+	for _, fault := range p.Admission().Faults {
+		p.Reportf(fault.Place, "%s", fault.Message)
+	}
+	for _, idle := range p.Admission().Idle {
+		p.Report(lint.Finding{Severity: lint.Notice, Place: idle.Place, Message: idle.Message, Remedy: "give each validating policy its binding; `cuegate check --live` asks the others"})
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package reference
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/lint/internal/producers"
+	"github.com/cuegate/cuegate/lint/internal/workload"
+)
+
+var referenceDangling = &check.Rule{
+	ID: "reference/dangling", Severity: lint.Warning,
+	Summary: "An object names another that nothing renders or declares",
+	Doc: "It covers a pod's Secrets, ConfigMaps, claims and account, a route's Service, an autoscaler's target and a binding's account. " +
+		"A name is left alone if #Requires declares it, the composite or the environment supplies it, a later reconcile renders it, or a rendered operator's object may make it.",
+	Remedy: "correct the name, or render the object",
+	Hooks:  check.Hooks{Render: checkDanglingReferences},
+}
+
+// requiresFields has the field of #Requires for each kind.
+var requiresFields = map[string]string{
+	"Secret": "secrets", "ConfigMap": "configMaps", "Service": "services", "ServiceAccount": "serviceAccounts", "PersistentVolumeClaim": "persistentVolumeClaims",
+}
+
+func referenceTarget(ref workload.Reference) producers.Target {
+	return producers.Target{Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name.Text()}
+}
+
+func checkDanglingReferences(p *check.Pass, r *simulate.Render) {
+	g, index := workload.NewGraph(r), sync.OnceValue(func() *producers.Index { return producers.Of(r) })
+	for _, o := range g.Objects {
+		if !o.Accepted() {
+			continue
+		}
+		told := map[producers.Target]bool{}
+		for _, ref := range o.References() {
+			target := referenceTarget(ref)
+			if _, rendered := g.Find(ref.Kind, target.Namespace, target.Name); rendered || told[target] || g.Foreign(target.Name) || !index().Find(target).Dangling() {
+				continue
+			}
+			told[target] = true
+			f := finding.About(o.Source, ref.Name.Path, "nothing renders the %s %q, and without it %s%s", target.Kind, target.Name, ref.Effect, otherName(target.Name, index().Names(target.Kind)))
+			f.Remedy = fmt.Sprintf("correct the name or render the object; if it exists already, list it in #Requires.%s", requiresFields[target.Kind])
+			p.Report(f)
+		}
+		if o.GroupKind == workload.Autoscaler {
+			checkScaleTarget(p, g, o)
+		}
+	}
+}
+
+// otherName suggests a rendered name. The name itself is rendered only in another namespace.
+func otherName(name string, rendered []string) string {
+	if slices.Contains(rendered, name) {
+		return "; the one of that name is in another namespace"
+	}
+	return suggest.DidYouMean(name, rendered)
+}
+
+func checkScaleTarget(p *check.Pass, g *workload.Graph, scaler workload.Object) {
+	kind, name := scaler.ScaleTarget()
+	renders := func(g *workload.Graph) bool {
+		_, found := g.Find(kind, scaler.Namespace, name.Text())
+		return found
+	}
+	// #Requires cannot declare a workload, so a module that renders none is taken to scale another's.
+	scalable := slices.ContainsFunc(g.Objects, func(o workload.Object) bool { return workload.Scales(o.GroupKind) })
+	if workload.Scales(kind) && scalable && !renders(g) && !g.Foreign(name.Text()) && !g.Later(renders) {
+		p.Report(finding.About(scaler.Source, name.Path, "nothing renders the %s %q, so it scales nothing%s", kind.Kind, name.Text(), otherName(name.Text(), g.Names(kind))))
+	}
+}

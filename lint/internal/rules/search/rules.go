@@ -1,0 +1,13 @@
+// Package search holds the rules on what only generated inputs show.
+package search
+
+import "github.com/cuegate/cuegate/lint/internal/check"
+
+// Rules lists the family.
+var Rules = []*check.Rule{
+	searchIncomplete,
+	searchDrift,
+	searchWithdrawn,
+	searchEarlyReady,
+	searchNeverReady,
+}

@@ -1,0 +1,45 @@
+package search
+
+import (
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/lifecycle"
+	"github.com/cuegate/cuegate/lint/internal/search"
+)
+
+// The search is a stage of the driver, and reports under these rules, so they have no hooks.
+
+var searchIncomplete = &check.Rule{
+	ID: search.RuleIncomplete, Severity: lint.Notice,
+	Summary: "The search for inputs left some values untried",
+	Doc:     "The search starts from the fixtures and is bounded by a count of renders. A module that refuses most specs, or a very wide schema, can use that up.",
+	Remedy:  "add a fixture that renders, or pass --search deep",
+}
+
+var searchDrift = &check.Rule{
+	ID: search.RuleDrift, Severity: lint.Warning,
+	Summary: "The API server admits a generated spec that #Spec refuses",
+	Doc:     "Such a composite is stored, and every render of it fails. Where xrd/drift has named the constraint already, this rule is silent.",
+	Remedy:  `state the constraint for the API server too, with @cuegate(rule="…", message="…")`,
+}
+
+var searchWithdrawn = &check.Rule{
+	ID: lifecycle.RuleWithdrawn, Severity: lint.Warning,
+	Summary: "An object is left out when what it waited for stops being ready",
+	Doc:     "Crossplane deletes what a render leaves out. A guard that orders creation thus turns a restart of one resource, or a missing requirement, into the deletion of another.",
+	Remedy:  "keep rendering it once it exists: add `|| observedResources.KEY != _|_` to its guard",
+}
+
+var searchEarlyReady = &check.Rule{
+	ID: lifecycle.RuleEarlyReady, Severity: lint.Warning,
+	Summary: "Every resource is ready in one reconcile, and a later one adds another",
+	Doc:     "Crossplane knows only the resources of the present render. Whatever waits for the composite goes ahead before the rest exists.",
+	Remedy:  "keep the earlier resource NotReady until the condition that adds the later one holds",
+}
+
+var searchNeverReady = &check.Rule{
+	ID: lifecycle.RuleNeverReady, Severity: lint.Warning,
+	Summary: "A resource can never be ready",
+	Doc:     "Its hint is NotReady whatever the cluster does, or waits for a condition or a status field that its built-in kind does not have. The status of a custom kind is not known, so it is not judged.",
+	Remedy:  "derive the hint from what the kind does report; for a kind with no status, from its existence",
+}

@@ -1,0 +1,52 @@
+package workload
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/lint/internal/workload"
+)
+
+var workloadClaim = &check.Rule{
+	ID: "workload/unshared-claim", Severity: lint.Warning,
+	Summary: "Several replicas mount a claim that cannot be shared",
+	Doc:     "A ReadWriteOnce claim attaches to one node, so a pod that lands on another never starts. Pods that are held to one node are left alone, unless the claim is ReadWriteOncePod.",
+	Remedy:  "give the claim ReadWriteMany, keep to one replica, or use a StatefulSet's claim templates",
+	Hooks:   check.Hooks{Render: checkUnsharedClaims},
+}
+
+func checkUnsharedClaims(p *check.Pass, r *simulate.Render) {
+	g := workload.NewGraph(r)
+	for _, o := range g.Objects {
+		pods, _ := o.Pods()
+		if !workload.Scales(o.GroupKind) || !o.Accepted() {
+			continue
+		}
+		for _, volume := range pods.Volumes() {
+			name := volume.Get("persistentVolumeClaim", "claimName")
+			claim, rendered := g.Find(workload.Claim, o.Namespace, name.Text())
+			if !rendered || !claim.Accepted() {
+				continue
+			}
+			modes, _ := claim.Get("spec", "accessModes").Value.([]any)
+			shared := slices.Contains(modes, "ReadWriteMany") || slices.Contains(modes, "ReadOnlyMany") || slices.Contains(modes, "ReadWriteOnce") && onOneNode(pods)
+			if _, most := g.Replicas(o); most.N > 1 && !shared && len(modes) > 0 {
+				f := finding.About(o.Source, name.Path, "it runs up to %d pods, which cannot share the %v claim %q", most.N, modes[0], claim.Name)
+				f.Related = []lint.Related{
+					{Place: most.Object.Source.Place(most.Field.Path), Message: "the replicas are set here"},
+					{Place: claim.Source.Place(claim.Path.Key("spec", "accessModes")), Message: "the access mode is set here"},
+				}
+				p.Report(f)
+			}
+		}
+	}
+}
+
+func onOneNode(pods workload.Pods) bool {
+	spec := pods.Template.Get("spec")
+	return spec.Text("nodeName")+spec.Text("nodeSelector", "kubernetes.io/hostname") != "" ||
+		len(spec.Items("affinity", "podAffinity", "requiredDuringSchedulingIgnoredDuringExecution")) > 0
+}

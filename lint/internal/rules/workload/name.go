@@ -1,0 +1,52 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+)
+
+var workloadName = &check.Rule{
+	ID: "workload/name-truncated", Severity: lint.Warning,
+	Summary: "Two composites whose long names differ at the end get one object name",
+	Doc:     "The second composite cannot compose the object, since the first controls it. The module is rendered with two of the longest names that it admits. A name that does not follow the composite's is left alone.",
+	Remedy:  "end a shortened name with a hash of the whole one, or set #API.maxNameLength",
+	Hooks: check.Hooks{Module: checkTruncatedNames, Enabled: func(p *check.Pass) bool {
+		return p.XRD != nil && p.Search() != lint.SearchNone
+	}},
+}
+
+func checkTruncatedNames(p *check.Pass) error {
+	renders := slices.DeleteFunc(slices.Clone(p.Renders()), func(r *simulate.Render) bool { return r.Err != nil })
+	if len(renders) == 0 {
+		return nil
+	}
+	fullest := slices.MaxFunc(renders, func(a, b *simulate.Render) int { return len(a.Objects()) - len(b.Objects()) })
+	length := int(cmp.Or(p.XRD.API.MaxNameLength, 63))
+	stem := strings.Repeat("x", length-1)
+	named := func(name string) map[string]string {
+		in, names := fullest.Input, map[string]string{}
+		in.Name = name
+		if r := p.Render(simulate.Origin{Fixture: fullest.Fixture, File: fullest.File, Generated: true}, in); r.Err == nil {
+			for key, resource := range r.Result.Resources {
+				names[key] = fieldpath.Text(resource.Object, "metadata", "name")
+			}
+		}
+		return names
+	}
+	first, second := named(stem+"a"), sync.OnceValue(func() map[string]string { return named(stem + "b") })
+	for _, o := range fullest.Objects() {
+		if name := first[o.Key]; name != "" && name != o.Name() && !strings.Contains(name, stem+"a") && name == second()[o.Key] {
+			p.Report(finding.About(o, compose.NamePath, "two composites whose names of %d characters differ only at the end give it the same name", length))
+		}
+	}
+	return nil
+}

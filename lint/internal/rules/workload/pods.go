@@ -1,0 +1,45 @@
+package workload
+
+import (
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/lint/internal/workload"
+)
+
+var workloadPods = &check.Rule{
+	ID: "workload/pods-refused", Severity: lint.Warning,
+	Summary: "The API server accepts a workload, and refuses the pods that it makes",
+	Doc: "Kubernetes asks more of a pod than of a template: no space around an image, for one. " +
+		"A StatefulSet's name goes into a label of its pods, with a hash, which leaves room for 52 characters.",
+	Remedy: "change the value, or narrow #Spec so that it cannot arise",
+	Hooks:  check.Hooks{Object: checkPodRefusals},
+}
+
+// longestSetName leaves room in a label's value for a dash and a hash of up to ten characters.
+const longestSetName = 52
+
+func checkPodRefusals(p *check.Pass, o *simulate.Object) {
+	made := workload.Of(o)
+	pods, ok := made.Pods()
+	if !ok {
+		return
+	}
+	if made.GroupKind == workload.StatefulSet {
+		checkSetName(p, made)
+	}
+	for _, problem := range finding.FirstFew(pods.Refusals()) {
+		p.Report(finding.About(o, problem.Path, "its pods are refused: %s", problem))
+	}
+}
+
+// checkSetName judges the name that a StatefulSet's controller puts into its pods.
+func checkSetName(p *check.Pass, set workload.Object) {
+	if set.Accepted() && len(set.Name) > longestSetName {
+		f := finding.About(set.Source, set.Path.Join(compose.NamePath), "its name has %d characters; above %d the label controller-revision-hash gets too long, and its pods are refused", len(set.Name), longestSetName)
+		f.Remedy = "shorten the name; if it follows the composite's, set #API.maxNameLength"
+		p.Report(f)
+	}
+}

@@ -1,0 +1,19 @@
+// Package xrd holds the rules on the XRD and the CRD that Crossplane derives from it.
+package xrd
+
+import "github.com/cuegate/cuegate/lint/internal/check"
+
+// Rules lists the family.
+var Rules = []*check.Rule{
+	contractAPI,
+	contractAPIKey,
+	contractReservedName,
+	xrdSchema,
+	xrdDrift,
+	xrdDefault,
+	xrdAttribute,
+	xrdNames,
+	xrdColumns,
+	xrdInvalid,
+	xrdGolden,
+}
