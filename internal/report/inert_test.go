@@ -71,3 +71,13 @@ func outsideCode(line string) string {
 func TestFencedCannotBeClosed(t *testing.T) {
 	equal(t, Fenced("text", "```\n"), "````text\n```\n````\n")
 }
+
+func TestACommandStaysOneCodeSpan(t *testing.T) {
+	for text, want := range map[string]string{
+		"run `cuegate check --fix`":                 "run `cuegate check --fix`",
+		"use (`cue fmt ./...`), or `@x y` for a.b.": "use (`cue fmt ./...`), or `@x y` for `a.b`.",
+		"a stray ` and @someone":                    "a stray `` ` `` and `@someone`",
+	} {
+		equal(t, Prose(text), want)
+	}
+}

@@ -12,26 +12,37 @@ var (
 	// ordinaryWord matches what GitHub shows as written. "GH-1" would link to an issue.
 	ordinaryWord = regexp.MustCompile(`^[\pL\pM\pN]*(?:['-]\pL[\pL\pM\pN]*)*$`)
 	backticks    = regexp.MustCompile("`+")
+	// wordOrCommand matches a command in backticks with the punctuation around it, or else one word.
+	wordOrCommand = regexp.MustCompile("([(\"']*)`([^`\\s](?:[^`]*[^`\\s])?)`([)\"'.,;:?]*)(?:\\s|$)|\\S+")
 )
 
 // Prose returns text as inline Markdown that reads as the same text. Any word that is more than
 // letters and digits becomes a code span: a backslash would stop markup, but not a mention, an
-// issue reference or an automatic link.
+// issue reference or an automatic link. A command in backticks stays one code span.
 func Prose(text string) string {
-	words := strings.Fields(Plain(Clip(text, maxInlineBytes)))
-	for i, word := range words {
-		rest := strings.TrimLeft(word, `("'`)
-		core := strings.TrimRight(rest, `)"'.,;:?`)
-		if ordinaryWord.MatchString(core) {
-			continue
+	var words []string
+	line := strings.Join(strings.Fields(Plain(Clip(text, maxInlineBytes))), " ")
+	for _, m := range wordOrCommand.FindAllStringSubmatch(line, -1) {
+		if command := m[2]; command != "" {
+			words = append(words, m[1]+code(command)+m[3])
+		} else {
+			words = append(words, inertWord(m[0]))
 		}
-		// Brackets and quotes that close one opened inside the word belong to it.
-		if strings.ContainsAny(core, `("'`) {
-			core = strings.TrimRight(rest, ".,;:")
-		}
-		words[i] = word[:len(word)-len(rest)] + code(core) + rest[len(core):]
 	}
 	return strings.Join(words, " ")
+}
+
+func inertWord(word string) string {
+	rest := strings.TrimLeft(word, `("'`)
+	core := strings.TrimRight(rest, `)"'.,;:?`)
+	if ordinaryWord.MatchString(core) {
+		return word
+	}
+	// Brackets and quotes that close one opened inside the word belong to it.
+	if strings.ContainsAny(core, `("'`) {
+		core = strings.TrimRight(rest, ".,;:")
+	}
+	return word[:len(word)-len(rest)] + code(core) + rest[len(core):]
 }
 
 // code returns text as a code span.
