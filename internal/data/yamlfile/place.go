@@ -36,6 +36,18 @@ func (d *Document) IsWholeNumber(path fieldpath.Path) bool {
 	return found && wholeNumber.MatchString(value.Value)
 }
 
+// Spelling returns the scalar at path as it is written, without its quotes; "" for any other value.
+func (d *Document) Spelling(path fieldpath.Path) string {
+	_, value, found := d.find(path)
+	if !found {
+		return ""
+	}
+	if value.Kind == yaml.AliasNode {
+		value = value.Alias
+	}
+	return value.Value
+}
+
 func (d *Document) find(path fieldpath.Path) (key, value *yaml.Node, found bool) {
 	value = d.node
 steps:

@@ -2,7 +2,6 @@ package yamlfile
 
 import (
 	"bytes"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"sort"
@@ -32,9 +31,7 @@ func (t Text) syntaxError(err error) error {
 	}
 	line = max(1, min(line, len(lines)))
 
-	switch first := json.NewDecoder(bytes.NewReader(t.Data)); {
-	case first.Decode(new(struct{})) == nil && first.More():
-		message = "several JSON values follow one another; put a --- line between them"
+	switch {
 	case strings.HasPrefix(message, "unknown anchor"):
 		message = "a value that starts with * refers to an anchor, and there is none of this name; put it in quotes"
 	case len(lines) > 0 && bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")):

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"maps"
 	"strings"
 	"sync"
 
@@ -43,24 +44,39 @@ func ReadFile(path string) (Text, error) {
 func (t Text) Documents() ([]*Document, error) {
 	var docs []*Document
 	convert := &converter{budget: MaxAliasBytes}
-	decoder := yaml.NewDecoder(bytes.NewReader(t.Data))
+	next := t.parser()
 	lines := sync.OnceValue(t.wideLines)
 	for {
-		var root yaml.Node
-		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+		node, err := next()
+		if errors.Is(err, io.EOF) {
 			return docs, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, t.syntaxError(err)
 		}
-		doc := &Document{node: root.Content[0], file: t.File, offset: t.Offset, lines: lines}
+		doc := &Document{node: node, file: t.File, offset: t.Offset, lines: lines}
 		convert.doc = doc
-		var err error
 		if doc.Value, err = convert.value(doc.node, "", 0); err != nil {
 			return nil, err
 		}
 		if doc.Value != nil {
 			docs = append(docs, doc)
 		}
+	}
+}
+
+// parser returns a function that gives each document in turn, and then io.EOF.
+func (t Text) parser() func() (*yaml.Node, error) {
+	if isJSON(t.Data) {
+		return newJSONReader(t.Data).next
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(t.Data))
+	return func() (*yaml.Node, error) {
+		var root yaml.Node
+		if err := decoder.Decode(&root); err != nil {
+			return nil, err
+		}
+		return root.Content[0], nil
 	}
 }
 
@@ -107,8 +123,23 @@ func (d *Document) Items() []*Document {
 	items := make([]*Document, len(values))
 	for i := range values {
 		items[i] = d.Child(fieldpath.New("items").Index(i))
+		items[i].inheritKind(d)
 	}
 	return items
+}
+
+// inheritKind completes an item of a list such as ConfigMapList, which the API server sends with no kind.
+func (d *Document) inheritKind(list *Document) {
+	kind := strings.TrimSuffix(fieldpath.Text(list.Value, "kind"), "List")
+	if kind == "" || d.Map() == nil || d.Map()["kind"] != nil {
+		return
+	}
+	fields := maps.Clone(d.Map())
+	fields["kind"] = kind
+	if fields["apiVersion"] == nil {
+		fields["apiVersion"] = list.Map()["apiVersion"]
+	}
+	d.Value = fields
 }
 
 // Map returns the document's value where it is a mapping, else nil.

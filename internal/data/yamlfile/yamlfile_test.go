@@ -51,7 +51,7 @@ func TestRefusals(t *testing.T) {
 		{"a:\n\tb: 1", 2, "with a tab"},
 		{"a: 1\nb: 2\nc: *swordfish\nd: 4", 3, "put it in quotes"},
 		{"a: 1\nb: !!int swordfish", 2, "not a valid !!int"},
-		{"{\"a\": 1}\n{\"a\": 2}\n", 2, "several JSON values"},
+		{"{\"a\": 1}\n{\"a\": 2}\n", 2, "a second YAML document"},
 		{"a: &a {b: *a}", 1, "limit of 200 levels"},
 		{"a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), 1, "limit of 200 levels"},
 		{bomb, 6, "limit of 16 MiB"},
@@ -139,6 +139,41 @@ func TestColumnsCountBytes(t *testing.T) {
 	for key, want := range map[string]string{"café": "größe", "n1": "7"} {
 		if at := doc.Place(fieldpath.New(key)); line[at.Column-1:at.EndColumn-1] != want {
 			t.Errorf("%s is placed at %+v", key, at)
+		}
+	}
+}
+
+func TestJSONIsReadAsJSON(t *testing.T) {
+	pieces := []string{`\/`, `\ud83d\ude00`, `\ud83d`, `\u0000`, `\\`, `\"`, "\u0085", "\u2028", "\x7f", "é", " ", "#", ": ", "yes", strings.Repeat("k", 1100)}
+	gaps := []string{"", " ", "\t", "\n", "\n\t"}
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 500 {
+		text := func() string { return `"` + pieces[r.IntN(len(pieces))] + pieces[r.IntN(len(pieces))] + `"` }
+		gap := func() string { return gaps[r.IntN(len(gaps))] }
+		written := gap() + "{" + text() + gap() + ":" + gap() + "[" + text() + ",1.5,true,null,{}]," + gap() + `"last":` + gap() + "-7.25}"
+		var want any
+		if err := json.Unmarshal([]byte(written), &want); err != nil {
+			t.Fatal(err)
+		}
+		doc, err := read(written)
+		if err != nil || !reflect.DeepEqual(doc.Value, want) {
+			t.Fatalf("%q: got %#v, %v", written, doc, err)
+		}
+		at := doc.Place(fieldpath.New("last"))
+		if got := strings.Split(written, "\n")[at.Line-1][at.Column-1 : at.EndColumn-1]; got != "-7.25" {
+			t.Fatalf("%q: %+v holds %q", written, at, got)
+		}
+	}
+}
+
+func TestObjectsOfStreamsAndLists(t *testing.T) {
+	for _, text := range []string{
+		`{"apiVersion": "v1", "kind": "ConfigMap"}{"apiVersion": "v1", "kind": "ConfigMap"}`,
+		`{"apiVersion": "v1", "kind": "ConfigMapList", "items": [{}, {"data": {}}]}`,
+	} {
+		objects, err := Text{File: "f", Data: []byte(text)}.Objects()
+		if err != nil || len(objects) != 2 || objects[1].Map()["kind"] != "ConfigMap" || objects[1].Map()["apiVersion"] != "v1" {
+			t.Errorf("%s: got %v, %v", text, objects, err)
 		}
 	}
 }
