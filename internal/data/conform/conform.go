@@ -23,9 +23,21 @@ type Fault struct {
 // Decode fills target, a pointer to a type with json tags. A value of the wrong type is
 // fatal. Fields that target lacks are returned, for the caller to refuse or to warn of.
 func Decode(data, target any) (unknown []Fault, fatal *Fault) {
-	if fatal := check(nil, data, reflect.TypeOf(target), &unknown); fatal != nil {
+	Walk(data, reflect.TypeOf(target), func(at fieldpath.Path, value any, t reflect.Type) reflect.Type {
+		if fatal != nil || takesAnything(t) {
+			return nil
+		}
+		fatal = wrongType(at, value, t)
+		for _, key := range UnknownKeys(value, t) {
+			message := fmt.Sprintf("unknown field %s%s", at.Key(key), suggest.DidYouMean(key, FieldNames(t)))
+			unknown = append(unknown, Fault{Path: at.Key(key), Message: message})
+		}
+		return t
+	})
+	if fatal != nil {
 		return nil, fatal
 	}
+	slices.SortFunc(unknown, func(a, b Fault) int { return fieldpath.Compare(a.Path, b.Path) })
 	text, err := json.Marshal(data)
 	if err == nil {
 		err = json.Unmarshal(text, target)
@@ -36,46 +48,24 @@ func Decode(data, target any) (unknown []Fault, fatal *Fault) {
 	return unknown, nil
 }
 
-func check(at fieldpath.Path, value any, t reflect.Type, unknown *[]Fault) *Fault {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if value == nil || t.Kind() == reflect.Interface || reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+func takesAnything(t reflect.Type) bool {
+	return t.Kind() == reflect.Interface || reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
+}
+
+func wrongType(at fieldpath.Path, value any, t reflect.Type) *Fault {
+	want := describe(t)
+	got := describe(reflect.TypeOf(value))
+	if want == got || want == "a number" && got == "a whole number" {
 		return nil
 	}
-	if want, got := describe(t), describe(reflect.TypeOf(value)); want != got && (want != "a number" || got != "a whole number") {
-		message := fmt.Sprintf("expected %s, found %s", want, got)
-		if len(at) > 0 {
-			message = at.String() + ": " + message
-		}
-		if want == "text" && got != "a list" && got != "a mapping" {
-			message += "; put it in quotes"
-		}
-		return &Fault{Path: at, Message: message}
+	message := fmt.Sprintf("expected %s, found %s", want, got)
+	if len(at) > 0 {
+		message = at.String() + ": " + message
 	}
-	switch value := value.(type) {
-	case []any:
-		for i, item := range value {
-			if fatal := check(at.Index(i), item, t.Elem(), unknown); fatal != nil {
-				return fatal
-			}
-		}
-	case map[string]any:
-		fields := Fields(t)
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			field, known := fields[key]
-			if t.Kind() == reflect.Map {
-				field, known = t.Elem(), true
-			}
-			if !known {
-				hint := suggest.DidYouMean(key, slices.Collect(maps.Keys(fields)))
-				*unknown = append(*unknown, Fault{Path: at.Key(key), Message: fmt.Sprintf("unknown field %s%s", at.Key(key), hint)})
-			} else if fatal := check(at.Key(key), value[key], field, unknown); fatal != nil {
-				return fatal
-			}
-		}
+	if want == "text" && got != "a list" && got != "a mapping" {
+		message += "; put it in quotes"
 	}
-	return nil
+	return &Fault{Path: slices.Clone(at), Message: message}
 }
 
 func describe(t reflect.Type) string {

@@ -2,6 +2,7 @@
 package fieldpath
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -40,6 +41,13 @@ func (p Path) Join(rest Path) Path { return slices.Concat(p, rest) }
 // HasPrefix reports whether the path is prefix or leads through it.
 func (p Path) HasPrefix(prefix Path) bool {
 	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
+}
+
+// Compare orders paths as Walk visits them.
+func Compare(a, b Path) int {
+	return slices.CompareFunc(a, b, func(a, b Step) int {
+		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Index, b.Index))
+	})
 }
 
 var plainKey = regexp.MustCompile(`^[A-Za-z0-9_$#-]+$`)

@@ -23,6 +23,8 @@ type Definition struct {
 
 	// document is the text that starts at Place, where that is a file of CRDs.
 	document []byte
+	// written is the CRD as JSON, with the keys that decoding drops. It is nil for an XRD.
+	written []byte
 }
 
 // Library reads each folder, package and definition once. It is safe for concurrent use.
@@ -43,7 +45,16 @@ func NewLibrary(client *oci.Client) *Library { return &Library{client: client} }
 
 // Find returns the first definition of a kind in the file or folder at root, or nil.
 func (l *Library) Find(root string, kind schema.GroupKind) (*Definition, error) {
-	return l.found.Get(query{root, kind}, func() (*Definition, error) { return l.find(root, kind) })
+	return l.found.Get(query{root, kind}, func() (*Definition, error) {
+		found, err := l.find(root, kind)
+		if found == nil {
+			return nil, err
+		}
+		if err := found.checkKeywords(); err != nil {
+			return nil, err
+		}
+		return found, nil
+	})
 }
 
 // Kinds returns the words that may be kinds of a group at root, for "did you mean".

@@ -73,6 +73,9 @@ func TestFindReadsFilesAsTheyAreSaved(t *testing.T) {
 		"an alias":       strings.NewReplacer("metadata:\n", "metadata:\n  labels: {api: &api example.org}\n", "group: example.org", "group: *api").Replace(plain),
 		"JSON":           string(asJSON),
 		"kubectl get":    "apiVersion: v1\nkind: List\nitems:\n- " + strings.ReplaceAll(plain+"status: {storedVersions: [v1]}", "\n", "\n  "),
+		"the API's list": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinitionList\nitems:\n- " + strings.ReplaceAll(plain[strings.Index(plain, "metadata:"):], "\n", "\n  "),
+		"JSON escapes":   strings.Replace(string(asJSON), `"type":"string"`, `"type":"string","description":"a\/b \ud83d\ude00"`, 1),
+		"annotations":    strings.Replace(plain, "type: string", "{type: string, readOnly: true, x-descriptors: [a], default: {b: c}}", 1),
 		"beside a use":   "{apiVersion: example.org/v1, kind: Widget, spec: {group: example.org}}\n---\n" + plain,
 	} {
 		dir := t.TempDir()
@@ -87,7 +90,10 @@ func TestFindReadsFilesAsTheyAreSaved(t *testing.T) {
 func TestFindNamesTheLineOfAFault(t *testing.T) {
 	for want, text := range map[string]string{
 		"crds.yaml:9: invalid YAML": "---\n---\n" + strings.Replace(definition("Widget", 0), "scope: Namespaced", "scope: a: b", 1),
-		"crds.yaml:1: this CRD is":  strings.Replace(definition("Widget", 0), "k8s.io/v1", "k8s.io/v1beta1", 1),
+		`crds.yaml:20:60: Kubernetes has no keyword "maxLenght" here; did you mean "maxLength"?`: strings.Replace(definition("Widget", 0), "type: string", "{type: array, items: {type: string, maxLenght: 3}}", 1),
+		`did you mean "x-kubernetes-validations"?`:                                            strings.Replace(definition("Widget", 0), "type: string", "{type: string, x-kubernetes-validation: []}", 1),
+		`crds.yaml:13:13: Kubernetes has no keyword "Served"`:                                    strings.Replace(definition("Widget", 0), "served:", "Served:", 1),
+		"crds.yaml:1: this CRD is":                                                            strings.Replace(definition("Widget", 0), "k8s.io/v1", "k8s.io/v1beta1", 1),
 	} {
 		file := write(t, t.TempDir(), "crds.yaml", text)
 		if _, err := library(t.TempDir()).Find(file, widget); err == nil || !strings.Contains(err.Error(), want) {

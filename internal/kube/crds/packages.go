@@ -19,7 +19,8 @@ func (l *Library) FindInPackage(ctx context.Context, reference string, kind sche
 	if err != nil {
 		return nil, err
 	}
-	found, err := l.Find(dir, kind)
+	// Crossplane drops a package's unknown keywords too, so they are not checked.
+	found, err := l.found.Get(query{dir, kind}, func() (*Definition, error) { return l.find(dir, kind) })
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", reference, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"regexp"
 	"slices"
 	"strconv"
@@ -39,7 +40,7 @@ var errorLine = regexp.MustCompile(`yaml: line (\d+): `)
 
 // parse reads as kubectl does: these files are vendors', not the author's to mend.
 func parse(document []byte, at source.Place) ([]*Definition, error) {
-	data, err := yaml.YAMLToJSON(document)
+	data, err := toJSON(document)
 	if err != nil {
 		if m := errorLine.FindStringSubmatch(err.Error()); m != nil {
 			line, _ := strconv.Atoi(m[1])
@@ -57,13 +58,22 @@ func parse(document []byte, at source.Place) ([]*Definition, error) {
 	return definitions, nil
 }
 
-// FromJSON returns the definitions in a CRD, an XRD or a List. Other objects hold none.
-func FromJSON(data []byte) ([]*Definition, error) {
-	var head struct {
-		APIVersion string            `json:"apiVersion"`
-		Kind       string            `json:"kind"`
-		Items      []json.RawMessage `json:"items"`
+func toJSON(document []byte) ([]byte, error) {
+	if json.Valid(document) {
+		return document, nil
 	}
+	return yaml.YAMLToJSON(document)
+}
+
+// FromJSON returns the definitions in a CRD, an XRD or a List. Other objects hold none.
+func FromJSON(data []byte) ([]*Definition, error) { return fromJSON(data, metav1.TypeMeta{}) }
+
+// fromJSON takes an object that names no type to be of the implied one.
+func fromJSON(data []byte, implied metav1.TypeMeta) ([]*Definition, error) {
+	head := struct {
+		metav1.TypeMeta
+		Items []json.RawMessage `json:"items"`
+	}{TypeMeta: implied}
 	if err := json.Unmarshal(data, &head); err != nil {
 		return nil, err
 	}
@@ -73,7 +83,7 @@ func FromJSON(data []byte) ([]*Definition, error) {
 	case strings.HasSuffix(head.Kind, "List"):
 		var all []*Definition
 		for _, item := range head.Items {
-			some, err := FromJSON(item)
+			some, err := fromJSON(item, metav1.TypeMeta{APIVersion: head.APIVersion, Kind: strings.TrimSuffix(head.Kind, "List")})
 			if err != nil {
 				return nil, err
 			}
@@ -83,6 +93,7 @@ func FromJSON(data []byte) ([]*Definition, error) {
 	case head.Kind == "CustomResourceDefinition" && head.APIVersion == "apiextensions.k8s.io/v1beta1":
 		err = errors.New("this CRD is of apiextensions.k8s.io/v1beta1, which no supported Kubernetes serves")
 	case head.Kind == "CustomResourceDefinition":
+		d.written = bytes.Clone(data)
 		err = json.Unmarshal(data, d.CRD)
 	case head.Kind == "CompositeResourceDefinition":
 		d.CRD, err = derive(data, head.APIVersion)
