@@ -82,7 +82,17 @@ func (b *builtIn) newEndpoint() (*apply.Endpoint, error) {
 	if deprecation.IsDeprecated(b.empty(), 1, kubeversion.Use()) {
 		config.Warning = deprecation.WarningMessage(b.empty())
 	}
+	if plugins := pluginsByKind[b.kind.Kind]; plugins != nil {
+		chain, err := newAdmissionChain(b, plugins)
+		if err != nil {
+			return nil, err
+		}
+		config.Begin = chain.mutate
+		config.Validate = chain.validate
+	}
 	switch b.kind.Kind {
+	case "PersistentVolumeClaim":
+		config.Warn = gainsStorageClass
 	case "Namespace":
 		config.Begin = podSecurityLabels
 	case "Service":

@@ -16,14 +16,22 @@ import (
 // scalars holds an object's scalars against their Go types. The server finds the same faults
 // when it decodes the merged object, but reports only the first, and with no path.
 type scalars struct {
-	// at is a stack: a problem gets a copy.
+	// at is the path of the value in hand: a problem gets a copy.
 	at                 fieldpath.Path
 	refusals, warnings []Problem
 }
 
 func checkScalars(of reflect.Type, object apply.Object) (refusals, warnings []Problem) {
-	s := scalars{at: make(fieldpath.Path, 0, 16)}
-	s.value(of, object)
+	var s scalars
+	conform.Walk(object, of, func(at fieldpath.Path, value any, t reflect.Type) reflect.Type {
+		switch value.(type) {
+		case map[string]any, []any:
+		default:
+			s.at = at
+			s.scalar(t, value)
+		}
+		return t
+	})
 	return s.refusals, s.warnings
 }
 
@@ -31,37 +39,7 @@ func (s *scalars) refuse(class apply.Class, message string) {
 	s.refusals = append(s.refusals, Problem{Path: slices.Clone(s.at), Class: class, Message: message})
 }
 
-func (s *scalars) below(step fieldpath.Step, of reflect.Type, value any) {
-	s.at = append(s.at, step)
-	s.value(of, value)
-	s.at = s.at[:len(s.at)-1]
-}
-
-// value is silent on a value of the wrong JSON type, which the schema has reported.
-func (s *scalars) value(of reflect.Type, value any) {
-	for of.Kind() == reflect.Pointer {
-		of = of.Elem()
-	}
-	switch value := value.(type) {
-	case nil:
-	case map[string]any:
-		fields := conform.Fields(of)
-		for key, item := range value {
-			if of.Kind() == reflect.Map {
-				s.below(fieldpath.Step{Key: key}, of.Elem(), item)
-			} else if field := fields[key]; field != nil {
-				s.below(fieldpath.Step{Key: key}, field, item)
-			}
-		}
-	case []any:
-		for i := 0; of.Kind() == reflect.Slice && i < len(value); i++ {
-			s.below(fieldpath.Step{Index: i, IsIndex: true}, of.Elem(), value[i])
-		}
-	default:
-		s.scalar(of, value)
-	}
-}
-
+// scalar is silent on a value of the wrong JSON type, which the schema has reported.
 func (s *scalars) scalar(of reflect.Type, value any) {
 	switch of.Kind() {
 	case reflect.Struct:

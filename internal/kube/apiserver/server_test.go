@@ -43,6 +43,14 @@ func aClaim(size, mode string) string {
 	return object("v1", "PersistentVolumeClaim", "spec: {accessModes: ["+mode+"], resources: {requests: {storage: "+size+"}}}")
 }
 
+func aPod(spec string) string {
+	return object("v1", "Pod", "spec: {containers: [{name: c, image: i}], "+spec+"}")
+}
+
+func ofClass(class, claim string) string {
+	return strings.Replace(claim, "spec: {", "spec: {storageClassName: '"+class+"', ", 1)
+}
+
 // places prints each problem as its class and paths, with the usual prefixes cut.
 func places(problems []Problem) string {
 	var lines []string
@@ -100,6 +108,16 @@ func TestCreatePlacesEachRefusal(t *testing.T) {
 		{object("policy/v1", "PodDisruptionBudget", "spec: {minAvailable: 1, maxUnavailable: 1}"), "invalid value spec.minAvailable + spec.maxUnavailable"},
 		{object("v1", "LimitRange", "spec: {limits: [{type: Container, max: {cpu: 1}, default: {cpu: 2}}]}"), "invalid value spec.limits[0].default.cpu + spec.limits[0].max.cpu"},
 		{object("apiregistration.k8s.io/v1", "APIService", "spec: {group: g.io, version: v1, versionPriority: 1, groupPriorityMinimum: 1}"), "invalid value metadata.name"},
+		{aPod("priority: 0, preemptionPolicy: PreemptLowerPriority"), ""},
+		{aPod("priority: 7"), "invalid value spec.priority"},
+		{aPod("preemptionPolicy: Never"), "invalid value spec.preemptionPolicy"},
+		{aPod("priorityClassName: system-node-critical"), ""},
+		{aPod("priorityClassName: system-node-critical, priority: 7"), "invalid value spec.priority"},
+		{aPod("priorityClassName: ours, priority: 7, preemptionPolicy: Never"), ""},
+		{aPod("overhead: {cpu: 1}"), "invalid value spec.overhead"},
+		{aPod("overhead: {cpu: 1}, runtimeClassName: kata"), ""},
+		{aJob("i", "completionMode: Indexed, parallelism: 2, successPolicy: {rules: [{succeededIndexes: '0'}]}"),
+			"crash spec.completionMode + spec.parallelism + spec.successPolicy"},
 		{"{apiVersion: v1, kind: ConfigMap}", "missing metadata.name"},
 	} {
 		given := parse(t, c.object)
@@ -122,6 +140,10 @@ func TestUpdatePlacesEachRefusal(t *testing.T) {
 		{aJob("a", ""), aJob("b", "parallelism: 2"), "immutable C.image"},
 		{aJob("a", ""), strings.Replace(aJob("b", ""), "name: a", "name: other", 1), ""},
 		{aClaim("1Gi", "ReadWriteOnce"), aClaim("2Gi", "ReadWriteOnce"), ""},
+		{ofClass("fast", aClaim("1Gi", "ReadWriteOnce")), ofClass("fast", aClaim("2Gi", "ReadWriteOnce")), ""},
+		{ofClass("", aClaim("1Gi", "ReadWriteOnce")), ofClass("", aClaim("2Gi", "ReadWriteOnce")), "immutable spec.resources.requests.storage"},
+		{aPod(""), aPod("priority: 0"), ""},
+		{aPod("priority: 0"), aPod(""), ""},
 		{aClaim("2Gi", "ReadWriteOnce"), aClaim("1Gi", "ReadWriteOnce"), "immutable spec.resources.requests.storage"},
 		{aClaim("1Gi", "ReadWriteOnce"), aClaim("2Gi", "ReadWriteMany"), "immutable spec.accessModes[0]"},
 		{aService("type: NodePort, ports: [{port: 80}]"), aService("ports: [{port: 80}]"), ""},
@@ -158,6 +180,18 @@ func TestWarnings(t *testing.T) {
 		if got := places(verdict.Warnings); got != want || len(verdict.Refusals) > 0 {
 			t.Errorf("%s\n got %s\nwant %s\n%+v", text, got, want, verdict)
 		}
+	}
+}
+
+func TestAClaimThatGainsAClassDependsOnTheCluster(t *testing.T) {
+	server, claim := New(nil), aClaim("1Gi", "ReadWriteOnce")
+	old := server.Apply(parse(t, claim), nil)
+	verdict := server.Apply(parse(t, ofClass("fast", claim)), old.Stored)
+	if got := places(verdict.Warnings); got != "cluster-dependent spec.storageClassName" || verdict.Stored == nil {
+		t.Errorf("got %+v", verdict)
+	}
+	if again := server.Apply(parse(t, ofClass("fast", claim)), verdict.Stored); len(again.Warnings) > 0 {
+		t.Errorf("a claim that keeps its class gets %v", again.Warnings)
 	}
 }
 

@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -49,8 +50,12 @@ type Config struct {
 	Scalars func(object Object) (refusals, warnings []Problem)
 	// Read turns a copy of a stored object into what an update starts from.
 	Read func(stored runtime.Object) runtime.Object
-	// Begin does what the kind's storage does ahead of the strategy. On a create, old is nil.
+	// Begin does what admission and the kind's storage do ahead of the strategy. On a create, old is nil.
 	Begin func(merged, old runtime.Object) field.ErrorList
+	// Validate is the admission that follows the strategy.
+	Validate func(merged, old runtime.Object) field.ErrorList
+	// Warn lists what only some clusters would refuse in an accepted object.
+	Warn func(accepted, old runtime.Object) []Problem
 	// Finish completes an accepted object.
 	Finish func(accepted runtime.Object)
 	// Place moves a problem to the field that causes it, where only the kind can tell.
@@ -114,7 +119,7 @@ func (e *Endpoint) Apply(object Object, over *Stored) (verdict Verdict) {
 	defer func() {
 		// The panic's text is left out, since it may quote the object.
 		if recover() != nil {
-			verdict = NotChecked("Kubernetes' validation of " + e.Kind.Kind + " crashed on this object")
+			verdict = NotChecked("the offline API server crashed on this " + e.Kind.Kind)
 		}
 	}()
 	written := Normalize(object)
@@ -122,6 +127,10 @@ func (e *Endpoint) Apply(object Object, over *Stored) (verdict Verdict) {
 		over = nil
 	}
 	verdict = e.apply(written, over)
+	if crashed(verdict) {
+		verdict.Refusals[0] = e.placeCrash(verdict.Refusals[0], written, over)
+		return verdict
+	}
 	if over != nil && len(verdict.Refusals) > 0 {
 		verdict.Refusals = e.blameUpdate(written, over, verdict.Refusals)
 	}
@@ -173,11 +182,17 @@ func (e *Endpoint) apply(written Object, over *Stored) (verdict Verdict) {
 	}
 	var warnings recorder
 	errs, err := e.admit(e.Context(written, &warnings), merged, old)
+	if errors.Is(err, errCrash) {
+		return Verdict{Refusals: []Problem{{Class: Crash, Message: err.Error()}}}
+	}
 	if err != nil {
 		return NotChecked(err.Error())
 	}
 	if len(errs) > 0 {
 		return Verdict{Refusals: e.Explain(written, errs)}
+	}
+	if e.Warn != nil {
+		verdict.Warnings = append(verdict.Warnings, e.Warn(merged, old)...)
 	}
 	if e.Finish != nil {
 		e.Finish(merged)
@@ -224,7 +239,12 @@ func (e *Endpoint) Context(object Object, warnings warning.Recorder) context.Con
 var created = metav1.NewTime(time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC))
 
 // admit takes a merged object through the steps of the generic registry.
-func (e *Endpoint) admit(ctx context.Context, merged, old runtime.Object) (field.ErrorList, error) {
+func (e *Endpoint) admit(ctx context.Context, merged, old runtime.Object) (_ field.ErrorList, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errCrash
+		}
+	}()
 	object, err := meta.Accessor(merged)
 	if err != nil {
 		return nil, err
@@ -252,7 +272,10 @@ func (e *Endpoint) admit(ctx context.Context, merged, old runtime.Object) (field
 	if len(strategy.errs) > 0 {
 		return strategy.errs, nil
 	}
-	return nil, err
+	if err != nil || e.Validate == nil {
+		return nil, err
+	}
+	return e.Validate(merged, old), nil
 }
 
 type recorder []string

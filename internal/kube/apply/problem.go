@@ -22,6 +22,8 @@ const (
 	InvalidValue Class = "invalid value"
 	// Immutable is an update that is refused although the same object could be created.
 	Immutable Class = "immutable"
+	// Crash is an object on which Kubernetes' validation panics, so that the server drops the request.
+	Crash Class = "crash"
 	// NotServed is an apiVersion and kind to which nothing can be applied.
 	NotServed Class = "not served"
 )
@@ -63,7 +65,7 @@ func (p Problem) String() string {
 // tidy orders problems, which validators find in map order, and keeps one for each field and class.
 func tidy(problems []Problem) []Problem {
 	slices.SortFunc(problems, func(a, b Problem) int {
-		return cmp.Or(slices.CompareFunc(a.Path, b.Path, compareSteps), cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(fieldpath.Compare(a.Path, b.Path), cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Message, b.Message))
 	})
 	var kept []Problem
 	for _, p := range problems {
@@ -83,8 +85,4 @@ func rank(p Problem) int {
 		return 0
 	}
 	return 1
-}
-
-func compareSteps(a, b fieldpath.Step) int {
-	return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Index, b.Index))
 }
