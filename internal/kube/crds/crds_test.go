@@ -91,9 +91,9 @@ func TestFindNamesTheLineOfAFault(t *testing.T) {
 	for want, text := range map[string]string{
 		"crds.yaml:9: invalid YAML": "---\n---\n" + strings.Replace(definition("Widget", 0), "scope: Namespaced", "scope: a: b", 1),
 		`crds.yaml:20:60: Kubernetes has no keyword "maxLenght" here; did you mean "maxLength"?`: strings.Replace(definition("Widget", 0), "type: string", "{type: array, items: {type: string, maxLenght: 3}}", 1),
-		`did you mean "x-kubernetes-validations"?`:                                            strings.Replace(definition("Widget", 0), "type: string", "{type: string, x-kubernetes-validation: []}", 1),
+		`did you mean "x-kubernetes-validations"?`:                                               strings.Replace(definition("Widget", 0), "type: string", "{type: string, x-kubernetes-validation: []}", 1),
 		`crds.yaml:13:13: Kubernetes has no keyword "Served"`:                                    strings.Replace(definition("Widget", 0), "served:", "Served:", 1),
-		"crds.yaml:1: this CRD is":                                                            strings.Replace(definition("Widget", 0), "k8s.io/v1", "k8s.io/v1beta1", 1),
+		"crds.yaml:1: this CRD is":                                                               strings.Replace(definition("Widget", 0), "k8s.io/v1", "k8s.io/v1beta1", 1),
 	} {
 		file := write(t, t.TempDir(), "crds.yaml", text)
 		if _, err := library(t.TempDir()).Find(file, widget); err == nil || !strings.Contains(err.Error(), want) {
