@@ -2,9 +2,6 @@ package apiserver
 
 import (
 	"regexp"
-	"strings"
-	"sync"
-	_ "unsafe" // for go:linkname
 
 	yaml "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -17,23 +14,14 @@ import (
 	"github.com/cuegate/cuegate/internal/data/memo"
 )
 
-// schemaYAML is client-go's merge schema of every built-in type. Its public parser reads all of it
-// twice, which was two fifths of a whole check, so we read only the types that a kind reaches.
+// client-go's own parser reads the merge schema of every built-in type twice, which was two
+// fifths of a whole check. We keep the schema as a table, and parse the types that a kind reaches.
 //
-//go:linkname schemaYAML k8s.io/client-go/applyconfigurations/internal.schemaYAML
-var schemaYAML typed.YAMLObject
+//go:generate go run gentypes.go
 
 var (
-	typeTexts = sync.OnceValue(func() map[string]string {
-		texts := map[string]string{}
-		for text := range strings.SplitSeq(string(schemaYAML), "\n- name: ") {
-			name, _, _ := strings.Cut(text, "\n")
-			texts[name] = text
-		}
-		return texts
-	})
 	parsedTypes memo.Map[string, *parsedType]
-	namedType   = regexp.MustCompile(`namedType: (\S+)`)
+	namedType   = regexp.MustCompile(`"namedType":"([^"]+)"`)
 )
 
 type parsedType struct {
@@ -42,9 +30,9 @@ type parsedType struct {
 }
 
 func parseType(name string) *parsedType {
-	text, known := typeTexts()[name]
-	parsed := &parsedType{}
-	if !known || yaml.Unmarshal([]byte("  name: "+text), &parsed.definition) != nil {
+	text := typeText(name)
+	parsed := &parsedType{definition: smdschema.TypeDef{Name: name}}
+	if text == "" || yaml.Unmarshal([]byte(text), &parsed.definition.Atom) != nil {
 		return nil
 	}
 	for _, m := range namedType.FindAllStringSubmatch(text, -1) {
@@ -53,7 +41,7 @@ func parseType(name string) *parsedType {
 	return parsed
 }
 
-// typesOf returns a converter for every version of a built-in kind.
+// typesOf returns a converter for every stable version of a built-in kind.
 func typesOf(scheme *runtime.Scheme, kind schema.GroupKind) managedfields.TypeConverter {
 	queue := []string{"__untyped_atomic_", "__untyped_deduced_"}
 	for _, version := range scheme.VersionsForGroupKind(kind) {

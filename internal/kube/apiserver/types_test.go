@@ -5,12 +5,11 @@ import (
 
 	yaml "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/applyconfigurations"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
 )
 
-// An upgrade of client-go that moves or reshapes its schema must fail here.
+// An upgrade of client-go fails here until `go generate` has renewed the table.
 func TestTypesOfEqualClientGos(t *testing.T) {
 	scheme, compared := legacyscheme.Scheme, 0
 	whole := applyconfigurations.NewTypeConverter(scheme)
@@ -18,7 +17,7 @@ func TestTypesOfEqualClientGos(t *testing.T) {
 		object := &unstructured.Unstructured{}
 		object.SetGroupVersionKind(kind)
 		want, err := whole.ObjectToTyped(object)
-		if err != nil || kind.Version == runtime.APIVersionInternal {
+		if err != nil || !stableVersion.MatchString(kind.Version) {
 			continue
 		}
 		got, err := typesOf(scheme, kind.GroupKind()).ObjectToTyped(object)
@@ -38,7 +37,7 @@ func TestTypesOfEqualClientGos(t *testing.T) {
 		}
 		compared++
 	}
-	if compared < 100 {
+	if compared < 60 {
 		t.Errorf("only %d kinds were compared", compared)
 	}
 }
