@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"math"
 	"reflect"
 	"slices"
@@ -35,8 +36,9 @@ func checkScalars(of reflect.Type, object apply.Object) (refusals, warnings []Pr
 	return s.refusals, s.warnings
 }
 
-func (s *scalars) refuse(class apply.Class, message string) {
-	s.refusals = append(s.refusals, Problem{Path: slices.Clone(s.at), Class: class, Message: message})
+func (s *scalars) refuse(p Problem) {
+	p.Path = slices.Clone(s.at)
+	s.refusals = append(s.refusals, p)
 }
 
 // scalar is silent on a value of the wrong JSON type, which the schema has reported.
@@ -47,12 +49,12 @@ func (s *scalars) scalar(of reflect.Type, value any) {
 	case reflect.Slice:
 		if text, ok := value.(string); ok && of.Elem().Kind() == reflect.Uint8 {
 			if _, err := base64.StdEncoding.DecodeString(text); err != nil {
-				s.refuse(apply.InvalidValue, "must be base64"+plainTextHint(s.at))
+				s.refuse(Problem{Class: apply.InvalidValue, Message: "must be base64" + plainTextHint(s.at)})
 			}
 		}
 	case reflect.Int32, reflect.Int64:
 		if number, ok := value.(float64); ok && number != math.Trunc(number) {
-			s.refuse(apply.WrongType, fmt.Sprintf("must be a whole number, not %v", number))
+			s.refuse(Problem{Class: apply.WrongType, Want: apply.Integer, Got: apply.Number, Message: fmt.Sprintf("must be a whole number, not %v", number)})
 		} else if number, ok := value.(int64); ok && of.OverflowInt(number) {
 			s.warnings = append(s.warnings, Problem{
 				Path: slices.Clone(s.at), Class: apply.Overflow,
@@ -87,6 +89,10 @@ func (s *scalars) parsed(of reflect.Type, value any) {
 	}
 	text, err := json.Marshal(value)
 	if err == nil && json.Unmarshal(text, reflect.New(of).Interface()) != nil {
-		s.refuse(apply.InvalidValue, fmt.Sprintf("invalid value %.80s: must be %s", text, format))
+		p := Problem{Class: apply.InvalidValue, Message: fmt.Sprintf("invalid value %.80s: must be %s", text, format)}
+		if of == reflect.TypeFor[resource.Quantity]() {
+			p.Form = apply.Quantity
+		}
+		s.refuse(p)
 	}
 }

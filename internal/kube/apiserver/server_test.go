@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apply"
 )
 
 func parse(t testing.TB, text string) map[string]any {
@@ -163,6 +164,44 @@ func TestUpdatePlacesEachRefusal(t *testing.T) {
 		}
 		if diff := cmp.Diff(before, old.Stored.Object()); diff != "" {
 			t.Errorf("the stored object changed:\n%s", diff)
+		}
+	}
+}
+
+func TestRefusalsCarryWhatARemedyNeeds(t *testing.T) {
+	for text, want := range map[string]Problem{
+		aDeployment("replica: 1", "", ""):                       {Meant: "replicas"},
+		aDeployment("replicas: 1.5", "", ""):                    {Want: apply.Integer, Got: apply.Number},
+		aDeployment("", "", "command: ls"):                      {Want: apply.Array, Got: apply.String},
+		aDeployment("", "", "env: [{name: A, value: 1}]"):       {Want: apply.String, Got: apply.Integer},
+		aDeployment("", "", "resources: {limits: {cpu: much}}"): {Form: apply.Quantity},
+		aDeployment("", "nodeSelector: {a: 'b c'}", ""):         {Form: apply.LabelText},
+		aDeployment("", "hostname: A", ""):                      {Form: apply.DNSLabel},
+		aDeployment("", "serviceAccountName: A", ""):            {Form: apply.Subdomain},
+		aSecret("stringData: {'a b': c}"):                       {Form: apply.ConfigKey},
+		aService("externalIPs: [nope], ports: [{port: 80}]"):    {Form: apply.IPAddress},
+	} {
+		refusals := New(nil).Apply(parse(t, text), nil).Refusals
+		if len(refusals) == 0 {
+			t.Fatalf("%s is accepted", text)
+		}
+		got := Problem{Meant: refusals[0].Meant, Want: refusals[0].Want, Got: refusals[0].Got, Form: refusals[0].Form}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s:\n%s", text, diff)
+		}
+	}
+}
+
+func TestOnlyAChangeIsCalledOne(t *testing.T) {
+	server := New(nil)
+	old := server.Apply(parse(t, aSecret("type: Opaque")), nil).Stored
+	for text, want := range map[string]string{
+		aSecret("type: example.org/a"):                                            `cannot change to "example.org/a"`,
+		aSecret("stringData: {'a b': c}"):                                         "a valid config key",
+		strings.Replace(aSecret(""), "name: a", "name: a, labels: {a: 'b c'}", 1): `invalid value "b c"`,
+	} {
+		if got := server.Apply(parse(t, text), old).Refusals; len(got) != 1 || !strings.HasPrefix(got[0].Message, want) {
+			t.Errorf("%s: got %v, want %s", text, got, want)
 		}
 	}
 }

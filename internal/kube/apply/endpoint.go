@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,7 +47,8 @@ type Config struct {
 
 	// Newer returns a message if the target server does not have a field that Types has.
 	Newer func(typeName, field string) string
-	// Scalars judges values that pass the schema but have to be parsed, such as quantities.
+	// Scalars finds the values that pass the schema and cannot be parsed, such as a bad quantity,
+	// and those that are stored as other ones.
 	Scalars func(object Object) (refusals, warnings []Problem)
 	// Read turns a copy of a stored object into what an update starts from.
 	Read func(stored runtime.Object) runtime.Object
@@ -155,30 +157,25 @@ func (e *Endpoint) namespace(written Object) string {
 }
 
 func (e *Endpoint) apply(written Object, over *Stored) (verdict Verdict) {
-	verdict.Refusals = e.Shape(written)
-	if e.Scalars != nil {
-		refusals, warnings := e.Scalars(written)
-		verdict.Refusals, verdict.Warnings = append(verdict.Refusals, refusals...), warnings
-	}
-	if len(verdict.Refusals) == 0 {
-		verdict.Refusals = requestProblems(written, over)
-	}
-	if len(verdict.Refusals) > 0 {
-		return Verdict{Refusals: verdict.Refusals}
-	}
-
 	var old runtime.Object
 	live := e.Empty()
 	if over != nil {
-		if old = over.object.DeepCopyObject(); e.Read != nil {
+		old = over.object.DeepCopyObject()
+		if e.Read != nil {
 			old = e.Read(old)
 		}
 		live = old.DeepCopyObject()
 	}
 	// The result may share parts with the patch, and defaulting writes to it.
 	merged, err := e.Manager.Apply(live, &unstructured.Unstructured{Object: Normalize(written)}, "cuegate", true)
-	if err != nil {
-		return Verdict{Refusals: []Problem{e.mergeProblem(err)}}
+	if err != nil || e.hasNewerField(written) {
+		return Verdict{Refusals: e.placeMergeError(err, written, over)}
+	}
+	if problems := requestProblems(written, over); len(problems) > 0 {
+		return Verdict{Refusals: problems}
+	}
+	if e.Scalars != nil {
+		_, verdict.Warnings = e.Scalars(written)
 	}
 	var warnings recorder
 	errs, err := e.admit(e.Context(written, &warnings), merged, old)
@@ -189,7 +186,7 @@ func (e *Endpoint) apply(written Object, over *Stored) (verdict Verdict) {
 		return NotChecked(err.Error())
 	}
 	if len(errs) > 0 {
-		return Verdict{Refusals: e.Explain(written, errs)}
+		return Verdict{Refusals: e.explainAll(written, errs, over != nil)}
 	}
 	if e.Warn != nil {
 		verdict.Warnings = append(verdict.Warnings, e.Warn(merged, old)...)
@@ -205,6 +202,27 @@ func (e *Endpoint) apply(written Object, over *Stored) (verdict Verdict) {
 	}
 	verdict.Stored = &Stored{endpoint: e, object: merged, written: written}
 	return verdict
+}
+
+// hasNewerField reports a field that the linked field manager takes, and the target's does not.
+func (e *Endpoint) hasNewerField(written Object) bool {
+	return e.Newer != nil && slices.ContainsFunc(e.Shape(written), func(p Problem) bool { return p.Class == UnknownField })
+}
+
+// placeMergeError finds the fields behind the field manager's refusal, which names few or none.
+func (e *Endpoint) placeMergeError(err error, written Object, over *Stored) []Problem {
+	problems := e.Shape(written)
+	if e.Scalars != nil {
+		unparsable, _ := e.Scalars(written)
+		problems = append(problems, unparsable...)
+	}
+	if len(problems) == 0 {
+		problems = requestProblems(written, over)
+	}
+	if len(problems) == 0 {
+		problems = []Problem{e.mergeProblem(err)}
+	}
+	return problems
 }
 
 // requestProblems lists what the request handler refuses before any strategy sees the object.

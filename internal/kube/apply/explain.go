@@ -30,11 +30,15 @@ const maxExplained = 100
 
 // Explain places and words the errors that a validator found in an object.
 func (e *Endpoint) Explain(written Object, errs field.ErrorList) []Problem {
+	return e.explainAll(written, errs, false)
+}
+
+func (e *Endpoint) explainAll(written Object, errs field.ErrorList, isUpdate bool) []Problem {
 	var problems, ofDefaults []Problem
 	for _, err := range causes(withoutLostMounts(written, errs)) {
 		err := clean(*err)
 		err.Field = withoutClaimVolumes(written, err.Field)
-		p := e.explain(written, err)
+		p := e.explain(written, err, isUpdate)
 		list := &ofDefaults
 		if p.Class == Missing || isWritten(p.Path, written) {
 			list = &problems
@@ -106,9 +110,9 @@ func clean(err field.Error) field.Error {
 	return err
 }
 
-func (e *Endpoint) explain(written Object, err field.Error) Problem {
+func (e *Endpoint) explain(written Object, err field.Error, isUpdate bool) Problem {
 	bad := scalar(err.BadValue)
-	p := Problem{Path: e.locate(written, err.Field, bad), Class: classOf(err)}
+	p := Problem{Path: e.locate(written, err.Field, bad), Class: classOf(err), Form: formOf(err.Detail)}
 	if at, choice := unsupported(p.Path, written, err); at != nil {
 		p.Path, bad = at, choice
 	}
@@ -131,10 +135,11 @@ func (e *Endpoint) explain(written Object, err field.Error) Problem {
 			err.Detail = "must be a JSON object"
 		}
 	}
-	p.Message = word(err, shown)
+	p.Message = word(err, shown, isUpdate)
 	if m := ofType.FindStringSubmatch(err.Detail); m != nil {
 		p.Class, p.Message = WrongType, "must be of type "+strings.ReplaceAll(m[1], ",", " or ")+", not "+m[2]
-		if m[2] == "null" {
+		p.Want, p.Got = Type(m[1]), Type(m[2])
+		if p.Got == Null {
 			p.Message += "; leave the field out instead"
 		}
 		return p
@@ -191,14 +196,16 @@ func classOf(err field.Error) Class {
 	return InvalidValue
 }
 
-func word(err field.Error, value any) string {
+func word(err field.Error, value any, isUpdate bool) string {
 	lead := strings.ToLower(err.Type.String())
 	switch err.Type {
 	case field.ErrorTypeRequired:
 		lead = "required"
 	case field.ErrorTypeForbidden, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeInternal:
 	default:
-		if value != nil {
+		if value != nil && isUpdate && err.Type == field.ErrorTypeInvalid {
+			lead = "cannot change to " + quote(value)
+		} else if value != nil {
 			lead += " " + quote(value)
 		} else if err.Detail != "" && err.Type != field.ErrorTypeNotSupported {
 			return clip(err.Detail, 400)

@@ -50,6 +50,12 @@ type Problem struct {
 	Class Class
 	// Message does not repeat Path, and never quotes the data of a Secret.
 	Message string
+	// Meant is the name that an UnknownField most likely misspells, or "".
+	Meant string
+	// Want and Got are the types of a WrongType, where they are known.
+	Want, Got Type
+	// Form is the form of text that the server asks for, or "".
+	Form Form
 	// InCRD is set where a fault in the CRD left the object unchecked, and leads to that fault.
 	InCRD fieldpath.Path
 }

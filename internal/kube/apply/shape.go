@@ -11,9 +11,8 @@ import (
 	"github.com/cuegate/cuegate/internal/data/suggest"
 )
 
-// shape holds an object against the schema that the field manager merges by. The field manager
-// makes the same test, but stops at the first unknown field of a struct, quotes values and
-// gives no usable path.
+// shape places what the field manager refuses. The manager stops at the first unknown field of a
+// struct, quotes values and gives no usable path, so the object is compared with its schema again.
 type shape struct {
 	schema *schema.Schema
 	newer  func(typeName, field string) string
@@ -30,8 +29,10 @@ func (e *Endpoint) Shape(object Object) []Problem {
 	return tidy(s.problems)
 }
 
-func (s *shape) report(class Class, message string, also ...fieldpath.Path) {
-	s.problems = append(s.problems, Problem{Path: slices.Clone(s.at), Also: also, Class: class, Message: message})
+// report adds a problem with the value in hand.
+func (s *shape) report(p Problem) {
+	p.Path = slices.Clone(s.at)
+	s.problems = append(s.problems, p)
 }
 
 func (s *shape) value(ref schema.TypeRef, value any) {
@@ -55,7 +56,8 @@ func (s *shape) value(ref schema.TypeRef, value any) {
 			return
 		}
 	}
-	s.report(WrongType, "must be "+expected(atom)+", not "+TypeName(value))
+	want, wording := expected(atom)
+	s.report(Problem{Class: WrongType, Want: want, Got: TypeOf(value), Message: "must be " + wording + ", not " + TypeName(value)})
 }
 
 var scalarNames = map[schema.Scalar]string{
@@ -65,14 +67,16 @@ var scalarNames = map[schema.Scalar]string{
 	schema.Untyped: "a string or a number",
 }
 
-func expected(atom schema.Atom) string {
+var scalarTypes = map[schema.Scalar]Type{schema.String: String, schema.Numeric: Number, schema.Boolean: Boolean}
+
+func expected(atom schema.Atom) (want Type, wording string) {
 	switch {
 	case atom.Map != nil:
-		return "an object"
+		return Map, "an object"
 	case atom.Scalar != nil:
-		return scalarNames[*atom.Scalar]
+		return scalarTypes[*atom.Scalar], scalarNames[*atom.Scalar]
 	}
-	return "a list"
+	return Array, "a list"
 }
 
 func (s *shape) fields(ref schema.TypeRef, of *schema.Map, fields map[string]any) {
@@ -87,7 +91,7 @@ func (s *shape) fields(ref schema.TypeRef, of *schema.Map, fields map[string]any
 		case of.ElementType != schema.TypeRef{}:
 			s.value(of.ElementType, value)
 		default:
-			s.report(UnknownField, "unknown field"+s.hint(of, key))
+			s.report(s.unknown(of, key))
 		}
 		s.at = s.at[:len(s.at)-1]
 	}
@@ -100,40 +104,48 @@ func (s *shape) tooNew(ref schema.TypeRef, key string) bool {
 	}
 	message := s.newer(*ref.NamedType, key)
 	if message != "" {
-		s.report(UnknownField, message)
+		s.report(Problem{Class: UnknownField, Message: message})
 	}
 	return message != ""
 }
 
-// hint names the field that an unknown one stands for: a near spelling, or the same name one
-// level away.
-func (s *shape) hint(of *schema.Map, key string) string {
+// unknown says which field an unknown one stands for: a near spelling, or the same name one level away.
+func (s *shape) unknown(of *schema.Map, key string) Problem {
 	names := make([]string, len(of.Fields))
 	for i, field := range of.Fields {
 		names[i] = field.Name
 	}
-	if hint := suggest.DidYouMean(key, names); hint != "" {
-		return hint
+	slices.Sort(names)
+	p := Problem{Class: UnknownField, Message: "unknown field", Meant: suggest.Closest(key, names)}
+	if p.Meant != "" {
+		p.Message += fmt.Sprintf("; did you mean %q?", p.Meant)
+	} else if path := s.oneLevelAway(of, names, key); path != nil {
+		p.Message += fmt.Sprintf("; did you mean %s?", path)
 	}
+	return p
+}
+
+func (s *shape) oneLevelAway(of *schema.Map, names []string, key string) fieldpath.Path {
+	holder := s.at[:len(s.at)-1]
 	if n := len(s.parents); n >= 2 {
 		if _, ok := s.parents[n-2].FindField(key); ok {
-			up := s.at[:len(s.at)-1]
-			for up[len(up)-1].IsIndex {
-				up = up[:len(up)-1]
+			for holder[len(holder)-1].IsIndex {
+				holder = holder[:len(holder)-1]
 			}
-			return "; did you mean " + up[:len(up)-1].Key(key).String() + "?"
+			return holder[:len(holder)-1].Key(key)
 		}
 	}
-	slices.Sort(names)
 	for _, name := range names {
 		field, _ := of.FindField(name)
-		if atom, _ := s.schema.Resolve(field.Type); atom.Map != nil && name != "status" {
-			if _, ok := atom.Map.FindField(key); ok {
-				return "; did you mean " + s.at[:len(s.at)-1].Key(name, key).String() + "?"
-			}
+		atom, _ := s.schema.Resolve(field.Type)
+		if atom.Map == nil || name == "status" {
+			continue
+		}
+		if _, ok := atom.Map.FindField(key); ok {
+			return holder.Key(name, key)
 		}
 	}
-	return ""
+	return nil
 }
 
 func (s *shape) items(of *schema.List, items []any) {
@@ -154,7 +166,7 @@ func (s *shape) items(of *schema.List, items []any) {
 // unique checks that an item of a set or a keyed list has a key, and one of its own.
 func (s *shape) unique(of *schema.List, item any, index int, first map[string]int) {
 	if item == nil {
-		s.report(WrongType, "must not be null")
+		s.report(Problem{Class: WrongType, Got: Null, Message: "must not be null"})
 		return
 	}
 	var key string

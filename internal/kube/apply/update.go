@@ -2,7 +2,6 @@ package apply
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
@@ -12,18 +11,20 @@ import (
 func (e *Endpoint) blameUpdate(written Object, over *Stored, refusals []Problem) []Problem {
 	onCreate := e.apply(written, nil).Refusals
 	changes := fieldpath.Diff(over.written, written)
-	for i, p := range refusals {
+	var blamed []Problem
+	for _, p := range refusals {
 		if hasPath(onCreate, p.Path) {
+			// The value is at fault, not its change.
+			blamed = append(blamed, problemsAt(onCreate, p.Path)...)
 			continue
 		}
 		p.Class = Immutable
-		p.Message = strings.Replace(p.Message, "invalid value ", "cannot change to ", 1)
 		if culprits := e.culprits(p, written, over, changes); len(culprits) > 0 {
 			p.Path, p.Also = culprits[0], culprits[1:]
 		}
-		refusals[i] = p
+		blamed = append(blamed, p)
 	}
-	return refusals
+	return blamed
 }
 
 // maxTrials bounds the applies spent on telling the frozen fields of a struct from the free ones.
@@ -71,12 +72,17 @@ func hasPath(problems []Problem, at fieldpath.Path) bool {
 	return slices.ContainsFunc(problems, func(p Problem) bool { return slices.Equal(p.Path, at) })
 }
 
+func problemsAt(problems []Problem, at fieldpath.Path) []Problem {
+	return slices.DeleteFunc(slices.Clone(problems), func(p Problem) bool { return !slices.Equal(p.Path, at) })
+}
+
 func applyChange(object Object, change fieldpath.Difference) bool {
 	parentPath, last := change.Path[:len(change.Path)-1], change.Path[len(change.Path)-1]
 	parent, _ := parentPath.Get(object)
 	switch parent := parent.(type) {
 	case map[string]any:
-		if parent[last.Key] = change.New; change.Removed {
+		parent[last.Key] = change.New
+		if change.Removed {
 			delete(parent, last.Key)
 		}
 		return true
