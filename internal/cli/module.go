@@ -58,7 +58,7 @@ func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*simulate.Mod
 		case m.Conversion != nil && m.Conversion.Unavailable != nil:
 			finished <- m.Conversion.Unavailable
 		default:
-			finished <- do(m)
+			finished <- withoutSecrets(m, do(m))
 		}
 	}()
 	select {
@@ -66,8 +66,13 @@ func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*simulate.Mod
 	case <-ctx.Done():
 		err = context.Cause(ctx)
 	}
+	return err
+}
+
+// withoutSecrets hides the module's secret values in the text of a fault.
+func withoutSecrets(m *simulate.Module, err error) error {
 	if failure, ok := errors.AsType[fault](err); ok {
-		return fault{errors.New(run.Secrets.Scrub(failure.Error()))}
+		return fault{errors.New(m.Secrets.Scrub(failure.Error()))}
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/kubeversion"
 	"github.com/cuegate/cuegate/internal/project/config"
@@ -23,6 +24,8 @@ type Module struct {
 	// Config is never nil. Where ConfigErr is set it is empty, and nothing else was loaded.
 	Config    *config.Config
 	ConfigErr error
+	// Secrets holds the secret values that were seen in this module, to keep them out of what is printed.
+	Secrets *secrets.Set
 
 	gate       func() *Gate
 	fixtures   func() *Suite
@@ -35,7 +38,7 @@ type Module struct {
 }
 
 func load(run *Run, target discover.Target) *Module {
-	m := &Module{Run: run}
+	m := &Module{Run: run, Secrets: &secrets.Set{}}
 	m.gate = sync.OnceValue(m.newGate)
 	m.specPlace = sync.OnceValue(func() source.Place { return m.Renderer.Place(renderer.PartSpec, nil) })
 	m.Forget()

@@ -91,7 +91,7 @@ func (m *Module) collectSecrets(in renderer.Input, cluster []renderer.Object, re
 		}
 	}
 	for _, object := range objects {
-		m.Run.Secrets.Collect(object)
+		m.Secrets.Collect(object)
 	}
 }
 

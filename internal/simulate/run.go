@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cuegate/cuegate/internal/data/memo"
-	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/kube/crds"
 	"github.com/cuegate/cuegate/internal/kube/live"
 	"github.com/cuegate/cuegate/internal/project/config"
@@ -33,8 +32,6 @@ type Run struct {
 	CRDs *crds.Library
 	// Live connects to the kubeconfig's cluster. Only what the user asked to be live may call it.
 	Live func() (*live.Cluster, error)
-	// Secrets holds every secret value that was seen, for findings to be cleaned of.
-	Secrets *secrets.Set
 
 	loader  *loader.Loader
 	modules memo.Map[discover.Target, *Module]
@@ -46,7 +43,7 @@ type Run struct {
 func NewRun(ctx context.Context, root string, options lint.Options, dog *watchdog.Dog) *Run {
 	client := oci.New(oci.Options{CacheDir: options.CacheDir, Offline: options.Offline, Refresh: options.Refresh, Logins: options.Logins})
 	r := &Run{
-		Ctx: ctx, Options: options, Root: root, OCI: client, Secrets: &secrets.Set{},
+		Ctx: ctx, Options: options, Root: root, OCI: client,
 		loader: loader.New(client, options.CacheDir),
 		CRDs:   crds.NewLibrary(client),
 		Live:   sync.OnceValues(func() (*live.Cluster, error) { return live.Connect(ctx) }),
@@ -61,7 +58,7 @@ func NewRun(ctx context.Context, root string, options lint.Options, dog *watchdo
 func (r *Run) Fork(root string) *Run {
 	options := r.Options
 	options.Seed, options.Update = false, false
-	fork := &Run{Ctx: r.Ctx, Options: options, Root: root, OCI: r.OCI, Secrets: r.Secrets, loader: r.loader, CRDs: r.CRDs}
+	fork := &Run{Ctx: r.Ctx, Options: options, Root: root, OCI: r.OCI, loader: r.loader, CRDs: r.CRDs}
 	fork.words = sync.OnceValue(fork.indexWords)
 	return fork
 }

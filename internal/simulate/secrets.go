@@ -50,7 +50,7 @@ func (m *Module) hide(schema *extv1.JSONSchemaProps, input []string, value any) 
 	}
 	fieldpath.Walk(value, func(_ fieldpath.Path, value any) bool {
 		if text, ok := value.(string); ok {
-			m.Run.Secrets.Add(text)
+			m.Secrets.Add(text)
 		}
 		return true
 	})

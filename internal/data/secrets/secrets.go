@@ -92,6 +92,14 @@ type Set struct {
 	mu       sync.Mutex
 	values   map[string]bool
 	replacer *strings.Replacer
+	included []*Set
+}
+
+// Include makes the set hide whatever another one hides, now or later.
+func (s *Set) Include(other *Set) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.included = append(s.included, other)
 }
 
 // Collect remembers the values of every Secret in doc, plain and encoded.
@@ -161,5 +169,9 @@ func (s *Set) Scrub(text string) string {
 		}
 		s.replacer = strings.NewReplacer(pairs...)
 	}
-	return s.replacer.Replace(text)
+	text = s.replacer.Replace(text)
+	for _, other := range s.included {
+		text = other.Scrub(text)
+	}
+	return text
 }

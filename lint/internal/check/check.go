@@ -152,7 +152,7 @@ func (c *checker) checkModule(target discover.Target) result {
 		placed := source.AsError(m.ConfigErr, m.Top)
 		r.findings = []lint.Finding{{Rule: "config/invalid", Severity: lint.Error, Place: placed.Place, Message: placed.Message, Remedy: "mend the configuration"}}
 		r.errs = []error{lint.ErrConfiguration}
-		return r
+		return c.finish(r, m.Secrets)
 	}
 	s := newStages(m, c.Set, c.review(m), &r)
 	s.run()
@@ -165,7 +165,7 @@ func (c *checker) checkModule(target discover.Target) result {
 		r.fail(err)
 	}
 	r.findings = c.settle(m, s.rules, r.findings)
-	return r
+	return c.finish(r, m.Secrets)
 }
 
 // fail notes that a check could not be made, unless err is nil.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
@@ -44,7 +45,7 @@ func (c *checker) removed() (results []result) {
 			}
 			r.findings = []lint.Finding{acknowledged(f, gone.Acknowledged)}
 		}
-		results = append(results, r)
+		results = append(results, c.finish(r, &secrets.Set{}))
 	}
 	return results
 }

@@ -34,7 +34,7 @@ func (c *checker) supervise(target discover.Target) result {
 	r := result{summary: lint.ModuleReport{Dir: target.Dir}}
 	runaway, ok := errors.AsType[*watchdog.Runaway](context.Cause(ctx))
 	if !ok {
-		return r
+		return c.finishUnchecked(r)
 	}
 	if source.Within(runaway.Task.Owner, c.run.Root) {
 		r.findings = append(r.findings, lint.Finding{
@@ -50,7 +50,7 @@ func (c *checker) supervise(target discover.Target) result {
 			Message: "this module was not checked, because another evaluation ended the run", Remedy: "mend that one, and check again",
 		})
 	}
-	return r
+	return c.finishUnchecked(r)
 }
 
 // guard puts the base's modules under the watchdog, so that one that runs away costs only its review.

@@ -34,7 +34,7 @@ func newStages(m *simulate.Module, set Set, changes *review.Review, into *result
 	s := &stages{module: m, review: changes, result: into}
 	s.admission = sync.OnceValue(func() *policy.Admission {
 		loaded := policy.Load(m.Config)
-		m.Run.Secrets.Collect(loaded.Parameters())
+		m.Secrets.Collect(loaded.Parameters())
 		return loaded
 	})
 	for _, rule := range set.rules {

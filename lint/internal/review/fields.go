@@ -17,7 +17,7 @@ func (u *Update) Fields() []Field {
 	if u.Old == nil || u.New == nil {
 		return nil
 	}
-	d := differ{old: u.Old.Body, updated: u.New.Body, scrub: u.After.Module.Run.Secrets.Scrub}
+	d := differ{old: u.Old.Body, updated: u.New.Body, scrub: u.After.Module.Secrets.Scrub}
 	d.compare(nil, nil)
 	return d.found
 }

@@ -53,6 +53,7 @@ func (b *Base) Review(m *simulate.Module) *Review {
 	}
 	old, err := b.load(earlier)
 	if err == nil {
+		m.Secrets.Include(old.Secrets)
 		// No composite exists of an API that no cluster took.
 		err = b.firstError(old.XRD.Validate(), nil)
 	}

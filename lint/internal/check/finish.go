@@ -1,0 +1,133 @@
+package check
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/lint"
+)
+
+// finisher makes one module's result fit to print, to store and to send to another process.
+type finisher struct {
+	root    string
+	secrets *secrets.Set
+	files   files
+	// fixing keeps the fixes that hold a secret: they are applied, not printed.
+	fixing bool
+}
+
+// finish returns a result that holds no secret and no absolute path, and has its excerpts.
+// Every result passes through it exactly once.
+func (c *checker) finish(r result, known *secrets.Set) result {
+	f := finisher{root: c.run.Root, secrets: known, files: files{}, fixing: c.run.Options.Fixing}
+	f.summary(&r.summary)
+	r.findings = oneForEachCause(r.findings)
+	for i := range r.findings {
+		f.finding(&r.findings[i])
+	}
+	for i, err := range r.errs {
+		if text := known.Scrub(err.Error()); text != err.Error() {
+			r.errs[i] = errors.New(text)
+		}
+	}
+	return r
+}
+
+// finishUnchecked is finish for a module whose check did not end. Its secrets are not known, so no line is shown.
+func (c *checker) finishUnchecked(r result) result {
+	for i := range r.findings {
+		r.findings[i].Sensitive = true
+	}
+	return c.finish(r, &secrets.Set{})
+}
+
+func (f finisher) summary(summary *lint.ModuleReport) {
+	summary.Dir = relative(f.root, summary.Dir)
+	for i, path := range summary.Added {
+		summary.Added[i] = relative(f.root, path)
+	}
+	for i, fixture := range summary.Results {
+		summary.Results[i].Description = f.secrets.Scrub(fixture.Description)
+	}
+	if summary.Changes == nil {
+		return
+	}
+	for _, object := range summary.Changes.Objects {
+		for i, field := range object.Fields {
+			object.Fields[i].Old = f.text(field.Old)
+			object.Fields[i].New = f.text(field.New)
+		}
+	}
+	for i, change := range summary.Changes.API {
+		summary.Changes.API[i].Description = f.text(change.Description)
+	}
+}
+
+func (f finisher) finding(finding *lint.Finding) {
+	finding.Problem = nil
+	finding.Cause = f.text(finding.Cause)
+	finding.Message = f.text(finding.Message)
+	finding.Remedy = f.text(finding.Remedy)
+	finding.Spec = f.secrets.Scrub(finding.Spec)
+
+	file := f.files.read(finding.File)
+	finding.Place = file.complete(finding.Place)
+	if finding.Line <= len(file.lines) && !f.hides(finding, finding.Line) {
+		finding.Excerpt = file.lines[finding.Line-1]
+	}
+	if fix := finding.Fix; fix != nil && !f.fixing {
+		for line := fix.Line; line <= fix.EndLine; line++ {
+			if f.hides(finding, line) {
+				finding.Fix = nil
+			}
+		}
+	}
+	finding.Related = f.related(finding)
+	finding.File = relative(f.root, finding.File)
+}
+
+// hides reports whether a line of a finding's file may hold a secret.
+func (f finisher) hides(finding *lint.Finding, line int) bool {
+	file := f.files.read(finding.File)
+	if finding.Sensitive {
+		return true
+	}
+	if line < 1 || line > len(file.lines) {
+		return false
+	}
+	text := file.lines[line-1]
+	return file.secret[line-1] || f.secrets.Scrub(text) != text
+}
+
+func (f finisher) related(finding *lint.Finding) []lint.Related {
+	related := []lint.Related{}
+	for _, other := range finding.Related {
+		if other.IsZero() || other.File == finding.File && other.Line == finding.Line {
+			continue
+		}
+		other.Place = f.files.read(other.File).complete(other.Place)
+		other.File = relative(f.root, other.File)
+		other.Message = f.text(other.Message)
+		related = append(related, other)
+	}
+	return related
+}
+
+// text makes text the same on every machine, and fit to print.
+func (f finisher) text(text string) string {
+	if f.root != filepath.Dir(f.root) {
+		text = strings.ReplaceAll(text, f.root+string(filepath.Separator), "")
+	}
+	return f.secrets.Scrub(text)
+}
+
+func (c *checker) relative(path string) string { return relative(c.run.Root, path) }
+
+func relative(root, path string) string {
+	if rel, err := filepath.Rel(root, path); err == nil {
+		path = rel
+	}
+	return filepath.ToSlash(path)
+}
