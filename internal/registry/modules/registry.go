@@ -34,10 +34,23 @@ func Registry(options Options) modconfig.Registry {
 type dependencies struct {
 	fetcher *Fetcher
 	cache   func() (*modcache.Cache, error)
+	// repairs holds a *sync.Once for each version.
+	repairs sync.Map
+}
+
+// cacheFor returns CUE's cache, without any damaged copy of a version.
+func (d *dependencies) cacheFor(version module.Version) (*modcache.Cache, error) {
+	store, err := d.fetcher.client.Cache()
+	if err != nil {
+		return nil, err
+	}
+	once, _ := d.repairs.LoadOrStore(version, new(sync.Once))
+	once.(*sync.Once).Do(func() { dropDamaged(filepath.Dir(string(store)), version) })
+	return d.cache()
 }
 
 func (d *dependencies) ModFile(ctx context.Context, version module.Version) (*modfile.File, error) {
-	cache, err := d.cache()
+	cache, err := d.cacheFor(version)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +59,7 @@ func (d *dependencies) ModFile(ctx context.Context, version module.Version) (*mo
 }
 
 func (d *dependencies) Fetch(ctx context.Context, version module.Version) (module.SourceLoc, error) {
-	cache, err := d.cache()
+	cache, err := d.cacheFor(version)
 	if err != nil {
 		return module.SourceLoc{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -100,6 +101,9 @@ func (c *Client) Attach(ctx context.Context, subject name.Digest, artifact Artif
 	if err != nil {
 		return name.Digest{}, err
 	}
+	if _, err := c.referrers(ctx, subject); err != nil {
+		return name.Digest{}, err
+	}
 	artifact.Subject = &v1.Descriptor{MediaType: target.MediaType, Size: target.Size, Digest: target.Digest}
 	image, err := artifact.Image()
 	if err != nil {
@@ -119,20 +123,39 @@ func (c *Client) Attach(ctx context.Context, subject name.Digest, artifact Artif
 	if err != nil || slices.ContainsFunc(listed, func(d v1.Descriptor) bool { return d.Digest == digest }) {
 		return ref, err
 	}
-	return ref, Classify(ref.String(), remote.Put(ref, image, c.Remote(ctx)...))
+	return ref, Classify(ref.String(), remote.Put(ref, image, c.remote(ctx)...))
 }
 
 // Referrers asks the registry for the artifacts of one type that refer to subject, sorted by digest.
 func (c *Client) Referrers(ctx context.Context, subject name.Digest, artifactType string) ([]v1.Descriptor, error) {
-	index, err := remote.Referrers(subject, c.Remote(ctx)...)
+	all, err := c.referrers(ctx, subject)
+	if errors.Is(err, errNoReferrers) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	referrers := slices.DeleteFunc(all, func(d v1.Descriptor) bool { return d.ArtifactType != artifactType })
+	slices.SortFunc(referrers, func(a, b v1.Descriptor) int { return cmp.Compare(a.Digest.Hex, b.Digest.Hex) })
+	return referrers, nil
+}
+
+var errNoReferrers = errors.New("the registry cannot list referrers")
+
+func (c *Client) referrers(ctx context.Context, subject name.Digest) ([]v1.Descriptor, error) {
+	index, err := read(ctx, c, subject.Context(), func(options []remote.Option) (v1.ImageIndex, error) {
+		return remote.Referrers(subject, options...)
+	})
 	if err != nil {
 		return nil, Classify(subject.String(), err)
+	}
+	// GitLab reads the fallback tag, sha256-HEX, as a digest, and answers with the subject itself.
+	digest, err := index.Digest()
+	if err == nil && digest.String() == subject.DigestStr() {
+		return nil, fmt.Errorf("%s: %w", subject, errNoReferrers)
 	}
 	manifest, err := index.IndexManifest()
 	if err != nil {
 		return nil, Classify(subject.String(), err)
 	}
-	referrers := slices.DeleteFunc(manifest.Manifests, func(d v1.Descriptor) bool { return d.ArtifactType != artifactType })
-	slices.SortFunc(referrers, func(a, b v1.Descriptor) int { return cmp.Compare(a.Digest.Hex, b.Digest.Hex) })
-	return referrers, nil
+	return manifest.Manifests, nil
 }

@@ -73,7 +73,7 @@ func (c *Client) Blob(ctx context.Context, repo name.Repository, blob v1.Descrip
 }
 
 func (c *Client) download(ctx context.Context, ref name.Digest, size int64) ([]byte, error) {
-	layer, err := remote.Layer(ref, c.Remote(ctx)...)
+	layer, err := remote.Layer(ref, c.remote(ctx)...)
 	if err != nil {
 		return nil, err
 	}

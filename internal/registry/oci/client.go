@@ -7,6 +7,7 @@ package oci
 import (
 	"context"
 	"fmt"
+	"github.com/google/go-containerregistry/pkg/authn"
 	"net/http"
 	"strings"
 	"sync"
@@ -31,6 +32,8 @@ type Options struct {
 	Insecure bool
 	// Logins take precedence over CUE's logins and Docker's configuration.
 	Logins []credential.Login
+	// Keychain is asked for a host that has no other login.
+	Keychain authn.Keychain
 	// Timeout is how long a request may go without progress. The default is 15 seconds.
 	Timeout time.Duration
 	// Attempts is how often a request is tried. The default is 3.
@@ -43,7 +46,10 @@ type Client struct {
 	credentials *credentials
 	transport   http.RoundTripper
 	plainHosts  sync.Map
-	cache       func() (Store, error)
+	// targets holds the repositories that were passed to WillWrite, by name.
+	targets sync.Map
+	pauses  pauses
+	cache   func() (Store, error)
 }
 
 // New returns a client. It touches neither the disk nor the network.
@@ -54,8 +60,9 @@ func New(options Options) *Client {
 	if options.Attempts == 0 {
 		options.Attempts = 3
 	}
-	c := &Client{options: options, credentials: newCredentials(options.Logins)}
-	c.transport = guard{client: c, next: remote.DefaultTransport}
+	c := &Client{options: options}
+	c.credentials = &credentials{client: c}
+	c.transport = resumer{attempts: options.Attempts, next: guard{client: c, next: remote.DefaultTransport}}
 	c.cache = sync.OnceValues(func() (Store, error) { return openCache(options.CacheDir) })
 	return c
 }
@@ -88,9 +95,8 @@ func (c *Client) nameOptions(text string) []name.Option {
 	return []name.Option{name.StrictValidation}
 }
 
-// Remote returns the options for a go-containerregistry call that the client has no method for.
-// Pass the call's error through Classify.
-func (c *Client) Remote(ctx context.Context) []remote.Option {
+// remote returns the options for a go-containerregistry call. Pass the call's error through Classify.
+func (c *Client) remote(ctx context.Context) []remote.Option {
 	return []remote.Option{
 		remote.WithContext(ctx),
 		remote.WithTransport(c.transport),
@@ -104,7 +110,9 @@ func (c *Client) Remote(ctx context.Context) []remote.Option {
 
 // Get asks the registry for a manifest. Its digest is computed from the bytes received.
 func (c *Client) Get(ctx context.Context, ref name.Reference) (*remote.Descriptor, error) {
-	descriptor, err := remote.Get(ref, c.Remote(ctx)...)
+	descriptor, err := read(ctx, c, ref.Context(), func(options []remote.Option) (*remote.Descriptor, error) {
+		return remote.Get(ref, options...)
+	})
 	return descriptor, Classify(ref.String(), err)
 }
 
@@ -119,12 +127,12 @@ func (c *Client) Digest(ctx context.Context, ref name.Reference) (v1.Hash, error
 
 // Tags asks the registry for a repository's tags. All pages together count as one reply.
 func (c *Client) Tags(ctx context.Context, repo name.Repository) ([]string, error) {
-	tags, err := c.listTags(ctx, repo)
+	tags, err := read(ctx, c, repo, func(options []remote.Option) ([]string, error) { return listTags(ctx, repo, options) })
 	return tags, Classify(repo.String(), err)
 }
 
-func (c *Client) listTags(ctx context.Context, repo name.Repository) ([]string, error) {
-	puller, err := remote.NewPuller(c.Remote(ctx)...)
+func listTags(ctx context.Context, repo name.Repository, options []remote.Option) ([]string, error) {
+	puller, err := remote.NewPuller(options...)
 	if err != nil {
 		return nil, err
 	}
@@ -159,5 +167,5 @@ type Content interface {
 
 // Push writes an image or an index with all that it holds. It moves the tag if that exists.
 func (c *Client) Push(ctx context.Context, ref name.Reference, content Content) error {
-	return Classify(ref.String(), remote.Push(ref, content, c.Remote(ctx)...))
+	return Classify(ref.String(), remote.Push(ref, content, c.remote(ctx)...))
 }

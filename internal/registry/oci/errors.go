@@ -50,14 +50,41 @@ func Classify(subject string, err error) error {
 	case errors.Is(err, ErrTooLarge), errors.Is(err, context.Canceled):
 		return fmt.Errorf("%s: %w", subject, err)
 	case status == http.StatusNotFound && !isHandshake(err):
-		return fmt.Errorf("%s: %w", subject, ErrAbsent)
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return fmt.Errorf("%s: %w%s", subject, ErrAbsent, reasonOf(err))
+	case isDenial(status):
 		return fmt.Errorf("%s: %w (%w)", subject, ErrDenied, err)
-	case status >= 500, status == http.StatusNotFound, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout,
+	case errors.Is(err, errPaused), status >= 500, status == http.StatusNotFound, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout,
 		status == 0 && (isNetwork || errors.Is(err, io.ErrUnexpectedEOF)):
 		return fmt.Errorf("%s: %w: %w", subject, ErrUnreachable, err)
 	}
 	return fmt.Errorf("%s: %w", subject, err)
+}
+
+// reasonOf returns what a registry says of a repository that it lacks, such as that it must be created first.
+// Of a missing manifest or blob it has nothing to add.
+func reasonOf(err error) string {
+	reply, ok := errors.AsType[*transport.Error](err)
+	if !ok {
+		return ""
+	}
+	for _, said := range reply.Errors {
+		if said.Code == transport.NameUnknownErrorCode && said.Message != "" {
+			return " (" + said.Message + ")"
+		}
+	}
+	return ""
+}
+
+func isDenial(status int) bool {
+	return status == http.StatusUnauthorized || status == http.StatusForbidden
+}
+
+// Rejected reports whether the registry answered a request, and will not do what it asked.
+func Rejected(err error) bool {
+	if errors.Is(err, ErrUnreachable) {
+		return false
+	}
+	return errors.Is(err, ErrDenied) || !CannotTell(err) && err != nil
 }
 
 func statusOf(err error) int {

@@ -32,6 +32,15 @@ func (c *Client) backoff() remote.Backoff {
 	return remote.Backoff{Duration: 200 * time.Millisecond, Factor: 4, Jitter: 0.1, Steps: c.options.Attempts}
 }
 
+// retrying returns the transport with the retries that go-containerregistry adds to its own calls.
+func (c *Client) retrying() http.RoundTripper {
+	retrying := transport.NewRetry(c.transport,
+		transport.WithRetryBackoff(c.backoff()),
+		transport.WithRetryPredicate(worthRetrying),
+		transport.WithRetryStatusCodes(retryStatuses...))
+	return transport.NewUserAgent(retrying, "cuegate")
+}
+
 func worthRetrying(err error) bool {
 	if reply, ok := errors.AsType[*transport.Error](err); ok {
 		return reply.Temporary() || reply.StatusCode >= 500
@@ -64,8 +73,12 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, errors.New("plain HTTP is only for loopback hosts and those marked insecure")
 	}
 
-	// The time-out measures silence, so that a large layer may take as long as it needs.
 	timeout := g.client.options.Timeout
+	if err := g.client.pauses.wait(req.Context(), req.URL.Host, pausesPerTimeout*timeout); err != nil {
+		return nil, err
+	}
+
+	// The time-out measures silence, so that a large layer may take as long as it needs.
 	ctx, cancel := context.WithCancelCause(req.Context())
 	timer := time.AfterFunc(timeout, func() { cancel(fmt.Errorf("no answer for %v: %w", timeout, os.ErrDeadlineExceeded)) })
 	progress := func() { timer.Reset(timeout) }
@@ -84,6 +97,7 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	progress()
+	g.client.pauses.note(req.URL.Host, response)
 	limit := replyLimit(req)
 	if response.ContentLength > limit && req.Method != http.MethodHead {
 		finish()
@@ -102,11 +116,15 @@ func firstRequest(req *http.Request) *http.Request {
 }
 
 func replyLimit(req *http.Request) int64 {
-	// A repository's name may hold "blobs" too, but is never the last part but one.
-	if path.Base(path.Dir(firstRequest(req).URL.Path)) == "blobs" {
+	if isForBlob(req) {
 		return maxBlobSize
 	}
 	return maxReplySize
+}
+
+func isForBlob(req *http.Request) bool {
+	// A repository's name may hold "blobs" too, but is never the last part but one.
+	return path.Base(path.Dir(firstRequest(req).URL.Path)) == "blobs"
 }
 
 func tooLarge(limit int64) error {

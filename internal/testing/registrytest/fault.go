@@ -3,7 +3,10 @@ package registrytest
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
+	"net/http/httptest"
+	"strconv"
 	"sync/atomic"
 	"time"
 )
@@ -34,6 +37,17 @@ func Hang(w http.ResponseWriter, req *http.Request) bool {
 
 // Drop closes the connection.
 func Drop(http.ResponseWriter, *http.Request) bool { panic(http.ErrAbortHandler) }
+
+// Cut sends half of the registry's reply, and closes the connection.
+func (r *Registry) Cut(w http.ResponseWriter, req *http.Request) bool {
+	whole := httptest.NewRecorder()
+	r.store.ServeHTTP(whole, req)
+	maps.Copy(w.Header(), whole.Header())
+	w.Header().Set("Content-Length", strconv.Itoa(whole.Body.Len()))
+	_, _ = w.Write(whole.Body.Next(whole.Body.Len() / 2))
+	_ = http.NewResponseController(w).Flush()
+	return Drop(w, req)
+}
 
 // Delay lets the registry answer, but late.
 func Delay(d time.Duration) Fault {
@@ -81,9 +95,13 @@ func refuse(w http.ResponseWriter, status int) {
 	if !ok {
 		code = "UNKNOWN"
 	}
+	refuseWith(w, status, code, http.StatusText(status))
+}
+
+func refuseWith(w http.ResponseWriter, status int, code, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = fmt.Fprintf(w, `{"errors": [{"code": %q, "message": %q}]}`, code, http.StatusText(status))
+	_, _ = fmt.Fprintf(w, `{"errors": [{"code": %q, "message": %q}]}`, code, message)
 }
 
 // untilClosed returns a request context that also ends when the registry closes, so that Hang cannot block Close.

@@ -26,6 +26,10 @@ type Options struct {
 	Tokens bool
 	// Referrers turns the referrers API on.
 	Referrers bool
+	// Service makes it behave as a hosted registry does. All but ECR hand out tokens, each for its own scopes.
+	Service Service
+	// ImmutableTags refuses to move a tag.
+	ImmutableTags bool
 }
 
 // Registry is a running registry.
@@ -42,6 +46,9 @@ type Registry struct {
 	mu       sync.Mutex
 	requests []string
 	fault    Fault
+	// repositories holds those that exist, and grants the scopes of each token of a Service.
+	repositories map[string]bool
+	grants       map[string][]string
 }
 
 // New starts a registry that stops with the test.
@@ -54,7 +61,7 @@ func New(t testing.TB, options Options) *Registry {
 
 // Start starts a registry that the caller must close.
 func Start(options Options) *Registry {
-	r := &Registry{options: options, closing: make(chan struct{})}
+	r := &Registry{options: options, closing: make(chan struct{}), repositories: map[string]bool{}, grants: map[string][]string{}}
 	r.store = registry.New(registry.Logger(log.New(io.Discard, "", 0)), registry.WithReferrersSupport(options.Referrers))
 	r.server = httptest.NewServer(http.HandlerFunc(r.serve))
 	r.Host = r.server.Listener.Addr().String()
@@ -125,6 +132,10 @@ func (r *Registry) serve(w http.ResponseWriter, req *http.Request) {
 	user, password, _ := req.BasicAuth()
 	loggedIn := user == r.options.User && password == r.options.Password
 	switch {
+	case r.options.ImmutableTags && r.movesTag(req):
+		refuseWith(w, http.StatusBadRequest, "TAG_INVALID", "the tag exists, and cannot be overwritten because the repository is immutable")
+	case r.options.Service != "":
+		r.serveAsService(w, req, loggedIn)
 	case r.options.User == "":
 		r.store.ServeHTTP(w, req)
 	case !r.options.Tokens && loggedIn, r.options.Tokens && req.Header.Get("Authorization") == "Bearer "+Token:
