@@ -15,8 +15,8 @@ func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [FOLDER]",
 		Short: "Write a working module with a fixture, the workflow and the hook",
-		Long: "Write a working module into the folder, with a fixture and the library. The workflow and the pre-commit\n" +
-			"configuration go to the repository's root, unless it has them. No file is ever overwritten.",
+		Long: "Write a working module into the folder, with a fixture and the library. The workflow and the pre-commit hook\n" +
+			"go to the repository's root, unless it has them. The hook is added to a pre-commit file that exists; no other file is changed.",
 		Example: "  cuegate init\n  cuegate init apis/queue --kind Queue --group platform.acme.com\n  cuegate init apis/redis --from services/redis/servicebundle.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -25,8 +25,11 @@ func initCommand() *cobra.Command {
 				return err
 			}
 			dir := cmp.Or(firstArg(args), ".")
-			written, err := scaffold.Write(dir, files)
-			printWritten(cmd, written)
+			result, err := scaffold.Write(dir, files)
+			printWritten(cmd, result.Written)
+			for _, note := range result.Notes {
+				fmt.Fprint(cmd.ErrOrStderr(), "warning: ", note)
+			}
 			if err == nil {
 				err = from.finish(cmd, dir)
 			}
