@@ -35,6 +35,9 @@ type Options struct {
 	// AcceptBreaking acknowledges what the change breaks. It is still shown.
 	AcceptBreaking bool
 
+	// EnvironmentSupplied says that the Composition gets an EnvironmentConfig step, whatever #Pipeline says.
+	EnvironmentSupplied bool
+
 	// Live also asks the kubeconfig's cluster, as a dry run.
 	Live bool
 	// CacheDir overrides where downloads are kept.

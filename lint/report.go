@@ -32,6 +32,8 @@ type ModuleReport struct {
 	Role []byte `json:"-"`
 	// CannotUpgrade is set where Crossplane refuses the step from the base's XRD to this one.
 	CannotUpgrade bool `json:"-"`
+	// LacksEnvironment is set where the module renders only with an environment, and no step supplies one.
+	LacksEnvironment bool `json:"-"`
 	// Added lists the fixtures that Options.Add wrote.
 	Added []string `json:"-"`
 }

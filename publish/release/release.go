@@ -136,9 +136,14 @@ func (r *run) run(ctx context.Context) error {
 	if previous != nil {
 		r.outcome.Previous, baseDir = previous.Version.Version(), previous.Dir
 	}
+	r.Check.EnvironmentSupplied = len(r.Build.Environment.Names)+len(r.Build.Environment.Selectors) > 0
 	// A file stands for its own module, and a folder for those below it too.
 	if err := r.gate(ctx, filepath.Join(dir, "cue.mod", "module.cue"), baseDir); err != nil {
 		return err
+	}
+	if r.outcome.Report.Modules[0].LacksEnvironment {
+		return artifact.Refuse("the module renders only with an environment, and its Composition would have no step that supplies one: " +
+			"add `#Pipeline: environmentConfigs: [\"NAME\"]`, or pass --environment-config NAME")
 	}
 	if function := &r.Build.Function; function.Ref == "" {
 		if function.Binaries, err = readBinaries(r.Binaries); err != nil {

@@ -160,6 +160,7 @@ func (c *checker) checkModule(target discover.Target) result {
 	r.summary.CannotUpgrade = s.review != nil && s.review.CannotUpgrade()
 	r.summarize(m)
 	if !options.FixturesOnly && !options.ChangesOnly {
+		r.summary.LacksEnvironment = m.MissingEnvironment() != nil
 		var err error
 		r.summary.Role, err = m.Role()
 		r.fail(err)

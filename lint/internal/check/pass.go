@@ -42,6 +42,8 @@ type Pass struct {
 
 // Simulation is what rules may ask of the work that they share. simulate.Module documents it.
 type Simulation interface {
+	// MissingEnvironment returns why a CUE module can never render in its own Composition, or nil.
+	MissingEnvironment() *renderer.Problem
 	Gate() *simulate.Gate
 	Fixtures() *simulate.Suite
 	Renders() []*simulate.Render

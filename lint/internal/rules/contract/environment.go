@@ -1,8 +1,7 @@
 package contract
 
 import (
-	"cuelang.org/go/cue"
-
+	"github.com/cuegate/cuegate/internal/renderer/cuemodule"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
@@ -12,19 +11,27 @@ import (
 
 var contractEnvironment = &check.Rule{
 	ID: "contract/environment", Severity: lint.Warning,
-	Summary: "A fixture renders only with its environment",
+	Summary: "The module needs an environment that it may not get",
 	Doc: "The environment is empty unless the Composition has an EnvironmentConfig step, and holds only what that cluster's configuration does. " +
-		"A module that marks a key of it as required, or refuses with error(), has said that it depends on one, and is not reported.",
+		"A module that marks a key of it as required, or rejects the XR with error(), has said that it depends on one. " +
+		"It is reported only if #Pipeline has no step that supplies one, and `cuegate publish` then refuses it.",
 	Remedy:      "give the key a default or, if every cluster must supply it, declare it in out.input.environment as `key!: string`",
 	FollowsFrom: []string{"render/failed"},
 	Hooks:       check.Hooks{Module: cuerule.Module(checkEnvironment)},
 }
 
 func checkEnvironment(p *cuerule.Pass) error {
-	for fields, err := p.CUE.Value().LookupPath(cue.ParsePath("out.input.environment")).Fields(cue.Optional(true)); err == nil && fields.Next(); {
-		if fields.Selector().ConstraintType() == cue.RequiredConstraint {
-			return nil
+	if problem := p.MissingEnvironment(); problem != nil {
+		f := finding.OfProblem(*problem)
+		f.Message = "no step of the Composition supplies an environment, and with no environment every render fails: " + f.Message
+		f.Remedy = "add `#Pipeline: environmentConfigs: [\"NAME\"]` with the name of an EnvironmentConfig, or give the key a default"
+		if !p.CausedOn(f.Place) {
+			p.Report(f)
 		}
+		return nil
+	}
+	if len(p.Renderer.(*cuemodule.Module).RequiredEnvironment()) > 0 {
+		return nil
 	}
 	for _, r := range p.Renders() {
 		if r.Err != nil || r.FirstPass || r.Step > 1 || len(r.Input.Environment) == 0 {
