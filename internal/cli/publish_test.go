@@ -109,9 +109,9 @@ func TestPublishRefusesAFaultyModule(t *testing.T) {
 	s.says(s.publish(greeterWith(`" x2$"`, `" x3$"`), 1, "v0.1.0").stderr, "tests/basic.txtar:7:", "refused")
 	s.says(s.publish(releasetest.Greeter.With(releasetest.Files{"api.cue": "package greeter\n#API: {\n#Spec: {"}), 1, "v0.1.0").stderr, "api.cue:3:")
 	s.says(s.publish(releasetest.Greeter, 1, "v1.0.0").stderr, "major version v0")
-	leaky := releasetest.Greeter.With(releasetest.Files{".env": "A=b\n"})
-	s.says(s.publish(leaky, 1, "v0.1.0").stderr, "cuegate: .env: refused")
-	s.publish(leaky.With(releasetest.Files{".cuegate.yaml": "publish: {allowFiles: [.env]}\n"}), 0, "v0.1.0")
+	leaky := releasetest.Greeter.With(releasetest.Files{"prod.env": "A=b\n"})
+	s.says(s.publish(leaky, 1, "v0.1.0").stderr, "cuegate: prod.env: refused")
+	s.publish(leaky.With(releasetest.Files{".cuegate.yaml": "publish: {allowFiles: [prod.env]}\n"}), 0, "v0.1.0")
 }
 
 func TestPublishUsage(t *testing.T) {
