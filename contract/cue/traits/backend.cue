@@ -57,8 +57,8 @@ _#RouteAllow: {
 	_app: _
 	_backends: [...]
 
-	let Sources = [if _app.capabilities.trafficSources != _|_ {_app.capabilities.trafficSources}, []][0]
-	let Known = {if len(Sources) > 0 for i, backend in _backends if backend.pods != null {(backend.name): "\(i)": backend}}
+	let Sources = _app.capabilities.trafficSources
+	let Known = {if Sources != _|_ if len(Sources) > 0 for i, backend in _backends if backend.pods != null {(backend.name): "\(i)": backend}}
 
 	_resources: {
 		if _app.rendering {

@@ -68,8 +68,10 @@ _#Certificate: {
 						duration:    Duration
 						renewBefore: RenewBefore
 						issuerRef: {
-							_app.capabilities.issuerRef
+							// Embedded instead, it has CUE 0.17 take the test below for false.
+							for field, value in _app.capabilities.issuerRef {(field): value}
 							if _app.capabilities.issuerRef.kind == _|_ {kind: "ClusterIssuer"}
+							...
 						}
 						if privateKey != null {"privateKey": Key}
 					}

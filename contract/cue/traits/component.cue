@@ -13,7 +13,7 @@ _#Component: Self={
 	_#Conflicts
 
 	// The module's out.input. Declare observedResources there, or nothing can turn ready.
-	input!: {metadata: {name: string, ...}, ...}
+	input!: _
 
 	// Tells several workloads of one module apart. It ends their names and starts their keys.
 	component: *null | _#Label
@@ -57,8 +57,8 @@ _#Component: Self={
 
 	// Output: the name of the workload and its Service, and the labels that select its pods.
 	identity: {
-		"name": [if name != null {name}, (_dnsName & {wanted: Wanted, limit: _nameLimit}).out][0]
-		"namespace": [if namespace != null {namespace}, input.metadata.namespace][0]
+		"name":      "\(_chosenName)"
+		"namespace": "\(_chosenNamespace)"
 		selector: "app.kubernetes.io/name": identity.name
 	}
 
@@ -72,25 +72,49 @@ _#Component: Self={
 			if _resources == _|_ {refused: {for _ in _resources {}}}
 			if _routeAllow._resources == _|_ {refused: {for _ in _routeAllow._resources {}}}
 
-			// The loops are spelt out because gathering the traits in a list would evaluate each again.
+			// CUE shares a value that is only referred to, and evaluates again one that is unified with
+			// anything, as an object is in out.resources. So each object is handed on field by field,
+			// and the loops are spelt out: gathering the traits in a list would evaluate each again.
 			let Prefix = _app.keyPrefix
 			if _resources != _|_ if traits != _|_ {
-				for key, entry in _resources {(Prefix + key): {_delivered, object: entry.object, ready: entry.ready}}
+				for key, entry in _resources {
+					(Prefix + key): {object: {for field, _ in entry.object {(field): entry.object[field]}, ...}, ready: "\(entry.ready)"}
+					if _delivers {(Prefix + key): object: metadata: annotations: _delivery}
+				}
 				for kind, trait in traits if _shape[kind] == "one" {
 					if trait._resources == _|_ {refused: {for _ in trait._resources {}}}
-					for key, entry in trait._resources {(Prefix + key): {_delivered, object: entry.object, ready: entry.ready}}
+					for key, entry in trait._resources {
+						(Prefix + key): {object: {for field, _ in entry.object {(field): entry.object[field]}, ...}, ready: "\(entry.ready)"}
+						if _delivers {(Prefix + key): object: metadata: annotations: _delivery}
+					}
 				}
 				for kind, entries in traits if _shape[kind] == "many" for trait in entries {
 					if trait._resources == _|_ {refused: {for _ in trait._resources {}}}
-					for key, entry in trait._resources {(Prefix + key): {_delivered, object: entry.object, ready: entry.ready}}
+					for key, entry in trait._resources {
+						(Prefix + key): {object: {for field, _ in entry.object {(field): entry.object[field]}, ...}, ready: "\(entry.ready)"}
+						if _delivers {(Prefix + key): object: metadata: annotations: _delivery}
+					}
 				}
-				for key, entry in _routeAllow._resources {(Prefix + key): {object: entry.object, ready: entry.ready}}
+				for key, entry in _routeAllow._resources {
+					(Prefix + key): {object: {for field, _ in entry.object {(field): entry.object[field]}, ...}, ready: "\(entry.ready)"}
+				}
 			}
 		}
 		...
 	}
 
-	let Wanted = [if component != null {"\(input.metadata.name)-\(component)"}, input.metadata.name][0]
+	// A constraint on input itself would have CUE evaluate all of it again, for every workload.
+	_xr: {
+		name: string
+		if input.metadata != _|_ {for field, value in input.metadata {(field): value}}
+		...
+	}
+
+	// An interpolation reads these as values. Each use of a plain reference might work them out again.
+	_chosenName: [if name != null {name}, (_dnsName & {wanted: Wanted, limit: _nameLimit}).out][0]
+	_chosenNamespace: [if namespace != null {namespace}, _xr.namespace][0]
+
+	let Wanted = [if component != null {"\(_xr.name)-\(component)"}, _xr.name][0]
 	let Context = {_app: _context}
 
 	// The fields there are, and whether `resources` checks each as an input.
@@ -106,7 +130,8 @@ _#Component: Self={
 			(kind): _used[kind] != _|_
 		}
 	}
-	_delivered: (_delivery & {used: _used}).entry
+	_delivers: _used.pruneProtection != _|_ || _used.forceReplace != _|_
+	_delivery: {if _delivers {(_deliveryAnnotations & {used: _used}).out}}
 
 	_given: #Capabilities & [if input.environment.capabilities != _|_ {input.environment.capabilities}, {}][0]
 	_routeAllow: _#RouteAllow & Context & {
@@ -120,23 +145,25 @@ _#Component: Self={
 		"namespace": identity.namespace
 		selector:    identity.selector
 		workload:    _workload
+		"input":     input
 		keyPrefix: [if component != null {"\(component)-"}, ""][0]
-		observed: input.observedResources
 
 		// Undecided under `cue vet`, where the name is still open. Refusals wait on it, since
 		// what is missing then, from the spec or the environment, may be there in a render.
 		rendering: bool
-		if (input.metadata.name & "some-name") == _|_ || (input.metadata.name & "other-name") == _|_ {rendering: true}
+		if (_xr.name & "some-name") == _|_ || (_xr.name & "other-name") == _|_ {rendering: true}
 
-		clusterScoped: (input.metadata.namespace & !="") == _|_
+		clusterScoped: (_xr.namespace & !="") == _|_
 		capabilities: {for key, value in _given if value != null {(key): value}, ...}
 
 		metadata: {
 			"namespace": identity.namespace
-			"labels": {for key, value in labels if value != null if identity.selector[key] == _|_ {(key): value}, identity.selector}
+			"labels":    _labels
 			annotations?: [string]: string
 		}
 	}
+
+	_labels: {for key, value in labels if value != null if identity.selector[key] == _|_ {(key): value}, identity.selector}
 
 	// What the traits mean for the pod.
 	_fewestReplicas: [
@@ -155,7 +182,7 @@ _#Component: Self={
 			if _app.clusterScoped && namespace == null {
 				error("the composite has no namespace, so set `namespace` to say where its objects go")
 			}
-			if !_app.clusterScoped if namespace != null if namespace != input.metadata.namespace {
+			if !_app.clusterScoped if namespace != null if namespace != _xr.namespace {
 				error("namespace is \"\(namespace)\", but Crossplane puts a namespaced composite's objects in its own namespace")
 			}
 			if input.observedResources == _|_ {
@@ -185,8 +212,9 @@ _#Trait: {
 
 	_resources: {if _refused == _|_ for _ in _refused {}}
 	_resources: [Key=string]: {
-		let Seen = _app.observed["\(_app.keyPrefix)\(Key)"]
-		#observed: [if Seen != _|_ {Seen}, {}][0]
+		let Seen = _app.input.observedResources["\(_app.keyPrefix)\(Key)"]
+		if Seen != _|_ {#observed: Seen}
+		if Seen == _|_ {#observed: {}}
 		...
 	}
 }

@@ -12,14 +12,16 @@ _subdomain:   "[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*"
 _portName:    "^([a-z0-9]+-)*[0-9]*[a-z][a-z0-9]*(-[a-z0-9]+)*$"
 _labelValue:  "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _labelKey:    "^(\(_subdomain)/)?\(_labelValue)$"
+_objectName:  "^\(_subdomain)$"
+_hostName:    "^(\\*\\.)?\(_subdomain)$"
 
 _#Label: =~_label |
 		error("this must be a DNS label: at most 63 lower-case letters, digits and inner dashes")
 _#ServiceName: =~_serviceName |
 		error("this must be fit to name a Service: at most 63 lower-case letters, digits and inner dashes, a letter first")
-_#Subdomain: =~"^\(_subdomain)$" & strings.MaxRunes(253) |
+_#Subdomain: =~_objectName & strings.MaxRunes(253) |
 	error("this must be fit to name an object: at most 253 lower-case letters, digits, inner dashes and dots")
-_#Host: =~"^(\\*\\.)?\(_subdomain)$" & strings.MaxRunes(253) & !~"^[0-9.]+$" |
+_#Host: =~_hostName & strings.MaxRunes(253) & !~"^[0-9.]+$" |
 	error("a host must be a lower-case DNS name, with no scheme, port or path")
 
 // _shorten fits `stem` and `suffix` into `limit` characters. The digest keeps long stems apart.

@@ -92,28 +92,6 @@ import "cuegate.dev/ready"
 	_podVolumes:     _
 	_unsharedClaims: _
 
-	let Container = {
-		container
-		if _has.securityContext {traits.securityContext._container}
-		name:    "app"
-		"image": image
-		if len(Ports) > 0 {"ports": [for name, port in Ports {"name": name, containerPort: port}]}
-		if len(Env) > 0 {"env": Env}
-		if len(EnvFrom) > 0 {envFrom: EnvFrom}
-		if len(Volumes) > 0 {volumeMounts: [for volume in Volumes {name: volume.name, mountPath: volume.mountPath}]}
-	}
-	let Pod = {
-		pod
-		for trait in traits if trait._pod != _|_ {trait._pod}
-		if _has.topologySpread if _fewestReplicas > 1 if !_workload.spread {
-			topologySpreadConstraints: [for i, constraint in traits.topologySpread._constraints if i < _fewestReplicas-1 {constraint}]
-		}
-		containers: [Container]
-		if len(Volumes) > 0 {"volumes": [for volume in Volumes {volume.source, name: volume.name}]}
-		if serviceAccountName != null {"serviceAccountName": serviceAccountName}
-		if os != null {"os": name: os}
-	}
-
 	_resources: {
 		if _refused != _|_ {
 			workload: {
@@ -133,7 +111,26 @@ import "cuegate.dev/ready"
 						selector: matchLabels: identity.selector
 						template: {
 							metadata: labels: _app.metadata.labels
-							spec: Pod
+							spec: {
+								pod
+								for trait in traits if trait._pod != _|_ {trait._pod}
+								if _has.topologySpread if _fewestReplicas > 1 if !_workload.spread {
+									topologySpreadConstraints: [for i, constraint in traits.topologySpread._constraints if i < _fewestReplicas-1 {constraint}]
+								}
+								containers: [{
+									container
+									if _has.securityContext {traits.securityContext._container}
+									name:    "app"
+									"image": image
+									if len(Ports) > 0 {"ports": [for name, port in Ports {"name": name, containerPort: port}]}
+									if len(Env) > 0 {"env": Env}
+									if len(EnvFrom) > 0 {envFrom: EnvFrom}
+									if len(Volumes) > 0 {volumeMounts: [for volume in Volumes {name: volume.name, mountPath: volume.mountPath}]}
+								}]
+								if len(Volumes) > 0 {"volumes": [for volume in Volumes {volume.source, name: volume.name}]}
+								if serviceAccountName != null {"serviceAccountName": serviceAccountName}
+								if os != null {"os": name: os}
+							}
 						}
 					}
 				}
