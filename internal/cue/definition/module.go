@@ -35,9 +35,10 @@ func FromModule(root cue.Value, own func(file string) bool) (*xrd.Definition, []
 		problems = append(problems, reserved(name, result)...)
 		return result.Schema
 	}
+	module := openapi.Module{Own: own, Instance: root.BuildInstance()}
 	var spec, status *extv1.JSONSchemaProps
 	if v := root.LookupPath(cue.MakePath(cue.Def("#Spec"))); v.Exists() {
-		spec = translate("spec", openapi.Spec(v, own))
+		spec = translate("spec", openapi.Spec(v, module))
 	} else {
 		problems = append(problems, xrd.Problem{
 			Kind: xrd.BadSchema, Place: misspelt(root, "#Spec", own).Or(apiPlaces.find(nil)), Path: "spec",
@@ -45,7 +46,7 @@ func FromModule(root cue.Value, own func(file string) bool) (*xrd.Definition, []
 		})
 	}
 	if v := root.LookupPath(cue.MakePath(cue.Def("#Status"))); v.Exists() {
-		status = translate("status", openapi.Status(v, own))
+		status = translate("status", openapi.Status(v, module))
 	}
 	if has(problems, xrd.BadAPI, xrd.BadSchema) {
 		return nil, problems

@@ -23,10 +23,16 @@ type alternative struct {
 	// decides which fields a struct has.
 	parts    []cue.Value
 	literals []ast.Node
+	// values holds the value of each of literals.
+	values []cue.Value
 	// computed is set where the branch is a value taken from other fields.
 	computed bool
 	// named is set where the branch comes from a definition, or from close.
 	named bool
+	// besideDefault is set where the branch is part of a disjunction that has a default.
+	besideDefault bool
+	// intOrString is set where the branch is one side of a Quantity or an IntOrString.
+	intOrString bool
 }
 
 // term is a bound, such as >=1, or a validator, such as strings.MinRunes(1).
@@ -111,8 +117,16 @@ func unify(a, b alternative) (alternative, bool) {
 		a.constant = b.constant
 	}
 	return alternative{
-		kinds: kinds, constant: a.constant, computed: a.computed || b.computed, named: a.named || b.named,
-		terms: slices.Concat(a.terms, b.terms), parts: slices.Concat(a.parts, b.parts), literals: slices.Concat(a.literals, b.literals),
+		kinds:         kinds,
+		constant:      a.constant,
+		computed:      a.computed || b.computed,
+		named:         a.named || b.named,
+		besideDefault: a.besideDefault || b.besideDefault,
+		intOrString:   a.intOrString || b.intOrString,
+		terms:         slices.Concat(a.terms, b.terms),
+		parts:         slices.Concat(a.parts, b.parts),
+		literals:      slices.Concat(a.literals, b.literals),
+		values:        slices.Concat(a.values, b.values),
 	}, true
 }
 
@@ -148,7 +162,11 @@ func (r *reading) read(v cue.Value, at source.Place, depth int) []alternative {
 		found = slices.Clone(found)
 		for i := range found {
 			found[i].literals = append(slices.Clip(found[i].literals), expr)
+			found[i].values = append(slices.Clip(found[i].values), v)
 		}
+	}
+	if r.t.isImported(expr) {
+		return asIntOrString(found)
 	}
 	return found
 }
@@ -171,41 +189,59 @@ func (r *reading) operation(v cue.Value, expr ast.Node, at source.Place, depth i
 		} else {
 			found = r.all(args, at, depth)
 		}
-		if len(found) == 1 {
-			found[0].parts = []cue.Value{v}
-		}
-		return found
+		return asOnePart(found, v)
 	case op == cue.OrOp:
 		r.union = r.union.Or(at)
 		var found []alternative
 		for _, arg := range args {
 			found = append(found, r.read(arg, at, depth+1)...)
 		}
-		return found
-	case op == cue.NoOp && len(args) == 1 && args[0] != v, op == cue.SpreadOp:
-		return r.read(args[0], at, depth+1) // what is left of a disjunction that covers its own default
+		return markDefault(found, v)
+	case op == cue.NoOp && len(args) == 1 && args[0] != v:
+		return markDefault(r.read(args[0], at, depth+1), v) // what is left of a disjunction that covers its own default
+	case op == cue.SpreadOp:
+		return r.read(args[0], at, depth+1)
 	case op == cue.SelectorOp:
 		if target := selected(args[0], args[1]); target.Exists() { // a struct that only embeds a reference
 			return r.follow(target, at, depth)
 		}
 	case op == cue.CallOp && builtinName(args[0]) == "close":
-		found := named(r.read(args[1], at, depth+1))
-		if len(found) == 1 {
-			found[0].parts = []cue.Value{v}
-		}
-		return found
+		return asOnePart(named(r.read(args[1], at, depth+1)), v)
 	}
 	return r.leaf(term{value: v, op: op, args: args, at: at}, expr, depth)
+}
+
+// asOnePart lets v stand for its only alternative, unless v also holds a default: asked for its
+// fields or items, CUE would give those of the default.
+func asOnePart(found []alternative, v cue.Value) []alternative {
+	if len(found) != 1 || found[0].besideDefault {
+		return found
+	}
+	only := found[0]
+	only.parts = []cue.Value{v}
+	return []alternative{only}
+}
+
+func markDefault(found []alternative, disjunction cue.Value) []alternative {
+	if _, hasDefault := disjunction.Default(); !hasDefault {
+		return found
+	}
+	found = slices.Clone(found)
+	for i := range found {
+		found[i].besideDefault = true
+	}
+	return found
 }
 
 func (r *reading) follow(target cue.Value, at source.Place, depth int) []alternative {
 	r.references++
 	defer func() { r.references-- }()
 	found := r.read(target, at, depth+1)
-	if slices.ContainsFunc(target.Path().Selectors(), cue.Selector.IsDefinition) {
-		return named(found)
+	path := target.Path().Selectors()
+	if !slices.ContainsFunc(path, cue.Selector.IsDefinition) {
+		return found
 	}
-	return found
+	return named(asKubernetesType(path[len(path)-1].String(), found))
 }
 
 func named(alternatives []alternative) []alternative {
@@ -269,6 +305,9 @@ func (r *reading) leaf(c term, expr ast.Node, depth int) []alternative {
 	case strings.HasPrefix(c.name, "net."):
 		a.kinds &= cue.StringKind // they also take lists of bytes, which no API means
 	case c.name == "matchN":
+		if union, ok := r.scalarUnion(c, depth); ok {
+			return union
+		}
 		a.kinds = r.matchedKinds(c, depth)
 	}
 	return []alternative{a}

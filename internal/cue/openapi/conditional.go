@@ -8,8 +8,6 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
-	"cuelang.org/go/cue/format"
-	"cuelang.org/go/cue/parser"
 )
 
 // branches is what the conditions on the input may add to a struct. The schema cannot say when,
@@ -94,17 +92,8 @@ func (t *translator) branch(s site, body ast.Node, whole cue.Value, b *branches)
 	if !slices.ContainsFunc(declarations([]ast.Node{body}), mayAddField) {
 		return
 	}
-	text, err := format.Node(body)
-	var expr ast.Expr
-	if err == nil {
-		expr, err = parser.ParseExpr("", text, parser.ParseComments)
-	}
-	if err != nil {
-		b.unknown = true
-		return
-	}
-	v := t.ctx.BuildExpr(expr, cue.Scope(whole), cue.InferBuiltins(true))
-	if !hasFields(v) {
+	v := t.detach(body, whole)
+	if !v.Exists() || !hasFields(v) {
 		b.unknown = true
 		return
 	}
@@ -115,7 +104,7 @@ func (t *translator) branch(s site, body ast.Node, whole cue.Value, b *branches)
 	t.scope.detached--
 	b.unknown = b.unknown || schema.XPreserveUnknownFields != nil || schema.AdditionalProperties != nil
 	for name, field := range schema.Properties {
-		b.gives[name] = b.gives[name] || field.Default != nil
+		b.gives[name] = b.gives[name] || places.Fields[name].isGiven()
 		field.Default = nil
 		if other, ok := b.fields[name]; ok {
 			field = loosest(other, field)
@@ -148,7 +137,7 @@ func (b branches) declaresAlone(name string, literals []ast.Node) bool {
 func (b branches) addTo(schema *props, places *Places) {
 	for name, field := range b.fields {
 		if declared, ok := schema.Properties[name]; ok {
-			schema.Properties[name] = withFieldsOf(declared, field)
+			schema.Properties[name] = withFieldsOf(declared, field, b.places[name])
 		} else {
 			schema.Properties[name], places.Fields[name] = field, b.places[name]
 		}
@@ -156,7 +145,7 @@ func (b branches) addTo(schema *props, places *Places) {
 }
 
 // withFieldsOf returns s with the fields that only extra has, at any depth, as optional ones.
-func withFieldsOf(s, extra props) props {
+func withFieldsOf(s, extra props, extraPlaces *Places) props {
 	if s.Type != typeObject || s.AdditionalProperties != nil || len(extra.Properties) == 0 {
 		return s
 	}
@@ -164,10 +153,11 @@ func withFieldsOf(s, extra props) props {
 	maps.Copy(fields, s.Properties)
 	for name, field := range extra.Properties {
 		if declared, ok := fields[name]; ok {
-			if field.Default != nil {
+			places := extraPlaces.field(name)
+			if places.isGiven() {
 				s.Required = slices.DeleteFunc(slices.Clone(s.Required), func(other string) bool { return other == name })
 			}
-			field = withFieldsOf(declared, field)
+			field = withFieldsOf(declared, field, places)
 		}
 		field.Default = nil
 		fields[name] = field

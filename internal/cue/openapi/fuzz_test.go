@@ -51,7 +51,7 @@ func TestAddressPatternsAgreeWithTheParser(t *testing.T) {
 		t.Fatal(err)
 	}
 	patterns := map[string]*regexp.Regexp{}
-	for name, field := range openapi.Spec(m.Value.LookupPath(specPath), ownAll).Schema.Properties {
+	for name, field := range openapi.Spec(m.Value.LookupPath(specPath), openapi.Module{Own: ownAll}).Schema.Properties {
 		patterns[name] = regexp.MustCompile(field.Pattern)
 	}
 	pieces := []string{"1:", "1:", "1:2:3:", "fFfF:", ":", "::", "0", "00000", "1.2.3.4", "255.0.10.", "256", "01", "/8", "/32", "/33", "/128", "/129", "%e"}

@@ -69,6 +69,10 @@ func TestDrift(t *testing.T) {
 		{"conditional nested field", "tls: *true | bool, s: {a: *1 | int}\nif tls { // here\ns: b: int}", "", "depends on tls", []string{`{"tls": false}`, `{"s": {"b": 1}}`}},
 		{"conditional value", "ha: *false | bool, n: *1 | int\nif ha { // here\nn: 3}", "", "depends on ha", []string{`{"ha": true}`}},
 		{"condition without a default", "mode: \"a\" | \"b\"\nif mode == \"a\" { // here\nn: int}", "", "depends on mode", []string{`{"mode": "a", "n": 1}`, `{"mode": "b"}`}},
+		{"computed under a condition", "tls: *true | bool, host: string, url: string\nif tls { // here\nurl: \"https://\\(host)\"}", "", "depends on tls", []string{`{"host": "a"}`}},
+		{"computed deeper under a condition", "tls: *true | bool, host: string, s: {url: string, n!: int}\nif tls { // here\ns: url: \"https://\\(host)\"}", "", "depends on tls", []string{`{"host": "a", "s": {"n": 1}}`}},
+		{"computed through a let under a condition", "tls: *true | bool, host: string, url: string, let H = host\nif tls { // here\nurl: \"https://\\(H)\"}", "", "depends on tls", []string{`{"host": "a"}`}},
+		{"default through a let", "s: a: *1 | int, let S = s\nx: *S.a | int // here", "", "from s", []string{`{"s": {"a": 4}}`}},
 		{"conditional error", "a?: int, b?: int\nif a != _|_ && b != _|_ { // here\nerror(\"both\")}", "", "depends on a", []string{`{"a": 1}`}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -196,7 +200,7 @@ func TestDescriptionsAndPlaces(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result := openapi.Spec(m.Value.LookupPath(specPath), ownAll)
+	result := openapi.Spec(m.Value.LookupPath(specPath), openapi.Module{Own: ownAll})
 	for name, want := range map[string]string{"a": "The field's own.", "b": "A port."} {
 		if got := result.Schema.Properties[name].Description; got != want {
 			t.Errorf("%s is described as %q, want %q", name, got, want)
@@ -217,7 +221,7 @@ func TestStatusDemandsNothingAtItsTop(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result := openapi.Status(m.Value.LookupPath(specPath), ownAll)
+	result := openapi.Status(m.Value.LookupPath(specPath), openapi.Module{Own: ownAll})
 	want := &extv1.JSONSchemaProps{Type: "object", Properties: map[string]extv1.JSONSchemaProps{
 		"ready": {Type: "boolean"}, "ratio": {Type: "number"}, "url": {Type: "string"},
 		"net": {Type: "object", Required: []string{"ip"}, Properties: map[string]extv1.JSONSchemaProps{"ip": {Type: "string"}}},

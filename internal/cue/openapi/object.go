@@ -90,6 +90,7 @@ func (t *translator) field(s site, parent *props, selector cue.Selector, v cue.V
 	if presence == 0 {
 		value, omissible := n.whenOmitted(v)
 		required = !omissible && !branches.gives[name]
+		at.places.given = !required
 		if !conditional && !n.partlyConditional {
 			n.schema.Default = value
 		}

@@ -176,20 +176,3 @@ func isWhole(v cue.Value) bool {
 	f, err := v.Float64()
 	return err == nil && f == math.Trunc(f)
 }
-
-// intOrString relies on the keywords for strings leaving numbers alone, and the other way round.
-func (t *translator) intOrString(s site, alternatives []alternative) props {
-	text, droppedText := t.scalarCondition(alternatives, typeString)
-	number, droppedNumber := t.scalarCondition(alternatives, typeInteger)
-	t.dropAll(s, slices.Concat(droppedText, droppedNumber))
-	plain := func(c props) bool {
-		return c.Enum == nil && c.Not == nil && c.AllOf == nil && c.AnyOf == nil && c.OneOf == nil && c.Format == ""
-	}
-	schema := allOf(text, number)
-	if !plain(text) || !plain(number) {
-		noNumber, noText := props{Minimum: new(1.0), Maximum: new(0.0)}, props{MinLength: new(int64(1)), MaxLength: new(int64(0))}
-		schema = anyOf(allOf(text, noNumber), allOf(number, noText))
-	}
-	schema.XIntOrString = true
-	return schema
-}

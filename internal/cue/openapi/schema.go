@@ -7,6 +7,7 @@ package openapi
 
 import (
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/build"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -55,6 +56,18 @@ type Places struct {
 	Element *Places
 	// Rules holds the origin of each CEL rule, by its text.
 	Rules map[string]Rule
+
+	// given is set for a field that CUE gives a value when the input has none.
+	given bool
+}
+
+func (p *Places) isGiven() bool { return p != nil && p.given }
+
+func (p *Places) field(name string) *Places {
+	if p == nil {
+		return nil
+	}
+	return p.Fields[name]
 }
 
 // Rule is the origin of a CEL rule.
@@ -82,9 +95,17 @@ func (p *Places) Find(path fieldpath.Path) (nearest *Places, exact bool) {
 	return p, true
 }
 
-// Spec translates a #Spec. own reports whether a file is the author's; places point into no other.
-func Spec(v cue.Value, own func(file string) bool) Result {
-	t := newTranslator(v.Context(), own)
+// Module says where a value comes from.
+type Module struct {
+	// Own reports whether a file is the author's. Places point into no other.
+	Own func(file string) bool
+	// Instance is the module's package. It may be nil if that imports only standard packages.
+	Instance *build.Instance
+}
+
+// Spec translates a #Spec.
+func Spec(v cue.Value, module Module) Result {
+	t := newTranslator(v.Context(), module)
 	s, root := t.root(v, "spec")
 	if s.AdditionalProperties != nil {
 		t.drift(root, root.at, "Crossplane keeps no pattern constraint at the top of spec, so the API server admits any key and value there",
@@ -99,8 +120,8 @@ func Spec(v cue.Value, own func(file string) bool) Result {
 // Status translates a #Status. Its top level demands nothing, because Crossplane must be able
 // to write conditions alone. Constraints that do not carry over are no issue here: only the
 // module writes the status, and CUE has checked it by then.
-func Status(v cue.Value, own func(file string) bool) Result {
-	t := newTranslator(v.Context(), own)
+func Status(v cue.Value, module Module) Result {
+	t := newTranslator(v.Context(), module)
 	t.output = true
 	s, root := t.root(v, "status")
 	if s.AdditionalProperties != nil || s.XPreserveUnknownFields != nil {

@@ -7,6 +7,7 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/build"
 
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/data/source"
@@ -31,6 +32,8 @@ const (
 type translator struct {
 	ctx *cue.Context
 	own func(file string) bool
+	// instance is the package of the module. It may be nil.
+	instance *build.Instance
 	// output is set for a value that CUE writes rather than reads.
 	output bool
 	scope  scope
@@ -52,8 +55,8 @@ type reportKey struct {
 	remedy string
 }
 
-func newTranslator(ctx *cue.Context, own func(string) bool) *translator {
-	return &translator{ctx: ctx, own: own, scope: newScope(), reported: map[reportKey]bool{}}
+func newTranslator(ctx *cue.Context, module Module) *translator {
+	return &translator{ctx: ctx, own: module.Own, instance: module.Instance, scope: newScope(), reported: map[reportKey]bool{}}
 }
 
 // aside translates a value for its schema alone, and keeps its issues from the author.
@@ -180,7 +183,7 @@ func (t *translator) choose(s site, n *node, all []alternative, union source.Pla
 	case kind == cue.BytesKind:
 		t.report(Inexpressible, s, s.at, s.path+" is bytes, but a composite holds only JSON, and no JSON value unifies with bytes", "use string")
 		n.schema = anyValue()
-	case kind == cue.IntKind|cue.StringKind && intOrString:
+	case kind == cue.IntKind|cue.StringKind && intOrString, isIntOrString(alternatives):
 		n.schema = t.intOrString(s, alternatives)
 	case scalarType(kind) != "":
 		n.schema = t.scalar(s, alternatives, scalarType(kind))
@@ -227,6 +230,15 @@ func (t *translator) place(n ast.Node) source.Place {
 		return at
 	}
 	return source.Place{}
+}
+
+// isImported reports whether a piece of syntax stands in a file that the author cannot edit.
+func (t *translator) isImported(n ast.Node) bool {
+	if n == nil {
+		return false
+	}
+	file := n.Pos().Filename()
+	return file != "" && !t.own(file)
 }
 
 // description returns the first doc comment, less any directive to the linter.
