@@ -60,13 +60,3 @@ func (r *Result) find(path Path) locate.Spot {
 	}
 	return spot
 }
-
-// Unevaluated returns what fails directly in out without failing the render: conditions and
-// loops, which have no Path and leave out what they guard, and helpers that nothing rendered reads.
-func (r *Result) Unevaluated() []Problem {
-	out := r.value.LookupPath(outPath)
-	if err := out.Err(); err != nil {
-		return (&rendering{module: r.module, input: r.input, value: r.value}).cueError(StageResources, err).Problems
-	}
-	return nil
-}

@@ -8,6 +8,7 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/format"
+	"cuelang.org/go/cue/literal"
 	"cuelang.org/go/cue/token"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -23,8 +24,8 @@ var xrdDefault = &check.Rule{
 	ID: "xrd/default", Severity: lint.Warning,
 	Summary: "A default of #Spec never applies, or lies outside its field's bounds",
 	Doc: "CUE gives no default to a field that is marked ? or !, that has two defaults, or whose default fails a constraint that it is unified with; nor does the XRD. " +
-		"A default is an alternative of its own, so the bounds beside it do not hold it: `*0 | int & >=1` admits 0. That is reported for numbers only, " +
-		"since a string such as `*\"auto\"` beside a pattern is usually meant.",
+		"A default is an alternative of its own, so the bounds beside it do not hold it: `*0 | int & >=1` admits 0. The same goes for a string beside a pattern or a length limit, " +
+		"unless it is empty or the module compares something with it, as with `*\"auto\"` and `if size == \"auto\"`.",
 	Remedy: "keep one default",
 	Hooks:  check.Hooks{Module: cuerule.Module(checkDefaults)},
 }
@@ -92,7 +93,11 @@ func checkDefault(p *cuerule.Pass, path string, field *ast.Field, applies, requi
 		f.Message = fmt.Sprintf("%s has %d defaults, so none applies and the field is required", path, len(defaults))
 	case applies && len(conjuncts) == 1 && len(others) == 1:
 		value, bounds := standalone(p, defaults[0]), standalone(p, others[0])
-		if value.Kind()&cue.NumberKind&bounds.IncompleteKind() == 0 || bounds.IsConcrete() || value.Unify(bounds).Err() == nil {
+		kind := value.Kind() & bounds.IncompleteKind() & (cue.NumberKind | cue.StringKind)
+		if kind == cue.BottomKind || bounds.IsConcrete() || value.Unify(bounds).Err() == nil {
+			return
+		}
+		if kind == cue.StringKind && isSpecialWord(p.CUE.Files(), value) {
 			return
 		}
 		if op, _ := bounds.Eval().Expr(); op == cue.OrOp {
@@ -128,4 +133,29 @@ func standalone(p *cuerule.Pass, expr ast.Expr) cue.Value {
 func printed(expr ast.Expr) []byte {
 	text, _ := format.Node(expr) // it was parsed, so it prints
 	return text
+}
+
+// isSpecialWord reports whether a string default stands for something other than itself: it is
+// empty, or the module compares a value with it.
+func isSpecialWord(files []*ast.File, value cue.Value) bool {
+	word, _ := value.String()
+	isWord := func(expr ast.Expr) bool {
+		text, ok := expr.(*ast.BasicLit)
+		if !ok {
+			return false
+		}
+		unquoted, err := literal.Unquote(text.Value)
+		return err == nil && unquoted == word
+	}
+	special := word == ""
+	for _, file := range files {
+		ast.Walk(file, func(n ast.Node) bool {
+			test, ok := n.(*ast.BinaryExpr)
+			if ok && (test.Op == token.EQL || test.Op == token.NEQ) && (isWord(test.X) || isWord(test.Y)) {
+				special = true
+			}
+			return !special
+		}, nil)
+	}
+	return special
 }
