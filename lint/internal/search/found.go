@@ -89,6 +89,10 @@ func (w *witness) describe() *Found {
 	if loose != nil || !w.offered() || f.Outside {
 		// What would only be a warning on a fixture is too little to invent an input for.
 		found.withheld = f.Severity != lint.Error && !strings.HasPrefix(f.Rule, "search/") && (loose != nil || w.name != "")
+		// A workload whose pods are refused does not run, so a name that causes it is worth telling.
+		if f.Rule == "workload/pods-refused" && loose == nil {
+			found.withheld = false
+		}
 		if f.Severity == lint.Error {
 			found.Severity = lint.Warning
 		}
