@@ -51,6 +51,9 @@ type Finding struct {
 	Cause string `json:"-"`
 	// Problem is the failure of a render that the finding words, while rules run. It is nil in a Report.
 	Problem *renderer.Problem `json:"-"`
+	// Constraint is what would keep an input's text from causing the finding, while rules run.
+	// It names no field; Exclude stands for the text that clashes. It is zero in a Report.
+	Constraint renderer.Remedy `json:"-"`
 	// Sensitive says that the finding's line holds a secret value.
 	Sensitive bool `json:"-"`
 }

@@ -61,6 +61,10 @@ func marshal(value any) []byte {
 }
 
 func (c *cluster) judge(objects []*Object) {
+	for _, o := range objects {
+		o.unwrap()
+	}
+	objects = WithWrapped(objects...)
 	server, serverKey := c.server(objects)
 	for _, o := range objects {
 		apiVersion, sent := fieldpath.Text(o.Body, "apiVersion"), marshal(o.Sent)
@@ -85,6 +89,9 @@ func (c *cluster) judge(objects []*Object) {
 			c.judged.Add(1)
 			return judge.Apply(o.Sent, nil)
 		})
+		if o.Wrapper != nil {
+			o.Verdict = o.AsProviderApplies(o.Verdict)
+		}
 	}
 }
 

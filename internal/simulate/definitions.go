@@ -78,7 +78,11 @@ func (m *Module) ForeignKinds() []schema.GroupKind {
 	var objects []*Object
 	builtIn := apiserver.New(nil)
 	for _, r := range m.seenRenders() {
-		for _, o := range r.shape() {
+		composed := r.shape()
+		for _, o := range composed {
+			o.unwrap()
+		}
+		for _, o := range WithWrapped(composed...) {
 			objects = append(objects, o)
 			if builtIn.Lookup(fieldpath.Text(o.Body, "apiVersion"), o.GroupKind.Kind).Status == apiserver.Unknown {
 				kinds = append(kinds, o.GroupKind)

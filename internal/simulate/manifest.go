@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"cmp"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -19,7 +18,7 @@ type Manifest struct {
 // Manifest returns the object itself, or what it wraps if it is provider-kubernetes' Object.
 func (o *Object) Manifest() Manifest {
 	body := fieldpath.Root(o.Body)
-	if group := o.GroupKind.Group; o.GroupKind.Kind != "Object" || strings.Replace(group, ".m.", ".", 1) != "kubernetes.crossplane.io" {
+	if !isWrapper(o.GroupKind) {
 		return Manifest{Field: body, GroupKind: o.GroupKind, Namespace: o.Namespace(), Name: o.Name()}
 	}
 	wrapped := body.Get("spec", "forProvider", "manifest")

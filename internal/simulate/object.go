@@ -14,7 +14,7 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer"
 )
 
-// Object is one resource of a render.
+// Object is one resource of a render, or the manifest that one wraps.
 type Object struct {
 	Render *Render
 	Key    string
@@ -34,6 +34,9 @@ type Object struct {
 	Verdict apiserver.Verdict
 	// Server judged the object. It knows the CRDs that the same render holds.
 	Server *apiserver.Server
+	// Wrapped is the manifest of a provider-kubernetes Object, and Wrapper leads back from it.
+	// Render.Objects has only the wrappers: see WithWrapped.
+	Wrapped, Wrapper *Object
 }
 
 // Name is the object's name in the cluster, which Crossplane may have generated.
@@ -49,17 +52,20 @@ func (o *Object) Namespace() string {
 
 // String names the object in a message.
 func (o *Object) String() string {
+	if o.Wrapper != nil {
+		return fmt.Sprintf("%s in %s", cmp.Or(o.GroupKind.Kind, "the manifest"), o.Wrapper)
+	}
 	return fmt.Sprintf("%s %q", cmp.Or(fieldpath.Text(o.Body, "kind"), "resource"), o.Key)
 }
 
 // Place returns the author's line that set the field, or the nearest one around it.
 func (o *Object) Place(path fieldpath.Path) source.Place {
-	return o.Render.Result.Place(fieldpath.New("resources", o.Key, "object").Join(path))
+	return o.Render.Result.Place(fieldpath.New("resources", o.Key, "object").Join(o.InResource(path)))
 }
 
 // LabelPlace is like Place, but points at the field's name.
 func (o *Object) LabelPlace(path fieldpath.Path) source.Place {
-	return o.Render.Result.LabelPlace(fieldpath.New("resources", o.Key, "object").Join(path))
+	return o.Render.Result.LabelPlace(fieldpath.New("resources", o.Key, "object").Join(o.InResource(path)))
 }
 
 // KeyPlace returns where the object's entry in out.resources starts.
@@ -84,5 +90,5 @@ func (o *Object) Defines(kind schema.GroupKind) bool {
 
 // WrittenEmpty reports whether the author wrote the field as an empty object.
 func (o *Object) WrittenEmpty(path fieldpath.Path) bool {
-	return o.Render.Result.WrittenEmpty(fieldpath.New("resources", o.Key, "object").Join(path))
+	return o.Render.Result.WrittenEmpty(fieldpath.New("resources", o.Key, "object").Join(o.InResource(path)))
 }

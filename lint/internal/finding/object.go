@@ -14,7 +14,7 @@ import (
 // One line that many objects or inputs fail on is one cause.
 func About(o *simulate.Object, path fieldpath.Path, format string, args ...any) lint.Finding {
 	return lint.Finding{
-		Place: o.Place(path), Resource: o.Key, Path: path.String(), Fixture: o.Render.Fixture,
+		Place: o.Place(path), Resource: o.Key, Path: o.InResource(path).String(), Fixture: o.Render.Fixture,
 		Message: o.String() + ": " + fmt.Sprintf(format, args...),
 		Cause:   format, Sensitive: secrets.Covers(o.Body, path),
 	}

@@ -16,13 +16,14 @@ import (
 func OfRefusal(o *simulate.Object, problem apiserver.Problem) lint.Finding {
 	f := About(o, problem.Path, "%s", problem)
 	f.Cause, f.Related = string(problem.Class), AlsoPlaces(o, problem.Also)
+	f.Constraint = ConstraintFor(problem)
 	if _, written := problem.Path.Get(o.Body); !written && len(problem.Path) > 0 {
 		f.Cause += problem.Path[len(problem.Path)-1].Key
 	}
 	if problem.Class == apply.UnknownField {
 		f.Place = o.LabelPlace(problem.Path)
-		if m := suggested.FindStringSubmatch(problem.Message); m != nil {
-			f.Fix = ReplaceOnLine(f.Place, problem.Path[len(problem.Path)-1].Key, m[1])
+		if plainName.MatchString(problem.Meant) {
+			f.Fix = ReplaceOnLine(f.Place, problem.Path[len(problem.Path)-1].Key, problem.Meant)
 		} else if at := misplacedStruct(o, problem.Path); !at.IsZero() {
 			f.Place, f.Related = at, append(f.Related, lint.Related{Place: f.Place, Message: "the field is written here"})
 		}
@@ -52,7 +53,8 @@ func misplacedStruct(o *simulate.Object, unknown fieldpath.Path) lint.Place {
 	return lint.Place{}
 }
 
-var suggested = regexp.MustCompile(`did you mean "(\w+)"\?`)
+// plainName matches a field's name that needs no quotes in any language.
+var plainName = regexp.MustCompile(`^\w+$`)
 
 // AlsoPlaces points at the other fields that share a fault.
 func AlsoPlaces(o *simulate.Object, paths []fieldpath.Path) []lint.Related {

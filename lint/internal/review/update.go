@@ -1,7 +1,6 @@
 package review
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/cuegate/cuegate/contract"
@@ -22,6 +21,10 @@ type Update struct {
 	Successor *simulate.Object
 	// Refusals are what the API server says against applying New over Old, and not against New alone.
 	Refusals []apiserver.Problem
+	// Doubts are the refusals of the update that depend on how the cluster is set up.
+	Doubts []apiserver.Problem
+	// Wrapped is what happens to the manifest, where Old and New both wrap one.
+	Wrapped *Update
 }
 
 func updates(before, after *simulate.Render) []*Update {
@@ -32,7 +35,8 @@ func updates(before, after *simulate.Render) []*Update {
 		case u.New == nil:
 			dropped, found = append(dropped, u), append(found, u)
 		case len(fieldpath.Diff(old.Body, u.New.Body)) > 0:
-			u.Refusals, found = u.apply(), append(found, u)
+			u.apply()
+			found = append(found, u)
 		}
 	}
 	for _, o := range after.Objects() {
@@ -75,9 +79,14 @@ func (u *Update) Replaces() bool {
 // Ignored returns those of name and namespace that change under the key. Crossplane keeps the
 // ones that it has observed.
 func (u *Update) Ignored() (keys []string) {
-	if !u.Existed() || u.New == nil {
+	if !u.Existed() || u.New == nil || u.New.Wrapper != nil {
 		return nil
 	}
+	return u.Renamed()
+}
+
+// Renamed returns those of name and namespace that differ between Old and New.
+func (u *Update) Renamed() (keys []string) {
 	for _, key := range []string{"name", "namespace"} {
 		differs := fieldpath.Text(u.Old.Sent, "metadata", key) != fieldpath.Text(u.New.Sent, "metadata", key)
 		if differs && (key == "name" || u.Old.Scope != contract.ScopeCluster && u.New.Scope != contract.ScopeCluster) {
@@ -88,21 +97,31 @@ func (u *Update) Ignored() (keys []string) {
 }
 
 // apply sends the head's object as Crossplane would, to a server that stores the base's.
-func (u *Update) apply() []apiserver.Problem {
+func (u *Update) apply() {
+	if u.Existed() && u.Old.Wrapped != nil && u.New.Wrapped != nil {
+		u.Wrapped = &Update{Old: u.Old.Wrapped, New: u.New.Wrapped, After: u.After}
+		u.Wrapped.apply()
+	}
 	if !u.Existed() || u.New.Kind.Status == apiserver.Unknown || u.New.Kind.Status == apiserver.NotServed {
-		return nil
+		return
 	}
 	stored := u.Old.Verdict.Stored
 	if u.Old.Kind.Status == apiserver.Unknown { // the base was copied without the CRDs that are still the same
 		stored = u.New.Server.Apply(u.Old.Sent, nil).Stored
 	}
-	metadata := maps.Clone(u.New.Sent["metadata"].(renderer.Object))
+	sent := apply.Normalize(u.New.Sent)
 	for _, key := range u.Ignored() {
-		metadata[key] = fieldpath.Text(u.Old.Sent, "metadata", key)
+		sent["metadata"].(renderer.Object)[key] = fieldpath.Text(u.Old.Sent, "metadata", key)
 	}
-	sent := maps.Clone(u.New.Sent)
-	sent["metadata"] = metadata
-	return slices.DeleteFunc(u.New.Server.Apply(sent, stored).Refusals, func(p apiserver.Problem) bool {
+	verdict := u.New.Server.Apply(sent, stored)
+	if u.New.Wrapper != nil {
+		verdict = u.New.AsProviderApplies(verdict)
+	}
+	u.Refusals = slices.DeleteFunc(verdict.Refusals, func(p apiserver.Problem) bool {
 		return p.Class != apply.Immutable && len(u.New.Verdict.Refusals) > 0
+	})
+	u.Doubts = slices.DeleteFunc(verdict.Warnings, func(p apiserver.Problem) bool {
+		onCreate := slices.ContainsFunc(u.New.Verdict.Warnings, func(other apiserver.Problem) bool { return slices.Equal(other.Path, p.Path) })
+		return p.Class != apply.ClusterDependent || onCreate
 	})
 }

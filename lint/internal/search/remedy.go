@@ -86,23 +86,6 @@ func excluding(culprits []*specgen.Choice) remedy {
 	})
 }
 
-// shapes gives a constraint for the words in which the API server asks for a form of text.
-var shapes = []struct {
-	words   string
-	kind    renderer.RemedyKind
-	pattern string
-}{
-	{"DNS-1035 label", renderer.Pattern, `^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`},
-	{"RFC 1123 label", renderer.Pattern, `^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`},
-	{"subdomain", renderer.Pattern, `^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`},
-	{"valid label", renderer.Pattern, `^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`},
-	{"name part", renderer.Pattern, `^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`},
-	{"config key", renderer.Pattern, `^[A-Za-z0-9][-A-Za-z0-9_.]{0,252}$`},
-	{"quantit", renderer.Pattern, `^[0-9]+(\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$`},
-	{"CIDR", renderer.CIDR, ""},
-	{"IP address", renderer.IPAddress, ""},
-}
-
 // constraintOn proposes what needs no more renders to be found.
 func constraintOn(c *specgen.Choice, fault *finding.Fault) remedy {
 	f := c.Field
@@ -125,12 +108,10 @@ func constraintOn(c *specgen.Choice, fault *finding.Fault) remedy {
 	case !isText:
 		return remedy{}
 	}
-	for _, shape := range shapes {
-		if strings.Contains(fault.Message, shape.words) {
-			return narrowing(f, shape.kind, shape.pattern)
-		}
+	clashes := fault.Constraint.Kind == renderer.Exclude || fault.Code == renderer.Conflict
+	if fault.Constraint.Kind != 0 && !clashes {
+		return narrowing(f, fault.Constraint.Kind, fault.Constraint.Value)
 	}
-	clashes := strings.Contains(fault.Rule+fault.Message, "duplicate") || fault.Code == renderer.Conflict
 	// A fixture's value may be a secret.
 	if text == "" || clashes && !c.Known {
 		return narrowing(f, renderer.Exclude, jsontext.Compact(text))

@@ -45,7 +45,9 @@ func Of(o *simulate.Object) Object { return Object{Manifest: o.Manifest(), Sourc
 
 // Accepted reports whether the API server has nothing against the object. What it refuses
 // has a finding already, and may not mean what it seems to.
-func (o Object) Accepted() bool { return o.Source.Verdict.Stored != nil }
+func (o Object) Accepted() bool {
+	return o.Source.Verdict.Stored != nil && o.Source.Unwrapped().Verdict.Stored != nil
+}
 
 // BuiltIn reports whether the kind is one of the Kubernetes project's.
 func (o Object) BuiltIn() bool {

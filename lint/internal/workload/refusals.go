@@ -13,22 +13,25 @@ import (
 // Refusals returns what the API server has against the pods of a built-in workload that it
 // accepted. The paths lead from the workload.
 func (p Pods) Refusals() []apiserver.Problem {
-	source := p.Owner.Source
+	source := p.Owner.Source.Unwrapped()
 	if source.Kind.Status != apiserver.BuiltIn || !p.Owner.Accepted() || !p.riskier() {
 		return nil
 	}
 	refusals := source.Server.Apply(p.pod(), nil).Refusals
 	for i, problem := range refusals {
-		refusals[i] = apiserver.Problem{Path: p.Template.Path.Join(problem.Path), Class: problem.Class, Message: problem.Message}
+		refusals[i] = apiserver.Problem{Path: p.Template.Path.Join(problem.Path), Class: problem.Class, Message: problem.Message, Form: problem.Form}
 	}
 	return refusals
 }
 
-// riskier reports whether the template uses something that Kubernetes defaults or validates only
+// riskier reports whether the template uses something that Kubernetes defaults, validates or admits only
 // in a pod. Applying a pod for every template would double what a workload costs to judge.
 func (p Pods) riskier() bool {
 	spec := p.Template.Get("spec")
-	found := spec.Get("hostNetwork").Value == true || spec.Get("resources").Written || spec.Get("schedulingGates").Written
+	found := spec.Get("hostNetwork").Value == true
+	for _, key := range []string{"resources", "schedulingGates", "priority", "preemptionPolicy", "overhead"} {
+		found = found || spec.Get(key).Written
+	}
 	for _, key := range []string{"affinity", "topologySpreadConstraints"} {
 		fieldpath.Walk(spec.Get(key).Value, func(_ fieldpath.Path, value any) bool {
 			found = found || fieldpath.Root(value).Get("matchLabelKeys").Written

@@ -19,6 +19,14 @@ var changeImmutable = &check.Rule{
 }
 
 func checkUpdateRefusals(p *check.Pass, u *review.Update) {
+	if u.Wrapped != nil {
+		checkUpdateRefusals(p, u.Wrapped)
+	}
+	for _, problem := range u.Doubts {
+		f := finding.About(u.New, problem.Path, "%s", problem)
+		f.Severity = lint.Warning
+		p.Report(shownBy(u.After, f))
+	}
 	for _, problem := range u.Refusals {
 		f := finding.OfRefusal(u.New, problem)
 		f.Message = finding.About(u.New, problem.Path, "the update of the existing object is refused: %s", problem).Message

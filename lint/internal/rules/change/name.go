@@ -12,7 +12,8 @@ var changeName = &check.Rule{
 	ID: "change/name", Severity: lint.Warning,
 	Summary: "An object's name or namespace changes under the same key",
 	Doc: "For a key that it has observed, Crossplane keeps the name and the namespace, and applies the new body to the old object. " +
-		"Only new composites get the new name, so whatever refers to it dangles in the others.",
+		"Only new composites get the new name, so whatever refers to it dangles in the others. " +
+		"provider-kubernetes does follow a manifest's new name, and leaves the old object behind.",
 	Remedy: "keep the old one, or change the key too, so that Crossplane deletes the object and creates another",
 	Hooks:  onUpdate(checkIgnoredNames),
 }
@@ -20,6 +21,9 @@ var changeName = &check.Rule{
 func checkIgnoredNames(p *check.Pass, u *review.Update) {
 	if u.Replaces() {
 		return // change/kind says what becomes of the name
+	}
+	if u.Wrapped != nil {
+		checkManifestIdentity(p, u.Wrapped)
 	}
 	for _, key := range u.Ignored() {
 		at := fieldpath.New("metadata", key)
@@ -30,4 +34,27 @@ func checkIgnoredNames(p *check.Pass, u *review.Update) {
 			"the %s changes from %q to %q, but Crossplane keeps the old one in existing composites, so only new ones get it",
 			key, fieldpath.Text(u.Old.Sent, "metadata", key), fieldpath.Text(u.New.Sent, "metadata", key))))
 	}
+}
+
+// checkManifestIdentity reports a wrapped manifest that now names another object.
+func checkManifestIdentity(p *check.Pass, u *review.Update) {
+	if !u.Existed() {
+		return
+	}
+	var at fieldpath.Path
+	for _, key := range u.Renamed() {
+		// A manifest without a name follows its wrapper's, which Crossplane keeps.
+		written := fieldpath.Text(u.Old.Body, "metadata", key) + fieldpath.Text(u.New.Body, "metadata", key)
+		if written != "" && at == nil {
+			at = fieldpath.New("metadata", key)
+		}
+	}
+	if u.Replaces() {
+		at = fieldpath.New("kind")
+	}
+	if at == nil {
+		return
+	}
+	p.Report(shownBy(u.After, finding.About(u.New, at,
+		"%s changes, so provider-kubernetes creates a new, empty object, and leaves the %s %q behind for good", at, u.Old.GroupKind.Kind, u.Old.Name())))
 }

@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
@@ -37,6 +38,7 @@ func checkDuplicates(p *check.Pass, r *simulate.Render) {
 		}
 		f := finding.About(o, compose.NamePath, "resource %q is the same object, named %q, so each overwrites the other", other.Key, o.Name())
 		f.Related = []lint.Related{{Place: other.Place(compose.NamePath), Message: "the other name is set here"}}
+		f.Constraint = renderer.Remedy{Kind: renderer.Exclude}
 		p.Report(f)
 	}
 }

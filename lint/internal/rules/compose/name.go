@@ -35,6 +35,8 @@ func checkName(p *check.Pass, o *simulate.Object) {
 		if name == "" {
 			at = fieldpath.New("metadata", "generateName")
 		}
-		p.Report(finding.About(o, at, "the name %q is not a DNS subdomain, so Crossplane applies nothing", o.Name()))
+		f := finding.About(o, at, "the name %q is not a DNS subdomain, so Crossplane applies nothing", o.Name())
+		f.Constraint = finding.ConstraintFor(apply.Problem{Form: apply.Subdomain})
+		p.Report(f)
 	}
 }

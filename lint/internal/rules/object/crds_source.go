@@ -24,7 +24,7 @@ var crdsSource = &check.Rule{
 	Summary: "A source of CRDs cannot be read, or a CRD is broken",
 	Doc:     "Objects would go unchecked although a CRD was given. A schema that is not structural is reported once an object needs it, and a type, a default or a CEL rule that no API server accepts once it gets an object refused. Where a package cannot be fetched the exit code is 2.",
 	Remedy:  "mend the file or the path",
-	Hooks:   check.Hooks{Module: checkCRDSources, Object: checkCRDFaults},
+	Hooks:   check.Hooks{Module: checkCRDSources, Object: check.AndWrapped(checkCRDFaults)},
 }
 
 func checkCRDFaults(p *check.Pass, o *simulate.Object) {
@@ -41,7 +41,7 @@ func checkCRDFaults(p *check.Pass, o *simulate.Object) {
 // brokenCRD returns the definition that a problem blames, or nil. One in the same render is
 // judged as an object.
 func brokenCRD(p *check.Pass, o *simulate.Object, problem apply.Problem) *crds.Definition {
-	if problem.InCRD == nil || slices.ContainsFunc(o.Render.Objects(), func(other *simulate.Object) bool { return other.Defines(o.GroupKind) }) {
+	if problem.InCRD == nil || slices.ContainsFunc(simulate.WithWrapped(o.Render.Objects()...), func(other *simulate.Object) bool { return other.Defines(o.GroupKind) }) {
 		return nil
 	}
 	d, _ := p.Definition(o.GroupKind) // it was found to judge the object
@@ -60,7 +60,7 @@ func checkCRDSources(p *check.Pass) error {
 		at   lint.Place
 	}
 	var failures []failure
-	for _, o := range p.Seen() {
+	for _, o := range simulate.WithWrapped(p.Seen()...) {
 		if o.Kind.Err != nil {
 			failures = append(failures, failure{o.GroupKind, o.Kind.Err, o.Place(fieldpath.New("kind"))})
 		}

@@ -18,7 +18,7 @@ var objectKind = &check.Rule{
 	Summary: "An object's apiVersion and kind are missing, or not served",
 	Doc:     "Crossplane applies nothing at all while one object has no known kind. An alpha or beta API that a cluster can switch on is a warning.",
 	Remedy:  "give the object an apiVersion and a kind",
-	Hooks:   check.Hooks{Object: checkKind},
+	Hooks:   check.Hooks{Object: check.AndWrapped(checkKind)},
 }
 
 func checkKind(p *check.Pass, o *simulate.Object) {
@@ -32,7 +32,7 @@ func checkKind(p *check.Pass, o *simulate.Object) {
 				at, hint = fieldpath.New(written), suggest.DidYouMean(written, []string{key})
 			}
 		}
-		p.Report(finding.About(o, at, "it has no %s, so Crossplane applies nothing%s", key, hint))
+		p.Report(finding.About(o, at, "it has no %s, so %s applies nothing%s", key, applier(o), hint))
 		return
 	}
 	if o.Kind.Status != apiserver.NotServed {
@@ -44,4 +44,11 @@ func checkKind(p *check.Pass, o *simulate.Object) {
 		f.Severity = lint.Warning
 	}
 	p.Report(f)
+}
+
+func applier(o *simulate.Object) string {
+	if o.Wrapper != nil {
+		return "provider-kubernetes"
+	}
+	return "Crossplane"
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/finding"
@@ -24,7 +25,7 @@ var objectUnchecked = &check.Rule{
 
 func checkUnchecked(p *check.Pass) error {
 	told := map[schema.GroupKind]bool{}
-	for _, o := range p.Seen() {
+	for _, o := range simulate.WithWrapped(p.Seen()...) {
 		if told[o.GroupKind] || o.Kind.Err != nil || o.GroupKind.Kind == "" || o.GroupKind.Group == "" && o.Kind.Status == apiserver.Unknown {
 			continue
 		}

@@ -13,11 +13,13 @@ var objectWarning = &check.Rule{
 	Summary: "The API server accepts an object, with a warning",
 	Doc:     "These are the server's own warnings, which only Crossplane's log would show, and numbers that the server stores as other ones.",
 	Remedy:  "do as the warning says",
-	Hooks: check.Hooks{Object: func(p *check.Pass, o *simulate.Object) {
-		for _, problem := range finding.FirstFew(o.Verdict.Warnings) {
-			if problem.Class != apply.Unchecked {
-				p.Report(finding.OfRefusal(o, problem))
-			}
+	Hooks:   check.Hooks{Object: check.AndWrapped(checkWarnings)},
+}
+
+func checkWarnings(p *check.Pass, o *simulate.Object) {
+	for _, problem := range finding.FirstFew(o.Verdict.Warnings) {
+		if problem.Class != apply.Unchecked {
+			p.Report(finding.OfRefusal(o, problem))
 		}
-	}},
+	}
 }

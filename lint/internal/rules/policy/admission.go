@@ -19,7 +19,7 @@ var policyAdmission = &check.Rule{
 	Doc: "Off until policy.admission.paths is set. Kubernetes' own code evaluates each binding, for the object's creation and for its next apply. " +
 		"The action Deny gives an error, Warn a warning, and Audit a notice. A binding that cannot be decided offline gives a notice too.",
 	Remedy: "change the object as the policy asks, or narrow #Spec so that this cannot arise",
-	Hooks:  check.Hooks{Enabled: hasAdmissionPolicies, Object: checkAdmission},
+	Hooks:  check.Hooks{Enabled: hasAdmissionPolicies, Object: check.AndWrapped(checkAdmission)},
 }
 
 var undecidedRemedies = map[policy.Action]string{
@@ -36,7 +36,7 @@ func checkAdmission(p *check.Pass, o *simulate.Object) {
 	if o.Kind.Status == apiserver.BuiltIn && o.Kind.Namespaced && request.Namespace == "" {
 		return // compose/scope says so
 	}
-	for _, other := range o.Render.Objects() {
+	for _, other := range simulate.WithWrapped(o.Render.Objects()...) {
 		if other.GroupKind == (schema.GroupKind{Kind: "Namespace"}) && other.Name() == request.Namespace {
 			request.Rendered = other.Sent
 		}

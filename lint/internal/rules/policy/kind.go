@@ -1,8 +1,6 @@
 package policy
 
 import (
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/policy"
@@ -17,7 +15,7 @@ var policyKind = &check.Rule{
 	Summary: "The platform does not allow an object's kind",
 	Doc:     "Off until policy.allowedKinds, policy.forbiddenKinds or policy.forbidClusterScoped is set. A kind whose scope is not known is a notice.",
 	Remedy:  "compose another kind, or ask the platform to allow this one",
-	Hooks: check.Hooks{Object: checkPolicyKind, Enabled: func(p *check.Pass) bool {
+	Hooks: check.Hooks{Object: check.AndWrapped(checkPolicyKind), Enabled: func(p *check.Pass) bool {
 		set := p.Config.Policy
 		return len(set.AllowedKinds)+len(set.ForbiddenKinds) > 0 || set.ForbidClusterScoped
 	}},
@@ -32,20 +30,8 @@ func reportBreach(p *check.Pass, f lint.Finding, setting fieldpath.Path) {
 }
 
 func checkPolicyKind(p *check.Pass, o *simulate.Object) {
-	checkKindAllowed(p, o, fieldpath.New("kind"), o.GroupKind, o.Scope)
-	if wrapped := o.Manifest(); len(wrapped.Path) > 0 {
-		_, declared, _ := p.Declared(wrapped.GroupKind)
-		scope := declared.Scope
-		if known := o.Server.Lookup(wrapped.Text("apiVersion"), wrapped.GroupKind.Kind); known.Namespaced {
-			scope = contract.ScopeNamespaced
-		} else if known.Plural != "" {
-			scope = contract.ScopeCluster
-		}
-		checkKindAllowed(p, o, wrapped.Path.Key("kind"), wrapped.GroupKind, scope)
-	}
-}
-
-func checkKindAllowed(p *check.Pass, o *simulate.Object, at fieldpath.Path, kind schema.GroupKind, scope string) {
+	at := fieldpath.New("kind")
+	kind := o.GroupKind
 	set := p.Config.Policy
 	switch forbidden := policy.MatchKind(set.ForbiddenKinds, kind); {
 	case kind.Kind == "":
@@ -53,9 +39,9 @@ func checkKindAllowed(p *check.Pass, o *simulate.Object, at fieldpath.Path, kind
 		reportBreach(p, finding.About(o, at, "the platform forbids the kind %s", kind), fieldpath.New("forbiddenKinds").Index(forbidden))
 	case len(set.AllowedKinds) > 0 && policy.MatchKind(set.AllowedKinds, kind) < 0:
 		reportBreach(p, finding.About(o, at, "%s is not among the kinds that the platform allows", kind), fieldpath.New("allowedKinds"))
-	case set.ForbidClusterScoped && scope == contract.ScopeCluster:
+	case set.ForbidClusterScoped && o.Scope == contract.ScopeCluster:
 		reportBreach(p, finding.About(o, at, "%s is cluster-scoped, which the platform forbids", kind), fieldpath.New("forbidClusterScoped"))
-	case set.ForbidClusterScoped && scope == "":
+	case set.ForbidClusterScoped && o.Scope == "":
 		f := finding.About(o, at, "whether %s is cluster-scoped was not checked", kind)
 		f.Severity, f.Remedy = lint.Notice, "save its CRD with `cuegate crds pull`, or declare it in #Kinds"
 		reportBreach(p, f, fieldpath.New("forbidClusterScoped"))

@@ -31,7 +31,9 @@ func checkPodRefusals(p *check.Pass, o *simulate.Object) {
 		checkSetName(p, made)
 	}
 	for _, problem := range finding.FirstFew(pods.Refusals()) {
-		p.Report(finding.About(o, problem.Path, "its pods are refused: %s", problem))
+		f := finding.About(o, problem.Path, "its pods are refused: %s", problem)
+		f.Constraint = finding.ConstraintFor(problem)
+		p.Report(f)
 	}
 }
 
