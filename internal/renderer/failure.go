@@ -38,6 +38,13 @@ const (
 	MissingKey  Code = "missing-key"
 	// MissingImport is source that could not be found.
 	MissingImport Code = "missing-import"
+	// InvalidInput is a step whose function refuses its input, and BadTemplate one whose template does not parse.
+	InvalidInput Code = "invalid-input"
+	BadTemplate  Code = "bad-template"
+	// Unnamed is an object without a resource name.
+	Unnamed Code = "unnamed"
+	// Unmapped is a value that a map transform has no entry for.
+	Unmapped Code = "unmapped"
 )
 
 // Failure is source that does not load, or a render that fails. Its text holds no secret value
@@ -59,6 +66,8 @@ type Problem struct {
 	Path fieldpath.Path
 	// Message is the whole sentence. Detail, if set, is the same without the path in front.
 	Message, Detail string
+	// Remedy, if set, says what to write, in the renderer's language.
+	Remedy string
 	// Field is the name of the field that was read and is absent, or "".
 	Field string
 	// Place is in the author's own files.

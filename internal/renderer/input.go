@@ -16,6 +16,23 @@ type Input struct {
 	Observed map[string]Object
 	// Required holds the objects that were delivered, by requirement name.
 	Required map[string][]Object
+
+	// A CUE module is given none of what follows.
+
+	// Metadata holds the composite's labels, annotations and the like. Name and Namespace outrank it.
+	Metadata Object
+	// Status is what earlier reconciles left on the composite.
+	Status Object
+	// Connections holds the connection details of the observed objects, by resource key.
+	Connections map[string]map[string][]byte
+	// Unclaimed marks a composite that was created directly. Without it, the input of an API
+	// that offers a claim is the claim's.
+	Unclaimed bool
+	// Complete says that the cluster has no other objects than those that are given. Without it,
+	// one that is not found is unknown, and leaves a Gap.
+	Complete bool
+	// Tick counts reconciles. The clock and randomness give other values for each.
+	Tick int
 }
 
 // reserved are the keys of a composite's spec that are Crossplane's, now or before v2.

@@ -30,7 +30,38 @@ type Result struct {
 	Status       Object
 	Requirements map[string]Requirement
 
+	// Ready is set where the composite's readiness is decided, and does not follow from its resources.
+	Ready      Readiness
+	Conditions []Condition
+	// Connection holds the connection details that the composite publishes.
+	Connection map[string][]byte
+
+	// Gaps says what could not be worked out offline.
+	Gaps []Gap
+	// Unknown is nil where all is known. Use it through IsUnknown.
+	Unknown func(fieldpath.Path) bool
+
 	Locator
+}
+
+// IsUnknown reports whether the cluster may have another value at a Locator's path, or one where
+// there is none. For "resources" alone, it reports whether the cluster may have other resources.
+func (r *Result) IsUnknown(path fieldpath.Path) bool {
+	return r != nil && r.Unknown != nil && r.Unknown(path)
+}
+
+// Gap is something that is not checked, because it cannot be known offline.
+type Gap struct {
+	Place           source.Place
+	Message, Remedy string
+}
+
+// Condition is one that a render sets on the composite.
+type Condition struct {
+	Type    string `json:"type"`
+	Status  string `json:"status"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
 }
 
 // Locator leads from a part of a Result to the author's line. It works only when asked.

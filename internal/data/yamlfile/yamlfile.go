@@ -24,6 +24,7 @@ type Document struct {
 	node   *yaml.Node
 	file   string
 	offset int
+	data   []byte
 	lines  func() [][]byte
 }
 
@@ -54,7 +55,7 @@ func (t Text) Documents() ([]*Document, error) {
 		if err != nil {
 			return nil, t.syntaxError(err)
 		}
-		doc := &Document{node: node, file: t.File, offset: t.Offset, lines: lines}
+		doc := &Document{node: node, file: t.File, offset: t.Offset, data: t.Data, lines: lines}
 		convert.doc = doc
 		if doc.Value, err = convert.value(doc.node, "", 0); err != nil {
 			return nil, err

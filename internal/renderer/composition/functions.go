@@ -1,0 +1,183 @@
+package composition
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/composition/autoready"
+	"github.com/cuegate/cuegate/internal/renderer/composition/environment"
+	"github.com/cuegate/cuegate/internal/renderer/composition/gotemplate"
+	"github.com/cuegate/cuegate/internal/renderer/composition/patch"
+	"github.com/cuegate/cuegate/internal/renderer/composition/step"
+)
+
+// identity says how a function is recognised.
+type identity struct {
+	// name is the last part of its package's repository, and group the API group of its input.
+	name, group string
+}
+
+// builtin is a function that is evaluated in process.
+type builtin struct {
+	identity
+	// version is the release whose behaviour it has.
+	version string
+	build   func(input *yamlfile.Document, around Surroundings, pinned string) (step.Step, []renderer.Problem)
+}
+
+var builtins = []*builtin{
+	{identity{"function-go-templating", "gotemplating.fn.crossplane.io"}, gotemplate.Version,
+		func(input *yamlfile.Document, around Surroundings, _ string) (step.Step, []renderer.Problem) {
+			return gotemplate.New(input, around.Root)
+		}},
+	{identity{"function-patch-and-transform", "pt.fn.crossplane.io"}, patch.Version,
+		func(input *yamlfile.Document, _ Surroundings, _ string) (step.Step, []renderer.Problem) {
+			return patch.New(input)
+		}},
+	{identity{"function-environment-configs", "environmentconfigs.fn.crossplane.io"}, environment.Version,
+		func(input *yamlfile.Document, _ Surroundings, _ string) (step.Step, []renderer.Problem) {
+			return environment.New(input)
+		}},
+	{identity{"function-auto-ready", "autoready.fn.crossplane.io"}, autoready.Version,
+		func(input *yamlfile.Document, _ Surroundings, pinned string) (step.Step, []renderer.Problem) {
+			ready, problems := autoready.New(input)
+			if ready != nil {
+				ready.ConditionOnly = isBefore(pinned, autoready.HealthChecksSince)
+			}
+			return ready, problems
+		}},
+}
+
+// harmless lists foreign functions that are known to leave composed objects as they are.
+var harmless = map[identity]func(*step.State){
+	{"function-extra-resources", "extra-resources.fn.crossplane.io"}:                func(s *step.State) { s.OpenContext() },
+	{"function-sequencer", "sequencer.fn.crossplane.io"}:                            func(s *step.State) { s.ReadinessUnknown = true },
+	{"function-status-transformer", "function-status-transformer.fn.crossplane.io"}: func(s *step.State) { s.Desired.Open = true },
+}
+
+// is reports whether a step uses the function: by its input, else by its package, else by its name.
+func (id identity) is(s *stage, installed Function) bool {
+	group, _, _ := strings.Cut(fieldpath.Text(s.doc.Value, "input", "apiVersion"), "/")
+	repository, _ := splitPackage(installed.Package)
+	switch {
+	case group == id.group:
+		return true
+	case slices.ContainsFunc(builtins, func(other *builtin) bool { return other.group == group }):
+		return false
+	case repository != "":
+		return strings.HasSuffix(repository, id.name)
+	}
+	return strings.HasSuffix(s.Function, strings.TrimPrefix(id.name, "function-"))
+}
+
+// splitPackage returns the repository of an image's reference, and its tag if it has one.
+func splitPackage(reference string) (repository, tag string) {
+	reference, _, _ = strings.Cut(reference, "@")
+	colon := strings.LastIndex(reference, ":")
+	if colon <= strings.LastIndex(reference, "/") {
+		return reference, ""
+	}
+	return reference[:colon], reference[colon+1:]
+}
+
+// isBefore reports whether a tag is a version, and an earlier one than a release.
+func isBefore(tag, release string) bool {
+	return semver.IsValid(tag) && semver.Compare(tag, release) < 0
+}
+
+// pinned returns the version that a step's Function is installed at, or "". A fork's numbers are its own.
+func (c *Composition) pinned(s *stage) string {
+	repository, tag := splitPackage(c.around.Functions[s.Function].Package)
+	if s.builtin == nil || !strings.HasSuffix(repository, "crossplane-contrib/"+s.builtin.name) {
+		return ""
+	}
+	return tag
+}
+
+// bind gives a stage its step.
+func (c *Composition) bind(s *stage) {
+	installed := c.around.Functions[s.Function]
+	for _, candidate := range builtins {
+		if !candidate.is(s, installed) {
+			continue
+		}
+		s.builtin = candidate
+		s.Runs = true
+		built, problems := candidate.build(s.doc.Child(fieldpath.New("input")), c.around, c.pinned(s))
+		c.problems = append(c.problems, problems...)
+		if len(problems) == 0 {
+			s.step = built
+		}
+		return
+	}
+	skipped := foreign{StepInfo: s.StepInfo}
+	for id, touches := range harmless {
+		if id.is(s, installed) {
+			skipped.touches = touches
+		}
+	}
+	s.step = skipped
+}
+
+// foreign is a function that is not run.
+type foreign struct {
+	StepInfo
+	// touches records what it may change. It is nil where that is anything.
+	touches func(*step.State)
+}
+
+func (f foreign) Run(request *step.Request) (*step.Response, *renderer.Problem) {
+	gap := renderer.Gap{
+		Place:   f.Place,
+		Message: fmt.Sprintf("step %q is not run, since %s cannot be evaluated offline; what it composes, changes or hands on is not checked", f.Name, f.Function),
+	}
+	if f.touches == nil {
+		return request.Skip(gap), nil
+	}
+	response := &step.Response{State: request.Fork()}
+	response.Gaps = append(response.Gaps, gap)
+	f.touches(&response.State)
+	return response, nil
+}
+
+func (f foreign) Read(reading *step.Reading) {
+	if f.touches == nil {
+		reading.Keys = append(reading.Keys, renderer.Any)
+	}
+}
+
+// Difference is a use of something that a function's pinned version lacks, or does otherwise.
+type Difference struct {
+	step.Feature
+	Function Function
+	// Checked is the version whose behaviour was checked.
+	Pinned, Checked string
+}
+
+// Differences lists what the steps use that is newer than the version of their Function.
+func (c *Composition) Differences() []Difference {
+	var differences []Difference
+	for _, s := range c.stages {
+		if s.step == nil || c.pinned(s) == "" {
+			continue
+		}
+		var reading step.Reading
+		s.step.Read(&reading)
+		slices.SortStableFunc(reading.Features, func(a, b step.Feature) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
+		seen := map[string]bool{}
+		for _, feature := range reading.Features {
+			if isBefore(c.pinned(s), feature.Since) && !seen[feature.Name] {
+				seen[feature.Name] = true
+				differences = append(differences, Difference{feature, c.around.Functions[s.Function], c.pinned(s), s.builtin.version})
+			}
+		}
+	}
+	return differences
+}

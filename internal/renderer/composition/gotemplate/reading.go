@@ -1,0 +1,87 @@
+package gotemplate
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/composition/step"
+)
+
+// helperSince says which release of the function brought each helper.
+var helperSince = map[string]string{
+	"toYaml": "v0.3.0", "fromYaml": "v0.3.0", "getResourceCondition": "v0.3.0", "setResourceNameAnnotation": "v0.3.0",
+	"include": "v0.4.0", "getComposedResource": "v0.5.0", "getCompositeResource": "v0.5.0",
+	"getExtraResources": "v0.11.0", "getCredentialData": "v0.11.0", "getExtraResourcesFromContext": "v0.12.0",
+	"getComposedConnectionDetails": "v0.12.3",
+}
+
+// kindSince says the same of the special kinds.
+var kindSince = map[string]string{"ExtraResources": "v0.6.0", "Context": "v0.7.0", "ClaimConditions": "v0.9.0"}
+
+var (
+	specialKind = regexp.MustCompile(`(?m)^\s*kind: *"?(ExtraResources|Context|ClaimConditions)\b`)
+	writtenName = regexp.MustCompile(regexp.QuoteMeta(nameAnnotation) + `["']?:(.*)`)
+	fixedName   = regexp.MustCompile(`^\s*["']?([\w.-]+)["']?\s*$`)
+)
+
+func (p *program) read(reading *step.Reading) {
+	for _, offset := range slices.Sorted(maps.Keys(p.lookups)) {
+		found := p.lookups[offset]
+		if len(found.is) > 0 {
+			certain := !found.uncertain && !slices.ContainsFunc(found.is, p.mayBeAdded)
+			reading.Reads = append(reading.Reads, step.Read{Paths: found.is.paths(), Place: p.place(offset), Certain: certain})
+		}
+	}
+	for _, r := range slices.Sorted(maps.Keys(p.hints)) {
+		own := p.hints[r]
+		hint := reading.Hint(r.path())
+		hint.Texts = union(hint.Texts, own.Texts)
+		hint.Numbers = union(hint.Numbers, own.Numbers)
+		hint.Patterns = union(hint.Patterns, own.Patterns)
+		hint.Branches = hint.Branches || own.Branches
+		hint.Counted = hint.Counted || own.Counted
+	}
+	reading.Hints.Numbers = union(reading.Hints.Numbers, p.numbers)
+
+	reading.Keys = union(reading.Keys, p.names)
+	for _, written := range writtenName.FindAllStringSubmatch(p.text, -1) {
+		name := renderer.Any
+		if fixed := fixedName.FindStringSubmatch(written[1]); fixed != nil {
+			name = fixed[1]
+		}
+		reading.Keys = union(reading.Keys, []string{name})
+	}
+
+	for helper, offset := range p.calls {
+		if since := helperSince[helper]; since != "" {
+			reading.Features = append(reading.Features, step.Feature{Name: helper, Since: since, Place: p.place(offset)})
+		}
+	}
+	for _, match := range specialKind.FindAllStringSubmatchIndex(p.text, -1) {
+		kind := p.text[match[2]:match[3]]
+		reading.Features = append(reading.Features, step.Feature{Name: "kind " + kind, Since: kindSince[kind], Place: p.place(match[2])})
+		if kind == "ExtraResources" {
+			reading.Selecting = append(reading.Selecting, p.readsOfDocument(match[2]).paths()...)
+		}
+	}
+}
+
+// mayBeAdded reports whether the template may have written a path into the request itself.
+func (p *program) mayBeAdded(r ref) bool {
+	return slices.ContainsFunc(p.changed, func(changed ref) bool { return step.Overlap(changed.path(), r.path()) })
+}
+
+// readsOfDocument returns what the actions read from an offset to the end of its YAML document.
+func (p *program) readsOfDocument(start int) refs {
+	document, _, _ := strings.Cut(p.text[start:], "\n---")
+	var reads refs
+	for _, at := range p.sites {
+		if at.offset >= start && at.offset < start+len(document) {
+			reads = reads.with(at.reads)
+		}
+	}
+	return reads
+}

@@ -1,0 +1,114 @@
+package patch
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/composition/step"
+)
+
+// Read adds what the patches read and write, and the values that their transforms tell apart.
+func (s *Step) Read(reading *step.Reading) {
+	for p, name := range s.patches() {
+		s.readPatch(reading, p, name)
+	}
+	for i := range s.Secret.Patches {
+		s.readSources(reading, &s.Secret.Patches[i], "")
+	}
+	for _, entry := range s.Resources {
+		reading.Keys = append(reading.Keys, entry.Name)
+		s.readObserved(reading, entry)
+	}
+	if s.doc.Map()["writeConnectionSecretToRef"] != nil {
+		reading.Features = append(reading.Features, step.Feature{Name: "writeConnectionSecretToRef", Since: "v0.10.0", Place: s.secretPlace()})
+	}
+}
+
+func requestPath(from side, resource, path string) []string {
+	start := [...][]string{
+		composite:   step.CompositePath,
+		composed:    slices.Concat(step.ObservedPath, []string{resource, "resource"}),
+		environment: step.EnvironmentPath,
+	}
+	return slices.Concat(start[from], step.Segments(path))
+}
+
+func (s *Step) readSources(reading *step.Reading, p *patch, resource string) {
+	for i, path := range p.sources() {
+		reading.Reads = append(reading.Reads, step.Read{Paths: [][]string{requestPath(p.from, resource, path)}, Place: p.sourcePlace(i), Certain: true, Patch: true})
+	}
+}
+
+func (s *Step) readPatch(reading *step.Reading, p *patch, resource string) {
+	s.readSources(reading, p, resource)
+	switch p.to {
+	case composed:
+		reading.Writes = append(reading.Writes, step.Write{Resource: resource, Path: step.Segments(p.target()), Place: p.targetPlace()})
+	case composite:
+		reading.Writes = append(reading.Writes, step.Write{Path: step.Segments(p.target()), Place: p.targetPlace()})
+	}
+	if p.Policy.To != "" && !slices.Contains([]string{"Replace", "MergeObject", "AppendArray"}, p.Policy.To) {
+		reading.Features = append(reading.Features, step.Feature{Name: "policy " + p.Policy.To, Since: "v0.5.0", Place: place(p.doc, "policy")})
+	}
+	for _, t := range p.Transforms {
+		if t.Type == "string" && (t.String.Type == "Join" || t.String.Type == "Replace") {
+			reading.Features = append(reading.Features, step.Feature{Name: "the string transform " + t.String.Type, Since: "v0.7.0", Place: t.doc.Place(nil)})
+		}
+		if !p.combines {
+			t.hint(reading.Hint(step.Segments(p.From)))
+		}
+	}
+}
+
+func (t *transform) hint(hint *renderer.Hint) {
+	switch t.Type {
+	case "map":
+		hint.Branches = true
+		hint.Texts = append(hint.Texts, keysOf(t.Map)...)
+	case "match":
+		hint.Branches = true
+		for _, pattern := range t.Match.Patterns {
+			if pattern.Type == "regexp" {
+				hint.Patterns = append(hint.Patterns, *pattern.Regexp)
+			} else {
+				hint.Texts = append(hint.Texts, *pattern.Literal)
+			}
+		}
+	case "math":
+		for _, bound := range []*int64{t.Math.ClampMin, t.Math.ClampMax} {
+			if bound != nil {
+				hint.Numbers = append(hint.Numbers, float64(*bound))
+			}
+		}
+	case "string":
+		if t.String.Type == "Regexp" {
+			hint.Patterns = append(hint.Patterns, t.String.Regexp.Match)
+		}
+	}
+}
+
+// readObserved adds the fields that an entry's readiness checks and connection details read.
+func (s *Step) readObserved(reading *step.Reading, entry resource) {
+	read := func(path string, at source.Place) {
+		reading.Reads = append(reading.Reads, step.Read{Paths: [][]string{requestPath(composed, entry.Name, path)}, Place: at, Certain: true, Patch: true})
+	}
+	for i, check := range entry.ReadinessChecks {
+		if slices.Contains(checkFields[check.Type], "fieldPath") {
+			read(check.FieldPath, place(item(entry.doc, "readinessChecks", i), "fieldPath"))
+		}
+		switch check.Type {
+		case "MatchString":
+			hint := reading.Hint(step.Segments(check.FieldPath))
+			hint.Texts = append(hint.Texts, check.MatchString)
+		case "MatchCondition":
+			hint := reading.Hint([]string{"type"})
+			hint.Texts = append(hint.Texts, check.MatchCondition.Type)
+		}
+	}
+	for i, detail := range entry.ConnectionDetails {
+		if detail.Type == "FromFieldPath" {
+			read(detail.FieldPath, place(item(entry.doc, "connectionDetails", i), "fromFieldPath"))
+		}
+	}
+}

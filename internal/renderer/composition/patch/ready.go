@@ -1,0 +1,63 @@
+package patch
+
+import (
+	"slices"
+
+	xpfieldpath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+
+	"github.com/cuegate/cuegate/internal/renderer/composition/step"
+)
+
+type readinessCheck struct {
+	Type           string `json:"type"`
+	FieldPath      string `json:"fieldPath"`
+	MatchString    string `json:"matchString"`
+	MatchInteger   int64  `json:"matchInteger"`
+	MatchCondition struct {
+		Type   string `json:"type"`
+		Status string `json:"status"`
+	} `json:"matchCondition"`
+}
+
+// checkFields lists the fields that each type of readiness check requires.
+var checkFields = map[string][]string{
+	"None":           nil,
+	"NonEmpty":       {"fieldPath"},
+	"MatchTrue":      {"fieldPath"},
+	"MatchFalse":     {"fieldPath"},
+	"MatchString":    {"fieldPath", "matchString"},
+	"MatchInteger":   {"fieldPath", "matchInteger"},
+	"MatchCondition": {"matchCondition"},
+}
+
+func (s *Step) isReady(checks []readinessCheck, observed step.Object) bool {
+	if len(checks) == 0 {
+		return step.HasCondition(observed, "Ready", "True")
+	}
+	return !slices.ContainsFunc(checks, func(check readinessCheck) bool { return !s.passes(check, observed) })
+}
+
+func (s *Step) passes(check readinessCheck, observed step.Object) bool {
+	switch check.Type {
+	case "None":
+		return true
+	case "MatchCondition":
+		return step.HasCondition(observed, check.MatchCondition.Type, check.MatchCondition.Status)
+	}
+	value, err := xpfieldpath.Pave(observed).GetValue(check.FieldPath)
+	if err != nil {
+		return false
+	}
+	switch check.Type {
+	case "MatchTrue":
+		return value == true
+	case "MatchFalse":
+		return value == false
+	case "MatchString":
+		return value == check.MatchString
+	case "MatchInteger":
+		// The function is given doubles, and asks for an integer.
+		return s.native && value == check.MatchInteger
+	}
+	return true
+}

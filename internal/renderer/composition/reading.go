@@ -1,0 +1,95 @@
+package composition
+
+import (
+	"slices"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/composition/step"
+)
+
+func (c *Composition) read() *step.Reading {
+	all := &step.Reading{}
+	c.readInto(all)
+	return all
+}
+
+func (c *Composition) readInto(all *step.Reading) {
+	for _, s := range c.stages {
+		if s.step != nil {
+			s.step.Read(all)
+		}
+	}
+}
+
+// Reads lists the expressions and the patches that read the request.
+func (c *Composition) Reads() []step.Read { return c.reading().Reads }
+
+// Writes lists the targets of the patches.
+func (c *Composition) Writes() []step.Write { return c.reading().Writes }
+
+// Schema returns that of the whole XR, or nil.
+func (c *Composition) Schema() *extv1.JSONSchemaProps { return c.around.Schema }
+
+// Reading returns what the templates and the patches tell.
+func (c *Composition) Reading() renderer.Reading { return reading{composition: c} }
+
+type reading struct {
+	renderer.NoReading
+	composition *Composition
+}
+
+func (r reading) Hints(others ...renderer.Renderer) *renderer.Hints {
+	if len(others) == 0 {
+		return &r.composition.reading().Hints
+	}
+	all := r.composition.read()
+	for _, other := range others {
+		if form, isComposition := other.(*Composition); isComposition {
+			form.readInto(all)
+		}
+	}
+	return &all.Hints
+}
+
+func (r reading) ResourceKeys() []string {
+	return slices.Compact(slices.Sorted(slices.Values(r.composition.reading().Keys)))
+}
+
+func (r reading) Reads(part renderer.InputPart) []renderer.Read {
+	var reads []renderer.Read
+	for _, read := range r.composition.Reads() {
+		for _, path := range read.Paths {
+			if below := belowPart(part, path); len(below) > 0 {
+				reads = append(reads, renderer.Read{Path: below, Place: read.Place})
+			}
+		}
+	}
+	return reads
+}
+
+// belowPart turns a path of a function's request into one below a part of an Input, or nil.
+func belowPart(part renderer.InputPart, path []string) []string {
+	switch part {
+	case renderer.Environment:
+		below, _ := step.Below(path, step.EnvironmentPath...)
+		return below
+	case renderer.Observed:
+		// NAME.resource...
+		if below, _ := step.Below(path, step.ObservedPath...); len(below) > 1 && below[1] == "resource" {
+			return slices.Concat(below[:1], below[2:])
+		}
+	case renderer.Required:
+		// NAME.items[*].resource...
+		if below, _ := step.Below(path, step.RequiredPath...); len(below) > 3 {
+			return slices.Concat([]string{below[0], renderer.Any}, below[4:])
+		}
+	}
+	return nil
+}
+
+func (r reading) SelectsBy(path []string) bool {
+	path = slices.Concat(step.CompositePath, path)
+	return slices.ContainsFunc(r.composition.reading().Selecting, func(selecting []string) bool { return step.Overlap(selecting, path) })
+}

@@ -1,0 +1,80 @@
+package composition
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/renderer"
+)
+
+// keywords has the OpenAPI for each remedy that narrows a field. A %s takes the remedy's value.
+var keywords = map[renderer.RemedyKind]string{
+	renderer.MaxLength:     "maxLength: %s",
+	renderer.MinItems:      "minItems: %s",
+	renderer.MaxItems:      "maxItems: %s",
+	renderer.MinProperties: "minProperties: %s",
+	renderer.MaxProperties: "maxProperties: %s",
+	renderer.UniqueItems:   "x-kubernetes-list-type: set",
+	renderer.UniqueBy:      "x-kubernetes-list-type: map and x-kubernetes-list-map-keys: [%s]",
+	renderer.CIDR:          "format: cidr",
+	renderer.IPAddress:     "format: ipv4",
+	renderer.WholeNumber:   "type: integer",
+	renderer.Exclude:       "not: {enum: [%s]}",
+}
+
+var bounds = map[string]string{
+	"<=": "maximum: %s", "<": "maximum: %s and exclusiveMaximum: true",
+	">=": "minimum: %s", ">": "minimum: %s and exclusiveMinimum: true",
+}
+
+// Word says how to write a remedy in an XRD or a Composition.
+func (c *Composition) Word(r renderer.Remedy) string {
+	if keyword, narrows := keywords[r.Kind]; narrows {
+		return narrowing(r, strings.Replace(keyword, "%s", r.Value, 1))
+	}
+	switch r.Kind {
+	case renderer.Pattern:
+		return narrowing(r, "pattern: "+quoted(r.Value))
+	case renderer.Bound:
+		return narrowing(r, fmt.Sprintf(bounds[r.Operator], r.Value))
+	case renderer.Narrow:
+		return fmt.Sprintf("narrow %s in the XRD to %s, with enum or pattern, or handle such a value in the Composition", r.Field, r.Value)
+	case renderer.Require:
+		return fmt.Sprintf("list %s under required in the XRD or give it a default, or handle its absence in the Composition", r.Field)
+	case renderer.HandleValue:
+		return fmt.Sprintf("handle %s in the Composition, or take it out of the enum of %s", r.Value, r.Field)
+	case renderer.Rule:
+		return fmt.Sprintf("handle the combination in the Composition, or refuse it with x-kubernetes-validations: [{rule: %s}] on %s", quoted(r.Value), r.Field)
+	case renderer.MaxNameLength:
+		return fmt.Sprintf("set maxLength: %s on metadata.name in the XRD's schema, or shorten the name in the Composition", r.Value)
+	case renderer.DeriveName:
+		return "derive a name that suits the field: quote it, replace dots, and start with a letter"
+	case renderer.KeepOnceObserved:
+		return fmt.Sprintf("keep composing it once it exists: write its condition as `or (…) (getComposedResource $ %q)`", r.Value)
+	case renderer.AsText:
+		return "give the field a string: put the value in quotes, pipe it through `quote`, or add a convert transform with toType: string"
+	case renderer.AsWholeNumber:
+		return "give the field a whole number: take away its quotes, pipe it through `int`, or add a convert transform with toType: int64"
+	case renderer.AsList:
+		return "give the field a list, as in [x]; a template prints one with `toJson`"
+	}
+	return ""
+}
+
+// quoted returns text as a YAML string in single quotes.
+func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+func narrowing(r renderer.Remedy, keyword string) string {
+	if !r.OfKeys {
+		return fmt.Sprintf("set %s on %s in the XRD, or handle such a value in the Composition", keyword, r.Field)
+	}
+	// OpenAPI has no keywords for the keys of a map.
+	rule := "self.all(k, …)"
+	switch r.Kind {
+	case renderer.MaxLength:
+		rule = fmt.Sprintf("self.all(k, size(k) <= %s)", r.Value)
+	case renderer.Pattern:
+		rule = fmt.Sprintf("self.all(k, k.matches(%q))", r.Value)
+	}
+	return fmt.Sprintf("narrow the keys of %s with x-kubernetes-validations: [{rule: %s}], or handle such a key in the Composition", r.Field, quoted(rule))
+}

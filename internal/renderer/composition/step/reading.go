@@ -1,0 +1,110 @@
+package step
+
+import (
+	"strings"
+
+	xpfieldpath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/renderer"
+)
+
+// The paths of a request that reads start with.
+var (
+	CompositePath   = []string{"observed", "composite", "resource"}
+	ObservedPath    = []string{"observed", "resources"}
+	EnvironmentPath = []string{"context", EnvironmentKey}
+	RequiredPath    = []string{"requiredResources"}
+	// VolatilePath stands for the clock and for randomness, and NetworkPath for a name server's answer.
+	VolatilePath = []string{"\x00volatile"}
+	NetworkPath  = []string{"\x00network"}
+)
+
+// Reading is what the steps' inputs tell with no render.
+type Reading struct {
+	Hints renderer.Hints
+	// Keys lists the resource names. It holds renderer.Any where some are computed.
+	Keys   []string
+	Reads  []Read
+	Writes []Write
+	// Selecting lists the paths of the request that requirements may be made from.
+	Selecting [][]string
+	// Features lists what the inputs use that not every version of their function has.
+	Features []Feature
+}
+
+// Read is one expression or patch that reads the request.
+type Read struct {
+	// Paths has one entry for each thing that it may read. Items of lists are renderer.Any.
+	Paths [][]string
+	Place source.Place
+	// Certain is set where it reads nothing but Paths, and these as the request has them.
+	Certain bool
+	// Patch is set for a patch, a readiness check or a connection detail.
+	Patch bool
+}
+
+// Write is a patch's target.
+type Write struct {
+	// Resource is the name of the composed resource, or "" for the XR.
+	Resource string
+	Path     []string
+	Place    source.Place
+}
+
+// Feature is something that a function has had since a version.
+type Feature struct {
+	Name, Since string
+	Place       source.Place
+}
+
+// Hint returns the hint for the field that a path ends in, to be added to.
+func (r *Reading) Hint(path []string) *renderer.Hint {
+	name := ""
+	for _, key := range path {
+		if key != renderer.Any {
+			name = key
+		}
+	}
+	if r.Hints.ByName == nil {
+		r.Hints.ByName = map[string]*renderer.Hint{}
+	}
+	if r.Hints.ByName[name] == nil {
+		r.Hints.ByName[name] = &renderer.Hint{}
+	}
+	return r.Hints.ByName[name]
+}
+
+// Segments splits one of Crossplane's field paths, such as spec.tags[team]. It returns nil for a malformed one.
+func Segments(path string) []string {
+	parsed, err := xpfieldpath.Parse(path)
+	if err != nil {
+		return nil
+	}
+	keys := make([]string, len(parsed))
+	for i, segment := range parsed {
+		keys[i] = segment.Field
+		if segment.Type == xpfieldpath.SegmentIndex || segment.Field == "*" {
+			keys[i] = renderer.Any
+		}
+	}
+	return keys
+}
+
+// Spell prints a path as Crossplane's field paths are written.
+func Spell(path []string) string {
+	var text strings.Builder
+	for i, key := range path {
+		switch {
+		case key == renderer.Any:
+			text.WriteString("[*]")
+		case strings.ContainsAny(key, "./"):
+			text.WriteString("[" + key + "]")
+		case i > 0:
+			text.WriteString("." + key)
+		default:
+			text.WriteString(key)
+		}
+	}
+	return text.String()
+}
