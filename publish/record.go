@@ -70,7 +70,7 @@ type Source struct {
 	// Dirty means that the folder was not as committed.
 	Dirty bool   `json:"dirty,omitempty"`
 	Tag   string `json:"tag,omitempty"`
-	// Builder is the version of cuegate.
+	// Builder is the version of cuegate. A build that has none is "devel", with a checksum after a plus sign.
 	Builder string `json:"builder,omitempty"`
 }
 

@@ -42,13 +42,14 @@ func publishCommand() *cobra.Command {
 	flags, o := cmd.Flags(), &f.release
 	flags.StringVar(&o.Tag, "tag", "", "the `tag` to publish, such as v1.2.3 or apis/web/v1.2.3; it need not exist in git")
 	flags.StringVar(&o.Registry, "registry", "", "`HOST/PREFIX` under which all artifacts go (default the configuration's)")
+	flags.BoolVar(&o.Flat, "flat", false, "put every repository directly under the prefix, for a registry that has no nested names")
 	flags.StringVar(&f.dir, "dir", "", "the module's `folder`, like a PATH")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "do everything but write to the registry")
 	flags.BoolVar(&o.Force, "force", false, "publish even a version that Crossplane cannot upgrade to")
 	choiceFlag(cmd, &f.format, "format", "text", "print the manifests as text, or the release record as json", "text", "json")
 	flags.BoolVar(&o.Client.Insecure, "insecure", false, "allow plain HTTP to any registry")
 	flags.StringVar(&o.PullSecret, "pull-secret", "", "`name` of the Secret with which the manifests reach a private registry")
-	flags.StringArrayVar(&o.Build.AllowFiles, "allow-file", nil, "publish the files that match this `glob`, although they look like secrets")
+	flags.StringArrayVar(&o.Build.AllowFiles, "allow-file", nil, "publish the files that match this `glob`, although they look like secrets, are hidden, or are generated CUE that git ignores")
 	flags.StringArrayVar(&f.metadata, "metadata", nil, "a label or annotation for the artifacts, as `KEY=VALUE`")
 
 	stdlibFlag(cmd, &f.options.Stdlib)

@@ -119,7 +119,7 @@ func (r *run) buildBundle(c *bundle.Conversion) (*artifact.Release, error) {
 		return nil, artifact.Refuse("these steps are placeholders, since no stdlib implements them: %s", strings.Join(c.Placeholders, ", "))
 	}
 	meta, err := xpkg.Meta{
-		Kind: xpkg.KindConfiguration, Name: cmp.Or(r.Build.Name, c.Meta.Name), Crossplane: r.Build.Crossplane, DependsOn: c.Package.Meta.Dependencies(),
+		Kind: xpkg.KindConfiguration, Name: cmp.Or(r.Build.Name, c.Meta.Name), Crossplane: cmp.Or(r.Build.Crossplane, artifact.CrossplaneV2), DependsOn: c.Package.Meta.Dependencies(),
 	}.Document()
 	if err != nil {
 		return nil, err

@@ -36,6 +36,8 @@ type Options struct {
 
 	// Registry is HOST/PREFIX. It defaults to the configuration's, and then to DefaultRegistry.
 	Registry, DefaultRegistry string
+	// Flat puts every repository directly under the prefix, for a registry that has no nested names.
+	Flat bool
 	// Package replaces the Configuration's reference.
 	Package string
 	// Client holds explicit logins, which come before Docker's and CUE's, and other settings of the registry client.
@@ -100,7 +102,7 @@ type run struct {
 func Run(ctx context.Context, check CheckFunc, options Options) (*Outcome, error) {
 	r := &run{Options: options, check: check, publisher: newPublisher(options.Client, options.Log, options.DryRun)}
 	err := r.run(ctx)
-	return &r.outcome, err
+	return &r.outcome, r.Build.Layout.Explain(err)
 }
 
 func newPublisher(client oci.Options, log io.Writer, dryRun bool) *artifact.Publisher {
@@ -210,6 +212,7 @@ func (r *run) configure(dir string) error {
 	if r.Registry != "" && r.Client.Insecure {
 		r.Registry = strings.TrimSuffix(r.Registry, "+insecure") + "+insecure"
 	}
+	r.publisher.Flat = r.Flat || settings.Publish.Flat
 	r.PullSecret = cmp.Or(r.PullSecret, settings.Publish.PullSecret)
 	r.Build.Crossplane = cmp.Or(r.Build.Crossplane, settings.Publish.Crossplane)
 	r.Build.CompositionName = cmp.Or(r.Build.CompositionName, settings.Publish.CompositionName)

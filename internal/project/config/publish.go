@@ -9,13 +9,14 @@ import (
 // Publish holds defaults for the flags of cuegate publish. The Action has no other way to set them.
 type Publish struct {
 	Registry        string   `json:"registry" doc:"HOST/PREFIX under which all artifacts go."`
+	Flat            bool     `json:"flat" doc:"Put every repository directly under the prefix, for a registry that has no nested names."`
 	FunctionRef     string   `json:"functionRef" doc:"An existing function image to use instead of building one."`
 	Embed           bool     `json:"embed" doc:"Bake the module and its dependencies into the function image."`
 	PinFunction     bool     `json:"pinFunction" doc:"Depend on the function by digest, not by range."`
 	Crossplane      string   `json:"crossplaneConstraint" doc:"The range of Crossplane versions that may install a release."`
 	CompositionName string   `json:"compositionName" doc:"The Composition's name, instead of PLURAL.GROUP."`
 	PullSecret      string   `json:"pullSecret" doc:"The Secret with which the printed manifests reach a private registry."`
-	AllowFiles      []string `json:"allowFiles" doc:"Globs, within the module, of files to publish although they look like secrets."`
+	AllowFiles      []string `json:"allowFiles" doc:"Globs, within the module, of files to publish although they look like secrets, are hidden, or are generated CUE that git ignores."`
 }
 
 func (p Publish) validate() (fieldpath.Path, error) {

@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ var (
 	ErrAbsent = errors.New("not found in the registry")
 	// ErrDenied is a 401 or 403, which says nothing of whether the thing exists.
 	ErrDenied = errors.New("the registry denied access; log in, or check the name and the token's permissions")
+	// ErrBadName is a repository that the registry could never have.
+	ErrBadName = errors.New("the registry does not allow this name")
 	// ErrUnreachable is trouble with the network or the registry.
 	ErrUnreachable = errors.New("the registry is not available")
 	// ErrOffline means that the cache lacks it and requests are forbidden.
@@ -51,6 +54,8 @@ func Classify(subject string, err error) error {
 		return fmt.Errorf("%s: %w", subject, err)
 	case status == http.StatusNotFound && !isHandshake(err):
 		return fmt.Errorf("%s: %w%s", subject, ErrAbsent, reasonOf(err))
+	case diagnosis(err, transport.NameInvalidErrorCode) != "":
+		return fmt.Errorf("%s: %w (%w)", subject, ErrBadName, err)
 	case isDenial(status):
 		return fmt.Errorf("%s: %w (%w)", subject, ErrDenied, err)
 	case errors.Is(err, errPaused), status >= 500, status == http.StatusNotFound, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout,
@@ -63,13 +68,21 @@ func Classify(subject string, err error) error {
 // reasonOf returns what a registry says of a repository that it lacks, such as that it must be created first.
 // Of a missing manifest or blob it has nothing to add.
 func reasonOf(err error) string {
+	if said := diagnosis(err, transport.NameUnknownErrorCode); said != "" {
+		return " (" + said + ")"
+	}
+	return ""
+}
+
+// diagnosis returns the registry's own words for an error code, or "" if the reply does not have that code.
+func diagnosis(err error, code transport.ErrorCode) string {
 	reply, ok := errors.AsType[*transport.Error](err)
 	if !ok {
 		return ""
 	}
 	for _, said := range reply.Errors {
-		if said.Code == transport.NameUnknownErrorCode && said.Message != "" {
-			return " (" + said.Message + ")"
+		if said.Code == code {
+			return cmp.Or(said.Message, string(code))
 		}
 	}
 	return ""

@@ -136,7 +136,7 @@ func (r Request) configuration(derived *xrd.Definition, steps []xpkg.Step, fn *b
 		annotations[functionNameAnnotation] = r.Function.Name
 	}
 	meta, err := xpkg.Meta{
-		Kind: xpkg.KindConfiguration, Name: cmp.Or(r.Name, name), Annotations: annotations, Crossplane: r.Crossplane, DependsOn: dependencies,
+		Kind: xpkg.KindConfiguration, Name: cmp.Or(r.Name, name), Annotations: annotations, Crossplane: cmp.Or(r.Crossplane, CrossplaneV2), DependsOn: dependencies,
 	}.Document()
 	return Configuration{
 		Tag: r.Layout.Configuration, Meta: meta, Objects: []any{derived.XRD, composition}, Metadata: r.Metadata, Source: r.Source,

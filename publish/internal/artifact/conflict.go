@@ -25,11 +25,15 @@ func (a *artifact) conflict(differing []string) error {
 
 // explainConflict refuses an artifact whose tag holds another, and names what differs where both can be read.
 func (p *Publisher) explainConflict(ctx context.Context, a *artifact, published v1.Hash) error {
+	return a.conflict(p.differing(ctx, a, published))
+}
+
+func (p *Publisher) differing(ctx context.Context, a *artifact, published v1.Hash) []string {
 	differing, err := p.compare(ctx, a, published)
 	if err != nil || len(differing) == 0 {
-		differing = []string{fmt.Sprintf("%s instead of %s", published, a.digest)}
+		return []string{fmt.Sprintf("%s instead of %s", published, a.digest)}
 	}
-	return a.conflict(differing)
+	return differing
 }
 
 func (p *Publisher) compare(ctx context.Context, a *artifact, published v1.Hash) ([]string, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -55,7 +56,7 @@ func (p *Publisher) buildFunction(ctx context.Context, request Request, m *built
 	if asked.Ref != "" {
 		fn, err = p.existingFunction(ctx, asked)
 	} else {
-		fn, err = p.newFunction(request, m)
+		fn, err = p.newFunction(ctx, request, m)
 	}
 	if err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func (p *Publisher) buildFunction(ctx context.Context, request Request, m *built
 	case asked.Range != "":
 		fn.version = asked.Range
 	case isVersion(tag):
-		fn.version = ">=" + tag
+		fn.version = ">=" + digestSuffix.ReplaceAllString(tag, "")
 	default:
 		p.Progress("notice: %s names no version, so the Configuration pins its digest", fn.ref)
 		fn.version = fn.digest.String()
@@ -89,11 +90,14 @@ func (f *builtFunction) installed() string {
 	return ""
 }
 
-func (p *Publisher) newFunction(request Request, m *builtModule) (*builtFunction, error) {
+func (p *Publisher) newFunction(ctx context.Context, request Request, m *builtModule) (*builtFunction, error) {
 	repository := request.Layout.prefix + "/" + SharedFunction
 	options := functionimage.Options{Meta: xpkg.Meta{Kind: xpkg.KindFunction, Name: SharedFunction}}
 	if request.Function.Embed {
-		repository = request.Layout.embeddedFunction()
+		var err error
+		if repository, err = request.Layout.embeddedFunction(); err != nil {
+			return nil, err
+		}
 		options.Modules, options.Metadata = append([]*modules.Module{m.root}, m.dependencies...), request.Metadata
 	}
 	functionName, err := xpkg.FunctionName(repository)
@@ -104,6 +108,7 @@ func (p *Publisher) newFunction(request Request, m *builtModule) (*builtFunction
 	if err != nil {
 		return nil, err
 	}
+	p.willWrite(repo)
 	options.InputGroup = functionimage.InputGroup(functionName)
 	p.Progress("building %s for %s", path.Base(repository), architectures(request.Function.Binaries))
 	runtimes, err := functionimage.Runtimes(request.Function.Binaries)
@@ -129,6 +134,9 @@ func (p *Publisher) newFunction(request Request, m *builtModule) (*builtFunction
 		}
 		fn.remedy = fmt.Sprintf("pass --function-ref %s to use that one, or --function-tag to publish this one beside it", fn.ref)
 	}
+	if err := p.link(ctx, fn.artifact, request.Source); err != nil {
+		return nil, err
+	}
 	fn.input, err = readInput(images[0])
 	return fn, err
 }
@@ -140,6 +148,10 @@ func architectures(binaries []functionimage.Binary) string {
 	}
 	return strings.Join(names, " and ")
 }
+
+// digestSuffix is what sharedTag adds. A range leaves it out: digests have no order, and
+// a later build with a lower one would fail every Configuration that shares the function.
+var digestSuffix = regexp.MustCompile(`\.g[0-9a-f]{12}$`)
 
 // sharedTag is cuegate's version. Many builds share a version that is not a release's, so there the digest is added.
 func sharedTag(version string, digest v1.Hash) string {

@@ -3,10 +3,7 @@ package artifact
 import (
 	"bytes"
 	"fmt"
-	"slices"
-	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
@@ -22,25 +19,6 @@ type installation struct {
 	cueRegistry string
 	// unrouted lists the modules that cueRegistry does not lead to.
 	unrouted []string
-}
-
-// routes returns a CUE_REGISTRY that finds the module and its dependencies where the publisher found them.
-// The module's own registry is the catch-all, so that it serves its siblings too.
-func routes(l *Layout, dependencies modpack.Pinned) (cueRegistry string, unrouted []string) {
-	own := route(l.cueRegistry, l.Version)
-	if own == "" {
-		own, unrouted = "none", []string{l.Version.String()}
-	}
-	var entries []string
-	for _, dependency := range dependencies {
-		switch prefix := route("", dependency.Version); {
-		case prefix == "":
-			unrouted = append(unrouted, dependency.Version.String())
-		case prefix != own:
-			entries = append(entries, dependency.Version.BasePath()+"="+prefix)
-		}
-	}
-	return strings.Join(append(slices.Compact(entries), own), ","), unrouted
 }
 
 type manifest struct {
@@ -72,7 +50,7 @@ func (r *Release) Manifests(role []byte, pullSecret string) ([]byte, error) {
 	}
 	var objects []any
 	function := packageSpec{Package: r.install.functionPackage, PullSecrets: secrets}
-	if r.install.cueRegistry != "" {
+	if r.install.functionName != "" {
 		function.RuntimeConfig = named{r.install.functionName}
 		objects = append(objects, manifest{"pkg.crossplane.io/v1beta1", "DeploymentRuntimeConfig", function.RuntimeConfig, r.install.runtimeConfig(pullSecret)})
 	}
@@ -111,32 +89,4 @@ func (i installation) remarks(pullSecret string) []string {
 		remarks = append(remarks, fmt.Sprintf("Crossplane installs the Function. Then set its spec.runtimeConfigRef.name to %s.", i.functionName))
 	}
 	return remarks
-}
-
-// runtimeSpec is the spec of a DeploymentRuntimeConfig.
-type runtimeSpec struct {
-	DeploymentTemplate struct {
-		Spec struct {
-			// Selector is required here, and filled in by Crossplane.
-			Selector struct{} `json:"selector"`
-			Template struct {
-				Spec corev1.PodSpec `json:"spec"`
-			} `json:"template"`
-		} `json:"spec"`
-	} `json:"deploymentTemplate"`
-}
-
-func (i installation) runtimeConfig(pullSecret string) (spec runtimeSpec) {
-	container := corev1.Container{Name: "package-runtime", Env: []corev1.EnvVar{{Name: "CUE_REGISTRY", Value: i.cueRegistry}}}
-	pod := &spec.DeploymentTemplate.Spec.Template.Spec
-	if pullSecret != "" {
-		const volume, folder = "registry-login", "/registry-login"
-		container.Env = append(container.Env, corev1.EnvVar{Name: "DOCKER_CONFIG", Value: folder})
-		container.VolumeMounts = []corev1.VolumeMount{{Name: volume, MountPath: folder, ReadOnly: true}}
-		pod.Volumes = []corev1.Volume{{Name: volume, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
-			SecretName: pullSecret, Items: []corev1.KeyToPath{{Key: corev1.DockerConfigJsonKey, Path: "config.json"}},
-		}}}}
-	}
-	pod.Containers = []corev1.Container{container}
-	return spec
 }

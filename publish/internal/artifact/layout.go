@@ -2,13 +2,15 @@ package artifact
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
-	"cuelang.org/go/mod/modconfig"
 	"cuelang.org/go/mod/module"
 	"github.com/google/go-containerregistry/pkg/name"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
 	"github.com/cuegate/cuegate/internal/registry/modules"
@@ -19,6 +21,10 @@ const (
 	insecureSuffix = "+insecure"
 	// SharedFunction is the name of the function's repository under the registry's prefix, and of its package.
 	SharedFunction = "function-cuegate"
+	// flatModules is the one repository of all modules in a flat layout.
+	flatModules = "cue-modules"
+	// hashLength is how many digits tell apart the modules of one base name.
+	hashLength = 6
 )
 
 // Layout says where the artifacts of one module version go.
@@ -31,6 +37,8 @@ type Layout struct {
 	// cueRegistry leads to the module, in the syntax of CUE_REGISTRY. Empty means that variable.
 	cueRegistry string
 	modules     *modules.Fetcher
+	// flat means that no name is nested below the prefix.
+	flat bool
 }
 
 // parsePrefix tidies the value of --registry into HOST/PREFIX. Repositories are lower case, and a GitHub owner need not be.
@@ -55,8 +63,11 @@ func (p *Publisher) Layout(version module.Version, registry, configuration strin
 		return nil, err
 	}
 	l.modules = modules.New(modules.Options{Client: p.Client, CUERegistry: l.cueRegistry})
-	l.Module, err = l.modules.Locate(version)
-	return l, err
+	if l.Module, err = l.modules.Locate(version); err != nil {
+		return nil, err
+	}
+	p.willWrite(l.Module.Context())
+	return l, nil
 }
 
 // ConfigurationLayout places the Configuration alone, which is all that a bundle's release has.
@@ -67,10 +78,8 @@ func (p *Publisher) ConfigurationLayout(version module.Version, registry, config
 		if err != nil {
 			return nil, err
 		}
-		if l.prefix, l.cueRegistry = prefix, prefix; insecure {
-			l.cueRegistry += insecureSuffix
-		}
-		configuration = cmp.Or(configuration, fmt.Sprintf("%s/%s/configuration:%s", prefix, version.BasePath(), version.Version()))
+		l.place(prefix, insecure, p.Flat)
+		configuration = cmp.Or(configuration, l.defaultConfiguration())
 	}
 	var err error
 	if l.Configuration, err = ParseTag(p.Client, configuration); err != nil {
@@ -80,7 +89,58 @@ func (p *Publisher) ConfigurationLayout(version module.Version, registry, config
 		return nil, err
 	}
 	l.prefix = cmp.Or(l.prefix, path.Dir(l.Configuration.Context().Name()))
+	p.willWrite(l.Configuration.Context())
 	return l, nil
+}
+
+// willWrite lets reads of a repository use the right to push. A dry run does not, since that can create the repository.
+func (p *Publisher) willWrite(repo name.Repository) {
+	if !p.DryRun {
+		p.Client.WillWrite(repo)
+	}
+}
+
+// place sets what follows from the registry. Docker Hub has no nested names, so it is always flat.
+func (l *Layout) place(prefix string, insecure, flat bool) {
+	host, rest, _ := strings.Cut(prefix, "/")
+	if slices.Contains([]string{"docker.io", "registry-1.docker.io", name.DefaultRegistry}, host) {
+		// cue knows no aliases, and docker.io itself serves no registry.
+		prefix = name.DefaultRegistry + "/" + rest
+		flat = true
+	}
+	l.prefix = prefix
+	l.flat = flat
+	l.cueRegistry = prefix
+	if flat {
+		l.cueRegistry += "/" + flatModules
+	}
+	if insecure {
+		l.cueRegistry += insecureSuffix
+	}
+	if flat {
+		l.cueRegistry = fmt.Sprintf(`inline:defaultRegistry: {registry: %q, pathEncoding: "hashAsTag"}`, l.cueRegistry)
+	}
+}
+
+func (l *Layout) defaultConfiguration() string {
+	repository := l.Version.BasePath() + "/configuration"
+	if l.flat {
+		repository = "configuration-" + l.hash() + "-" + path.Base(l.Version.BasePath())
+	}
+	return l.prefix + "/" + repository + ":" + l.Version.Version()
+}
+
+func (l *Layout) hash() string { return oci.Sum([]byte(l.Version.BasePath())).Hex[:hashLength] }
+
+// tagPrefix is what stands before the version in the module's tags.
+func tagPrefix(tag, version string) string { return strings.TrimSuffix(tag, version) }
+
+// Explain adds to a registry's refusal what may be done about it. The layout may be nil.
+func (l *Layout) Explain(err error) error {
+	if l == nil || l.flat || !errors.Is(err, oci.ErrDenied) && !errors.Is(err, oci.ErrBadName) {
+		return err
+	}
+	return fmt.Errorf("%w; if the registry allows no nested repository names, pass --flat", err)
 }
 
 // ParseTag parses the reference that a package is to be pushed to.
@@ -96,27 +156,18 @@ func ParseTag(client *oci.Client, text string) (name.Tag, error) {
 	return tag, nil
 }
 
-// embeddedFunction is the repository of a function that holds this module. Only 63 characters of its
-// path make the Function's name, so it is short, and the hash tells modules of one base name apart.
-func (l *Layout) embeddedFunction() string {
-	base := l.Version.BasePath()
-	return fmt.Sprintf("%s/function-%s-%s", l.prefix, oci.Sum([]byte(base)).Hex[:6], path.Base(base))
-}
-
-// route returns the HOST/PREFIX, as CUE_REGISTRY spells it, under which a setting of that variable finds a module.
-// It is "" where only a registry configuration file can say where that is.
-func route(cueRegistry string, version module.Version) string {
-	resolver, err := modconfig.NewResolver(&modconfig.Config{CUERegistry: cueRegistry})
-	if err != nil {
-		return ""
-	}
-	location, ok := resolver.ResolveToLocation(version.BasePath(), version.Version())
-	prefix, plain := strings.CutSuffix(location.Host+"/"+location.Repository, "/"+version.BasePath())
+// embeddedFunction is the repository of a function that holds this module. Only 63 characters of its path make
+// the Function's name, and two Functions of one name replace each other. So the hash must lie within those.
+func (l *Layout) embeddedFunction() (string, error) {
+	_, prefixPath, _ := strings.Cut(l.prefix+"/", "/")
+	room := validation.DNS1123LabelMaxLength - len(prefixPath)
+	base := path.Base(l.Version.BasePath())
 	switch {
-	case !ok || !plain || location.Tag != version.Version():
-		return ""
-	case location.Insecure:
-		return prefix + insecureSuffix
+	case room >= len("function-")+hashLength:
+		return fmt.Sprintf("%s/function-%s-%s", l.prefix, l.hash(), base), nil
+	case room >= hashLength:
+		return fmt.Sprintf("%s/%s-function-%s", l.prefix, l.hash(), base), nil
 	}
-	return prefix
+	return "", Refuse("Crossplane names a Function by the first 63 characters of its path, so every embedded function under %s would get the same name: "+
+		"choose a --registry that is %d characters shorter, or leave out --embed", l.prefix, hashLength-room)
 }

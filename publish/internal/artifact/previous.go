@@ -14,12 +14,22 @@ import (
 // PreviousVersion returns the version that users of a repository upgrade from: the highest release
 // below this one, or else the highest pre-release. It is "" if there is neither.
 func (p *Publisher) PreviousVersion(ctx context.Context, repo name.Repository, version string) (string, error) {
+	return p.previousVersion(ctx, repo, "", version)
+}
+
+func (p *Publisher) previousVersion(ctx context.Context, repo name.Repository, tagPrefix, version string) (string, error) {
 	var tags []string
 	_, err := p.ask(func() (err error) {
 		tags, err = p.Client.Tags(ctx, repo)
 		return err
 	})
-	return previous(tags, version), err
+	var versions []string
+	for _, tag := range tags {
+		if rest, ok := strings.CutPrefix(tag, tagPrefix); ok {
+			versions = append(versions, rest)
+		}
+	}
+	return previous(versions, version), err
 }
 
 func previous(tags []string, version string) string {
@@ -41,7 +51,8 @@ func previous(tags []string, version string) string {
 
 // Previous fetches the module that users upgrade from, in any major version. It is nil for a first release.
 func (p *Publisher) Previous(ctx context.Context, l *Layout) (*modules.Module, error) {
-	tag, err := p.PreviousVersion(ctx, l.Module.Context(), l.Version.Version())
+	own := l.Version.Version()
+	tag, err := p.previousVersion(ctx, l.Module.Context(), tagPrefix(l.Module.TagStr(), own), own)
 	if err != nil || tag == "" {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ package artifact
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
 
@@ -13,11 +15,14 @@ import (
 // Push writes a release, unless one of its tags holds other content. The Configuration is tagged only when all
 // that it needs is there, and every step may be repeated, so running it again completes an interrupted push.
 func (p *Publisher) Push(ctx context.Context, r *Release) error {
-	var artifacts []*artifact
-	if r.module != nil {
-		artifacts = append(artifacts, r.module, r.function)
+	if err := p.link(ctx, r.configuration, r.Record.Source); err != nil {
+		return err
 	}
-	for _, a := range append(artifacts, r.configuration) {
+	r.Record.Configuration = r.configuration.recorded()
+	if stands, err := p.keepRelease(ctx, r); stands || err != nil {
+		return err
+	}
+	for _, a := range r.artifacts() {
 		present, err := p.present(ctx, a)
 		if err != nil {
 			return err
@@ -29,22 +34,49 @@ func (p *Publisher) Push(ctx context.Context, r *Release) error {
 	if err := p.keepRecord(ctx, r); err != nil || p.DryRun {
 		return err
 	}
+	err := p.write(ctx, r)
+	if errors.Is(err, oci.ErrAbsent) {
+		return fmt.Errorf("%w; if the registry does not create repositories, as ECR does not, create these and run this again: %s", err, r.repositories())
+	}
+	return err
+}
+
+// artifacts are in the order in which they are written.
+func (r *Release) artifacts() []*artifact {
+	if r.module == nil {
+		return []*artifact{r.configuration}
+	}
+	return []*artifact{r.module, r.function, r.configuration}
+}
+
+func (r *Release) repositories() string {
+	var names []string
+	for _, a := range r.artifacts() {
+		if a.content != nil {
+			names = append(names, a.ref.Context().RepositoryStr())
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func (p *Publisher) write(ctx context.Context, r *Release) error {
+	r.configuration.record = &r.Record
+	for _, a := range r.artifacts() {
+		if err := p.put(ctx, a); err != nil {
+			return err
+		}
+	}
+	if r.function == nil {
+		return nil
+	}
 	record, err := recordArtifact(r.Record)
 	if err != nil {
 		return err
 	}
-	for _, a := range artifacts {
-		if err := p.put(ctx, a, a.referrers...); err != nil {
-			return err
-		}
-	}
-	if err := p.put(ctx, r.configuration, append(r.configuration.referrers, record)...); err != nil || r.function == nil {
-		return err
-	}
 	// A function may be someone else's, and registries have many ways to say so.
 	_, err = p.Client.Attach(ctx, r.function.pinned(), record)
-	if errors.Is(err, oci.ErrDenied) || err != nil && r.function.content == nil && !errors.Is(err, oci.ErrUnreachable) && ctx.Err() == nil {
-		p.Progress("notice: the record is not attached to the function, where we may not write: %v", err)
+	if oci.Rejected(err) {
+		p.Progress("notice: the record is not attached to the function: %v", err)
 		return nil
 	}
 	return err
@@ -56,8 +88,10 @@ func (p *Publisher) PushFunction(ctx context.Context, tag name.Tag, function oci
 	if err != nil {
 		return publish.Artifact{}, err
 	}
+	a.referrers = referrers
+	p.willWrite(tag.Context())
 	if !p.DryRun {
-		return a.recorded(), p.put(ctx, a, referrers...)
+		return a.recorded(), p.put(ctx, a)
 	}
 	present, err := p.present(ctx, a)
 	if err == nil {
@@ -82,7 +116,7 @@ func (p *Publisher) present(ctx context.Context, a *artifact) (bool, error) {
 
 // put writes an artifact, then its referrers, and its tag last. It looks at the tag once more just before
 // that, since registries have no way to write a tag only if it is free.
-func (p *Publisher) put(ctx context.Context, a *artifact, referrers ...oci.Artifact) error {
+func (p *Publisher) put(ctx context.Context, a *artifact) error {
 	present, err := p.present(ctx, a)
 	if err != nil {
 		return err
@@ -93,10 +127,18 @@ func (p *Publisher) put(ctx context.Context, a *artifact, referrers ...oci.Artif
 			return err
 		}
 	}
-	for _, referrer := range referrers {
+	for _, referrer := range a.referrers {
+		// The release works without these. What is present may be another repository's, and has had its turn.
 		_, err := p.Client.Attach(ctx, a.pinned(), referrer)
-		// Another repository's token may have pushed a shared function, along with its referrers.
-		if err != nil && (!present || a.role != "function" || !errors.Is(err, oci.ErrDenied)) {
+		if err != nil && !oci.Rejected(err) {
+			return err
+		}
+		if err != nil && !present {
+			p.Progress("notice: the %s has no component contract attached: %v", a.role, err)
+		}
+	}
+	if a.record != nil {
+		if err := p.storeRecord(ctx, a.pinned(), *a.record); err != nil {
 			return err
 		}
 	}

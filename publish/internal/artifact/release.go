@@ -29,6 +29,8 @@ type Publisher struct {
 	Progress func(format string, args ...any)
 	// DryRun leaves out every write. It also goes on, and says so, where the registry cannot be read.
 	DryRun bool
+	// Flat puts every repository directly under the prefix.
+	Flat bool
 
 	blind bool
 }
@@ -55,6 +57,8 @@ type artifact struct {
 	content oci.Content
 	// referrers are attached to it.
 	referrers []oci.Artifact
+	// record is stored with it, once it is final.
+	record *publish.Record
 	// remedy is for when the tag holds something else.
 	remedy string
 }
@@ -84,6 +88,10 @@ type Configuration struct {
 	Referrers []oci.Artifact
 	Source    publish.Source
 }
+
+// CrossplaneV2 is the range of the versions of Crossplane that know an XRD of apiextensions.crossplane.io/v2.
+// The -0 admits pre-releases, and distributions such as v2.1.0-up.1.
+const CrossplaneV2 = ">=v2.0.0-0"
 
 // Release returns the release that consists of the Configuration alone.
 func (c Configuration) Release() (*Release, error) {

@@ -39,6 +39,7 @@ type bench struct {
 	*registrytest.Registry
 	t      *testing.T
 	dryRun bool
+	flat   bool
 	log    []string
 }
 
@@ -59,14 +60,14 @@ func (b *bench) options() oci.Options {
 
 func (b *bench) publisher() *Publisher {
 	progress := func(format string, args ...any) { b.log = append(b.log, fmt.Sprintf(format, args...)) }
-	return &Publisher{Client: oci.New(b.options()), Progress: progress, DryRun: b.dryRun}
+	return &Publisher{Client: oci.New(b.options()), Progress: progress, DryRun: b.dryRun, Flat: b.flat}
 }
 
 // try publishes with a new cache, from a new folder.
 func (b *bench) try(module files, version string, changes ...func(*Request)) (*Release, error) {
 	p := b.publisher()
 	folder := must(modpack.Open(releasetest.Write(b.t, module), version))
-	request := Request{Folder: folder, Layout: must(p.Layout(folder.Version, b.Host+"/Acme/", "")), Source: publish.Source{Tag: version}}
+	request := Request{Folder: folder, Layout: must(p.Layout(folder.Version, b.Host+"/Acme/", "")), Source: publish.Source{Tag: version, Builder: builder()}}
 	request.Function.Binaries = must(functionimage.Read(releasetest.ELF(b.t, elf.EM_X86_64)))
 	for _, change := range changes {
 		change(&request)

@@ -3,8 +3,15 @@ package artifact
 import (
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
 	"net/url"
+	"os"
 	"strings"
+	"sync"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/cuegate/cuegate/internal/project/git"
 	"github.com/cuegate/cuegate/internal/version"
@@ -12,7 +19,29 @@ import (
 )
 
 // Builder is the source of a release that is made from no folder.
-func Builder() publish.Source { return publish.Source{Builder: version.String()} }
+func Builder() publish.Source { return publish.Source{Builder: builder()} }
+
+// builder is cuegate's version. Builds that have none are told apart by a checksum of their program.
+var builder = sync.OnceValue(func() string {
+	own := version.String()
+	if semver.IsValid(own) {
+		return own
+	}
+	path, err := os.Executable()
+	if err != nil {
+		return own
+	}
+	program, err := os.Open(path)
+	if err != nil {
+		return own
+	}
+	defer program.Close()
+	sum := crc32.NewIEEE()
+	if _, err := io.Copy(sum, program); err != nil {
+		return own
+	}
+	return fmt.Sprintf("%s+%08x", own, sum.Sum32())
+})
 
 // SourceOf describes a folder for the record. Only the record holds this, so no other digest depends on it.
 func SourceOf(ctx context.Context, dir, tag string) (publish.Source, error) {

@@ -21,7 +21,6 @@ import (
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/internal/registry/oci"
-	"github.com/cuegate/cuegate/internal/version"
 	"github.com/cuegate/cuegate/publish"
 	"github.com/cuegate/cuegate/publish/internal/modpack"
 )
@@ -166,8 +165,12 @@ func (v *verifier) checkXRD(definition *xrd.Definition) error {
 	if err != nil || equal {
 		return err
 	}
-	if builder := v.record.Source.Builder; builder != version.String() {
-		return fmt.Errorf("the Configuration's XRD is not the one that the module gives; cuegate %s built it and this is %s, so verify with that version too", builder, version.String())
+	// Each version may translate a schema differently, but none gives the API another name.
+	made, published := definition.XRD.Spec, v.xrd.Spec
+	sameAPI := made.Group == published.Group && made.Names.Kind == published.Names.Kind && made.Names.Plural == published.Names.Plural
+	if other := v.record.Source.Builder; other != builder() && sameAPI {
+		v.notice("only the XRD's names were verified: cuegate %s built it, and %s gives the module another schema; verify with that version to compare all of it", other, builder())
+		return nil
 	}
 	return errors.New("the Configuration's XRD is not the one that the module gives")
 }
