@@ -59,6 +59,9 @@ inputs:
   binary:
     description: The path of a cuegate binary to use instead of downloading or building one.
     default: ""
+  releases-url:
+    description: Where the archives of cuegate's releases are, if this copy of the Action is a mirror without them. The version and the file's name are added to it.
+    default: ""
   install-only:
     description: Only put cuegate on the PATH of later steps.
     default: "false"
@@ -136,6 +139,7 @@ runs:
       env:
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_PUBLISH: ${{ inputs.publish }}
+        INPUT_RELEASES_URL: ${{ inputs.releases-url }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
       run: bash "$GITHUB_ACTION_PATH/scripts/install.sh"
     - id: run

@@ -76,6 +76,10 @@ func TestActionDownloadsItsOwnRelease(t *testing.T) {
 	job := installJob(t, server, smallSource(t, "built"))
 	expectText(t, "log", harness.Act(t, job).Log, "running released v"+version+" with 1 function binaries")
 
+	mirrored := installJob(t, githubtest.New(t), job.Source)
+	mirrored.With["releases-url"] = server.URL + "/" + harness.ActionRepository + "/releases/download/"
+	expectText(t, "log on a mirror", harness.Act(t, mirrored).Log, "running released v"+version)
+
 	server.Change(func(s *githubtest.State) { s.Downloads[at+archive] = append(s.Downloads[at+archive], 0) })
 	result := harness.Act(t, job)
 	expectText(t, "log", result.Log, "does not match the checksum")

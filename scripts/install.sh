@@ -39,12 +39,13 @@ keep() {
 
 fetch() {
   curl --fail --silent --show-error --location --retry 2 --connect-timeout 15 --max-time 300 \
-    --output "$work/$1" "$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$version/$1"
+    --output "$work/$1" --url "$releases/$version/$1"
 }
 
 # download returns only if there is no release to be had. A wrong checksum is never passed over.
 download() {
-  local archive=cuegate_${version#v}_$platform.tar.gz dir=$cache/$ACTION_REPOSITORY/$version-$platform want
+  local archive=cuegate_${version#v}_$platform.tar.gz dir want
+  dir=$cache/release/$(sha256 <<<"$releases" | cut -c1-16)/$version-$platform
   if [[ -x $dir/cuegate$exe ]]; then use "$dir/cuegate$exe"; fi
   fetch checksums.txt || return 0
   want=$(awk -v name="$archive" '$2 == name { print $1 }' "$work/checksums.txt")
@@ -81,8 +82,11 @@ build() {
     echo "Using the cached build of cuegate."
     use "$dir/cuegate$exe"
   fi
-  command -v go >/dev/null ||
-    fail "there is no release $version for $platform to download, and no Go to build it with: add actions/setup-go, or set the input binary"
+  if ! command -v go >/dev/null; then
+    local go_version
+    go_version=$(sed -n 's/^go \([0-9]*\.[0-9]*\).*/\1/p' "$root/go.mod")
+    fail "there is no release $version for $platform to download, and no Go to build it with: set the input releases-url or binary, or add actions/setup-go with go-version: $go_version.x"
+  fi
   echo "Building cuegate from source, which takes some minutes."
   GOOS=${platform%_*} GOARCH=${platform#*_} compile -o "$work/cuegate$exe" ./cmd/cuegate
   for arch in $function_archs; do
@@ -113,5 +117,7 @@ mkdir -p "$cache"
 work=$(mktemp -d "$cache/work.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 # An action used by its path has no repository, and so no release.
-if [[ -n ${ACTION_REPOSITORY:-} ]]; then download; fi
+releases=${INPUT_RELEASES_URL:-${ACTION_REPOSITORY:+$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download}}
+releases=${releases%/}
+if [[ -n $releases ]]; then download; fi
 build

@@ -19,7 +19,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
+          check-latest: true
           cache-dependency-path: "**/go.sum"
       - uses: mamba-org/setup-micromamba@v2
       # The end-to-end tests make a network namespace, which Ubuntu denies to other users than root.
@@ -38,7 +39,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
+          check-latest: true
       - uses: ./
         with:
           paths: examples

@@ -16,9 +16,11 @@ jobs:
           persist-credentials: false
       - name: Check that the tag is the version that the Action will ask for
         run: test "$GITHUB_REF_NAME" = "v$(cat VERSION)"
+      # go.mod names the oldest Go that works. A release needs the newest patch.
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
+          check-latest: true
           cache: false
       - run: go test ./...
       - run: make dist
@@ -30,10 +32,12 @@ jobs:
           flags=(--verify-tag --generate-notes)
           if [[ $GITHUB_REF_NAME == *-* ]]; then flags+=(--prerelease); fi
           gh release create "$GITHUB_REF_NAME" "${flags[@]}" dist/*
-      - name: Move the major version's tag
+      - name: Move the major version's tag, unless this is a backport
         if: ${{ !contains(github.ref_name, '-') }}
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
           gh auth setup-git
-          git push --force origin "HEAD:refs/tags/${GITHUB_REF_NAME%%.*}"
+          major=${GITHUB_REF_NAME%%.*}
+          highest=$(git ls-remote --tags --refs origin "$major.*" | sed -e 's,.*/,,' -e '/-/d' | sort -V | tail -n 1)
+          if [[ $highest == "$GITHUB_REF_NAME" ]]; then git push --force origin "HEAD:refs/tags/$major"; fi

@@ -39,6 +39,10 @@ type job struct {
 	event  event
 	// checked is the commit in the work tree.
 	checked string
+	// checkedMerge is set where that is the merge commit of a pull request.
+	checkedMerge bool
+	// annotated is the report with the lines that annotations need, once there is one.
+	annotated *lint.Report
 	// api is nil without a token.
 	api   *github.Client
 	notes []string
@@ -102,7 +106,8 @@ func (j *job) run(ctx context.Context) (failed bool, err error) {
 		return false, incomplete
 	}
 	j.incomplete = incomplete != nil
-	if err := report.Write(j.log, "github", r, j.printOptions(0)); err != nil {
+	j.annotated = j.onHead(ctx, r)
+	if err := report.Write(j.log, "github", j.annotated, j.printOptions(0)); err != nil {
 		return false, err
 	}
 	// A failure stands though some check could not be made, but a pass does not.

@@ -37,10 +37,11 @@ func (j *job) findBase(ctx context.Context) (string, error) {
 	}
 	j.checked = checkedOut.Hash
 	isMerge := len(checkedOut.Parents) == 2 && checkedOut.Parents[1] == j.event.head
+	j.checkedMerge = isMerge && j.event.pull != 0
 	if j.event.pull != 0 && !isMerge && checkedOut.Hash != j.event.head {
 		if j.gh.EventName == "pull_request_target" {
 			return "", fmt.Errorf("under pull_request_target the checkout is commit %s, not the pull request's %s, so a pass would mean nothing: "+
-				"use the pull_request event, or check out refs/pull/%d/merge", checkedOut.Hash, j.event.head, j.event.pull)
+				"use the pull_request event, which needs no secret and works for forks too", checkedOut.Hash, j.event.head)
 		}
 		j.note("The checkout is commit %.12s, which is neither the pull request's head nor its merge commit.", checkedOut.Hash)
 	}

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -34,7 +35,7 @@ func (j *job) tellGitHub(ctx context.Context, r *lint.Report, mayTouchModules bo
 	}
 	if j.in.checkRun {
 		run := github.CheckRun{
-			Name: j.title() + " findings", Commit: j.event.head, Failed: report.Failed(r, j.in.failOn), Findings: r.Findings,
+			Name: j.title() + " findings", Commit: j.event.head, Failed: report.Failed(r, j.in.failOn), Findings: cmp.Or(j.annotated, r).Findings,
 			Title: report.Counts(r), Summary: report.Markdown(r, j.printOptions(github.MaxCheckSummaryBytes)),
 		}
 		j.callAPI(ctx, "create the check run", "checks: write", func(ctx context.Context) error { return j.api.CheckRun(ctx, run) })

@@ -217,6 +217,9 @@ func TestRelease(t *testing.T) {
 			}
 			releases := server.State().Releases
 			equal(t, []any{len(releases), releases[0].GetBody(), releases[0].GetDraft()}, []any{1, c.body, c.draft})
+			if c.existing == nil {
+				equal(t, releases[0].GetMakeLatest(), "legacy")
+			}
 			equal(t, string(releases[0].Files["record.json"]) == "{}", c.err == nil)
 		})
 	}

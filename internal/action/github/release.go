@@ -61,6 +61,10 @@ func (c *Client) Release(ctx context.Context, wanted Release) error {
 		if release.GetDraft() {
 			edit.TagName, edit.Draft = &wanted.Tag, new(!ours)
 		}
+		if release.GetDraft() && ours && !wanted.Prerelease {
+			// By default a backport would become "Latest". This value has GitHub go by date and version.
+			edit.MakeLatest = new("legacy")
+		}
 		if edit.GetBody() != release.GetBody() {
 			if _, _, err := c.api.Repositories.EditRelease(ctx, c.owner, c.repo, release.GetID(), edit); err != nil {
 				return err

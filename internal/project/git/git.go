@@ -85,9 +85,19 @@ func Environ() []string {
 func (r *Repo) command(ctx context.Context, env []string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.Root
-	cmd.Env = slices.Concat(Environ(), []string{"GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, env)
+	cmd.Env = slices.Concat(Environ(), []string{"GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, r.trust(), env)
 	cmd.WaitDelay = time.Second // a transport helper can outlive a cancelled git, holding its pipes
 	return cmd
+}
+
+// trust lets git read a GitHub job's own checkout, which in a container belongs to another user. Every version of
+// git checks the owner only of a repository that it finds by itself. Anywhere else, that check protects the user.
+func (r *Repo) trust() []string {
+	workspace := os.Getenv("GITHUB_WORKSPACE")
+	if workspace == "" || !source.Within(source.Resolve(r.Root), source.Resolve(workspace)) {
+		return nil
+	}
+	return []string{"GIT_DIR=" + filepath.Join(r.Root, ".git"), "GIT_WORK_TREE=" + r.Root}
 }
 
 // run returns git's output without its last line break.

@@ -69,6 +69,9 @@ func (s *Server) editRelease(r *http.Request, edit rest.RepositoryRelease) reply
 	case s.frozen(release) && (edit.GetDraft() || edit.TagName != nil):
 		return invalid("the release is immutable")
 	}
+	if release.GetDraft() && edit.Draft != nil && !edit.GetDraft() {
+		release.MakeLatest = cmp.Or(edit.MakeLatest, new("true"))
+	}
 	release.Body, release.Draft = cmp.Or(edit.Body, release.Body), cmp.Or(edit.Draft, release.Draft)
 	return ok(release)
 }
