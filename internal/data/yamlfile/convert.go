@@ -26,6 +26,18 @@ type converter struct {
 	budget int
 	// alias is the outermost one that is being expanded.
 	alias *yaml.Node
+	// misreadings, if set, collects what kubectl would misread, in place of refusing it.
+	misreadings *[]*source.Error
+}
+
+// misread returns the error for something that kubectl accepts, but not as it was meant.
+func (c *converter) misread(n *yaml.Node, format string, args ...any) error {
+	err := &source.Error{Place: c.doc.placeOf(n), Message: fmt.Sprintf(format, args...)}
+	if c.misreadings == nil {
+		return err
+	}
+	*c.misreadings = append(*c.misreadings, err)
+	return nil
 }
 
 func (c *converter) errorf(n *yaml.Node, format string, args ...any) error {
@@ -78,7 +90,9 @@ func (c *converter) mapping(n *yaml.Node, depth int) (any, error) {
 			return nil, err
 		}
 		if _, repeated := fields[key]; repeated {
-			return nil, c.errorf(keyNode, "the key %q appears twice in one mapping; keep one", key)
+			if err := c.misread(keyNode, "the key %q appears twice in one mapping; keep one", key); err != nil {
+				return nil, err
+			}
 		}
 		if fields[key], err = c.value(valueNode, key, depth+1); err != nil {
 			return nil, err
@@ -134,7 +148,7 @@ func (c *converter) key(n *yaml.Node) (string, error) {
 		read = strconv.FormatFloat(value, 'g', -1, 32)
 	}
 	if err == nil && (read != n.Value || value == nil) {
-		err = c.errorf(n, "kubectl reads the key %s as %s (YAML 1.1); put it in quotes", n.Value, read)
+		err = c.misread(n, "kubectl reads the key %s as %s (YAML 1.1); put it in quotes", n.Value, read)
 	}
 	return read, err
 }
@@ -164,7 +178,9 @@ func (c *converter) scalar(n *yaml.Node, key string) (any, error) {
 	}
 	// File modes are the one place where octal is meant.
 	if leadingZero.MatchString(n.Value) && !strings.HasSuffix(strings.ToLower(key), "mode") {
-		return nil, c.errorf(n, "kubectl reads a number with a leading zero as octal, or drops the zero; put it in quotes, or remove the zero")
+		if err := c.misread(n, "kubectl reads a number with a leading zero as octal, or drops the zero; put it in quotes, or remove the zero"); err != nil {
+			return nil, err
+		}
 	}
 	switch number := value.(type) {
 	case int:

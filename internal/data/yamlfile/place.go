@@ -60,7 +60,8 @@ steps:
 			key, value = nil, parent.Content[step.Index]
 			continue
 		}
-		for i := 0; !step.IsIndex && parent.Kind == yaml.MappingNode && i < len(parent.Content); i += 2 {
+		// Of a repeated key, the last counts.
+		for i := len(parent.Content) - 2; !step.IsIndex && parent.Kind == yaml.MappingNode && i >= 0; i -= 2 {
 			if parent.Content[i].Value == step.Key {
 				key, value = parent.Content[i], parent.Content[i+1]
 				continue steps

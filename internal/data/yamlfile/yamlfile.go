@@ -42,9 +42,18 @@ func ReadFile(path string) (Text, error) {
 }
 
 // Documents returns the documents that are not empty. Errors are *source.Error.
-func (t Text) Documents() ([]*Document, error) {
+func (t Text) Documents() ([]*Document, error) { return t.documents(nil) }
+
+// DocumentsAsKubectl is Documents for files that are already in use. What kubectl would misread,
+// such as a repeated key, is read as kubectl does and listed.
+func (t Text) DocumentsAsKubectl() (docs []*Document, misreadings []*source.Error, err error) {
+	docs, err = t.documents(&misreadings)
+	return docs, misreadings, err
+}
+
+func (t Text) documents(misreadings *[]*source.Error) ([]*Document, error) {
 	var docs []*Document
-	convert := &converter{budget: MaxAliasBytes}
+	convert := &converter{budget: MaxAliasBytes, misreadings: misreadings}
 	next := t.parser()
 	lines := sync.OnceValue(t.wideLines)
 	for {

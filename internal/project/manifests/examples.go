@@ -1,0 +1,54 @@
+package manifests
+
+type example struct {
+	*Object
+	tentative bool
+}
+
+// findExamples gives each XR and claim of the tree to the nearest XRD of its kind.
+func (x *Index) findExamples() map[*Object][]example {
+	byKind := map[schema.GroupKind][]*Object{}
+	var groups []string
+	for _, xrd := range x.xrds {
+		for _, kind := range []schema.GroupKind{definedKind(xrd), claimKind(xrd)} {
+			if kind.Kind != "" {
+				byKind[kind] = append(byKind[kind], xrd)
+				groups = append(groups, kind.Group)
+			}
+		}
+	}
+	slices.Sort(groups)
+	examples := map[*Object][]example{}
+	for _, o := range x.objectsOf(slices.Compact(groups)...) {
+		if len(byKind[o.Kind]) == 0 || !x.isExample(o) {
+			continue
+		}
+		owners := equallyNear(o.File, nearestFirst(o.File, byKind[o.Kind]))
+		tentative := len(owners) > 1 || x.patches.mayComplete(o) || x.belongsToTest(o.File)
+		for _, xrd := range owners {
+			examples[xrd] = append(examples[xrd], example{Object: o, tentative: tentative})
+		}
+	}
+	return examples
+}
+
+// isExample reports whether an object is one that a user would apply. One with a status and no
+// UID is a test's assertion or the output of a render.
+func (x *Index) isExample(o *Object) bool {
+	if o.Doc == nil || x.chartOf(o.File) != "" && bytes.Contains(o.Text.Data, []byte("{{")) || yttMark.Match(o.Text.Data) {
+		return false
+	}
+	if o.Field("spec", "resourceRefs").Written || o.Field("spec", "crossplane", "resourceRefs").Written {
+		return o.Field("metadata", "uid").Written
+	}
+	_, hasSpec := o.Field("spec").Value.(map[string]any)
+	return hasSpec && (o.Name != "" || o.Field("metadata", "generateName").Written)
+}
+
+// testWord matches a word in the path of what may be partial, or wrong on purpose.
+var testWord = regexp.MustCompile(`(?i)(^|[^a-z])(tests|e2e|asserts?|assertions?|expected|golden|patch(es)?|invalid|bad|broken|negative|fail(s|ing|ure)?|errors?|reject(ed)?|denied|violations?|wrong)([^a-z]|$)|(^|/)(test|testing|chainsaw|kuttl)/`)
+
+func (x *Index) belongsToTest(file string) bool {
+	relative, _ := filepath.Rel(x.root, file) // both are absolute
+	return testWord.MatchString(filepath.ToSlash(relative))
+}

@@ -1,0 +1,68 @@
+package manifests
+
+// CRDFolder is the name of a folder of CRDs. One that lies beside or above a Composition is
+// searched whole, so the index leaves its files alone.
+const CRDFolder = "crds"
+
+const crdGroup = "apiextensions.k8s.io"
+
+// crdFile holds the words that may be the groups and kinds of a file's CRDs.
+type crdFile struct{ groups, kinds []string }
+
+// hasOutsideText reports whether a Composition's templates lie in other files.
+func hasOutsideText(composition *Object) bool {
+	return slices.ContainsFunc(composition.Field("spec", "pipeline").Items(), func(step fieldpath.Field) bool {
+		return step.Text("input", "source") == "FileSystem"
+	})
+}
+
+var computedKind = regexp.MustCompile(`\b(?:kind|apiVersion):[^\n]*\{\{`)
+
+// addKinds finds the definitions of the kinds that a Composition's text mentions.
+func (x *Index) addKinds(s *Sources, composition *Object) {
+	text := composition.Text.Data
+	anyKind := hasOutsideText(composition) || computedKind.Match(text)
+	mentions := func(word string) bool { return word != "" && (anyKind || bytes.Contains(text, []byte(word))) }
+
+	seen := map[schema.GroupKind]bool{}
+	nested := filter(x.xrds, func(xrd *Object) bool {
+		return mentions(definedKind(xrd).Group) && (mentions(definedKind(xrd).Kind) || mentions(claimKind(xrd).Kind))
+	})
+	for _, xrd := range nearestFirst(composition.File, nested) {
+		if !seen[definedKind(xrd)] {
+			seen[definedKind(xrd)] = true
+			s.Nested = append(s.Nested, xrd.Ref)
+		}
+	}
+
+	for _, f := range x.files {
+		if !slices.Contains(f.groups, crdGroup) || x.patches.files[f.path] || x.inCRDFolderAbove(f.path, composition.File) {
+			continue
+		}
+		contents := x.crdContents.Get(f.path, func() crdFile { return x.readCRDFile(f.path) })
+		if slices.ContainsFunc(contents.groups, mentions) && slices.ContainsFunc(contents.kinds, mentions) {
+			s.CRDs = append(s.CRDs, f.path)
+		}
+	}
+	slices.SortStableFunc(s.CRDs, func(a, b string) int { return compareDistance(composition.File, a, b) })
+}
+
+func (x *Index) inCRDFolderAbove(path, composition string) bool {
+	for dir := filepath.Dir(path); dir != x.root && source.Within(dir, x.root); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == CRDFolder && source.Within(composition, filepath.Dir(dir)) {
+			return true
+		}
+	}
+	return false
+}
+
+// readCRDFile goes by text, since parsing CRDs is slow. A file that is templated, is of a version
+// that no cluster serves, or only wraps its CRDs in other objects, gives nothing.
+func (x *Index) readCRDFile(path string) crdFile {
+	data := read(path)
+	templated := x.chartOf(path) != "" && bytes.Contains(data, []byte("{{"))
+	if templated || bytes.Contains(data, []byte(crdGroup+"/v1beta1")) || !bytes.Contains(data, []byte("openAPIV3Schema")) {
+		return crdFile{}
+	}
+	return crdFile{groups: valuesOf(data, "group"), kinds: valuesOf(data, "kind")}
+}

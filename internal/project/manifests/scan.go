@@ -1,0 +1,97 @@
+package manifests
+
+// Filter leaves parts of a tree out. It is asked about each folder and each manifest file.
+type Filter func(path string, isDir bool) (skip bool)
+
+// file is what a scan keeps of a file. Most files of a tree are unrelated, so none is parsed
+// until its API groups show that it matters.
+type file struct {
+	path string
+	// groups are those of every apiVersion in the text, at any depth.
+	groups []string
+}
+
+// IsManifest reports whether a file's name is that of YAML or JSON.
+func IsManifest(path string) bool {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".yaml", ".yml", ".json":
+		return true
+	}
+	return filepath.Base(path) == "Kustomization"
+}
+
+// scan reads every manifest file at or below root. What cannot be read is left out.
+func scan(root string, skip Filter) []file {
+	var files []file
+	list(root, skip, &files)
+	var group sync.WaitGroup
+	workers := runtime.GOMAXPROCS(0)
+	for worker := range workers {
+		group.Go(func() {
+			for i := worker; i < len(files); i += workers {
+				files[i].groups = groupsIn(read(files[i].path))
+			}
+		})
+	}
+	group.Wait()
+	return files
+}
+
+func list(dir string, skip Filter, files *[]file) {
+	entries, _ := os.ReadDir(dir) // a folder that cannot be listed holds nothing to check
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		switch {
+		case entry.IsDir():
+			if !skip(path, true) {
+				list(path, skip, files)
+			}
+		case entry.Type().IsRegular() && IsManifest(path) && !skip(path, false):
+			*files = append(*files, file{path: path})
+		}
+	}
+}
+
+// read returns a file's text, or nil. Line ends are left as they are, which saves a copy.
+func read(path string) []byte {
+	data, _ := source.ReadBytes(path)
+	if len(data) > 0 && data[0] >= 0xfe { // UTF-16
+		return source.Text(data)
+	}
+	return data
+}
+
+func groupsIn(data []byte) []string {
+	var groups []string
+	for _, apiVersion := range valuesOf(data, "apiVersion") {
+		group, _, found := strings.Cut(apiVersion, "/")
+		if found && !slices.Contains(groups, group) {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// valuesOf returns the distinct words that follow `key:`, in block YAML, flow YAML and JSON alike.
+func valuesOf(data []byte, key string) []string {
+	values := map[string]bool{}
+	for {
+		_, rest, found := bytes.Cut(data, []byte(key))
+		if !found {
+			return slices.Sorted(maps.Keys(values))
+		}
+		data = rest
+		rest, found = bytes.CutPrefix(bytes.TrimLeft(rest, `"' `), []byte(":"))
+		if !found {
+			continue
+		}
+		rest = bytes.TrimLeft(rest, "\"' \t")
+		end := bytes.IndexAny(rest, "\"' \t\r\n,}")
+		if end < 0 {
+			end = len(rest)
+		}
+		if end > 0 {
+			values[string(rest[:end])] = true
+		}
+	}
+}
