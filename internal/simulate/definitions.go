@@ -28,7 +28,7 @@ func (m *Module) CRDPaths() []string {
 			paths = append(paths, path)
 		}
 	}
-	return paths
+	return append(paths, m.repositoryCRDPaths()...)
 }
 
 // UnreachableError is a package of CRDs that could not be had.
@@ -42,7 +42,7 @@ func (m *Module) Definition(kind schema.GroupKind) (*crds.Definition, error) {
 			return found, err
 		}
 	}
-	if found := m.Run.composite(kind); found != nil {
+	if found := m.treeDefinition(kind); found != nil {
 		return found, nil
 	}
 	for i, reference := range m.Config.CRDs.Packages {
@@ -91,7 +91,7 @@ func (m *Module) ForeignKinds() []schema.GroupKind {
 	}
 	slices.SortFunc(kinds, func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
 	return slices.DeleteFunc(slices.Compact(kinds), func(kind schema.GroupKind) bool {
-		return m.Run.composite(kind) != nil || slices.ContainsFunc(objects, func(o *Object) bool { return o.Defines(kind) })
+		return m.treeDefinition(kind) != nil || slices.ContainsFunc(objects, func(o *Object) bool { return o.Defines(kind) })
 	})
 }
 

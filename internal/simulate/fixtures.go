@@ -24,6 +24,8 @@ type Suite struct {
 // Case is one fixture, run.
 type Case struct {
 	Name, Path string
+	// example is set where the case is an XR or a claim of the repository, and not a txtar file.
+	example *fixture.Case
 	// Outcome is nil where Err says why the fixture could not be read or written.
 	Outcome         *fixture.Outcome
 	Err             error
@@ -39,26 +41,35 @@ func (m *Module) runFixtures() *Suite {
 	}
 	options := m.Run.Options
 	paths, strays, err := fixture.Discover(m.Dir)
-	suite := &Suite{Total: len(paths), Strays: strays, Err: err}
+	var cases []*Case
+	for _, path := range slices.DeleteFunc(paths, m.isNeighbours) {
+		cases = append(cases, &Case{Name: fixture.Name(path), Path: path})
+	}
+	for _, example := range m.exampleCases() {
+		if slices.ContainsFunc(cases, func(c *Case) bool { return c.Name == example.Name }) {
+			example.Name += " (example)"
+		}
+		cases = append(cases, &Case{Name: example.Name, Path: example.Path, example: example})
+	}
+	suite := &Suite{Total: len(cases), Strays: strays, Err: err}
 	selected := regexp.MustCompile(options.Run) // the options were validated
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !selected.MatchString(fixture.Name(path)) })
+	cases = slices.DeleteFunc(cases, func(c *Case) bool { return !selected.MatchString(c.Name) })
 	if options.FailFast {
-		for _, path := range paths {
-			c := m.runFixture(path)
-			if suite.Cases = append(suite.Cases, c); !c.Passed() {
+		for _, c := range cases {
+			suite.Cases = append(suite.Cases, m.runFixture(c))
+			if !c.Passed() {
 				break
 			}
 		}
 		return suite
 	}
-	cases := make([]*Case, len(paths))
-	m.Run.Parallel(len(paths), func(i int) { cases[i] = m.runFixture(paths[i]) })
-	suite.Cases = slices.DeleteFunc(cases, func(c *Case) bool { return c == nil })
+	reached := make([]*Case, len(cases))
+	m.Run.Parallel(len(cases), func(i int) { reached[i] = m.runFixture(cases[i]) })
+	suite.Cases = slices.DeleteFunc(reached, func(c *Case) bool { return c == nil })
 	return suite
 }
 
-func (m *Module) runFixture(path string) *Case {
-	c := &Case{Name: fixture.Name(path), Path: path}
+func (m *Module) runFixture(c *Case) *Case {
 	m.attempt(c)
 	options := m.Run.Options
 	if c.Outcome == nil || !options.FixturesOnly || !options.Seed {
@@ -74,9 +85,12 @@ func (m *Module) runFixture(path string) *Case {
 
 func (m *Module) attempt(c *Case) {
 	defer m.Watch(fmt.Sprintf("fixture %q", c.Name), c.Name, source.Line(c.Path, 1)).Done()
-	read, err := fixture.Read(c.Path)
-	if c.Outcome, c.Err = nil, err; err != nil {
-		return
+	c.Outcome = nil
+	read := c.example
+	if read == nil {
+		if read, c.Err = fixture.Read(c.Path); c.Err != nil {
+			return
+		}
 	}
 	c.Outcome = read.Run(m.Renderer, m.InputGate())
 	if !c.Outcome.Passed() && !slices.ContainsFunc(c.Outcome.Renders, func(r fixture.Render) bool { return r.Result != nil }) {

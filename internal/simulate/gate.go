@@ -1,6 +1,11 @@
 package simulate
 
 import (
+	"slices"
+	"sync"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/kube/apply"
@@ -13,6 +18,8 @@ import (
 type Gate struct {
 	definition *xrd.Definition
 	Kind       *customresource.Kind
+	// claim gives nil where the XRD offers no claim.
+	claim func() *customresource.Kind
 }
 
 func (m *Module) newGate() *Gate {
@@ -23,15 +30,37 @@ func (m *Module) newGate() *Gate {
 	if err != nil {
 		return nil // the XRD rules say why
 	}
-	return &Gate{definition: m.XRD, Kind: kind}
+	claim := sync.OnceValue(func() *customresource.Kind {
+		if m.XRD.Claim == nil {
+			return nil
+		}
+		claim, _ := customresource.New(m.XRD.Claim) // it has the XR's schema
+		return claim
+	})
+	return &Gate{definition: m.XRD, Kind: kind, claim: claim}
 }
 
 // InputGate returns Gate as the interface, which is nil where Gate is.
 func (m *Module) InputGate() inputs.Gate {
-	if gate := m.Gate(); gate != nil {
+	switch gate := m.Gate(); {
+	case gate == nil:
+		return nil
+	case m.XRD.IsWritten():
+		return writtenGate{gate}
+	default:
 		return gate
 	}
-	return nil
+}
+
+// writtenGate is the inputs.Written of an XRD in YAML.
+type writtenGate struct{ *Gate }
+
+func (g writtenGate) ClaimKind() string { return g.definition.ClaimKind() }
+
+func (g writtenGate) Serves(apiVersion string) bool {
+	return slices.ContainsFunc(g.definition.CRD.Spec.Versions, func(version extv1.CustomResourceDefinitionVersion) bool {
+		return version.Served && g.definition.API.Group+"/"+version.Name == apiVersion
+	})
 }
 
 // API returns the module's #API.
@@ -39,7 +68,11 @@ func (g *Gate) API() contract.API { return g.definition.API }
 
 // Admit returns the composite with the CRD's defaults, or why it is refused.
 func (g *Gate) Admit(composite renderer.Object) (renderer.Object, []inputs.Refusal) {
-	stored, problems := g.Kind.Admit(composite)
+	kind := g.Kind
+	if composite["kind"] == g.definition.ClaimKind() && g.claim() != nil {
+		kind = g.claim()
+	}
+	stored, problems := kind.Admit(composite)
 	var refusals []inputs.Refusal
 	for _, p := range problems {
 		if p.Class == apply.Unchecked {

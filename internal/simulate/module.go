@@ -28,6 +28,7 @@ type Module struct {
 	Secrets *secrets.Set
 
 	gate       func() *Gate
+	examples   func() []*Example
 	fixtures   func() *Suite
 	renders    func() []*Render
 	specPlace  func() source.Place
@@ -40,6 +41,7 @@ type Module struct {
 func load(run *Run, target discover.Target) *Module {
 	m := &Module{Run: run, Secrets: &secrets.Set{}}
 	m.gate = sync.OnceValue(m.newGate)
+	m.examples = sync.OnceValue(m.admitExamples)
 	m.specPlace = sync.OnceValue(func() source.Place { return m.Renderer.Place(renderer.PartSpec, nil) })
 	m.Forget()
 	m.Config, m.ConfigErr = config.Find(target.Dir)

@@ -11,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/rules/component"
 	"github.com/cuegate/cuegate/lint/internal/rules/compose"
 	"github.com/cuegate/cuegate/lint/internal/rules/contract"
+	"github.com/cuegate/cuegate/lint/internal/rules/definition"
 	"github.com/cuegate/cuegate/lint/internal/rules/fixture"
 	"github.com/cuegate/cuegate/lint/internal/rules/kinds"
 	"github.com/cuegate/cuegate/lint/internal/rules/library"
@@ -32,6 +33,7 @@ var all = sync.OnceValue(func() check.Set {
 		module.Rules,
 		render.Rules,
 		xrd.Rules,
+		definition.Rules,
 		fixture.Rules,
 		search.Rules,
 		contract.Rules,

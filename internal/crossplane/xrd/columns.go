@@ -34,7 +34,7 @@ func (d *Definition) column(i int) []Problem {
 	if !ok {
 		return nil
 	}
-	s, missed := follow(d.CRD.Spec.Versions[0].Schema.OpenAPIV3Schema, nil, steps.Nodes)
+	s, missed := follow(d.Schema(), nil, steps.Nodes)
 	if missed != nil {
 		p := problem("jsonPath", fmt.Sprintf("is always blank: %s%s", missed.why, suggest.DidYouMean(missed.name, missed.known)), "point it at a declared field, or declare this one")
 		if meant := suggest.Closest(missed.name, missed.known); meant != "" && strings.Count(c.JSONPath, "."+missed.name) == 1 {

@@ -1,5 +1,22 @@
 package xrd
 
+import (
+	"fmt"
+	"slices"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
+	xv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	xv2 "github.com/crossplane/crossplane/apis/v2/apiextensions/v2"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
+)
+
 // Read builds the definition of an XRD that is written in YAML, of v1 or v2. Its API is the
 // referenceable version. The result is nil where no CRD can be derived, and the problems say why.
 func Read(doc *yamlfile.Document) (*Definition, []Problem) {
@@ -129,7 +146,7 @@ func (m *manifest) definition() (*Definition, error) {
 		})
 	}
 	root := d.Schema()
-	if most := *root.Properties["metadata"].Properties["name"].MaxLength; most < validation.DNS1123LabelMaxLength {
+	if most := *root.Properties["metadata"].Properties["name"].MaxLength; int(most) < validation.DNS1123LabelMaxLength {
 		d.API.MaxNameLength = most
 	}
 	d.Spec = without(root.Properties["spec"], xcrd.CompositeResourceSpecProps(*spec.Scope, nil))

@@ -1,5 +1,19 @@
 package xrd
 
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/cuegate/cuegate/internal/data/conform"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+)
+
 var schemaType = reflect.TypeFor[extv1.JSONSchemaProps]()
 
 // annotations are keywords of other dialects that only document, so nothing is lost with them.

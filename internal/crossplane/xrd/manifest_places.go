@@ -1,5 +1,12 @@
 package xrd
 
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
 // manifestPath turns a key of contract.API into the path of the same thing in an XRD.
 func (m *manifest) manifestPath(path fieldpath.Path) fieldpath.Path {
 	if len(path) == 0 {

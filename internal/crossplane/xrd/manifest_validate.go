@@ -1,5 +1,20 @@
 package xrd
 
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+)
+
 // validateWritten is Validate for an XRD in YAML, whose CRD has its outline: each of the API
 // server's errors goes to the line with the same path.
 func (d *Definition) validateWritten() []Problem {

@@ -19,6 +19,7 @@ const (
 	BadName      Kind = "xrd/names"
 	BlankColumn  Kind = "xrd/columns"
 	Refused      Kind = "xrd/invalid"
+	Ignored      Kind = "xrd/ignored"
 )
 
 // Problem is one thing to change in #API, #Spec or #Status.
@@ -38,7 +39,7 @@ type Problem struct {
 
 // IsError reports whether the XRD must not be published. Other problems are warnings.
 func (p Problem) IsError() bool {
-	return !p.Tolerated && p.Kind != UnknownKey && p.Kind != Drift && p.Kind != BlankColumn
+	return !p.Tolerated && p.Kind != UnknownKey && p.Kind != Drift && p.Kind != BlankColumn && p.Kind != Ignored
 }
 
 // APIPath names a key of #API in a message.

@@ -26,6 +26,9 @@ const (
 // Validate returns what Crossplane or the API server would refuse, one problem for each cause,
 // and the printer columns that could never show a value.
 func (d *Definition) Validate() []Problem {
+	if d.written != nil {
+		return d.validateWritten()
+	}
 	type cause struct {
 		at   source.Place
 		path string

@@ -32,8 +32,14 @@ type Definition struct {
 	// CRD has Crossplane's own fields and the API server's defaults. It is valid only if
 	// Validate finds no error.
 	CRD *extv1.CustomResourceDefinition
+	// Legacy is set for the scope LegacyCluster, which API.Scope gives as Cluster.
+	Legacy bool
+	// Claim is the CRD of the XRD's claim, or nil.
+	Claim *extv1.CustomResourceDefinition
 
 	places Places
+	// written is nil where the XRD is generated.
+	written *manifest
 }
 
 // Places finds declarations. Each function returns the nearest enclosing one, and may be nil.
@@ -100,6 +106,9 @@ func (d *Definition) YAML() ([]byte, error) {
 }
 
 func (d *Definition) manifest() renderer.Object {
+	if d.written != nil {
+		return d.written.doc.Map()
+	}
 	manifest := convert[renderer.Object](d.XRD)
 	delete(manifest, "status")
 	return manifest

@@ -16,6 +16,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/config"
+	"github.com/cuegate/cuegate/internal/project/manifests"
 )
 
 // BundleName is the file that is a ServiceBundle without being configured as one.
@@ -28,6 +29,8 @@ type Format int
 const (
 	CUEModule Format = iota
 	Bundle
+	// Composition is an ordinary Composition with its XRD, or an XRD that has none.
+	Composition
 )
 
 // Target is one API to check. Its paths are absolute.
@@ -36,6 +39,9 @@ type Target struct {
 	Dir    string
 	// File holds the API. It is "" for a CUE module, which is a folder.
 	File string
+	// Object is the name of a Composition, or of its stand-in, in File. Manifests is its Sources.
+	Object    string
+	Manifests manifests.Packed
 }
 
 // Find returns the targets that the paths stand for, sorted, each once. A folder stands for
@@ -55,6 +61,7 @@ func Find(paths ...string) ([]Target, error) {
 func FindEach(paths []string) (targets []Target, failed map[string]error) {
 	var f finder
 	all, failed := map[Target]bool{}, map[string]error{}
+	hasModules := map[string]bool{}
 	for _, path := range paths {
 		found, err := f.find(path)
 		if err != nil {
@@ -63,10 +70,20 @@ func FindEach(paths []string) (targets []Target, failed map[string]error) {
 		}
 		for _, target := range found {
 			all[target] = true
+			hasModules[path] = true
+		}
+	}
+	for path, found := range findCompositions(paths, hasModules) {
+		if errors.Is(failed[path], fs.ErrNotExist) {
+			continue
+		}
+		for _, target := range found {
+			all[target] = true
+			delete(failed, path)
 		}
 	}
 	return slices.SortedFunc(maps.Keys(all), func(a, b Target) int {
-		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.File, b.File))
+		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Manifests, b.Manifests))
 	}), failed
 }
 
@@ -84,7 +101,7 @@ func Skipped(name string) bool {
 	return strings.HasPrefix(name, ".") || slices.Contains([]string{"cue.mod", "node_modules", "testdata", "vendor"}, name)
 }
 
-// Under returns the targets at or below an absolute folder.
+// Under returns the CUE modules and bundles at or below an absolute folder.
 func Under(dir string) ([]Target, error) {
 	// A broken configuration is reported by each module that it governs.
 	settings, _ := config.Find(dir)
@@ -163,7 +180,7 @@ func (f *finder) find(given string) ([]Target, error) {
 	if found := f.around(path); len(found) > 0 {
 		return found, nil
 	}
-	return nil, fmt.Errorf("found no module at or below %s: a module is a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
+	return nil, fmt.Errorf("found no module at or below %s: a module is a Composition or an XRD in YAML, or a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
 }
 
 func (f *finder) ofFile(path string) []Target {

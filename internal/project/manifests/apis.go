@@ -1,5 +1,19 @@
 package manifests
 
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/suggest"
+)
+
 // API is one thing to check: a Composition, an XRD that has none, or a set of templated files.
 type API struct {
 	// File and Name are the Composition's, or else the XRD's.
@@ -58,6 +72,7 @@ func (x *Index) sourcesOf(composition, xrd *Object) Sources {
 	s := Sources{Root: x.root, Composition: &composition.Ref, Package: x.packageOf(composition)}
 	if xrd != nil {
 		x.addXRD(&s, xrd)
+		s.Choices = x.choices(definedKind(xrd))
 	} else if meant := x.meantBy(composition); meant != nil {
 		s.Meant = &meant.Ref
 	}
@@ -97,6 +112,11 @@ func definedKind(xrd *Object) schema.GroupKind {
 
 func claimKind(xrd *Object) schema.GroupKind {
 	return schema.GroupKind{Group: xrd.Field("spec").Text("group"), Kind: xrd.Field("spec").Text("claimNames", "kind")}
+}
+
+// Defines reports whether the object is the XRD of a kind, which may be its claim's.
+func (o *Object) Defines(kind schema.GroupKind) bool {
+	return o.Kind == XRDKind && (definedKind(o) == kind || claimKind(o) == kind)
 }
 
 func hasVersion(xrd *Object, apiVersion string) bool {

@@ -1,5 +1,14 @@
 package manifests
 
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
 type example struct {
 	*Object
 	tentative bool

@@ -1,5 +1,13 @@
 package manifests
 
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
 // addFunctions finds the Functions that a Composition's steps name.
 func (x *Index) addFunctions(s *Sources, composition *Object) {
 	declared := nearestByName(composition.File, x.functions)

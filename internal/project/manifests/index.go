@@ -4,6 +4,18 @@
 // files which loading it needs, so that the check of one API never walks the tree.
 package manifests
 
+import (
+	"cmp"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
 // Index holds the objects of a tree that have to do with Crossplane APIs.
 type Index struct {
 	root    string
@@ -30,7 +42,7 @@ func New(root string, skip Filter, named ...string) *Index {
 		x.addUnscanned(path, skip)
 	}
 	x.examples = sync.OnceValue(x.findExamples)
-	if !slices.ContainsFunc(x.files, func(f file) bool { return slices.Contains(f.groups, XRDKind.Group) }) {
+	if !slices.ContainsFunc(x.files, mentionsAPI) {
 		return x
 	}
 	x.patches = readPatches(x.files)

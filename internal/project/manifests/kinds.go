@@ -1,5 +1,17 @@
 package manifests
 
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
 // CRDFolder is the name of a folder of CRDs. One that lies beside or above a Composition is
 // searched whole, so the index leaves its files alone.
 const CRDFolder = "crds"

@@ -1,5 +1,12 @@
 package manifests
 
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
 // patches is what a tree's kustomizations say about patching.
 type patches struct {
 	// files hold patches, which look like objects but are only parts of them.

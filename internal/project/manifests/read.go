@@ -1,5 +1,17 @@
 package manifests
 
+import (
+	"bytes"
+	"regexp"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
+)
+
 // The kinds of Crossplane's own that an API is made from.
 var (
 	CompositionKind       = schema.GroupKind{Group: "apiextensions.crossplane.io", Kind: "Composition"}

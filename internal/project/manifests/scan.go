@@ -1,5 +1,19 @@
 package manifests
 
+import (
+	"bytes"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"runtime"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
 // Filter leaves parts of a tree out. It is asked about each folder and each manifest file.
 type Filter func(path string, isDir bool) (skip bool)
 
@@ -95,3 +109,13 @@ func valuesOf(data []byte, key string) []string {
 		}
 	}
 }
+
+// MayHoldAPI reports whether a file, or some file below a folder, may hold an XRD or a Composition.
+func MayHoldAPI(path string, skip Filter) bool {
+	if IsManifest(path) {
+		return mentionsAPI(file{groups: groupsIn(read(path))})
+	}
+	return slices.ContainsFunc(scan(path, skip), mentionsAPI)
+}
+
+func mentionsAPI(f file) bool { return slices.Contains(f.groups, XRDKind.Group) }

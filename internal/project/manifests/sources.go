@@ -1,5 +1,11 @@
 package manifests
 
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+)
+
 // Sources names all that one API is loaded from.
 type Sources struct {
 	// Root is the folder that was indexed.
@@ -11,6 +17,8 @@ type Sources struct {
 	Meant *Ref `json:"meant,omitempty"`
 	// Examples are the XRs and claims of the XRD.
 	Examples []Example `json:"examples,omitempty"`
+	// Choices are all Compositions of the XRD, where they are known.
+	Choices []Choice `json:"choices,omitempty"`
 
 	// Functions are the Function objects that the steps name.
 	Functions []Ref `json:"functions,omitempty"`

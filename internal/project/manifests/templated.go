@@ -1,5 +1,14 @@
 package manifests
 
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
 // placeholder matches what Helm, Jinja, Backstage, envsubst, Flux, ytt and a reader fill in.
 var placeholder = regexp.MustCompile(`\{\{|\{%|\$\{|\$\(|\$[A-Z_]{3,}|^<[^<>]+>$|<[A-Z][A-Z_-]+>|^#@`)
 

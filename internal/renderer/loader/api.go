@@ -25,7 +25,7 @@ import (
 // API is what a loader gives: all that follows from the source alone.
 type API struct {
 	discover.Target
-	// Name is the CUE module's path, or the bundle's name.
+	// Name is the CUE module's path, or the name of the bundle or the Composition.
 	Name string
 	// Major is the major version that the source states, such as v1, or "".
 	Major string
@@ -51,6 +51,8 @@ type API struct {
 	Renderer renderer.Renderer
 	// Conversion is set for a bundle, for the rules and commands that are about bundles.
 	Conversion *bundle.Conversion
+	// Manifests is set for an ordinary Composition, and for an XRD in YAML that has none.
+	Manifests *Manifests
 	// Vet evaluates the packages in some folders of a CUE module.
 	Vet func(dirs []string) []renderer.Problem
 }
@@ -93,6 +95,8 @@ func (l *Loader) Load(ctx context.Context, target discover.Target, settings *con
 		l.loadCUE(api)
 	case discover.Bundle:
 		l.loadBundle(ctx, api, settings)
+	case discover.Composition:
+		l.loadComposition(api)
 	}
 	if api.XRD != nil {
 		api.Scope = api.XRD.API.Scope

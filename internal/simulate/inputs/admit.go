@@ -45,6 +45,9 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 	if gate == nil {
 		return admission, nil
 	}
+	if written, ok := gate.(Written); ok {
+		return c.admitWritten(written)
+	}
 	api := gate.API()
 	for _, field := range [][2]string{{"apiVersion", api.APIVersion()}, {"kind", api.Kind}} {
 		if got := fieldpath.Text(c.doc.Value, field[0]); got != "" && got != field[1] {
@@ -74,17 +77,25 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 		}
 	}
 	stored, refusals := gate.Admit(composite)
-	const most = 50
-	for _, refusal := range refusals[:min(most, len(refusals))] {
-		if refusal.Place = c.Place(refusal.Path); refusal.Unknown {
-			refusal.Place = c.doc.KeyPlace(refusal.Path)
-		}
-		admission.Refusals = append(admission.Refusals, refusal)
-	}
+	admission.Refusals = c.placed(refusals)
 	if len(refusals) == 0 {
 		admission.Input.Spec, _ = stored["spec"].(renderer.Object)
 	}
 	return admission, nil
+}
+
+// placed returns the first refusals, with their lines in the composite's file.
+func (c *Composite) placed(refusals []Refusal) []Refusal {
+	const most = 50
+	var placed []Refusal
+	for _, refusal := range refusals[:min(most, len(refusals))] {
+		refusal.Place = c.Place(refusal.Path)
+		if refusal.Unknown {
+			refusal.Place = c.doc.KeyPlace(refusal.Path)
+		}
+		placed = append(placed, refusal)
+	}
+	return placed
 }
 
 // The identity of a composite that was given none.

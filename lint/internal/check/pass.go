@@ -46,6 +46,7 @@ type Simulation interface {
 	MissingEnvironment() *renderer.Problem
 	Gate() *simulate.Gate
 	Fixtures() *simulate.Suite
+	Examples() []*simulate.Example
 	Renders() []*simulate.Render
 	Render(simulate.Origin, renderer.Input) *simulate.Render
 	Seen() []*simulate.Object

@@ -66,6 +66,12 @@ var xrdInvalid = xrdRule(xrd.Refused, check.Rule{
 	Remedy:  "correct the declaration",
 })
 
+var xrdIgnored = xrdRule(xrd.Ignored, check.Rule{
+	Summary: "An XRD in YAML has a key that nothing reads",
+	Doc:     "Crossplane drops what is not an OpenAPI keyword from a schema without a word, so a misspelt constraint or a field that is indented wrongly has no effect.",
+	Remedy:  "correct the key, or remove it",
+})
+
 func xrdRule(kind xrd.Kind, rule check.Rule) *check.Rule {
 	rule.ID, rule.Severity = string(kind), lint.Warning
 	if (xrd.Problem{Kind: kind}).IsError() {

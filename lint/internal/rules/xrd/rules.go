@@ -15,5 +15,6 @@ var Rules = []*check.Rule{
 	xrdNames,
 	xrdColumns,
 	xrdInvalid,
+	xrdIgnored,
 	xrdGolden,
 }

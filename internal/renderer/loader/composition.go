@@ -1,0 +1,88 @@
+package loader
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/project/manifests"
+)
+
+// Manifests are the objects of a repository that an ordinary Composition, or an XRD with none, is made of.
+type Manifests struct {
+	manifests.Sources
+	// CompositionObject and XRDObject are nil where Sources names none.
+	CompositionObject, XRDObject *manifests.Object
+
+	reader manifests.Reader
+	nested memo.Map[manifests.Ref, *xrd.Definition]
+}
+
+// Object reads one of the objects that Sources names. It returns nil for one that cannot be parsed.
+func (m *Manifests) Object(ref manifests.Ref) *manifests.Object {
+	object, err := m.reader.Read(ref)
+	if err != nil || object.Doc == nil {
+		return nil
+	}
+	return object
+}
+
+// NestedXRD returns the repository's XRD of a kind that the Composition composes, as an XR or as a claim.
+func (m *Manifests) NestedXRD(kind schema.GroupKind) *xrd.Definition {
+	for _, ref := range m.Nested {
+		object := m.Object(ref)
+		if object == nil || !object.Defines(kind) {
+			continue
+		}
+		return m.nested.Get(ref, func() *xrd.Definition {
+			definition, _ := xrd.Read(object.Doc) // its own check reports its problems
+			return definition
+		})
+	}
+	return nil
+}
+
+func (l *Loader) loadComposition(api *API) {
+	m := &Manifests{Sources: api.Sources()}
+	api.Manifests = m
+	api.Name = cmp.Or(api.Object, filepath.Base(api.File))
+	files := m.ownFiles()
+	api.Files = func() []string { return files }
+
+	if m.XRDObject, api.LoadErr = m.read(m.XRD); api.LoadErr != nil {
+		return
+	}
+	if m.XRDObject != nil {
+		api.Top = m.XRDObject.Place()
+		api.XRD, api.XRDProblems = xrd.Read(m.XRDObject.Doc)
+	}
+	if m.CompositionObject, api.LoadErr = m.read(m.Composition); m.CompositionObject == nil {
+		return
+	}
+	api.Top = m.CompositionObject.Place()
+	//RENDERER
+}
+
+// ownFiles lists the files that findings about the API can be in.
+func (m *Manifests) ownFiles() []string {
+	own := manifests.Sources{Composition: m.Composition, XRD: m.XRD, Examples: m.Examples, Templated: m.Templated}
+	return own.Files()
+}
+
+// read returns nil for a nil ref.
+func (m *Manifests) read(ref *manifests.Ref) (*manifests.Object, error) {
+	if ref == nil {
+		return nil, nil
+	}
+	object, err := m.reader.Read(*ref)
+	if err != nil {
+		return nil, err
+	}
+	if object.Err != nil {
+		return nil, object.Err
+	}
+	return object, nil
+}

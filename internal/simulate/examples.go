@@ -1,0 +1,112 @@
+package simulate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/manifests"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/simulate/fixture"
+	"github.com/cuegate/cuegate/internal/simulate/inputs"
+)
+
+// Example is an XR or a claim of the repository, after the API server has seen it.
+type Example struct {
+	*manifests.Object
+	// Refusals are why it is not stored. They are empty where that proves nothing.
+	Refusals []inputs.Refusal
+	// Admitted is set for one that is stored, and has no placeholder.
+	Admitted bool
+	// Tentative is set for one that may not be meant as it stands.
+	Tentative bool
+}
+
+// Examples returns the repository's XRs and claims of the module's XRD.
+func (m *Module) Examples() []*Example { return m.examples() }
+
+func (m *Module) admitExamples() []*Example {
+	if m.Manifests == nil || m.Gate() == nil {
+		return nil
+	}
+	var examples []*Example
+	for _, ref := range m.Manifests.Examples {
+		object := m.Manifests.Object(ref.Ref)
+		if object == nil {
+			continue
+		}
+		admission, err := inputs.NewExample(object.Doc).Admit(m.InputGate())
+		refusals := admission.Refusals
+		if err != nil {
+			placed := source.AsError(err, object.Place())
+			refusals = []inputs.Refusal{{Path: fieldpath.New("apiVersion"), Place: placed.Place, Message: placed.Message}}
+		}
+		example := &Example{Object: object, Tentative: ref.Tentative, Admitted: len(refusals) == 0 && !hasPlaceholder(object.Field("metadata").Value, object.Field("spec").Value)}
+		if len(refusals) > 0 {
+			m.HideSpec(admission.Input.Spec)
+		}
+		if !ref.Tentative {
+			example.Refusals = slices.DeleteFunc(refusals, func(refusal inputs.Refusal) bool {
+				value, _ := refusal.Path.Get(object.Doc.Value)
+				return !refusal.Unknown && hasPlaceholder(value)
+			})
+		}
+		examples = append(examples, example)
+	}
+	return examples
+}
+
+// hasPlaceholder reports whether some value is a line of text that is still to be filled in.
+func hasPlaceholder(values ...any) bool {
+	found := false
+	fieldpath.Walk(values, func(_ fieldpath.Path, value any) bool {
+		text, _ := value.(string)
+		found = found || !strings.Contains(text, "\n") && manifests.IsPlaceholder(text)
+		return !found
+	})
+	return found
+}
+
+// exampleCases returns the admitted examples that may select the module's Composition.
+func (m *Module) exampleCases() []*fixture.Case {
+	var cases []*fixture.Case
+	taken := map[string]int{}
+	for _, example := range m.Examples() {
+		if !example.Admitted || !m.selects(example.Doc.Map()) {
+			continue
+		}
+		name := cmp.Or(example.Name, "example")
+		taken[name]++
+		if taken[name] > 1 {
+			name = fmt.Sprintf("%s (%d)", name, taken[name])
+		}
+		cases = append(cases, fixture.Example(name, example.File, example.Doc))
+	}
+	return cases
+}
+
+// selects reports whether Crossplane may choose the module's Composition for an XR or a claim.
+// The XRD's default is not asked: other Compositions then still get the examples that name none.
+func (m *Module) selects(composite renderer.Object) bool {
+	return manifests.SelectionOf(composite).Admits(manifests.ChoiceOf(m.Manifests.CompositionObject))
+}
+
+// isNeighbours reports whether a fixture in a folder with several Compositions is for another of them.
+func (m *Module) isNeighbours(path string) bool {
+	if m.Manifests == nil || len(m.Manifests.Neighbours) == 0 {
+		return false
+	}
+	c, err := fixture.Read(path)
+	if err != nil {
+		return false
+	}
+	kind := c.Composite().Kind()
+	own := kind == "" || kind == m.Manifests.CompositionObject.Field("spec", "compositeTypeRef").Text("kind") || m.XRD != nil && kind == m.XRD.ClaimKind()
+	if own {
+		return !m.selects(c.Composite().Object())
+	}
+	return slices.Contains(m.Manifests.Neighbours, kind)
+}

@@ -1,0 +1,46 @@
+package simulate
+
+import (
+	"path/filepath"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/kube/crds"
+)
+
+// repositoryCRDPaths returns where an ordinary Composition's CRDs lie with no configuration:
+// in a crds folder above it, or in any other file of the repository.
+func (m *Module) repositoryCRDPaths() []string {
+	if m.Manifests == nil {
+		return nil
+	}
+	var paths []string
+	for dir := m.Dir; dir != m.Manifests.Root && source.Within(dir, m.Manifests.Root); {
+		dir = filepath.Dir(dir)
+		if folder := filepath.Join(dir, CRDFolder); source.Exists(folder) {
+			paths = append(paths, folder)
+		}
+	}
+	return append(paths, m.Manifests.CRDs...)
+}
+
+// treeDefinition returns the CRD of a kind that another API of the tree defines, or nil.
+func (m *Module) treeDefinition(kind schema.GroupKind) *crds.Definition {
+	if m.Manifests == nil {
+		return m.Run.composite(kind)
+	}
+	nested := m.Manifests.NestedXRD(kind)
+	if nested == nil {
+		return nil
+	}
+	found := &crds.Definition{CRD: nested.CRD, Place: nested.APIPlace(fieldpath.New("kind")), Granted: true}
+	if kind.Kind != nested.API.Kind {
+		found.CRD = nested.Claim
+	}
+	if found.CRD == nil {
+		return nil
+	}
+	return found
+}
