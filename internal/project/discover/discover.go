@@ -180,7 +180,7 @@ func (f *finder) find(given string) ([]Target, error) {
 	if found := f.around(path); len(found) > 0 {
 		return found, nil
 	}
-	return nil, fmt.Errorf("found no module at or below %s: a module is a Composition or an XRD in YAML, or a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
+	return nil, fmt.Errorf("found no module at or below %s: a module is a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
 }
 
 func (f *finder) ofFile(path string) []Target {

@@ -63,7 +63,6 @@ func (l *Loader) loadComposition(api *API) {
 		return
 	}
 	api.Top = m.CompositionObject.Place()
-	//RENDERER
 }
 
 // ownFiles lists the files that findings about the API can be in.

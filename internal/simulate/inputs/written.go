@@ -79,7 +79,6 @@ func (c *Composite) admitWritten(gate Written) (Admission, error) {
 			delete(in.Spec, key)
 		}
 	}
-	//INPUT
 	return admission, nil
 }
 

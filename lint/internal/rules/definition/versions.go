@@ -65,7 +65,7 @@ func losses(at fieldpath.Path, served, stored *extv1.JSONSchemaProps) []loss {
 	if element := xrd.ElementOf(served); element != nil && storedElement != nil {
 		found = losses(at.Index(0), element, storedElement)
 	}
-	keepsUnknown := ptr.Deref(stored.XPreserveUnknownFields, false) || stored.AdditionalProperties != nil
+	keepsUnknown := stored.XPreserveUnknownFields != nil && *stored.XPreserveUnknownFields || stored.AdditionalProperties != nil
 	for _, name := range slices.Sorted(maps.Keys(served.Properties)) {
 		property := served.Properties[name]
 		if other, declared := stored.Properties[name]; declared {
