@@ -3,12 +3,14 @@ package loader
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/project/manifests"
+	"github.com/cuegate/cuegate/internal/renderer/composition"
 )
 
 // Manifests are the objects of a repository that an ordinary Composition, or an XRD with none, is made of.
@@ -63,6 +65,37 @@ func (l *Loader) loadComposition(api *API) {
 		return
 	}
 	api.Top = m.CompositionObject.Place()
+	pipeline := composition.New(m.CompositionObject.Doc, m.surroundings(api.XRD))
+	api.Renderer = pipeline
+	api.Files = func() []string { return slices.Concat(files, pipeline.Files()[1:]) }
+}
+
+// surroundings gathers what the repository says about the Composition. The XRD may be nil.
+func (m *Manifests) surroundings(definition *xrd.Definition) composition.Surroundings {
+	around := composition.Surroundings{Root: m.Root, Functions: map[string]composition.Function{}}
+	if definition != nil {
+		around.APIVersion, around.Kind = definition.API.APIVersion(), definition.API.Kind
+		around.Scope = string(definition.XRD.Spec.Scope)
+		around.ClaimKind = definition.ClaimKind()
+		around.ConnectionSecretKeys = definition.XRD.Spec.ConnectionSecretKeys
+		around.Schema = definition.Schema()
+	}
+	// A dependency has a range of versions, so its package is given with no tag.
+	for name, image := range m.Installed {
+		around.Functions[name] = composition.Function{Package: image}
+	}
+	for _, ref := range m.Functions {
+		if function := m.Object(ref); function != nil {
+			image := function.Field("spec", "package")
+			around.Functions[function.Name] = composition.Function{Package: image.Text(), Place: function.Doc.Place(image.Path)}
+		}
+	}
+	for _, ref := range m.Environments {
+		if environment := m.Object(ref); environment != nil {
+			around.Objects = append(around.Objects, environment.Doc.Map())
+		}
+	}
+	return around
 }
 
 // ownFiles lists the files that findings about the API can be in.

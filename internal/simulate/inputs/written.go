@@ -79,6 +79,8 @@ func (c *Composite) admitWritten(gate Written) (Admission, error) {
 			delete(in.Spec, key)
 		}
 	}
+	in.Unclaimed = !isClaim
+	in.Metadata = written
 	return admission, nil
 }
 
