@@ -105,6 +105,7 @@ func parse(text yamlfile.Text) *Bundle {
 	if stanzas.Pipeline != nil {
 		b.readPipeline()
 	}
+	b.checkNumbers(rendererPath, pipelinePath, plansPath)
 	b.readCredentials()
 	b.readPlans()
 	return b

@@ -100,6 +100,47 @@ renderer: {type: plain_manifests, templates: {a: {apiVersion: v1, kind: A}}, val
 	f.Fuzz(func(t *testing.T, text []byte) { holds(t, convert, text) })
 }
 
+func TestWhatWouldBeMisreadIsRejected(t *testing.T) {
+	text, convert := example(t)
+	for value, want := range map[string]string{
+		`1.10`:                              "reads as the number 1.1",
+		`[16.0]`:                            "reads as the number 16",
+		`12345e6`:                           "reads as the number",
+		`"{{ $xr.metadata.name | upper }}"`: "not understood",
+		`"{{- $xr.metadata.name }}"`:        "not understood",
+		`"{{ .xr.metadata.name }}"`:         "not understood",
+		`"{{ $xr.metadata.name }"`:          "not understood",
+		`{"{{ $xr.metadata.name }}": a}`:    "not understood",
+
+		`["1.10", 1.5, 100, 1e3, "{{ $labels.pod }} {{ .Release.Name }} {{ $xr.metadata.name }}"]`: "",
+	} {
+		err := convert(bytes.Replace(text, []byte("  values:\n"), []byte("  values:\n    tag: "+value+"\n"), 1)).Err()
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", value, err, want)
+		}
+	}
+}
+
+func TestWriteReplacesOnlyItsOwnFiles(t *testing.T) {
+	text, convert := example(t)
+	pkg := convert(text).Package
+	dir := t.TempDir()
+	for range 2 {
+		if _, err := pkg.Write(dir); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const theirs = "kind: Configuration # by hand\n"
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, metaFile), []byte(theirs), 0o644), os.Remove(filepath.Join(dir, xrdFile))); err != nil {
+		t.Fatal(err)
+	}
+	written, err := pkg.Write(dir)
+	kept, _ := os.ReadFile(filepath.Join(dir, metaFile))
+	if err == nil || len(written) > 0 || string(kept) != theirs {
+		t.Errorf("wrote %v (%v), and left %q", written, err, kept)
+	}
+}
+
 // kro lists required fields in the order of a Go map.
 func TestRequiredFieldsAreSorted(t *testing.T) {
 	text, convert := example(t)

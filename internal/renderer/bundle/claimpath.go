@@ -33,9 +33,24 @@ func (p ClaimPath) check(b *Bundle, at fieldpath.Path) {
 // placeholder matches {{ $xr.metadata.name }}, and nothing of Prometheus's or Helm's.
 var placeholder = regexp.MustCompile(`\{\{\s*\$xr(\.[^\s{}|]+)\s*\}\}`)
 
+// attempt matches the start of anything that is meant as a placeholder.
+var attempt = regexp.MustCompile(`(?i)\{\{[^{}]*\$xr\b|\{\{-?\s*\.?xr\.`)
+
+// rejectAttempts reports text that looks like a placeholder, and would be shipped as it is.
+func (b *Bundle) rejectAttempts(at fieldpath.Path, text string) {
+	if attempt.MatchString(text) {
+		b.problems.add(BadPath, b.Place(at), "%s has a placeholder that is not understood, and would stay in the package as text", at).
+			Remedy = "write only a path, as in {{ $xr.metadata.name }}, and only in a value outside plans; there are no pipes or functions"
+	}
+}
+
 func (b *Bundle) notePlaceholders(at fieldpath.Path) {
 	fieldpath.Walk(b.value(at), func(within fieldpath.Path, value any) bool {
 		text, _ := value.(string)
+		b.rejectAttempts(at.Join(within), placeholder.ReplaceAllString(text, ""))
+		if len(within) > 0 {
+			b.rejectAttempts(at.Join(within), within[len(within)-1].Key)
+		}
 		for _, m := range placeholder.FindAllStringSubmatch(text, -1) {
 			b.reads = append(b.reads, read{path: ClaimPath(m[1]), at: at.Join(within), inText: true})
 		}

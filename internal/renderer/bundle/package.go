@@ -1,7 +1,10 @@
 package bundle
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -104,10 +107,16 @@ func (p *Package) Files() ([]File, error) {
 }
 
 // Write replaces the package's files in a folder, leaves all others, and returns what it wrote.
+// It writes nothing if one of them is there, and was not written by it.
 func (p *Package) Write(dir string) (written []string, err error) {
 	files, err := p.Files()
 	if err != nil {
 		return nil, err
+	}
+	for _, file := range files {
+		if err := mayReplace(filepath.Join(dir, file.Name)); err != nil {
+			return nil, err
+		}
 	}
 	for _, file := range files {
 		path := filepath.Join(dir, file.Name)
@@ -117,4 +126,15 @@ func (p *Package) Write(dir string) (written []string, err error) {
 		written = append(written, path)
 	}
 	return written, nil
+}
+
+func mayReplace(path string) error {
+	old, err := source.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil || len(bytes.TrimSpace(old)) == 0 || bytes.Contains(old, []byte(header)) {
+		return err
+	}
+	return fmt.Errorf("nothing was written, because `cuegate convert` did not write %s; delete it if it may be replaced, or pass --output", path)
 }

@@ -29,6 +29,7 @@ func (b *Bundle) readPlans() {
 				b.problems.add(Invalid, b.Place(at), "%s: expected text", at)
 			default:
 				b.Plans[name][key] = fmt.Sprint(value) // cpu: 2 needs no quotes
+				b.rejectAttempts(plansPath.Key(name, key), b.Plans[name][key])
 				settings[key] = b.Plans[name][key]
 			}
 		}
