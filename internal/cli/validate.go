@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,25 +20,23 @@ func validateCommand() *cobra.Command {
 	var f moduleFlags
 	var ref string
 	cmd := &cobra.Command{
-		Use:     "validate FILE...",
-		Short:   "Say whether a module's API admits a composite",
-		Long:    "Hold each composite to the module's CRD, as the API server would, and then to #Spec, as the function would.\nA file may hold several, as `kubectl get -o yaml` writes them.",
-		Example: "  cuegate validate xr.yaml --dir apis/web\n  cuegate validate xr.yaml --module example.com/web@v1.2.0",
+		Use:   "validate PATH...",
+		Short: "Say whether an API accepts XRs",
+		Long: "Check each XR against the API's CRD, as the API server would, and then against #Spec, as the function would.\n" +
+			"A path is a file, a folder, or - for standard input. Objects of other kinds are skipped, and named.",
+		Example: "  cuegate validate xr.yaml --dir apis/web\n  cuegate validate xr.yaml --module example.com/web@v1.2.0\n  kubectl get webs -A -o yaml | cuegate validate - --dir apis/web",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, files []string) error {
-			if err := mustExist(files); err != nil {
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := mustExist(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == stdinPath })); err != nil {
 				return err
 			}
 			return f.with(cmd, ref, func(m *simulate.Module) error {
 				warnOfNoGate(cmd, m)
-				var errs []error
-				for _, file := range files {
-					errs = append(errs, validateFile(cmd, m, file))
+				v := &validation{cmd: cmd, module: m}
+				for _, path := range paths {
+					v.checkPath(path)
 				}
-				if err := errors.Join(errs...); err != nil {
-					return fault{err}
-				}
-				return nil
+				return v.result()
 			})
 		},
 	}
@@ -46,30 +45,12 @@ func validateCommand() *cobra.Command {
 	return cmd
 }
 
-// validateFile judges every composite of a file.
-func validateFile(cmd *cobra.Command, m *simulate.Module, file string) error {
-	text, err := yamlfile.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	docs, err := inputs.SplitComposites(text)
-	errs := []error{err}
-	for _, doc := range docs {
-		name := file
-		if len(docs) > 1 {
-			name = source.Line(file, doc.Place(nil).Line).String()
-		}
-		errs = append(errs, validate(cmd, m, doc, name))
-	}
-	if err == nil && len(docs) == 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s: the List is empty, so nothing was validated\n", report.Plain(file))
-	}
-	return errors.Join(errs...)
-}
-
 func validate(cmd *cobra.Command, m *simulate.Module, doc *yamlfile.Document, name string) error {
 	composite, err := inputs.NewComposite(doc)
 	if err != nil {
+		return err
+	}
+	if err := rejectLegacyKeys(m, composite); err != nil {
 		return err
 	}
 	in, err := admit(cmd, m, composite)
@@ -84,6 +65,16 @@ func validate(cmd *cobra.Command, m *simulate.Module, doc *yamlfile.Document, na
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "%s: valid\n", report.Plain(name))
 	return nil
+}
+
+// rejectLegacyKeys fails for the keys that a render only warns of, since the API server rejects them.
+func rejectLegacyKeys(m *simulate.Module, composite *inputs.Composite) error {
+	admission, _ := composite.Admit(m.InputGate()) // admit returns the error
+	var errs []error
+	for _, legacy := range admission.Legacy {
+		errs = append(errs, legacy)
+	}
+	return errors.Join(errs...)
 }
 
 func warnOfNoGate(cmd *cobra.Command, m *simulate.Module) {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
@@ -29,20 +30,33 @@ var (
 	}
 )
 
-// ReadComposite reads the one composite of a render. Errors are *source.Error.
+// ReadComposite reads the one composite of a render. Kubernetes' own objects beside it, such as
+// its Namespace, are passed over. Errors are *source.Error.
 func ReadComposite(text yamlfile.Text) (*Composite, error) {
-	doc, err := text.Object()
+	docs, err := SplitComposites(text)
 	if err != nil {
 		return nil, err
 	}
-	if doc == nil {
-		return nil, noComposite(text)
+	if len(docs) > 1 {
+		docs = slices.DeleteFunc(docs, isBuiltIn)
 	}
-	items := doc.Items()
-	if len(items) != 1 {
-		return nil, source.Errorf(doc.Place(fieldpath.New("items")), "this List holds %d objects, and a render takes one composite", len(items))
+	if len(docs) == 0 {
+		return nil, source.Errorf(source.Line(text.File, max(text.Offset, 1)), "none of these objects is an XR")
 	}
-	return NewComposite(items[0])
+	if len(docs) > 1 {
+		return nil, source.Errorf(docs[1].Place(nil), "the YAML holds %d objects, and a render takes one XR; the second starts here", len(docs))
+	}
+	if docs[0].Map() == nil {
+		return nil, source.Errorf(docs[0].Place(nil), "expected a mapping of fields")
+	}
+	return NewComposite(docs[0])
+}
+
+// isBuiltIn reports an object of a group that no XRD can have.
+func isBuiltIn(doc *yamlfile.Document) bool {
+	apiVersion := fieldpath.Text(doc.Value, "apiVersion")
+	group, _, _ := strings.Cut(apiVersion, "/")
+	return apiVersion != "" && (!strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io"))
 }
 
 // SplitComposites returns each document of a file, and each item of a List, for NewComposite.

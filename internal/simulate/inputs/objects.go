@@ -82,6 +82,9 @@ func readObjects(texts []yamlfile.Text) ([]*yamlfile.Document, error) {
 			if _, err := doc.Decode(&outline); err != nil {
 				return nil, err
 			}
+			if kind := fieldpath.Text(doc.Value, "kind"); kind[0] >= 'a' && kind[0] <= 'z' {
+				return nil, source.Errorf(doc.Place(fieldpath.New("kind")), "the kind %q would match nothing: write it as `kubectl get -o yaml` does, as in ConfigMap", kind)
+			}
 			if err := exactNumbers(doc, nil, "leave the field out, as the module cannot rely on it"); err != nil {
 				return nil, err
 			}

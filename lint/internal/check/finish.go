@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -67,6 +68,7 @@ func (f finisher) summary(summary *lint.ModuleReport) {
 
 func (f finisher) finding(finding *lint.Finding) {
 	finding.Problem = nil
+	finding.Constraint = renderer.Remedy{}
 	finding.Cause = f.text(finding.Cause)
 	finding.Message = f.text(finding.Message)
 	finding.Remedy = f.text(finding.Remedy)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
@@ -26,6 +27,7 @@ var contractSelector = &check.Rule{
 }
 
 func checkSelectors(p *check.Pass, r *simulate.Render) {
+	checkSelectable(p, r)
 	for _, name := range slices.Sorted(maps.Keys(r.Result.Requirements)) {
 		q, at := r.Result.Requirements[name], fieldpath.New("requirements", name)
 		finding := func(path fieldpath.Path, cause, message string) lint.Finding {
@@ -60,4 +62,21 @@ func checkSelectors(p *check.Pass, r *simulate.Render) {
 // readOnlyKind reports whether a kind can be read although it cannot be applied.
 func readOnlyKind(q renderer.Requirement) bool {
 	return q.APIVersion == "v1" && q.Kind == "ComponentStatus"
+}
+
+// checkSelectable reports a fixture's required object that no cluster could hold, and so no selector finds.
+func checkSelectable(p *check.Pass, r *simulate.Render) {
+	if r.Generated {
+		return
+	}
+	for _, object := range r.Cluster {
+		written := renderer.Requirement{APIVersion: fieldpath.Text(object, "apiVersion"), Kind: fieldpath.Text(object, "kind")}
+		kind := p.Server().Lookup(written.APIVersion, written.Kind)
+		if kind.Status == apiserver.NotServed && !kind.Optional && !readOnlyKind(written) {
+			p.Report(lint.Finding{
+				Place: source.Line(r.File, 1), Remedy: kind.Remedy,
+				Message: fmt.Sprintf("no selector can match the required object %q: %s", fieldpath.Text(object, "metadata", "name"), kind.Reason),
+			})
+		}
+	}
 }
