@@ -15,6 +15,7 @@ import (
 	"cuelang.org/go/cue/load"
 	"cuelang.org/go/mod/modconfig"
 
+	"github.com/cuegate/cuegate/internal/cue/loaded"
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -67,8 +68,8 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 	m.locator = locate.Locator{Own: m.Owns, Borrowed: isInput}
 	m.refusals = sync.OnceValue(m.findRefusals)
 
-	if err := m.checkSizes(); err != nil {
-		return nil, err
+	if refused := loaded.Survey(dir).Refused; refused != nil {
+		return nil, m.plainError(StageLoad, refused.Place, nil, refused.Message)
 	}
 	m.instance = load.Instances([]string{"."}, &load.Config{Dir: dir, Registry: opts.Registry})[0]
 	if m.instance.Err != nil {

@@ -7,6 +7,8 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/load"
+
+	"github.com/cuegate/cuegate/internal/cue/loaded"
 )
 
 // Vet evaluates the module's package, and every package in the given folders of the module,
@@ -17,6 +19,10 @@ func (m *Module) Vet(dirs []string, opts Options) []Problem {
 	}
 	var problems []Problem
 	for _, dir := range dirs {
+		if refused := loaded.Survey(dir).Refused; refused != nil {
+			problems = append(problems, Problem{Place: refused.Place, Message: refused.Message})
+			continue
+		}
 		rel, _ := filepath.Rel(m.dir, dir) // both are absolute
 		config := &load.Config{Dir: m.dir, Package: "*", Registry: opts.Registry}
 		for _, instance := range load.Instances([]string{"./" + filepath.ToSlash(rel)}, config) {

@@ -44,6 +44,8 @@ type Options struct {
 	CacheDir string
 	// Offline forbids every registry request; Refresh asks again about cached tags.
 	Offline, Refresh bool
+	// AllowPaths are absolute folders outside the repository that its links and settings may lead into.
+	AllowPaths []string
 	// Logins are credentials for registries, beside those of CUE and Docker.
 	Logins []credential.Login
 

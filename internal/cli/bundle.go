@@ -51,7 +51,7 @@ func stdlibFlag(cmd *cobra.Command, folder *string) {
 // convert converts the bundle in a file or a folder, and prints its warnings. Its errors are a fault.
 func (f *bundleFlags) convert(cmd *cobra.Command, path string) (*bundle.Conversion, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, discover.BundleName)
+		path = discover.BundleIn(path)
 	}
 	file, err := discover.Abs(path)
 	if err = cmp.Or(err, mustExist([]string{path})); err != nil {

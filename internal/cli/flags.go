@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/kubeversion"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
 	"github.com/cuegate/cuegate/lint"
@@ -57,6 +59,7 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	cacheFlag(flags, &f.options.CacheDir)
 	flags.BoolVar(&f.options.Offline, "offline", false, "ask no registry; use only what is cached")
 	flags.BoolVar(&f.options.Refresh, "refresh", false, "ask registries again about cached tags")
+	flags.StringArrayVar(&f.options.AllowPaths, "allow-path", nil, "a `folder` outside the repository that its links and settings may lead into")
 	flags.DurationVar(&f.options.Timeout, "timeout", watchdog.Default.Time, "longest time for one evaluation")
 	flags.Uint32Var(&f.memoryMiB, "max-memory", uint32(watchdog.Default.Memory>>20), "most memory for the whole run, in `MiB`")
 }
@@ -65,6 +68,13 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 func (f *runFlags) resolve() (lint.Options, error) {
 	options := f.options
 	options.MaxMemory = uint64(f.memoryMiB) << 20
+	for i, folder := range options.AllowPaths {
+		var err error
+		if options.AllowPaths[i], err = filepath.Abs(folder); err != nil {
+			return options, err
+		}
+	}
+	source.Allow(options.AllowPaths...) // for as long as the command runs
 	switch {
 	case options.Offline && options.Refresh:
 		return options, errors.New("--offline and --refresh exclude each other")

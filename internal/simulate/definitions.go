@@ -60,7 +60,7 @@ func (m *Module) Definition(kind schema.GroupKind) (*crds.Definition, error) {
 
 // composite returns the CRD of the tree's module that defines a kind, or nil.
 func (r *Run) composite(kind schema.GroupKind) *crds.Definition {
-	for _, target := range r.Mentioning(kind.Kind) {
+	for _, target := range r.Named(kind.Group, kind.Kind) {
 		if d := r.Module(target).XRD; d != nil && d.CRD != nil && d.API.Group == kind.Group && d.API.Kind == kind.Kind {
 			return &crds.Definition{CRD: d.CRD, Place: d.APIPlace(fieldpath.New("kind")), Granted: true}
 		}

@@ -1,89 +1,85 @@
 package simulate
 
 import (
-	"regexp"
+	"cmp"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/renderer/loader"
 )
 
-// KindOf returns the kind of a module's composites, or "". The module is loaded only if #API
-// does not spell the kind out.
-func (r *Run) KindOf(target discover.Target) string {
-	if target.Format == discover.CUEModule {
-		for _, block := range apiBlock.FindAll(discover.Text(target.Dir), -1) {
-			if field := literalKind.Find(block); field != nil {
-				return strings.Split(string(field), `"`)[1]
-			}
-		}
-	}
-	if m := r.Module(target); m.XRD != nil {
-		return m.XRD.API.Kind
-	}
-	return ""
+// Index lists a tree's APIs by their names, so that one can be found without loading the others.
+type Index []Named
+
+// Named is an API with its names.
+type Named struct {
+	Target discover.Target
+	Names  discover.Names
 }
 
-// Mentioning returns the tree's modules that have one of the words as a string in their
-// package. That finds a module by its kind or plural without loading all the others.
-func (r *Run) Mentioning(words ...string) []discover.Target {
+// Question asks for the APIs of a group, or of any if that is "", that have one of some names.
+type Question struct {
+	Group string
+	Names []string
+}
+
+// Find answers a question.
+func (index Index) Find(q Question) []discover.Target {
 	var found []discover.Target
-	for _, word := range words {
-		for _, target := range r.words()[word] {
-			if !slices.Contains(found, target) {
-				found = append(found, target)
-			}
+	for _, api := range index {
+		if api.Names.Has(q.Group, q.Names...) {
+			found = append(found, api.Target)
 		}
 	}
 	return found
 }
 
-// apiName matches where #API's names are usually written. Other strings are left out, or every
-// module that composes a kind would be loaded to see whether it defines it.
-var (
-	apiBlock = regexp.MustCompile(`(?ms)^[ \t]*#API[ \t]*:(?:[^\n]*[^{\[,&\s][ \t]*$|.*?^\})`)
-	apiName  = regexp.MustCompile(`"([A-Za-z][A-Za-z0-9-]*)"`)
-)
-
-var literalKind = regexp.MustCompile(`\bkind:\s*"[A-Za-z0-9]+"`)
-
-func (r *Run) indexWords() map[string][]discover.Target {
-	index := map[string][]discover.Target{}
-	targets, _ := discover.Under(r.Root) // what cannot be listed is reported if it is checked
-	for _, target := range targets {
-		for _, name := range r.apiNames(target) {
-			index[name] = append(index[name], target)
+// NewIndex reads the names of the targets. It calls evaluate for those that do not spell them out.
+func NewIndex(targets []discover.Target, evaluate func(discover.Target) discover.Names) Index {
+	index := make(Index, len(targets))
+	for i, target := range targets {
+		names, spelled := loader.SpelledNames(target)
+		if !spelled {
+			names = evaluate(target)
 		}
+		index[i] = Named{Target: target, Names: names}
 	}
 	return index
 }
 
-func (r *Run) apiNames(target discover.Target) []string {
-	if target.Format == discover.Bundle {
-		return loader.BundleNames(target.File)
-	}
-	var names []string
-	literal := false
-	for _, block := range apiBlock.FindAll(discover.Text(target.Dir), -1) {
-		literal = literal || literalKind.Match(block)
-		for _, m := range apiName.FindAllSubmatch(block, -1) {
-			names = append(names, string(m[1]))
-		}
-	}
-	if literal {
-		return names
-	}
-	if m := r.Module(target); m.XRD != nil {
-		return append([]string{m.XRD.API.Kind, m.XRD.API.Plural}, m.XRD.API.ShortNames...)
-	}
-	return nil
+func (r *Run) ownIndex() Index {
+	targets, _ := discover.Under(r.Root) // what cannot be listed is reported if it is checked
+	return NewIndex(targets, r.NamesOf)
 }
 
-// Siblings returns the tree's other APIs that may have one of the names as a kind, a plural or a short name.
-func (m *Module) Siblings(names ...string) []*loader.API {
+// UseIndex gives the run the tree's index, where that has been made already.
+func (r *Run) UseIndex(index func() Index) { r.index = index }
+
+// NamesOf loads an API for its names. They are empty where it has no XRD.
+func (r *Run) NamesOf(target discover.Target) discover.Names { return r.Module(target).Names() }
+
+// Named returns the tree's APIs that may be in a group, and have one of the names.
+func (r *Run) Named(group string, names ...string) []discover.Target {
+	q := Question{Group: group, Names: names}
+	r.asked.Store(fmt.Sprint(q), q)
+	return r.index().Find(q)
+}
+
+// Questions returns what the run has asked of its index, in a fixed order.
+func (r *Run) Questions() []Question {
+	var questions []Question
+	for _, q := range r.asked.Range {
+		questions = append(questions, q.(Question))
+	}
+	slices.SortFunc(questions, func(a, b Question) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	return questions
+}
+
+// Siblings returns the tree's other APIs that may be in a group, and have one of the names.
+func (m *Module) Siblings(group string, names ...string) []*loader.API {
 	var siblings []*loader.API
-	for _, target := range m.Run.Mentioning(names...) {
+	for _, target := range m.Run.Named(group, names...) {
 		if target != m.Target {
 			siblings = append(siblings, m.Run.Module(target).API)
 		}

@@ -36,7 +36,9 @@ type Run struct {
 	loader  *loader.Loader
 	modules memo.Map[discover.Target, *Module]
 	images  memo.Map[string, ImageContract]
-	words   func() map[string][]discover.Target
+	index   func() Index
+	// asked holds each Question to the index.
+	asked sync.Map
 }
 
 // NewRun returns a run over the tree at root. The dog may be nil.
@@ -50,7 +52,7 @@ func NewRun(ctx context.Context, root string, options lint.Options, dog *watchdo
 	}
 	r.loader.Stdlib = options.Stdlib
 	r.loader.Dog = dog
-	r.words = sync.OnceValue(r.indexWords)
+	r.index = sync.OnceValue(r.ownIndex)
 	return r
 }
 
@@ -59,7 +61,7 @@ func (r *Run) Fork(root string) *Run {
 	options := r.Options
 	options.Seed, options.Update = false, false
 	fork := &Run{Ctx: r.Ctx, Options: options, Root: root, OCI: r.OCI, loader: r.loader, CRDs: r.CRDs}
-	fork.words = sync.OnceValue(fork.indexWords)
+	fork.index = sync.OnceValue(fork.ownIndex)
 	return fork
 }
 

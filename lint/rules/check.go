@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 )
@@ -15,6 +16,7 @@ import (
 // An evaluation cannot be cancelled. One that passes a limit is reported and left running,
 // so a program should exit soon after a render/runaway finding.
 func Check(ctx context.Context, options lint.Options) (*lint.Report, error) {
+	defer source.Allow(options.AllowPaths...)()
 	set := all()
 	if options.ChangesOnly {
 		set = check.Only(set, func(id string) bool { return slices.Contains(obstacles, id) })

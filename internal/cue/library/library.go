@@ -56,8 +56,7 @@ func (e *EditedError) Error() string {
 
 // Present reports whether the module in dir has a copy, in whatever state.
 func Present(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, Folder))
-	return err == nil
+	return source.Exists(filepath.Join(dir, Folder))
 }
 
 // Compare lists, by name, the files in which the copy in the module dir differs from the library.
@@ -148,7 +147,7 @@ var files = sync.OnceValue(func() map[string][]byte {
 // readCopy reads the CUE files of the copy as text, so that a checkout's line ends are no edit.
 func readCopy(dir string) (map[string][]byte, error) {
 	root, copied := filepath.Join(dir, Folder), map[string][]byte{}
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(source.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if name == "." && errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}

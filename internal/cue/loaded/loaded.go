@@ -2,7 +2,7 @@
 package loaded
 
 import (
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -35,11 +35,15 @@ func Files(instance *build.Instance, root string) []string {
 // Embedded returns the files that a file's @embed attributes name. An attribute that is
 // malformed or matches nothing is passed over, since building the package reports it.
 func Embedded(file *ast.File) []string {
+	return embeddedIn(file, source.DirFS(filepath.Dir(file.Filename)))
+}
+
+func embeddedIn(file *ast.File, folder fs.FS) []string {
 	dir := filepath.Dir(file.Filename)
 	attributes, _ := embed.EmbeddedPaths(filepath.Base(file.Filename), file)
 	var files []string
 	for _, attribute := range attributes {
-		names, _ := attribute.FindAll(os.DirFS(dir))
+		names, _ := attribute.FindAll(folder)
 		for _, name := range names {
 			files = append(files, filepath.Join(dir, filepath.FromSlash(name)))
 		}

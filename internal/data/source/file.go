@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/moby/sys/atomicwriter"
 	"golang.org/x/text/encoding/unicode"
@@ -22,6 +23,25 @@ var TooLarge = fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFil
 
 // ReadBytes reads a file of at most MaxFileSize bytes as it is stored.
 func ReadBytes(path string) ([]byte, error) {
+	data, err := Peek(path)
+	note(Input{Kind: Content, Path: path}, func() string { return sumOf(data, err) })
+	return data, err
+}
+
+// Peek is ReadBytes that records nothing. It is for an index, whose answers are recorded instead.
+func Peek(path string) ([]byte, error) {
+	if err := confine(path); err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+	case info.Size() > MaxFileSize:
+		return nil, &Error{Place: Line(path, 1), Message: TooLarge}
+	case !info.Mode().IsRegular() && !info.IsDir() && !strings.HasPrefix(path, "/dev/"):
+		// Opening a pipe waits for ever. A shell's pipes, which a user names, are under /dev.
+		return nil, &Error{Place: Line(path, 1), Message: "this is not a regular file"}
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -48,6 +68,9 @@ func Text(data []byte) []byte {
 
 // WriteFile replaces a file atomically, keeping its mode, or creates it and its folder.
 func WriteFile(path string, data []byte) error {
+	if err := confine(path); err != nil {
+		return err
+	}
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
@@ -63,9 +86,23 @@ func WriteFile(path string, data []byte) error {
 	return atomicwriter.WriteFile(path, data, mode)
 }
 
+// Stat describes the file or folder at path. Only its existence and its type are recorded.
+func Stat(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	note(Input{Kind: Existence, Path: path}, func() string { return typeOf(info, err) })
+	return info, err
+}
+
+// StatStamp is Stat for a caller that goes by the size and the time of change, which are recorded.
+func StatStamp(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	note(Input{Kind: Stamp, Path: path}, func() string { return stampOf(info, err) })
+	return info, err
+}
+
 // Exists reports whether there is a file or folder at path.
 func Exists(path string) bool {
-	_, err := os.Stat(path)
+	_, err := Stat(path)
 	return err == nil
 }
 

@@ -1,4 +1,8 @@
 // Package source names places in users' files, and reads and replaces those files.
+//
+// Every read of a user's file goes through here, for two reasons. A link in a repository may not lead
+// out of it (confine.go). And a check can record what it read, which tells whether its result still
+// holds, and which changes concern it (record.go).
 package source
 
 import (

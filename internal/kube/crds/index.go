@@ -76,14 +76,11 @@ func (l *Library) index(root string) ([]entry, error) {
 }
 
 func list(root string) (entries []entry, total int64, err error) {
-	if root, err = filepath.EvalSymlinks(root); err != nil {
-		return nil, 0, err
-	}
-	err = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
+	err = source.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() || path != root && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))) {
 			return err
 		}
-		info, err := os.Stat(path)
+		info, err := source.StatStamp(path)
 		if err == nil && info.Mode().IsRegular() {
 			total += info.Size()
 			entries = append(entries, entry{Path: path, Size: info.Size(), Modified: info.ModTime().UnixNano()})

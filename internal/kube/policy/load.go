@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,13 +74,13 @@ func Load(settings *config.Config) *Admission {
 }
 
 func manifests(root string) ([]string, error) {
-	if info, err := os.Stat(root); err != nil {
+	if info, err := source.Stat(root); err != nil {
 		return nil, errors.Unwrap(err) // the caller names the path
 	} else if !info.IsDir() {
 		return []string{root}, nil
 	}
 	var files []string
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(source.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err

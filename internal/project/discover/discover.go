@@ -22,6 +22,22 @@ import (
 // BundleName is the file that is a ServiceBundle without being configured as one.
 const BundleName = "servicebundle.yaml"
 
+// bundleNames are the spellings of BundleName.
+var bundleNames = []string{BundleName, "servicebundle.yml"}
+
+// BundleIn returns the bundle in a folder, or where it would be.
+func BundleIn(dir string) string {
+	for _, name := range bundleNames {
+		if path := filepath.Join(dir, name); source.Exists(path) {
+			return path
+		}
+	}
+	return filepath.Join(dir, BundleName)
+}
+
+// IsBundleName reports whether a file is a bundle by its name alone.
+func IsBundleName(path string) bool { return slices.Contains(bundleNames, filepath.Base(path)) }
+
 // Format is a way to write an API.
 type Format int
 
@@ -111,7 +127,7 @@ func Under(dir string) ([]Target, error) {
 }
 
 func walk(dir string, settings *config.Config, inModule bool, found *[]Target) error {
-	entries, err := os.ReadDir(dir)
+	entries, err := source.PeekDir(dir)
 	if err != nil {
 		return err
 	}
@@ -123,7 +139,7 @@ func walk(dir string, settings *config.Config, inModule bool, found *[]Target) e
 			inModule = inModule || hasModuleFile(dir)
 		}
 	}
-	if inModule && isAPI(dir) {
+	if inModule && slices.ContainsFunc(entries, isCUEFile) && isAPI(dir) {
 		*found = append(*found, Target{Dir: dir})
 	}
 	for _, entry := range entries {
@@ -131,7 +147,8 @@ func walk(dir string, settings *config.Config, inModule bool, found *[]Target) e
 		switch {
 		case !entry.IsDir() && isBundle(path, settings):
 			*found = append(*found, Target{Format: Bundle, Dir: dir, File: path})
-		case !entry.IsDir() || Skipped(entry.Name()) || settings != nil && settings.Matches(settings.Exclude, path):
+		case !entry.IsDir() || settings != nil && settings.Matches(settings.Exclude, path):
+		case Skipped(entry.Name()) && !isAPINamedVendor(path):
 		default:
 			if err := walk(path, settings, inModule, found); err != nil && !errors.Is(err, fs.ErrPermission) {
 				return err
@@ -141,8 +158,15 @@ func walk(dir string, settings *config.Config, inModule bool, found *[]Target) e
 	return nil
 }
 
+func isCUEFile(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) == ".cue" }
+
+// isAPINamedVendor tells an API for vendors from a folder of other people's code.
+func isAPINamedVendor(dir string) bool {
+	return filepath.Base(dir) == "vendor" && (isAPI(dir) || source.Exists(BundleIn(dir)))
+}
+
 func isBundle(path string, settings *config.Config) bool {
-	return filepath.Base(path) == BundleName || settings != nil && len(settings.Bundles.Files) > 0 &&
+	return IsBundleName(path) || settings != nil && len(settings.Bundles.Files) > 0 &&
 		strings.HasPrefix(filepath.Ext(path), ".y") && settings.Matches(settings.Bundles.Files, path) && !isBundlesCompanion(path)
 }
 
@@ -177,10 +201,26 @@ func (f *finder) find(given string) ([]Target, error) {
 	if hasModuleFile(path) {
 		return []Target{{Dir: path}}, nil
 	}
-	if found := f.around(path); len(found) > 0 {
+	if found := f.forFolder(path); len(found) > 0 {
 		return found, nil
 	}
 	return nil, fmt.Errorf("found no module at or below %s: a module is a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
+}
+
+// forFolder returns what a folder with no API in it stands for: the one around it, else those that
+// import it, else itself if it has a part of the contract. It never stands for APIs that only lie beside it.
+func (f *finder) forFolder(dir string) []Target {
+	around := slices.DeleteFunc(slices.Clone(f.around(dir)), func(t Target) bool { return !source.Within(dir, t.Dir) })
+	if len(around) > 0 || ModuleRoot(dir) == "" {
+		return around
+	}
+	if found := importers(dir); len(found) > 0 {
+		return found
+	}
+	if ReadOutline(dir).contractParts() > 0 {
+		return []Target{{Dir: dir}}
+	}
+	return nil
 }
 
 func (f *finder) ofFile(path string) []Target {
@@ -205,7 +245,7 @@ func (f *finder) ofFile(path string) []Target {
 // APIs of one CUE module share, it returns them all.
 func (f *finder) around(dir string) []Target {
 	return f.targets.Get(dir, func() []Target {
-		switch root, bundle := ModuleRoot(dir), filepath.Join(dir, BundleName); {
+		switch root, bundle := ModuleRoot(dir), BundleIn(dir); {
 		case root != "" && isAPI(dir):
 			return []Target{{Dir: dir}}
 		case source.Exists(bundle):

@@ -1,14 +1,13 @@
 package discover
 
 import (
-	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"cuelang.org/go/mod/modfile"
 
+	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/data/source"
 )
 
@@ -30,41 +29,16 @@ func hasModuleFile(dir string) bool { return source.Exists(filepath.Join(dir, "c
 // ModuleRoot returns the nearest folder at or above dir that has a cue.mod, or "".
 func ModuleRoot(dir string) string { return source.Nearest(dir, "cue.mod") }
 
-var contractField = regexp.MustCompile(`(?m)^[ \t]*(#API|#Spec)[ \t]*:|^(out)[ \t]*:`)
-
-// isAPI goes by text, so that a module that does not parse is still found. A CUE module with
-// less of the contract than this is a library.
-func isAPI(dir string) bool {
-	seen := map[string]bool{}
-	for _, m := range contractField.FindAllSubmatch(Text(dir), -1) {
-		seen[string(m[1])+string(m[2])] = true
-	}
-	if hasModuleFile(dir) {
-		return len(seen) >= 2 || seen["out"] && source.Exists(filepath.Join(dir, "tests"))
-	}
-	return seen["#API"] && seen["out"]
-}
+func isAPI(dir string) bool { return ReadOutline(dir).isAPI(dir) }
 
 // PackageFiles returns the CUE files directly in dir.
 func PackageFiles(dir string) []string {
 	var files []string
-	entries, _ := os.ReadDir(dir) // what cannot be read fails the load
+	entries, _ := source.ReadDir(dir, ".cue") // what cannot be read fails the load
 	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == ".cue" {
-			files = append(files, filepath.Join(dir, entry.Name()))
-		}
+		files = append(files, filepath.Join(dir, entry.Name()))
 	}
 	return files
-}
-
-// Text returns the CUE files directly in dir, one after another.
-func Text(dir string) []byte {
-	var text []byte
-	for _, file := range PackageFiles(dir) {
-		data, _ := source.ReadText(file)
-		text = append(append(text, data...), '\n')
-	}
-	return text
 }
 
 // CUEFiles returns the author's own CUE files at or below dir, with cue.mod/module.cue.
@@ -74,15 +48,44 @@ func CUEFiles(dir string) []string {
 	if file := filepath.Join(dir, "cue.mod", "module.cue"); source.Exists(file) {
 		files = append(files, file)
 	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	return appendCUEFiles(files, dir)
+}
+
+func appendCUEFiles(files []string, dir string) []string {
+	entries, _ := source.ReadDir(dir, ".cue", "/") // what cannot be read fails the load
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
 		switch {
-		case err != nil || path == dir:
-		case entry.IsDir() && (Skipped(entry.Name()) || hasModuleFile(path) || isAPI(path)):
-			return fs.SkipDir
-		case !entry.IsDir() && filepath.Ext(path) == ".cue" && !strings.HasPrefix(entry.Name(), "."):
+		case strings.HasPrefix(entry.Name(), "."):
+		case !entry.IsDir():
 			files = append(files, path)
+		case !Skipped(entry.Name()) && !hasModuleFile(path) && !isAPI(path):
+			files = appendCUEFiles(files, path)
 		}
-		return nil
-	})
+	}
 	return files
+}
+
+// importers returns the APIs of the CUE module around a shared package that import it, directly or not.
+func importers(shared string) []Target {
+	root := ModuleRoot(shared)
+	self, _, _ := strings.Cut(ModulePath(shared), "@")
+	var outlines memo.Map[string, *Outline]
+	var reaches func(dir string, seen map[string]bool) bool
+	reaches = func(dir string, seen map[string]bool) bool {
+		if source.Within(dir, shared) {
+			return true
+		}
+		if seen[dir] {
+			return false
+		}
+		seen[dir] = true
+		imports := outlines.Get(dir, func() *Outline { return ReadOutline(dir) }).Imports
+		return slices.ContainsFunc(imports, func(path string) bool {
+			below, own := strings.CutPrefix(path+"/", self+"/")
+			return own && reaches(filepath.Join(root, filepath.FromSlash(below)), seen)
+		})
+	}
+	all, _ := Under(root) // what cannot be listed is reported if it is checked
+	return slices.DeleteFunc(all, func(t Target) bool { return t.Format != CUEModule || !reaches(t.Dir, map[string]bool{}) })
 }

@@ -84,7 +84,7 @@ func (s Store) Write(data []byte) error { return s.write(BlobPath(Sum(data)), da
 
 // Lookup returns the digest last recorded for a name.
 func (s Store) Lookup(name string) (v1.Hash, bool) {
-	data, err := os.ReadFile(s.Path(NamePath(name)))
+	data, err := source.ReadBytes(s.Path(NamePath(name)))
 	if err != nil {
 		return v1.Hash{}, false
 	}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 const (
@@ -65,6 +67,8 @@ type guard struct {
 }
 
 func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
+	// What a registry says, or would have said, can change with no file changing.
+	source.MarkVolatile()
 	if g.client.options.Offline {
 		return nil, ErrOffline
 	}

@@ -21,7 +21,7 @@ var compositeVersion = regexp.MustCompile(`(?m)^(?:- |  |\s*\{.*)?["']?apiVersio
 func (b *Bundle) ExampleFiles() []string {
 	var files []string
 	dir := filepath.Dir(b.File)
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // an example that cannot be listed is none
+	_ = source.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // an example that cannot be listed is none
 		switch {
 		case err != nil || path == dir || path == b.File:
 		case entry.IsDir() && !source.Within(path, filepath.Join(dir, examplesFolder)):

@@ -72,17 +72,11 @@ func ComparableXRDs(old, updated *API) (was, is *xrd.Definition, whole bool) {
 func PackageDir(file string) string {
 	const folder = "xpkg"
 	dir, name := filepath.Dir(file), filepath.Base(file)
-	if name != discover.BundleName {
+	if !discover.IsBundleName(file) {
 		targets, _ := discover.Under(dir) // what cannot be listed is reported if it is checked
 		if slices.ContainsFunc(targets, func(t discover.Target) bool { return t.Dir == dir && t.Format == discover.Bundle && t.File != file }) {
 			return filepath.Join(dir, folder+"-"+strings.TrimSuffix(name, filepath.Ext(name)))
 		}
 	}
 	return filepath.Join(dir, folder)
-}
-
-// BundleNames returns the names of a bundle's API. It reads no stdlib, since checking one module must not wait for another's registry.
-func BundleNames(file string) []string {
-	api := bundle.Read(file).API()
-	return append([]string{api.Kind, api.Plural}, api.ShortNames...)
 }

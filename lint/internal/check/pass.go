@@ -63,7 +63,7 @@ type Simulation interface {
 	CRDPaths() []string
 	KindsIn(path, group string) []string
 	CurrentDigest(tag string) (string, error)
-	Siblings(names ...string) []*loader.API
+	Siblings(group string, names ...string) []*loader.API
 
 	Live() (*live.Cluster, error)
 	DryRuns() ([]simulate.DryRun, error)

@@ -53,7 +53,7 @@ func sameAPI(a, b *xrd.Definition) bool {
 // livesOn reports whether some module of the head has the API of one in the base.
 func (b *Base) livesOn(earlier discover.Target) bool {
 	d := b.definition(earlier)
-	return d != nil && slices.ContainsFunc(b.head.Mentioning(d.API.Kind, d.API.Plural), func(t discover.Target) bool {
+	return d != nil && slices.ContainsFunc(b.head.Named(d.API.Group, d.API.Kind, d.API.Plural), func(t discover.Target) bool {
 		return sameAPI(d, b.head.Module(t).XRD)
 	})
 }
@@ -84,5 +84,5 @@ func (b *Base) gitMoved(was, is discover.Target) bool {
 		}
 	}
 	old := b.definition(was)
-	return moves > 0 && moves == len(files) && (old == nil || b.head.KindOf(is) == old.API.Kind)
+	return moves > 0 && moves == len(files) && (old == nil || b.head.NamesOf(is).Kind == old.API.Kind)
 }

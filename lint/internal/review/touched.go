@@ -106,11 +106,11 @@ func (b *Base) changedKinds(tree string) (kinds []string) {
 // changedComposites returns the kinds that the tree's changed modules define, or defined.
 func (b *Base) changedComposites() (kinds []string) {
 	for _, t := range b.arrivals() {
-		kinds = append(kinds, b.head.KindOf(t))
+		kinds = append(kinds, b.head.NamesOf(t).Kind)
 	}
 	for _, t := range b.earlier {
 		if !b.remains(t) || b.differs(b.inHead(t)) {
-			kinds = append(kinds, b.run.KindOf(t))
+			kinds = append(kinds, b.run.NamesOf(t).Kind)
 		}
 	}
 	return slices.DeleteFunc(kinds, func(kind string) bool { return kind == "" })

@@ -85,7 +85,7 @@ func (l *Loader) open(ctx context.Context, location string) (*Stdlib, error) {
 }
 
 func folder(dir string) (*Stdlib, error) {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if info, err := source.Stat(dir); err != nil || !info.IsDir() {
 		return nil, errors.New("there is no such folder")
 	}
 	return &Stdlib{Origin: dir, read: func(name string) (yamlfile.Text, error) {

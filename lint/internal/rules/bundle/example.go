@@ -45,7 +45,7 @@ func checkExamples(p *check.Pass) error {
 }
 
 func checkExampleKind(p *check.Pass, at source.Place, kind string) {
-	if len(p.Siblings(kind)) > 0 {
+	if len(p.Siblings("", kind)) > 0 {
 		return
 	}
 	f := lint.Finding{Severity: lint.Warning, Place: at, Message: "no bundle of this repository defines the kind " + kind + ", so the example was not checked", Cause: kind}

@@ -21,7 +21,7 @@ var composeConflict = &check.Rule{
 
 func checkConflicts(p *check.Pass) error {
 	api := p.XRD.API
-	for _, other := range p.Siblings(append([]string{api.Kind, api.Plural}, api.ShortNames...)...) {
+	for _, other := range p.Siblings(api.Group, append([]string{api.Kind, api.Plural}, api.ShortNames...)...) {
 		if other.XRD == nil || other.XRD.API.Group != api.Group {
 			continue
 		}
