@@ -17,6 +17,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/cue/loaded"
 	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/cue/prune"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 )
@@ -79,6 +80,7 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 		return nil, err
 	}
 	m.locator.Package, m.traits = m.instance.ID(), m.traitsID()
+	prune.Imports(m.instance, m.Owns)
 	m.value = cuecontext.New().BuildInstance(m.instance)
 	if err := m.value.Err(); err != nil {
 		return nil, m.loadError(err)

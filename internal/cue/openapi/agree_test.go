@@ -34,7 +34,12 @@ func serve(t testing.TB, fields, definitions string) (*server, []xrd.Problem) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, module.Source)
 	}
-	d, problems := definition.FromModule(module.Value, ownAll)
+	return serveModule(t, module)
+}
+
+func serveModule(t testing.TB, module schematest.Module) (*server, []xrd.Problem) {
+	t.Helper()
+	d, problems := definition.FromModule(module.Value, schematest.Own)
 	if d == nil {
 		return nil, problems
 	}

@@ -196,9 +196,9 @@ func (r *reading) operation(v cue.Value, expr ast.Node, at source.Place, depth i
 		for _, arg := range args {
 			found = append(found, r.read(arg, at, depth+1)...)
 		}
-		return markDefault(found, v)
+		return markDefault(found, v, expr)
 	case op == cue.NoOp && len(args) == 1 && args[0] != v:
-		return markDefault(r.read(args[0], at, depth+1), v) // what is left of a disjunction that covers its own default
+		return markDefault(r.read(args[0], at, depth+1), v, expr) // what is left of a disjunction that covers its own default
 	case op == cue.SpreadOp:
 		return r.read(args[0], at, depth+1)
 	case op == cue.SelectorOp:
@@ -222,8 +222,10 @@ func asOnePart(found []alternative, v cue.Value) []alternative {
 	return []alternative{only}
 }
 
-func markDefault(found []alternative, disjunction cue.Value) []alternative {
-	if _, hasDefault := disjunction.Default(); !hasDefault {
+// markDefault asks the syntax too, since CUE forgets the mark if only the default is complete.
+func markDefault(found []alternative, disjunction cue.Value, expr ast.Node) []alternative {
+	_, hasDefault := disjunction.Default()
+	if !hasDefault && !marksDefault(expr) {
 		return found
 	}
 	found = slices.Clone(found)
@@ -271,10 +273,13 @@ func (r *reading) leaf(c term, expr ast.Node, depth int) []alternative {
 	}
 	_, isBottom := expr.(*ast.BottomLit)
 	_, isStruct := expr.(*ast.StructLit)
+	_, isIdent := expr.(*ast.Ident)
 	_, isList := expr.(*ast.ListLit)
 	switch {
 	case isBottom || c.name == "error":
 		return nil
+	case a.kinds == cue.BottomKind && isIdent && isNotAllowed(v.Err()):
+		return nil // the type of an optional field that a closed struct shuts out
 	case v.Kind()&scalarKinds != 0:
 		a.constant = v
 	case isBound(c.op) && len(c.args) == 1:
@@ -284,6 +289,8 @@ func (r *reading) leaf(c term, expr ast.Node, depth int) []alternative {
 	case v.Kind() == cue.StructKind || v.Kind() == cue.ListKind:
 	case isList:
 		a.kinds = cue.ListKind
+	case a.kinds == cue.BottomKind && expr == nil && isUnset(v):
+		a.computed = true // it has no value now, and the other alternatives say what its type is
 	case a.kinds == cue.BottomKind && (isStruct || expr == nil) && hasFields(v):
 		a.kinds = cue.StructKind // incomplete, as with a condition on a field that has no default
 	case c.op == cue.NoOp && strings.HasSuffix(fmt.Sprint(v), "()"):
@@ -316,6 +323,12 @@ func (r *reading) leaf(c term, expr ast.Node, depth int) []alternative {
 func hasFields(v cue.Value) bool {
 	_, err := v.Fields(cue.Optional(true))
 	return err == nil
+}
+
+// isUnset reports whether v is what a reference to an optional or a required field gives.
+func isUnset(v cue.Value) bool {
+	fields, err := v.Fields(cue.All())
+	return err == nil && !fields.Next() && v.Source() == nil
 }
 
 // dependent returns what is known of an expression that reads another field: its kinds.

@@ -8,6 +8,8 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
+
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 // branches is what the conditions on the input may add to a struct. The schema cannot say when,
@@ -19,6 +21,24 @@ type branches struct {
 	gives map[string]bool
 	// unknown is set where a branch adds fields whose names cannot be listed.
 	unknown bool
+	// guards holds one entry for each field that a condition reads.
+	guards []guard
+}
+
+// guard stands for all the comprehensions of a struct that read the same field.
+type guard struct {
+	reads  string
+	at     source.Place
+	bodies []ast.Node
+}
+
+func (b *branches) note(reads string, at source.Place, bodies []ast.Node) {
+	i := slices.IndexFunc(b.guards, func(c guard) bool { return c.reads == reads })
+	if i < 0 {
+		b.guards = append(b.guards, guard{reads: reads, at: at, bodies: bodies})
+	} else {
+		b.guards[i].bodies = append(b.guards[i].bodies, bodies...)
+	}
 }
 
 func (t *translator) branches(s site, a alternative, whole cue.Value) branches {
@@ -36,6 +56,10 @@ func (t *translator) branches(s site, a alternative, whole cue.Value) branches {
 				t.scope.conditional[decl], b.unknown = true, true
 			}
 		}
+	}
+	for _, g := range b.guards {
+		message := fmt.Sprintf("part of %s%s depends on %s; the XRD cannot carry the condition, %s", s.path, fieldList(g.bodies), g.reads, admitsMore)
+		t.acrossFields(s, g.at, g.reads, message)
 	}
 	return b
 }
@@ -60,7 +84,7 @@ func (t *translator) comprehension(s site, c *ast.Comprehension, whole cue.Value
 		return
 	}
 	s.at = t.place(c).Or(s.at)
-	t.acrossFields(s, s.at, reads, fmt.Sprintf("part of %s%s depends on %s; the XRD cannot carry the condition, %s", s.path, fieldList(bodies), reads, admitsMore))
+	b.note(reads, s.at, bodies)
 	for _, body := range bodies {
 		t.branch(s, body, whole, b)
 	}
@@ -70,7 +94,7 @@ func (t *translator) comprehension(s site, c *ast.Comprehension, whole cue.Value
 func fieldList(literals []ast.Node) string {
 	var names []string
 	for _, decl := range declarations(literals) {
-		if field, ok := decl.(*ast.Field); ok && labelOf(field) != "" && !slices.Contains(names, labelOf(field)) {
+		if field, ok := decl.(*ast.Field); ok && labelOf(field) != "" && !isHelperField(field) && !slices.Contains(names, labelOf(field)) {
 			names = append(names, labelOf(field))
 		}
 	}

@@ -29,7 +29,11 @@ func (t *translator) detach(body ast.Node, scope cue.Value) cue.Value {
 		instance.Imports = slices.Clone(home.Imports)
 	}
 	for _, spec := range needs.imports {
-		imports = append(imports, "import "+printed(spec))
+		name := ""
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		imports = append(imports, "import "+name+" "+spec.Path.Value)
 	}
 	// The scope leads up to the module's package, and not to one that it imports.
 	if home != nil && home != t.instance && needs.topLevel != nil {
@@ -40,7 +44,7 @@ func (t *translator) detach(body ast.Node, scope cue.Value) cue.Value {
 		}
 	}
 	for _, clause := range needs.lets {
-		declarations = append(declarations, printed(clause))
+		declarations = append(declarations, "let "+clause.Ident.Name+" = "+printed(clause.Expr))
 	}
 	declarations = append(declarations, detachedName+": "+printed(body))
 

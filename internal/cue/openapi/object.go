@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
@@ -19,6 +18,7 @@ func (t *translator) object(s site, a alternative) props {
 	branches := t.branches(s, a, whole)
 	t.assertions(s, a)
 
+	closedOut := closedOutFields(a, whole)
 	var patterns []pattern
 	fields, err := whole.Fields(cue.Optional(true), cue.Patterns(true))
 	if err != nil && len(a.literals) > 0 {
@@ -28,7 +28,9 @@ func (t *translator) object(s site, a alternative) props {
 		selector := fields.Selector()
 		if selector.ConstraintType() == cue.PatternConstraint {
 			patterns = append(patterns, pattern{key: selector.Pattern(), value: fields.Value()})
-		} else if name := selector.Unquoted(); !branches.declaresAlone(name, a.literals) {
+			continue
+		}
+		if !closedOut[selector.Unquoted()] && !branches.declaresAlone(selector.Unquoted(), a.literals) {
 			t.field(s, &schema, selector, fields.Value(), branches)
 		}
 	}
@@ -37,7 +39,9 @@ func (t *translator) object(s site, a alternative) props {
 	if isOpen(a, whole) || branches.unknown {
 		schema.XPreserveUnknownFields = new(true)
 	}
-	t.patterns(s, &schema, patterns)
+	if !isClosedMap(whole, schema, patterns) {
+		t.patterns(s, &schema, patterns)
+	}
 	if schema.XPreserveUnknownFields != nil {
 		t.declareMatched(s, &schema, a.terms)
 	}
@@ -49,20 +53,6 @@ func (t *translator) object(s site, a alternative) props {
 		schema.Properties = nil
 	}
 	return schema
-}
-
-// isOpen reports whether a struct inside a definition admits fields that it does not declare.
-func isOpen(a alternative, whole cue.Value) bool {
-	if len(a.literals) == 0 {
-		return whole.Kind() != cue.StructKind // nothing closes a bare struct.MinFields(1)
-	}
-	if !slices.ContainsFunc(a.literals, hasEllipsis) {
-		return false
-	}
-	// Another conjunct may close it again. Value.Allows overlooks that, so try a field.
-	probe := cue.MakePath(cue.Str("cuegate probe"))
-	err := whole.FillPath(probe, whole.Context().CompileString("_")).LookupPath(probe).Err()
-	return err == nil || !strings.Contains(err.Error(), "field not allowed")
 }
 
 // field adds one field to the schema of its struct.
@@ -95,6 +85,9 @@ func (t *translator) field(s site, parent *props, selector cue.Selector, v cue.V
 			n.schema.Default = value
 		}
 	}
+	if n.hasDefault && !n.dependent {
+		admitPartsOfDefault(&n.schema, v)
+	}
 	if required {
 		parent.Required = append(parent.Required, name)
 	}
@@ -123,6 +116,7 @@ func (n node) whenOmitted(v cue.Value) (value *extv1.JSON, omissible bool) {
 	s := n.schema
 	// CUE shows *{a: 1} | {...} as the open struct alone, yet keeps its default.
 	preferred, marked := v.Default()
+	marked = marked || n.hasDefault
 	switch {
 	case n.computed:
 		return nil, true

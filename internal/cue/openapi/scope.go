@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ import (
 type scope struct {
 	// input counts the syntax whose names stand for values that the user supplies.
 	input map[ast.Node]int
+	// peers holds, for each of those literals, all that declare the same struct.
+	peers map[ast.Node][]ast.Node
 	// conditional holds the fields that are declared under a condition on the input.
 	conditional map[*ast.Field]bool
 	// detached is above zero inside syntax that was compiled apart from its file.
@@ -20,7 +23,7 @@ type scope struct {
 }
 
 func newScope() scope {
-	return scope{input: map[ast.Node]int{}, conditional: map[*ast.Field]bool{}}
+	return scope{input: map[ast.Node]int{}, peers: map[ast.Node][]ast.Node{}, conditional: map[*ast.Field]bool{}}
 }
 
 // enter marks the fields of the literals as input until leave is called.
@@ -40,7 +43,17 @@ func (sc *scope) enter(literals []ast.Node) (leave func()) {
 		}
 	}
 	count(1)
-	return func() { count(-1) }
+	outer := map[ast.Node][]ast.Node{}
+	for _, literal := range literals {
+		outer[literal] = sc.peers[literal]
+	}
+	for _, literal := range literals {
+		sc.peers[literal] = literals
+	}
+	return func() {
+		count(-1)
+		maps.Copy(sc.peers, outer)
+	}
 }
 
 // operand returns the input field that expr reads, unless expr is made of parts that are
@@ -129,7 +142,7 @@ func (sc *scope) resolve(ident *ast.Ident, seen map[ast.Node]bool) string {
 		if ident.Name == "out" {
 			return "out.input" // all that the transform holds may depend on it
 		}
-		if strings.HasPrefix(ident.Name, "_") {
+		if _, isField := ident.Node.(ast.Expr); isField && !strings.HasPrefix(ident.Name, "#") {
 			return sc.search(ident.Node, seen)
 		}
 	}
@@ -156,7 +169,9 @@ func (sc *scope) resolve(ident *ast.Ident, seen map[ast.Node]bool) string {
 	if !isHelper(ident.Name) {
 		return ident.Name
 	}
-	for _, field := range fieldsNamed([]ast.Node{ident.Scope}, ident.Name) {
+	// A definition's parameter is declared in one literal and bound in another.
+	literals := append([]ast.Node{ident.Scope}, sc.peers[ident.Scope]...)
+	for _, field := range fieldsNamed(literals, ident.Name) {
 		if reads := sc.search(field.Value, seen); reads != "" {
 			return reads
 		}

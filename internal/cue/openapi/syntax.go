@@ -109,3 +109,14 @@ func hasOwnFields(n ast.Node) bool {
 		return ok && !isHelperField(field)
 	})
 }
+
+// marksDefault reports whether expr is a disjunction with a * before one of its operands.
+func marksDefault(expr ast.Node) bool {
+	switch x := expr.(type) {
+	case *ast.BinaryExpr:
+		return x.Op == token.OR && (marksDefault(x.X) || marksDefault(x.Y))
+	case *ast.UnaryExpr:
+		return x.Op == token.MUL
+	}
+	return false
+}

@@ -92,6 +92,8 @@ type node struct {
 	computed bool
 	// structure is set for a plain struct, whose default is made of its fields' defaults.
 	structure bool
+	// hasDefault is set where a disjunction marks one.
+	hasDefault bool
 	// dependent is set where anything at or below the value reads another field.
 	dependent bool
 	immutable bool
@@ -147,6 +149,7 @@ func (t *translator) choose(s site, n *node, all []alternative, union source.Pla
 			a.kinds &^= cue.NullKind
 		}
 		kinds |= a.kinds
+		n.hasDefault = n.hasDefault || a.besideDefault
 		if a.kinds&^cue.NullKind != 0 {
 			alternatives = append(alternatives, a)
 		}

@@ -9,7 +9,9 @@ import (
 // Sample is a random #Spec, made only of what a schema can express, and specs near its edges.
 type Sample struct {
 	Fields, Definitions string
-	Specs               []string
+	// Library is the package that a sample of GenerateUnified imports.
+	Library string
+	Specs   []string
 }
 
 // Generate returns the sample for a seed.
@@ -26,6 +28,8 @@ func Generate(seed uint64, specs int) Sample {
 type generator struct {
 	*rand.Rand
 	definitions []string
+	// unified has fields declared more than once, and definitions imported.
+	unified bool
 	// validators counts the list and struct validators around the type being made. CUE 0.17
 	// forgets that structs under one are closed, so no unknown field is tried there.
 	validators int
@@ -46,6 +50,8 @@ type typ struct {
 	draw func() string
 	// scalar is set for a string, a number or a bool that cannot be null.
 	scalar bool
+	// example is an admitted value, and looser a type that admits more. Both may be "".
+	example, looser string
 }
 
 // scalars pairs expressions with values on both sides of their edges, admitted ones first.
@@ -79,9 +85,7 @@ func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 func (g *generator) value(depth int) typ {
 	t := g.plain(depth)
 	if g.chance(20) {
-		name := fmt.Sprintf("#T%d", len(g.definitions))
-		g.definitions = append(g.definitions, name+": "+t.cue)
-		t.cue = name
+		t.cue = g.define(t.cue)
 	}
 	plain := t.draw
 	t.draw = func() string {
@@ -91,10 +95,20 @@ func (g *generator) value(depth int) typ {
 		return plain()
 	}
 	if usual := t.draw; g.chance(10) {
-		t.cue, t.scalar = "(null | "+t.cue+")", false
+		t.cue, t.scalar, t.looser = "(null | "+t.cue+")", false, ""
 		t.draw = func() string { return g.pick("null", usual(), usual()) }
 	}
 	return t
+}
+
+// define returns a reference to a new definition.
+func (g *generator) define(expr string) string {
+	name := fmt.Sprintf("#T%d", len(g.definitions))
+	g.definitions = append(g.definitions, name+": "+expr)
+	if g.unified {
+		return "lib." + name
+	}
+	return name
 }
 
 func (g *generator) plain(depth int) typ {
@@ -113,12 +127,15 @@ func (g *generator) plain(depth int) typ {
 
 func (g *generator) scalar() typ {
 	row := scalars[g.IntN(len(scalars))]
-	t := typ{cue: row[0], scalar: true, draw: func() string {
+	t := typ{cue: row[0], scalar: true, example: row[1], draw: func() string {
 		if g.chance(12) {
 			return g.pick(row[3:]...)
 		}
 		return g.pick(row[1:3]...)
 	}}
+	if g.unified && g.chance(15) {
+		return g.quantity()
+	}
 	if g.chance(40) {
 		t.cue = "(*" + g.pick(row[1:3]...) + " | " + t.cue + ")"
 	}
@@ -130,6 +147,9 @@ func (g *generator) list(depth int) typ {
 	defer g.under(validator)()
 	item := g.value(depth + 1)
 	t := typ{cue: "[..." + item.cue + "]" + validator}
+	if item.canNest() {
+		t.example, t.looser = "["+item.example+"]", "[...]"
+	}
 	if item.scalar && g.chance(30) {
 		t.cue += " & list.UniqueItems()"
 	}
@@ -150,8 +170,17 @@ func (g *generator) dictionary(depth int) typ {
 	if depth == 0 && g.validators == 0 { // further down, a rule on keys needs bounds to fit the CEL budget
 		key = g.pick("string", `=~"^k"`, `!="other"`)
 	}
+	var example, looser string
+	if key == "string" {
+		looser = "{...}"
+	}
+	if value.canNest() {
+		example = `{"k1": ` + value.example + "}"
+	}
 	return typ{
-		cue: "{[" + key + "]: " + value.cue + "}" + validator,
+		cue:     "{[" + key + "]: " + value.cue + "}" + validator,
+		example: example,
+		looser:  looser,
 		draw: func() string {
 			var entries []string
 			for i, name := range []string{"k1", "k2", "other"} {
@@ -169,19 +198,21 @@ func (g *generator) fields(depth int) typ {
 	var decls, optional []string
 	count := g.pick("", "", "", "1", ">=1", "<=1")
 	defer g.under(count)()
-	closed := g.validators == 0
+	closed := g.validators == 0 && !g.unified // CUE also forgets it in a list that is unified with _
 	types := make([]typ, 1+g.IntN(3))
 	names := []string{"a", "b", "c-d"}
 	for i := range types {
 		types[i] = g.value(depth)
 		marker := g.pick("", "", "?", "?", "!")
 		decl := fmt.Sprintf("%q%s: %s", names[i], marker, types[i].cue)
+		if g.unified && g.chance(60) {
+			decl = g.declareTwice(fmt.Sprintf("%q%s", names[i], marker), types[i])
+		}
 		if marker == "?" && types[i].scalar {
 			optional = append(optional, fmt.Sprintf("{%q!: _}", names[i]))
 		}
 		if g.chance(10) {
-			name := fmt.Sprintf("#T%d", len(g.definitions))
-			g.definitions, decl = append(g.definitions, name+": {"+decl+"}"), name
+			decl = g.define("{" + decl + "}")
 		}
 		decls = append(decls, decl)
 	}

@@ -4,10 +4,12 @@ package schematest
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
+	"cuelang.org/go/cue/load"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -26,16 +28,49 @@ type Module struct {
 // Compile returns a module of the kind whose #Spec holds fields. They start on line 1, and may
 // use the standard packages and whatever definitions declares.
 func Compile(kind, fields, definitions string) (Module, error) {
-	var imports string
+	m := Module{Kind: kind, Source: moduleSource(kind, fields, definitions)}
+	m.Value = cuecontext.New().CompileString(m.Source, cue.Filename("api.cue"))
+	return m, m.Value.Validate()
+}
+
+// CompileImporting is Compile for a module that imports a package called lib, which holds library.
+func CompileImporting(kind, fields, definitions, library string) (Module, error) {
+	own := `package m, import "example.org/lib", ` + moduleSource(kind, fields, definitions) + "_lib: lib.#Lib\n"
+	imported := "package lib, " + standardImports(library) + library + "\n#Lib: 1\n"
+	m := Module{Kind: kind, Source: own + "\n" + imported}
+	dir, err := filepath.Abs("overlay") // it need not exist
+	if err != nil {
+		return m, err
+	}
+	overlay := map[string]load.Source{
+		filepath.Join(dir, "cue.mod/module.cue"):                  load.FromString(`module: "example.com/m@v0", language: version: "v0.16.0"`),
+		filepath.Join(dir, "api.cue"):                             load.FromString(own),
+		filepath.Join(dir, "cue.mod/pkg/example.org/lib/lib.cue"): load.FromString(imported),
+	}
+	instance := load.Instances([]string{"."}, &load.Config{Dir: dir, Overlay: overlay, Env: []string{"CUE_REGISTRY=none", "CUE_CACHE_DIR=" + dir}})[0]
+	if instance.Err != nil {
+		return m, instance.Err
+	}
+	m.Value = cuecontext.New().BuildInstance(instance)
+	return m, m.Value.Validate()
+}
+
+// Own reports whether a file is the module's, and not the imported package's.
+func Own(file string) bool { return filepath.Base(file) != "lib.cue" }
+
+func moduleSource(kind, fields, definitions string) string {
+	const layout = "%s#Spec: {%s\n}\n%s\n#API: {group: %q, version: \"v1\", kind: %q, plural: %q}\nspec: #Spec\n"
+	return fmt.Sprintf(layout, standardImports(fields+definitions), fields, definitions, Group, kind, strings.ToLower(kind)+"s")
+}
+
+// standardImports returns, on one line, the imports of the standard packages that text uses.
+func standardImports(text string) (imports string) {
 	for _, name := range []string{"list", "math", "net", "strings", "struct", "time"} {
-		if strings.Contains(fields+definitions, name+".") {
+		if strings.Contains(text, name+".") {
 			imports += fmt.Sprintf("import %q, ", name)
 		}
 	}
-	m := Module{Kind: kind, Source: fmt.Sprintf("%s#Spec: {%s\n}\n%s\n#API: {group: %q, version: \"v1\", kind: %q, plural: %q}\nspec: #Spec\n",
-		imports, fields, definitions, Group, kind, strings.ToLower(kind)+"s")}
-	m.Value = cuecontext.New().CompileString(m.Source, cue.Filename("api.cue"))
-	return m, m.Value.Validate()
+	return imports
 }
 
 // Composite returns a composite with the spec, which is JSON.
@@ -86,6 +121,26 @@ func (m Module) Compare(spec string, stored any, refusal error) error {
 		if !d.Added || d.New != nil { // a CRD cannot default to null
 			return fmt.Errorf("the server stores %s as %v, but CUE completes it to %v", spec, stored, got)
 		}
+	}
+	return nil
+}
+
+// CompareAdmitted is the half of Compare that holds for every schema: the server admits what CUE
+// does, and stores something that renders the same.
+func (m Module) CompareAdmitted(spec string, stored any, refusal error) error {
+	want, err := m.Render(decode([]byte(spec)))
+	if err != nil {
+		return nil //nolint:nilerr // a spec that CUE rejects may be admitted or not
+	}
+	if refusal != nil {
+		return fmt.Errorf("CUE admits %s, and the server refuses it: %w", spec, refusal)
+	}
+	got, err := m.Render(stored)
+	if err != nil {
+		return fmt.Errorf("the server stores %s as %v, which CUE refuses: %w", spec, stored, err)
+	}
+	if len(fieldpath.Diff(want, got)) > 0 {
+		return fmt.Errorf("CUE completes %s to %v, but what the server stores to %v", spec, want, got)
 	}
 	return nil
 }
