@@ -1,12 +1,12 @@
 # One set of build flags for every target, so that one build cache serves them all.
 export CGO_ENABLED := 0
 
-# The Go modules that hold code. e2e/tools only names Crossplane's version.
+# The Go modules that hold code. e2e/tools only names the versions of Crossplane and of its functions.
 MODULES := . component e2e
 TOOLS := $(CURDIR)/.tools
 export PATH := $(PATH):$(TOOLS)/bin
 
-.PHONY: build test lint e2e race fuzz docs bench dist tools
+.PHONY: build test lint e2e race fuzz docs bench bench-pipelines dist tools
 
 build:
 	go build -ldflags '-s -w' -o bin/ ./cmd/...
@@ -20,7 +20,7 @@ lint:
 	for module in $(MODULES); do (cd $$module && go vet ./... && golangci-lint run ./...) || exit; done
 
 # ARGS goes to go test, as in: make e2e ARGS='-run Function -v'
-e2e: build bin/crossplane
+e2e: build bin/crossplane bin/function-go-templating
 	@for tool in act actionlint pre-commit cue "$${KUBEBUILDER_ASSETS:-$(TOOLS)/bin}/kube-apiserver"; do command -v "$$tool" >/dev/null || { $(MAKE) tools; exit; }; done
 	KUBEBUILDER_ASSETS="$${KUBEBUILDER_ASSETS:-$(TOOLS)/bin}" scripts/e2e.sh $(ARGS)
 
@@ -41,6 +41,10 @@ bench: build
 	@test -n "$(PEER)" || { echo "usage: make bench PEER=path/to/cuefn"; exit 2; }
 	cd e2e && go run ./bench -peer "$(abspath $(PEER))" $(ARGS)
 
+# A render of a Composition, beside the same one by Crossplane and the real functions.
+bench-pipelines: bin/crossplane bin/function-go-templating
+	scripts/e2e.sh -run '^$$' -bench Render -benchtime 100x
+
 dist:
 	scripts/dist.sh
 
@@ -53,3 +57,7 @@ bin/crossplane: e2e/tools/go.mod
 	cd e2e/tools && go build -o ../../$@ \
 		-ldflags "-s -w -X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=$$(go list -m -f '{{.Version}}' github.com/crossplane/crossplane/v2)" \
 		github.com/crossplane/crossplane/v2/cmd/crossplane
+
+# One build gives all the real functions. Go fetches the newer toolchain that they need.
+bin/function-go-templating: e2e/tools/functions/go.mod
+	cd e2e/tools/functions && GOTOOLCHAIN=auto go build -ldflags '-s -w' -o ../../../bin/ tool

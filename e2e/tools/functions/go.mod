@@ -1,3 +1,5 @@
+// The real composition functions, which the renderer of Compositions is compared with.
+// They need a newer Go and other dependencies than ours.
 module github.com/cuegate/cuegate/e2e/tools/functions
 
 go 1.27.3
