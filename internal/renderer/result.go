@@ -50,6 +50,19 @@ func (r *Result) IsUnknown(path fieldpath.Path) bool {
 	return r != nil && r.Unknown != nil && r.Unknown(path)
 }
 
+// IsPartial reports whether a gap leaves any object, or any part of one, unknown.
+func (r *Result) IsPartial() bool {
+	if r == nil || len(r.Gaps) == 0 {
+		return false
+	}
+	for key := range r.Resources {
+		if r.IsUnknown(fieldpath.New("resources", key, "object")) {
+			return true
+		}
+	}
+	return r.IsUnknown(fieldpath.New("resources"))
+}
+
 // Gap is something that is not checked, because it cannot be known offline.
 type Gap struct {
 	Place           source.Place

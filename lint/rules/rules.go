@@ -19,6 +19,7 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/rules/module"
 	"github.com/cuegate/cuegate/lint/internal/rules/network"
 	"github.com/cuegate/cuegate/lint/internal/rules/object"
+	"github.com/cuegate/cuegate/lint/internal/rules/pipeline"
 	"github.com/cuegate/cuegate/lint/internal/rules/policy"
 	"github.com/cuegate/cuegate/lint/internal/rules/reference"
 	"github.com/cuegate/cuegate/lint/internal/rules/render"
@@ -47,6 +48,7 @@ var all = sync.OnceValue(func() check.Set {
 		workload.Rules,
 		policy.Rules,
 		component.Rules,
+		pipeline.Rules,
 		bundle.Rules,
 		change.Rules,
 		live.Rules,

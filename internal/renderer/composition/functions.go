@@ -133,16 +133,30 @@ type foreign struct {
 	touches func(*step.State)
 }
 
-func (f foreign) Run(request *step.Request) (*step.Response, *renderer.Problem) {
-	gap := renderer.Gap{
+// SkippedSteps returns the gaps that every render has, for the steps that are not run.
+func (c *Composition) SkippedSteps() []renderer.Gap {
+	var gaps []renderer.Gap
+	for _, s := range c.stages {
+		if skipped, isForeign := s.step.(foreign); isForeign {
+			gaps = append(gaps, skipped.gap())
+		}
+	}
+	return gaps
+}
+
+func (f foreign) gap() renderer.Gap {
+	return renderer.Gap{
 		Place:   f.Place,
 		Message: fmt.Sprintf("step %q is not run, since %s cannot be evaluated offline; what it composes, changes or hands on is not checked", f.Name, f.Function),
 	}
+}
+
+func (f foreign) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 	if f.touches == nil {
-		return request.Skip(gap), nil
+		return request.Skip(f.gap()), nil
 	}
 	response := &step.Response{State: request.Fork()}
-	response.Gaps = append(response.Gaps, gap)
+	response.Gaps = append(response.Gaps, f.gap())
 	f.touches(&response.State)
 	return response, nil
 }

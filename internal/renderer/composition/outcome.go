@@ -31,7 +31,10 @@ func (r *reconcile) result(state step.State) *renderer.Result {
 	outcome := &Outcome{State: state, composition: r.Composition, requirements: r.requirements}
 	result := &renderer.Result{
 		Resources: make(map[string]renderer.Resource, len(state.Resources)), Requirements: map[string]renderer.Requirement{},
-		Conditions: state.Conditions, Gaps: state.Gaps, Unknown: outcome.isUnknown, Locator: outcome,
+		Conditions: state.Conditions, Gaps: state.Gaps, Locator: outcome,
+	}
+	if len(state.Gaps) > 0 || state.Waiting {
+		result.Unknown = outcome.isUnknown
 	}
 	for name, resource := range state.Resources {
 		result.Resources[name] = renderer.Resource{Object: resource.Object, Ready: resource.Ready}
@@ -99,10 +102,16 @@ func (o *Outcome) LabelPlace(path fieldpath.Path) source.Place { return o.Origin
 // WrittenEmpty tells an object that the author wrote as {} from one that came out empty.
 func (o *Outcome) WrittenEmpty(path fieldpath.Path) bool { return !o.Origin(path).Computed }
 
+// ReadinessOf returns the best way that the pipeline has to find a resource ready.
+func (o *Outcome) ReadinessOf(name string) step.Check {
+	return max(o.Resources[name].Trace.Check(), o.Resources[name].LaterCheck)
+}
+
 func (o *Outcome) isUnknown(path fieldpath.Path) bool {
 	if object, within, found := o.field(path); found {
-		_, has := within.Get(object.Object)
-		return object.Open && !has || object.Trace != nil && object.Trace.Origin(within).Unknown
+		value, has := within.Get(object.Object)
+		_, isMap := value.(renderer.Object)
+		return object.Open && (!has || isMap) || object.Trace != nil && object.Trace.Origin(within).Unknown
 	}
 	if len(path) == 0 || path[0].Key != "resources" {
 		return false

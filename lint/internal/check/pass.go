@@ -81,6 +81,9 @@ func (p *Pass) Report(f lint.Finding) {
 		f.Remedy = cmp.Or(f.Remedy, p.rule.Remedy)
 	}
 	if p.render != nil {
+		if restsOnUnknown(p.rule, p.render, f) {
+			return
+		}
 		f.Fixture = cmp.Or(f.Fixture, p.render.Fixture)
 	}
 	f.Place = f.Place.Or(p.Top)

@@ -34,6 +34,9 @@ type Hooks struct {
 	Enabled func(*Pass) bool
 	// Testing puts the rule into `cuegate test` too.
 	Testing bool
+	// Relational marks a rule that looks for one object among the others. It is silent on a render
+	// of which a part is not known offline.
+	Relational bool
 	// Acknowledgeable findings are still shown, as notices, where an ignore comment covers them.
 	Acknowledgeable bool
 

@@ -10,7 +10,7 @@ import (
 
 // OfProblem words one of a renderer's problems. Its place is its cause.
 func OfProblem(problem renderer.Problem) lint.Finding {
-	f := lint.Finding{Place: problem.Place, Message: problem.Message, Path: problem.Path.String(), Cause: "evaluation", Problem: &problem}
+	f := lint.Finding{Place: problem.Place, Message: problem.Message, Remedy: problem.Remedy, Path: problem.Path.String(), Cause: "evaluation", Problem: &problem}
 	if path := problem.Path; len(path) > 1 && path[0].Key == "resources" {
 		f.Resource, f.Path = path[1].Key, path[min(3, len(path)):].String()
 	}

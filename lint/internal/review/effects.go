@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
@@ -119,8 +120,10 @@ func (c *comparison) upgrade(one composite) *Effects {
 		return &Effects{}
 	}
 	later := c.later(after, fixture)
+	// What the head composes in a step that the base did not have, and that is not run, may be the same object.
+	moved := len(after.Result.Gaps) > len(before.Result.Gaps) && after.Result.IsUnknown(fieldpath.New("resources"))
 	return &Effects{Updates: slices.DeleteFunc(updates(before, after), func(u *Update) bool {
-		return u.New == nil && u.Successor == nil && later(u.Old.Key)
+		return u.New == nil && u.Successor == nil && (moved || later(u.Old.Key))
 	})}
 }
 

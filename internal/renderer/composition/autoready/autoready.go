@@ -3,6 +3,7 @@
 package autoready
 
 import (
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -45,13 +46,14 @@ func (s *Step) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 	response := &step.Response{State: request.Fork()}
 	for name, resource := range response.Resources {
 		observed := request.Observed[name]
-		if resource.Ready != renderer.Unspecified || observed == nil {
-			continue
+		resource.LaterCheck = step.ConditionCheck
+		if s.healthCheck(resource.Object) != nil {
+			resource.LaterCheck = step.OwnCheck
 		}
-		if step.HasCondition(observed, "Ready", "True") || !s.ConditionOnly && isHealthy(observed) {
+		if resource.Ready == renderer.Unspecified && s.isReady(observed) {
 			resource.Ready = renderer.Ready
-			response.Resources[name] = resource
 		}
+		response.Resources[name] = resource
 	}
 	if !s.custom.IsZero() {
 		response.ReadinessUnknown = true
@@ -61,6 +63,19 @@ func (s *Step) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 		})
 	}
 	return response, nil
+}
+
+// healthCheck returns that of an object's kind, or nil.
+func (s *Step) healthCheck(object step.Object) func(fieldpath.Field) bool {
+	if s.ConditionOnly {
+		return nil
+	}
+	return checks[fieldpath.Text(object, "apiVersion")+" "+fieldpath.Text(object, "kind")]
+}
+
+func (s *Step) isReady(observed step.Object) bool {
+	isHealthy := s.healthCheck(observed)
+	return step.HasCondition(observed, "Ready", "True") || isHealthy != nil && isHealthy(fieldpath.Root(observed))
 }
 
 // Read adds nothing: the function reads only what every status has.

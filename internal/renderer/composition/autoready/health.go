@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
-	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 )
 
 // checks says when an object of one of Kubernetes' own kinds is healthy, by apiVersion and kind.
@@ -27,15 +26,6 @@ var checks = map[string]func(object fieldpath.Field) bool{
 	"batch/v1 CronJob":                       cronJobIsHealthy,
 	"batch/v1 Job":                           func(o fieldpath.Field) bool { return firstTrue(o, "Complete", "Failed", "Suspended") == "Complete" },
 	"networking.k8s.io/v1 Ingress":           hasAddress,
-}
-
-// Knows reports whether the function has a health check for a kind.
-func Knows(apiVersion, kind string) bool { return checks[apiVersion+" "+kind] != nil }
-
-func isHealthy(object step.Object) bool {
-	root := fieldpath.Root(object)
-	check := checks[root.Text("apiVersion")+" "+root.Text("kind")]
-	return check != nil && check(root)
 }
 
 func exists(fieldpath.Field) bool { return true }

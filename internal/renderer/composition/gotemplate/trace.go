@@ -2,6 +2,8 @@ package gotemplate
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -120,6 +122,21 @@ func (d *document) ReadyPlace() source.Place {
 	return d.NamePlace()
 }
 
+// Check says whether the template may print the ready annotation, now or in another reconcile.
+func (d *document) Check() step.Check {
+	if !strings.Contains(d.run.text, ReadyAnnotation) {
+		return step.NoCheck
+	}
+	_, has := readyPath.Get(d.object)
+	dependsOnCluster := func(read []string) bool {
+		return !step.Overlap(read, slices.Concat(step.CompositePath, []string{"metadata"}))
+	}
+	if has || slices.ContainsFunc(d.Origin(readyPath).Reads, dependsOnCluster) {
+		return step.OwnCheck
+	}
+	return step.NoCheck
+}
+
 // survey is what went into a part of the output.
 type survey struct {
 	step.Origin
@@ -151,6 +168,7 @@ func (r *run) survey(start, end int, inclusive bool) survey {
 		}
 	}
 	result.Unknown = r.doubtsAny(reads)
+	result.Spelt = blame < printsPlaceholder && step.Placeholder(string(out.text[start:end])) != ""
 	if result.action != nil {
 		result.Computed = true
 		result.Absent = spell(r.absent(result.action.reads))
@@ -160,15 +178,23 @@ func (r *run) survey(start, end int, inclusive bool) survey {
 	return result
 }
 
+// The weights of an action.
+const (
+	printsNothing = iota + 1
+	printsValue
+	printsVolatile
+	printsPlaceholder
+)
+
 // weigh says how likely an action is to be the cause, where something is wrong with the value that it is part of.
 func weigh(action *span, printed []byte) int {
 	switch {
 	case step.Placeholder(string(printed)) != "":
-		return 4
+		return printsPlaceholder
 	case len(printed) == 0:
-		return 1
+		return printsNothing
 	case action.reads.has(refTo(step.VolatilePath...)):
-		return 3
+		return printsVolatile
 	}
-	return 2
+	return printsValue
 }

@@ -46,6 +46,7 @@ func (r *run) apply(p *patch, object *target, observed step.Object) (missing str
 	}
 	to.trace.writes = append(to.trace.writes, write{patch: p, applied: read.missing == "" && problem == nil, unknown: read.unknown || read.pending})
 
+	r.response.Waiting = r.response.Waiting || read.pending
 	if p.to == environment && read.unknown {
 		r.response.Unknown = append(r.response.Unknown, step.Unknown{Path: slices.Concat(step.EnvironmentPath, step.Segments(p.target())), Whole: true})
 	}

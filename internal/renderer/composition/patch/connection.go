@@ -99,3 +99,4 @@ type secretTrace struct{ at source.Place }
 func (t secretTrace) Origin(fieldpath.Path) step.Origin { return step.Origin{Value: t.at, Label: t.at} }
 func (t secretTrace) NamePlace() source.Place           { return t.at }
 func (t secretTrace) ReadyPlace() source.Place          { return t.at }
+func (t secretTrace) Check() step.Check                 { return step.OwnCheck }

@@ -136,6 +136,7 @@ func (r *run) compose(entry *resource) *renderer.Problem {
 		}
 	}
 
+	object.trace.check = r.checkOf(entry.ReadinessChecks)
 	ready := renderer.Unspecified
 	observed := r.request.Observed[entry.Name]
 	if observed != nil {

@@ -61,3 +61,13 @@ func (s *Step) passes(check readinessCheck, observed step.Object) bool {
 	}
 	return true
 }
+
+func (s *Step) checkOf(checks []readinessCheck) step.Check {
+	switch {
+	case !s.native && slices.ContainsFunc(checks, func(check readinessCheck) bool { return check.Type == "MatchInteger" }):
+		return step.ImpossibleCheck
+	case len(checks) == 0:
+		return step.ConditionCheck
+	}
+	return step.OwnCheck
+}

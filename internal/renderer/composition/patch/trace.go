@@ -18,6 +18,7 @@ type trace struct {
 	// earlier is set where the object came from an earlier step.
 	earlier step.Trace
 	writes  []write
+	check   step.Check
 }
 
 // write is a patch that was tried.
@@ -108,3 +109,6 @@ func (t *trace) NamePlace() source.Place {
 
 // ReadyPlace returns where the entry's readiness checks are, or else its start.
 func (t *trace) ReadyPlace() source.Place { return place(t.entry, "readinessChecks") }
+
+// Check says how the entry decides its readiness.
+func (t *trace) Check() step.Check { return t.check }

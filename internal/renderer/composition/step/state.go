@@ -20,6 +20,8 @@ type State struct {
 	Unknown []Unknown
 	// Pending lists the paths of the environment that a later reconcile will have.
 	Pending [][]string
+	// Waiting is set where a patch lacks a source that a later reconcile will have.
+	Waiting bool
 	// Incomplete is set where the cluster may compose other resources than these.
 	Incomplete bool
 	// ReadinessUnknown is set where it may find other resources ready than these.

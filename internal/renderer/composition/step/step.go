@@ -74,6 +74,8 @@ type Desired struct {
 	Object Object
 	Ready  renderer.Readiness
 	Trace  Trace
+	// LaterCheck is how later steps decide the readiness, where it is unspecified.
+	LaterCheck Check
 	// Open is set once a step that was not run may have added fields, or set the readiness.
 	Open bool
 }
@@ -85,7 +87,21 @@ type Trace interface {
 	// NamePlace is where the resource name is given, and ReadyPlace where the readiness is.
 	NamePlace() source.Place
 	ReadyPlace() source.Place
+	// Check says how the step that made the object decides its readiness.
+	Check() Check
 }
+
+// Check is a way to decide whether an object is ready. A later one can find more objects ready.
+type Check int
+
+// The checks.
+const (
+	NoCheck Check = iota
+	// ImpossibleCheck asks for what no object has, and ConditionCheck for the condition Ready.
+	ImpossibleCheck
+	ConditionCheck
+	OwnCheck
+)
 
 // Origin is where a field comes from.
 type Origin struct {
@@ -95,6 +111,8 @@ type Origin struct {
 	Format source.Place
 	// Computed is set where an action or a patch gave the value.
 	Computed bool
+	// Spelt is set where the value holds a Placeholder that the author wrote, and no action printed.
+	Spelt bool
 	// Unknown is set where the value, or its absence, rests on something that is not known offline.
 	Unknown bool
 	// Reads lists the paths of the request that the value is made from or chosen by.

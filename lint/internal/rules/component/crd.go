@@ -18,7 +18,7 @@ var componentCRD = &check.Rule{
 	Doc: "A controller that watches a kind which is not served exits. A kind counts if the module renders its CRD, " +
 		"#Kinds or #Requires declares it, or a source of CRDs has it.",
 	Remedy: "render the CRD or, if it is installed elsewhere, declare it under crds in #Requires",
-	Hooks:  check.Hooks{Render: checkRequiredCRDs, Module: checkRequiredCRDSources},
+	Hooks:  check.Hooks{Relational: true, Render: checkRequiredCRDs, Module: checkRequiredCRDSources},
 }
 
 func checkRequiredCRDs(p *check.Pass, r *simulate.Render) {

@@ -17,7 +17,7 @@ var componentKey = &check.Rule{
 	Summary: "A Secret or ConfigMap lacks a key that a component needs",
 	Doc:     "The finding is on the producer. One that does not list its keys, such as an ExternalSecret with dataFrom, gives a notice instead.",
 	Remedy:  "add the key to the producer",
-	Hooks:   check.Hooks{Render: checkRequiredKeys},
+	Hooks:   check.Hooks{Relational: true, Render: checkRequiredKeys},
 }
 
 func checkRequiredKeys(p *check.Pass, r *simulate.Render) {

@@ -13,7 +13,7 @@ var componentOrder = &check.Rule{
 	Summary: "The module installs a CRD that a workload needs, and nothing makes the workload wait",
 	Doc:     "Crossplane applies all of a render at once, so the controller crash-loops until the CRD is established. #Kinds holds back objects of the kind, not the workloads that watch it.",
 	Remedy:  "render the workload only once input.observedResources shows the CRD established, or the workload itself",
-	Hooks:   check.Hooks{Render: checkComponentOrder},
+	Hooks:   check.Hooks{Relational: true, Render: checkComponentOrder},
 }
 
 func checkComponentOrder(p *check.Pass, r *simulate.Render) {

@@ -15,7 +15,7 @@ var componentProducer = &check.Rule{
 	Doc: "A producer is the rendered object itself, an ExternalSecret, a Certificate or the like, or an entry of #Requires. " +
 		"One that the composite renders later, once the cluster is as a fixture describes it, counts too.",
 	Remedy: "render it or, if someone else makes it, declare it in #Requires",
-	Hooks:  check.Hooks{Render: checkRequiredObjects},
+	Hooks:  check.Hooks{Relational: true, Render: checkRequiredObjects},
 }
 
 func checkRequiredObjects(p *check.Pass, r *simulate.Render) {

@@ -16,7 +16,7 @@ var composeDuplicate = &check.Rule{
 	Summary: "Two resource keys give one object",
 	Doc:     "Both applies succeed, and each erases the other. The composite looks healthy while the object flips between two bodies.",
 	Remedy:  "put what tells the keys apart into the name too",
-	Hooks:   check.Hooks{Render: checkDuplicates},
+	Hooks:   check.Hooks{Relational: true, Render: checkDuplicates},
 }
 
 func checkDuplicates(p *check.Pass, r *simulate.Render) {

@@ -20,7 +20,7 @@ var composeEmpty = &check.Rule{
 func checkEmpty(p *check.Pass) error {
 	renders := p.Renders()
 	if len(renders) == 0 || len(p.Renderer.Reading().ResourceKeys()) == 0 ||
-		slices.ContainsFunc(renders, func(r *simulate.Render) bool { return r.Err != nil || len(r.Objects()) > 0 }) {
+		slices.ContainsFunc(renders, func(r *simulate.Render) bool { return r.Err != nil || len(r.Objects()) > 0 || r.Result.IsPartial() }) {
 		return nil
 	}
 	p.Reportf(p.Renderer.Place(renderer.PartResources, nil), "no fixture renders any resource; Crossplane would delete every object and report the composite ready")

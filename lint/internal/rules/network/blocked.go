@@ -18,7 +18,7 @@ var networkBlocked = &check.Rule{
 	Doc: "The policies that select the backend's pods limit ingress, and none lets anyone reach the port. Peers are not judged, since where the gateway runs is not known. " +
 		"A render with another vendor's network policy is left alone.",
 	Remedy: "allow the pods' port, not the Service's, in an ingress rule",
-	Hooks:  check.Hooks{Render: checkBlockedBackends},
+	Hooks:  check.Hooks{Relational: true, Render: checkBlockedBackends},
 }
 
 func checkBlockedBackends(p *check.Pass, r *simulate.Render) {

@@ -20,7 +20,7 @@ var referenceDangling = &check.Rule{
 	Doc: "It covers a pod's Secrets, ConfigMaps, claims and account, a route's Service, an autoscaler's target and a binding's account. " +
 		"A name is left alone if #Requires declares it, the composite or the environment supplies it, a later reconcile renders it, or a rendered operator's object may make it.",
 	Remedy: "correct the name, or render the object",
-	Hooks:  check.Hooks{Render: checkDanglingReferences},
+	Hooks:  check.Hooks{Relational: true, Render: checkDanglingReferences},
 }
 
 // requiresFields has the field of #Requires for each kind.

@@ -20,7 +20,7 @@ var referenceKey = &check.Rule{
 	Summary: "A pod reads a key that the module's own Secret or ConfigMap lacks",
 	Doc:     "Its containers do not start. An optional reference is left alone, and so is an object whose keys are not all known, or that is rendered with none for a controller to fill.",
 	Remedy:  "correct the key, add it, or mark the reference as optional",
-	Hooks:   check.Hooks{Render: checkReferencedKeys},
+	Hooks:   check.Hooks{Relational: true, Render: checkReferencedKeys},
 }
 
 func checkReferencedKeys(p *check.Pass, r *simulate.Render) {

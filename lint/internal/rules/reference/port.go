@@ -20,7 +20,7 @@ var referencePort = &check.Rule{
 	Doc: "Requests then fail. A route uses the Service's port, not the container's. A probe or a lifecycle hook sees only the ports of its own container. " +
 		"A container's port that is given by number is not judged, since it may listen on one that it does not declare.",
 	Remedy: "use one of the backend's ports",
-	Hooks:  check.Hooks{Render: checkBackendPorts},
+	Hooks:  check.Hooks{Relational: true, Render: checkBackendPorts},
 }
 
 func checkBackendPorts(p *check.Pass, r *simulate.Render) {

@@ -20,7 +20,7 @@ var referenceSelector = &check.Rule{
 	Doc: "It then serves, protects or limits nothing. A selector is left alone if the module renders no pods in that namespace, the composite supplies the labels, " +
 		"a later reconcile renders the pods, or a controller may make or label them.",
 	Remedy: "make the selector and the pods' labels from one definition",
-	Hooks:  check.Hooks{Render: checkPodSelectors},
+	Hooks:  check.Hooks{Relational: true, Render: checkPodSelectors},
 }
 
 // controllerLabels are those that Kubernetes' controllers add to pods.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,8 +32,20 @@ func checkFailure(p *check.Pass, r *simulate.Render) {
 		checkCUEFailure(module, r)
 		return
 	}
+	if r.Err.Stage == renderer.StageLoad && !p.Options.FixturesOnly {
+		return // pipeline/input says why
+	}
 	for _, problem := range r.Err.Problems {
-		p.Report(inStep(r, finding.OfProblem(problem)))
+		f := finding.OfProblem(problem)
+		switch {
+		case problem.Deliberate:
+			f.Message = "the Composition refuses this input: " + f.Message
+			f.Remedy = "change the input, or expect the refusal in a fixture's error.txt section"
+		case r.FirstPass:
+			f.Message = "on the first reconcile, with nothing observed yet: " + f.Message
+		}
+		f.Remedy = cmp.Or(f.Remedy, "correct the step")
+		p.Report(inStep(r, f))
 	}
 }
 

@@ -18,7 +18,7 @@ var secretOwners = &check.Rule{
 	Doc: "Of a Secret, a Certificate, an ExternalSecret and the like, each overwrites the other or refuses to work. An ExternalSecret whose creationPolicy is Merge or None " +
 		"is no owner. Neither is a Secret with no values, which only holds a place.",
 	Remedy: "give each its own Secret",
-	Hooks:  check.Hooks{Render: checkSecretOwners},
+	Hooks:  check.Hooks{Relational: true, Render: checkSecretOwners},
 }
 
 func checkSecretOwners(p *check.Pass, r *simulate.Render) {

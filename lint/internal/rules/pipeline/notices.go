@@ -1,0 +1,74 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+)
+
+var pipelineUnchecked = &check.Rule{
+	ID: "pipeline/unchecked", Severity: lint.Notice,
+	Summary: "A part of a pipeline cannot be worked out offline",
+	Doc: "A step's function is not one of those that run in process, or an EnvironmentConfig, a required resource or a template is not in the repository. " +
+		"No rule reports a field that depends on it, or the absence of something that it may supply. All else is checked.",
+	Remedy: "check that part with `crossplane render`",
+	Hooks:  check.Hooks{Enabled: isComposition, Testing: true, Files: checkSkippedSteps, Render: checkGaps},
+}
+
+func reportGaps(p *check.Pass, gaps []renderer.Gap) {
+	for _, gap := range gaps {
+		p.Report(lint.Finding{Place: gap.Place, Message: gap.Message, Remedy: gap.Remedy, Cause: "gap"})
+	}
+}
+
+func checkSkippedSteps(p *check.Pass) error {
+	reportGaps(p, compositionOf(p).SkippedSteps())
+	return nil
+}
+
+func checkGaps(p *check.Pass, r *simulate.Render) {
+	// These renders are denied their required resources on purpose.
+	if r.FirstPass || r.Generated && len(r.Input.Observed) > 0 {
+		return
+	}
+	skipped := compositionOf(p).SkippedSteps()
+	reportGaps(p, slices.DeleteFunc(slices.Clone(r.Result.Gaps), func(gap renderer.Gap) bool { return slices.Contains(skipped, gap) }))
+}
+
+var pipelineMode = &check.Rule{
+	ID: "pipeline/mode", Severity: lint.Notice,
+	Summary: "The Composition is in mode: Resources",
+	Doc:     "Crossplane 1 runs such a Composition itself, and it is checked as that version runs it. Crossplane 2 takes only pipelines.",
+	Remedy:  "before you upgrade, convert it with `crossplane beta convert pipeline-composition` of Crossplane 1.20",
+	Hooks: check.Hooks{Enabled: isComposition, Files: func(p *check.Pass) error {
+		if compositionOf(p).Legacy() {
+			p.Reportf(p.Renderer.Place(renderer.PartResources, nil), "Crossplane 2 refuses mode: Resources; this Composition is checked as Crossplane 1 runs it")
+		}
+		return nil
+	}},
+}
+
+var pipelineVersion = &check.Rule{
+	ID: "pipeline/version", Severity: lint.Notice,
+	Summary: "A step uses something that its Function's version lacks",
+	Doc: "A step is evaluated as one release of its function does it. Where the repository pins an older one that is known to lack " +
+		"what the step uses, the cluster's result differs from the checked one.",
+	Remedy: "upgrade the Function",
+	Hooks:  check.Hooks{Enabled: isComposition, Files: checkVersions},
+}
+
+func checkVersions(p *check.Pass) error {
+	for _, d := range compositionOf(p).Differences() {
+		p.Report(lint.Finding{
+			Place:   d.Place,
+			Message: fmt.Sprintf("%s needs %s of the function, and %s is pinned; the step is checked as %s runs it", d.Name, d.Since, d.Pinned, d.Checked),
+			Remedy:  fmt.Sprintf("upgrade the Function to %s or later", d.Since),
+			Related: []lint.Related{{Place: d.Function.Place.Or(d.Place), Message: "the version is pinned here"}},
+		})
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/composition/step"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+)
+
+var pipelineUnknownSource = &check.Rule{
+	ID: "pipeline/unknown-source", Severity: lint.Warning,
+	Summary: "A template or a patch reads a field that can never be there",
+	Doc: "The API server drops what a schema does not declare. A patch from such a field is always skipped, and a template always finds it empty. " +
+		"The XR is checked against its XRD, an observed resource against its CRD, and a resource name against those that are composed.",
+	Remedy: "correct the path, or declare the field",
+	Hooks:  check.Hooks{Enabled: isComposition, Module: checkSources},
+}
+
+// requestFields lists the fields of the parts of a function's request that are not objects themselves.
+var requestFields = []struct{ path, fields []string }{
+	{nil, []string{"context", "credentials", "desired", "input", "meta", "observed", "requiredResources", "requiredSchemas"}},
+	{[]string{"observed"}, []string{"composite", "resources"}},
+	{[]string{"desired"}, []string{"composite", "resources"}},
+	{[]string{renderer.Any, "composite"}, entryFields},
+	{[]string{renderer.Any, "resources", renderer.Any}, entryFields},
+}
+
+var entryFields = []string{"connectionDetails", "ready", "resource"}
+
+func checkSources(p *check.Pass) error {
+	composed := schemasOf(p)
+	reported := map[string]bool{}
+	for _, read := range compositionOf(p).Reads() {
+		if !read.Certain {
+			continue
+		}
+		var lacks []*lack
+		for _, path := range read.Paths {
+			lacks = append(lacks, lackInRequest(p, composed, path))
+		}
+		if slices.Contains(lacks, nil) {
+			continue
+		}
+		// A template reads on from a variable, and that is no second fault. Each patch is its own.
+		if reported[lacks[0].String()] && !read.Patch {
+			continue
+		}
+		reported[lacks[0].String()] = true
+		consequence := "so the template always finds it empty: "
+		if read.Patch {
+			consequence = "so this never applies: "
+		}
+		p.Report(lint.Finding{Place: read.Place, Path: step.Spell(lacks[0].path), Message: "the field is never there, " + consequence + lacks[0].String()})
+	}
+	return nil
+}
+
+func lackInRequest(p *check.Pass, composed composedSchemas, path []string) *lack {
+	if below, isComposite := step.Below(path, step.CompositePath...); isComposite {
+		return lackInComposite(p, below)
+	}
+	for _, part := range requestFields {
+		depth := len(part.path)
+		isState := depth == 0 || len(path) > 0 && (path[0] == "observed" || path[0] == "desired")
+		if isState && len(path) > depth && step.Overlap(part.path, path) && path[depth] != renderer.Any && !slices.Contains(part.fields, path[depth]) {
+			return &lack{path: path[:depth+1], known: part.fields, owner: "the function's request"}
+		}
+	}
+	below, isObserved := step.Below(path, step.ObservedPath...)
+	if !isObserved || len(below) == 0 || below[0] == renderer.Any {
+		return nil
+	}
+	names := p.Renderer.Reading().ResourceKeys()
+	if !slices.Contains(names, renderer.Any) && !slices.Contains(names, below[0]) && composed[below[0]] == nil {
+		return &lack{path: path[:len(step.ObservedPath)+1], known: names, owner: "the function's request"}
+	}
+	if len(below) > 2 && below[1] == "resource" {
+		return composed.lack(p, below[0], below[2:])
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package pipeline
+
+import (
+	"fmt"
+
+	"github.com/cuegate/cuegate/internal/renderer/composition/step"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+)
+
+var pipelineUnknownTarget = &check.Rule{
+	ID: "pipeline/unknown-target", Severity: lint.Error,
+	Summary: "A patch writes a field that its target cannot take",
+	Doc: "Once its source has a value, a patch to a field that the CRD or the XRD's status lacks ends every reconcile. " +
+		"A function's patch to any other part of the XR than its status is dropped, which is a warning.",
+	Remedy:      "correct toFieldPath, or declare the field",
+	FollowsFrom: []string{"object/invalid", "contract/status"},
+	Hooks:       check.Hooks{Enabled: isComposition, Module: checkTargets},
+}
+
+func checkTargets(p *check.Pass) error {
+	composed := schemasOf(p)
+	legacy := compositionOf(p).Legacy()
+	for _, write := range compositionOf(p).Writes() {
+		if len(write.Path) == 0 || p.CausedOn(write.Place) {
+			continue
+		}
+		f := lint.Finding{Place: write.Place, Resource: write.Resource, Path: step.Spell(write.Path)}
+		missing := composed.lack(p, write.Resource, write.Path)
+		if write.Resource == "" {
+			missing = lackInComposite(p, write.Path)
+		}
+		switch {
+		case write.Resource == "" && write.Path[0] != "status" && !legacy:
+			f.Severity = lint.Warning
+			f.Message = fmt.Sprintf("the patch writes the XR's %s, and Crossplane takes only the status from a function", f.Path)
+			f.Remedy = "write to a field of the status, or to the environment"
+		case missing == nil:
+			continue
+		case legacy:
+			f.Severity = lint.Warning
+			f.Message = "the API server drops what the patch writes: " + missing.String()
+		default:
+			f.Message = "the reconcile fails once the patch applies: " + missing.String()
+		}
+		p.Report(f)
+	}
+	return nil
+}
