@@ -5,6 +5,7 @@ package crds
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -32,7 +33,9 @@ type Library struct {
 	client   *oci.Client
 	indexes  memo.Fallible[string, []entry]
 	found    memo.Fallible[query, *Definition]
-	packages memo.Fallible[string, string]
+	packages memo.Fallible[string, *unpacked]
+	// downHosts holds the registries that were out of reach.
+	downHosts sync.Map
 }
 
 type query struct {

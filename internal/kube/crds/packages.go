@@ -1,85 +1,121 @@
 package crds
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
+	"math"
+	"path"
+	"slices"
+	"strings"
 
-	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 )
 
-// FindInPackage returns the definition of a kind in a Crossplane package, or nil.
-func (l *Library) FindInPackage(ctx context.Context, reference string, kind schema.GroupKind) (*Definition, error) {
-	dir, err := l.packages.Get(reference, func() (string, error) { return l.unpack(ctx, reference) })
-	if err != nil {
-		return nil, err
-	}
-	// Crossplane drops a package's unknown keywords too, so they are not checked.
-	found, err := l.found.Get(query{dir, kind}, func() (*Definition, error) { return l.find(dir, kind) })
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", reference, err)
-	}
-	return found, nil
+// PackageRef names a Crossplane package in a registry.
+type PackageRef struct {
+	// Package is a whole reference or, with Version, a repository.
+	Package string
+	// Version is a range, a tag or a digest.
+	Version string
+	// Place is the line that names it, or that names the package which depends on it.
+	Place source.Place
+	// Required marks one that the user asked for. It is an error if that cannot be fetched.
+	Required bool
 }
 
-// unpack returns a folder, in the cache, with the documents of a package.
-func (l *Library) unpack(ctx context.Context, reference string) (string, error) {
-	ref, err := l.client.Reference(reference)
-	if err != nil {
-		return "", err
-	}
-	digest, err := l.client.Resolve(ctx, ref)
-	if err != nil {
-		return "", err
-	}
-	store, err := l.client.Cache()
-	if err != nil {
-		return "", err
-	}
-	hash, err := v1.NewHash(digest.DigestStr())
-	if err != nil {
-		return "", err
-	}
-	dir := store.Path("crd-packages/" + hash.Hex)
-	if source.Exists(dir) {
-		return dir, nil
-	}
-	image, err := l.client.Image(ctx, digest)
-	if err != nil {
-		return "", err
-	}
-	stream, err := xpkg.Read(image)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", reference, err)
-	}
-	return dir, writeDocuments(dir, source.Text(stream))
+func (r PackageRef) String() string { return strings.TrimSpace(r.Package + " " + r.Version) }
+
+// PackageSearch is what some packages and their dependencies have to say of a kind.
+type PackageSearch struct {
+	// Found is nil if none defines the kind.
+	Found *Definition
+	// Lacking is set if a provider has the kind's group without the kind.
+	Lacking *Lack
+	// Unfetched lists the packages that could not be looked in, each with its reason.
+	Unfetched []*source.Error
 }
 
-// writeDocuments makes dir appear whole, so that two runs may share the cache.
-func writeDocuments(dir string, stream []byte) error {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
-		return err
-	}
-	temporary, err := os.MkdirTemp(filepath.Dir(dir), "unpacking-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(temporary)
-	for line, document := range documents(stream) {
-		if len(valuesOf(document, "group")) == 0 {
+// maxPackages bounds a search. The largest family of providers has about 200.
+const maxPackages = 500
+
+// SearchPackages looks for a kind in packages, and then in what they depend on.
+// It fetches no more of them than it must. The error is that of a Required one.
+func (l *Library) SearchPackages(ctx context.Context, refs []PackageRef, kind schema.GroupKind) (PackageSearch, error) {
+	var search PackageSearch
+	queue := likeliestFirst(refs, kind.Group)
+	// A cluster has one version of each repository, so the first that names it decides.
+	seen := map[string]bool{}
+	for ; len(queue) > 0 && len(seen) < maxPackages; queue = queue[1:] {
+		ref := queue[0]
+		if seen[ref.repository()] && !ref.Required {
 			continue
 		}
-		if err := os.WriteFile(filepath.Join(temporary, fmt.Sprintf("%09d.yaml", line)), document, 0o644); err != nil {
-			return err
+		seen[ref.repository()] = true
+		pkg, err := l.fetch(ctx, ref)
+		var found *Definition
+		if err == nil {
+			found, err = l.findInPackage(pkg, kind)
+		}
+		switch {
+		case err != nil && ref.Required:
+			return PackageSearch{}, err
+		case err != nil:
+			search.Unfetched = append(search.Unfetched, &source.Error{Place: ref.Place, Message: err.Error()})
+			continue
+		case found != nil:
+			return PackageSearch{Found: &Definition{CRD: found.CRD, Place: ref.Place, Granted: found.Granted}}, nil
+		case pkg.isProvider && search.Lacking == nil:
+			search.Lacking = l.lackIn(pkg.dir, pkg.files, ref.String(), kind)
+		}
+		for _, dependency := range pkg.dependsOn {
+			dependency.Place = ref.Place
+			queue = append(queue, dependency)
 		}
 	}
-	if err := os.Rename(temporary, dir); err != nil && !source.Exists(dir) {
-		return err
+	return search, nil
+}
+
+func (r PackageRef) repository() string {
+	repository, _, _ := strings.Cut(r.Package, "@")
+	if colon := strings.LastIndex(repository, ":"); colon > strings.LastIndex(repository, "/") {
+		return repository[:colon]
 	}
-	return nil
+	return repository
+}
+
+// likeliestFirst puts provider-aws-rds first for rds.aws.upbound.io. Required packages keep their order, ahead of all.
+func likeliestFirst(refs []PackageRef, group string) []PackageRef {
+	labels := strings.Split(group, ".")
+	likeness := func(ref PackageRef) int {
+		if ref.Required {
+			return math.MaxInt
+		}
+		words := strings.Split(path.Base(ref.repository()), "-")
+		return len(slices.DeleteFunc(words, func(word string) bool { return !slices.Contains(labels, word) }))
+	}
+	refs = slices.Clone(refs)
+	slices.SortStableFunc(refs, func(a, b PackageRef) int { return cmp.Compare(likeness(b), likeness(a)) })
+	return refs
+}
+
+// DependenciesOf lists the providers and configurations in the dependsOn of a crossplane.yaml.
+func DependenciesOf(meta *yamlfile.Document) []PackageRef {
+	var refs []PackageRef
+	for _, entry := range fieldpath.Root(meta.Value).Items("spec", "dependsOn") {
+		repository := cmp.Or(entry.Text("provider"), entry.Text("configuration"), entry.Text("package"))
+		if repository != "" && entry.Text("kind") != "Function" {
+			refs = append(refs, PackageRef{Package: repository, Version: cmp.Or(entry.Text("version"), "*"), Place: meta.Place(entry.Path)})
+		}
+	}
+	return refs
+}
+
+// FindInPackage returns the definition of a kind in a Crossplane package or its dependencies, or nil.
+func (l *Library) FindInPackage(ctx context.Context, reference string, kind schema.GroupKind) (*Definition, error) {
+	search, err := l.SearchPackages(ctx, []PackageRef{{Package: reference, Required: true}}, kind)
+	return search.Found, err
 }
