@@ -3,7 +3,8 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,67 +12,107 @@ import (
 	cueerrors "cuelang.org/go/cue/errors"
 
 	"github.com/cuegate/cuegate/internal/cue/locate"
-	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/cue/secretflow"
 	"github.com/cuegate/cuegate/internal/data/secrets"
 )
 
-// censor words CUE's errors, which quote both sides of a conflict, without what must not
-// reach a log: the values of Secrets, and the bodies of observed and required objects.
+// censor words CUE's errors, which quote the values that they are about, without what must not
+// reach a log or an XR's events: secrets, the environment, and observed and required objects.
+//
+// CUE does not say what a value was computed from. So where any of these is in play, a value
+// is shown only if it is made of words that the source or the XR has in the open.
 type censor struct {
-	rendering *rendering
-	secrets   secrets.Set
-	// foreign holds the strings in those bodies, quoted.
-	foreign map[string]bool
+	known  *secrets.Set
+	strict bool
 }
 
-func (r *rendering) newCensor() *censor {
-	c := &censor{rendering: r, foreign: map[string]bool{}}
-	add := func(object Object) {
-		c.secrets.Collect(object)
-		fieldpath.Walk(object, func(at Path, value any) bool {
-			if text, ok := value.(string); ok && len(at) > 1 && text != r.input.Name && text != r.input.Namespace {
-				c.foreign[strconv.Quote(text)] = true
-			}
-			return true
-		})
+// cueWords are what CUE says in place of a value.
+const cueWords = "string bytes int float number bool null struct list true false top bottom func Ready NotReady"
+
+func (m *Module) readSecrets() *secretflow.Flow { return secretflow.Read(m.instance, m.Owns) }
+
+func (m *Module) newCensor(in Input) *censor {
+	known := &secrets.Set{}
+	known.Include(m.secrets().Known())
+	known.AddName(cueWords)
+	known.AddName(in.Name)
+	known.AddName(in.Namespace)
+	known.CollectInput("spec", in.Spec, m.secrets(), nil)
+	known.AddAll(in.Environment)
+	delivered := slices.Collect(maps.Values(in.Observed))
+	for _, objects := range in.Required {
+		delivered = append(delivered, objects...)
 	}
-	for _, object := range r.input.Observed {
-		add(object)
+	for _, object := range delivered {
+		known.Collect(object)
 	}
-	for _, objects := range r.input.Required {
-		for _, object := range objects {
-			add(object)
+	return &censor{known: known, strict: len(delivered) > 0 || len(in.Environment) > 0 || !known.Empty()}
+}
+
+// Printable returns text that was computed from an input, such as a resource key, with
+// anything hidden that may have come from a Secret or the environment.
+func (m *Module) Printable(in Input, computed string) string {
+	return m.newCensor(in).computed(computed)
+}
+
+func (c *censor) computed(text string) string {
+	if !c.strict {
+		return text
+	}
+	return c.known.OnlyOpen(text)
+}
+
+// sentence hides the quotations and numbers in a sentence that are not open.
+func (c *censor) sentence(text string) string {
+	if !c.strict {
+		return c.known.Scrub(text)
+	}
+	return c.known.OnlyOpenValues(text)
+}
+
+// path hides the labels that were computed from a secret.
+func (c *censor) path(path Path) Path {
+	shown := slices.Clone(path)
+	for i, step := range shown {
+		shown[i].Key = c.computed(step.Key)
+	}
+	return shown
+}
+
+func (r *rendering) message(e cueerrors.Error, path Path, c *censor) string {
+	call := r.module.refusals()[locate.Pos(e.Position())]
+	// Among a Secret's values, and in a token that does not parse, even the source's own literals are hidden.
+	closed := r.inSecret(path)
+	word := func(format string, arg any) any {
+		switch {
+		case call.fixed:
+			return arg
+		case call.exists:
+			return text(c.computed(fmt.Sprint(arg)))
 		}
+		return c.argument(arg, closed || !r.value.Exists() && strings.Contains(format, "found"))
 	}
-	return c
-}
-
-var (
-	// harmless matches type names and bare field names.
-	harmless = regexp.MustCompile(`^[A-Za-z_#(][A-Za-z_#.|() ]*$`)
-	quoted   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-)
-
-func (c *censor) message(e cueerrors.Error, path Path) string {
-	// A sentence with nothing put into it is the module's source, not a value.
-	hideAll := c.sensitive(path) && !c.rendering.module.refusals()[locate.Pos(e.Position())].fixed
 	var parts []string
 	for err := error(e); err != nil; err = errors.Unwrap(err) {
 		cueErr, ok := err.(cueerrors.Error) //nolint:errorlint // each link of the chain is worded alone
 		if !ok {
-			parts = append(parts, fmt.Sprint(c.argument(err, hideAll)))
+			parts = append(parts, fmt.Sprint(word("", err)))
 			break
 		}
 		format, args := cueErr.Msg()
 		args = slices.Clone(args)
 		for i, arg := range args {
-			args[i] = c.argument(arg, hideAll)
+			args[i] = word(format, arg)
 		}
-		if part := fmt.Sprintf(format, args...); part != "" && !slices.Contains(parts, part) {
+		part := fmt.Sprintf(format, args...)
+		if len(args) == 0 && call.exists && !call.fixed {
+			part = c.computed(part)
+		}
+		if part != "" && !slices.Contains(parts, part) {
 			parts = append(parts, part)
 		}
 	}
-	message := []rune(c.secrets.Scrub(strings.Join(parts, ": ")))
+	message := []rune(c.known.Scrub(strings.Join(parts, ": ")))
 	const most = 600
 	if len(message) > most {
 		return string(message[:most]) + "…"
@@ -79,50 +120,45 @@ func (c *censor) message(e cueerrors.Error, path Path) string {
 	return string(message)
 }
 
-// text is an argument that has been worded already.
+// text is an argument that has been worded already. It prints as it is with any verb but %q.
 type text string
 
-func (t text) String() string { return string(t) }
-
-func (c *censor) argument(arg any, hideAll bool) any {
-	if _, isCount := arg.(int); isCount {
-		return arg
+func (t text) Format(f fmt.State, verb rune) {
+	if verb == 'q' && t != secrets.Hidden {
+		t = text(strconv.Quote(string(t)))
 	}
-	worded := fmt.Sprint(arg)
-	switch {
-	case hideAll && !harmless.MatchString(worded):
-		worded = secrets.Hidden
-	case strings.HasPrefix(worded, "{") && len(worded) > len("{}"):
-		worded = "{...}"
-	case strings.HasPrefix(worded, "[") && len(worded) > len("[]"):
-		worded = "[...]"
-	case c.foreign[strconv.Quote(worded)] && !harmless.MatchString(worded):
-		worded = secrets.Hidden
-	default:
-		if _, isText := arg.(string); !isText && strings.Trim(worded, "-0123456789") == "" {
-			return arg
-		}
-	}
-	return text(quoted.ReplaceAllStringFunc(worded, func(literal string) string {
-		if c.foreign[literal] {
-			return secrets.Hidden
-		}
-		return literal
-	}))
+	_, _ = io.WriteString(f, string(t)) // the target is a buffer
 }
 
-// sensitive reports whether path leads into a delivered object or a Secret's values.
-func (c *censor) sensitive(path Path) bool {
+func (c *censor) argument(arg any, closed bool) any {
+	worded := fmt.Sprint(arg)
+	const maxCount = 100
+	count, isCount := arg.(int)
+	switch {
+	case isCount && count < maxCount && !c.known.Has(worded):
+		return arg
+	case strings.HasPrefix(worded, "{") && len(worded) > len("{}"):
+		return text("{...}")
+	case strings.HasPrefix(worded, "[") && len(worded) > len("[]"):
+		return text("[...]")
+	case closed:
+		worded = secrets.HideValues(worded)
+	}
+	if strings.ContainsAny(worded, " \"'`") {
+		return text(c.sentence(worded))
+	}
+	return text(c.computed(worded))
+}
+
+// inSecret reports whether path leads among a Secret's values.
+func (r *rendering) inSecret(path Path) bool {
 	for i, step := range path {
-		switch step.Key {
-		case "stringData", "observedResources", "requiredResources":
+		if step.Key == "stringData" {
 			return true
-		case "data":
-			kind := locate.Lookup(c.rendering.value, path[:i].Key("kind"))
-			if !kind.Exists() {
-				return true
-			}
-			if name, err := kind.String(); err != nil || name == "Secret" {
+		}
+		if step.Key == "data" {
+			name, err := locate.Lookup(r.value, path[:i].Key("kind")).String()
+			if err != nil || name == "Secret" {
 				return true
 			}
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"cuelang.org/go/cue"
 
@@ -51,7 +52,16 @@ func (m *Module) plainError(stage Stage, at Place, path Path, message string) *E
 
 func (r *rendering) errorAt(stage Stage, path Path, format string, args ...any) *Error {
 	at := r.module.locator.Find(r.value, fieldpath.New("out").Join(path)).Value().Or(r.module.top())
-	return r.module.plainError(stage, at, path, fmt.Sprintf(format, args...))
+	failure := r.module.plainError(stage, at, path, fmt.Sprintf(format, args...))
+	censor := r.module.newCensor(r.input)
+	shown := slices.Clone(args)
+	for i, arg := range args {
+		if path, isPath := arg.(Path); isPath {
+			shown[i] = censor.path(path)
+		}
+	}
+	failure.Problems[0].Message = censor.sentence(fmt.Sprintf(format, shown...))
+	return failure
 }
 
 // missingField points at the field's misspelling, where there is one.

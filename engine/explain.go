@@ -39,7 +39,7 @@ func (r *rendering) cueError(stage Stage, err error) *Error {
 		byPath[path] = append(byPath[path], leaf)
 	}
 	const most = 50
-	censor := r.newCensor()
+	censor := r.module.newCensor(r.input)
 	var problems []Problem
 	for i, explained := 0, 0; i < len(paths) && explained < most; i++ {
 		path := paths[i]
@@ -87,7 +87,7 @@ func (r *rendering) telling(leaves []cueerrors.Error) cueerrors.Error {
 func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	m := r.module
 	path := locate.ErrorPath(e)
-	p := Problem{Message: censor.message(e, path)}
+	p := Problem{Message: r.message(e, path, censor)}
 	if len(path) > 0 && path[0].Key == "out" {
 		p.Path = path[1:]
 	}
@@ -107,7 +107,7 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	// A constraint's sentence also replaces the error of a value that could not be computed at all.
 	if call.constraint {
 		if causes := cueerrors.Errors(m.locator.Fault(r.value, path)); len(causes) > 0 && !m.refusals()[locate.Pos(causes[0].Position())].exists {
-			p.Message, p.Unfit = censor.message(causes[0], path), false
+			p.Message, p.Unfit = r.message(causes[0], path, censor), false
 		}
 	}
 	// A library refuses in hidden fields of its own, which mean nothing to the author.
@@ -118,7 +118,7 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	p.Detail = p.Message
 	// Before there is a value, the path is that of a package.
 	if len(path) > 0 && (r.value.Exists() || !strings.Contains(path[0].Key, "/")) {
-		p.Message = path.String() + ": " + p.Message
+		p.Message = censor.path(path).String() + ": " + p.Message
 	}
 	// CUE's first position is the expression that failed, except where a constraint refuses
 	// a value: then it is the constraint, and the line to change is the value's.

@@ -18,6 +18,7 @@ import (
 	"github.com/cuegate/cuegate/internal/cue/loaded"
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/cue/prune"
+	"github.com/cuegate/cuegate/internal/cue/secretflow"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 )
@@ -53,6 +54,7 @@ type Module struct {
 	usuallyRequired []string
 	declared        Declarations
 	refusals        func() map[Place]refusal
+	secrets         func() *secretflow.Flow
 }
 
 // Declarations are a module's optional #Kinds, #Requires and #Pipeline, in the fields of those names.
@@ -68,6 +70,7 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 	defer m.survive(StageLoad, &err)
 	m.locator = locate.Locator{Own: m.Owns, Borrowed: isInput}
 	m.refusals = sync.OnceValue(m.findRefusals)
+	m.secrets = sync.OnceValue(m.readSecrets)
 
 	if refused := loaded.Survey(dir).Refused; refused != nil {
 		return nil, m.plainError(StageLoad, refused.Place, nil, refused.Message)

@@ -3,6 +3,7 @@
 package function
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,7 +41,7 @@ func Respond(module *engine.Module, req *fnv1.RunFunctionRequest) (*fnv1.RunFunc
 			Target: fnv1.Target_TARGET_COMPOSITE.Enum(),
 		}},
 	}
-	if rsp.Desired, err = desired(req, result); err != nil {
+	if rsp.Desired, err = desired(req, result, func(key string) string { return module.Printable(in, key) }); err != nil {
 		return nil, err
 	}
 
@@ -53,7 +54,7 @@ func Respond(module *engine.Module, req *fnv1.RunFunctionRequest) (*fnv1.RunFunc
 	report(fnv1.Severity_SEVERITY_NORMAL, "rendered %d resource(s) from module %q", len(result.Resources), ref)
 	if len(result.Held) > 0 {
 		held := strings.Join(slices.Sorted(maps.Keys(result.Held)), ", ")
-		report(fnv1.Severity_SEVERITY_NORMAL, "holding back until their kinds are installed: %s", held)
+		report(fnv1.Severity_SEVERITY_NORMAL, "holding back until their kinds are installed: %s", module.Printable(in, held))
 	}
 	// Crossplane 2.0 and 2.1 list no capabilities at all, yet deliver requirements.
 	capabilities := req.GetMeta().GetCapabilities()
@@ -95,15 +96,15 @@ func renderInput(module *engine.Module, req *fnv1.RunFunctionRequest) (engine.In
 var readiness = map[engine.Readiness]fnv1.Ready{engine.Ready: fnv1.Ready_READY_TRUE, engine.NotReady: fnv1.Ready_READY_FALSE}
 
 // desired adds the render to what earlier steps desired.
-func desired(req *fnv1.RunFunctionRequest, result *engine.Result) (*fnv1.State, error) {
+func desired(req *fnv1.RunFunctionRequest, result *engine.Result, printable func(key string) string) (*fnv1.State, error) {
 	state := &fnv1.State{Composite: req.GetDesired().GetComposite(), Resources: req.GetDesired().GetResources()}
 	if state.Resources == nil {
 		state.Resources = make(map[string]*fnv1.Resource, len(result.Resources))
 	}
 	for key, resource := range result.Resources {
-		body, err := toStruct(resource.Object, fmt.Sprintf("resource %q", key))
+		body, err := toStruct(resource.Object)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("resource %q %w", printable(key), err)
 		}
 		state.Resources[key] = &fnv1.Resource{Resource: body, Ready: readiness[resource.Ready]}
 	}
@@ -129,9 +130,9 @@ func desired(req *fnv1.RunFunctionRequest, result *engine.Result) (*fnv1.State, 
 	if result.Status != nil {
 		merged := fields["status"].GetStructValue().AsMap()
 		maps.Copy(merged, result.Status)
-		status, err := toStruct(merged, "the status")
+		status, err := toStruct(merged)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("the status %w", err)
 		}
 		fields["status"] = structpb.NewStructValue(status)
 	}
@@ -139,10 +140,10 @@ func desired(req *fnv1.RunFunctionRequest, result *engine.Result) (*fnv1.State, 
 }
 
 // toStruct drops protobuf's own error, which quotes the value.
-func toStruct(object engine.Object, what string) (*structpb.Struct, error) {
+func toStruct(object engine.Object) (*structpb.Struct, error) {
 	body, err := structpb.NewStruct(object)
 	if err != nil {
-		return nil, fmt.Errorf("%s holds a string that is not valid UTF-8", what)
+		return nil, errors.New("holds a string that is not valid UTF-8")
 	}
 	return body, nil
 }

@@ -1,6 +1,9 @@
 package renderer
 
-import "github.com/cuegate/cuegate/internal/data/source"
+import (
+	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/data/source"
+)
 
 // Reading is what a renderer knows from its source, with no render. Every answer may be empty:
 // the search is then wider, but never wrong.
@@ -13,8 +16,8 @@ type Reading interface {
 	Reads(InputPart) []Read
 	// SelectsBy reports whether a requirement depends on a path, such as spec.network.
 	SelectsBy(path []string) bool
-	// FeedsSecret reports whether a Secret's values are made from a path, such as spec.password.
-	FeedsSecret(path []string) bool
+	// Secrets says what goes into secret places. Where it is nil, the text of the files tells.
+	Secrets() secrets.Flow
 	// AlwaysNotReady reports whether the hint that is set at a place is NotReady whatever the cluster does.
 	AlwaysNotReady(key string, at source.Place) bool
 	// RefusesSpec reports whether the source's own schema refuses a spec.
@@ -35,7 +38,7 @@ const (
 )
 
 // Any stands, in a path that is read, for a key or an index that is computed.
-const Any = "\x00any"
+const Any = secrets.AnyIndex
 
 // Read is one reference into the input.
 type Read struct {
@@ -50,7 +53,7 @@ func (NoReading) Hints(...Renderer) *Hints                 { return nil }
 func (NoReading) ResourceKeys() []string                   { return []string{Any} }
 func (NoReading) Reads(InputPart) []Read                   { return nil }
 func (NoReading) SelectsBy([]string) bool                  { return false }
-func (NoReading) FeedsSecret([]string) bool                { return false }
+func (NoReading) Secrets() secrets.Flow                    { return nil }
 func (NoReading) AlwaysNotReady(string, source.Place) bool { return false }
 func (NoReading) RefusesSpec(Object) bool                  { return false }
 

@@ -93,11 +93,9 @@ func (m *Module) attempt(c *Case) {
 		}
 	}
 	c.Outcome = read.Run(m.Renderer, m.InputGate())
-	if !c.Outcome.Passed() && !slices.ContainsFunc(c.Outcome.Renders, func(r fixture.Render) bool { return r.Result != nil }) {
-		m.HideSpec(read.Spec())
-	}
+	m.HideSpec(read.Spec())
 	for _, render := range c.Outcome.Renders {
-		m.collectSecrets(render.Input, c.Outcome.Cluster, render.Result)
+		m.collectSecrets(Origin{}, render.Input, c.Outcome.Cluster, render.Result)
 	}
 }
 

@@ -32,6 +32,7 @@ type Module struct {
 	fixtures   func() *Suite
 	renders    func() []*Render
 	specPlace  func() source.Place
+	secrecy    secrecy
 	cluster    *cluster
 	remembered []*Render
 	contracts  lazyContracts
@@ -43,6 +44,7 @@ func load(run *Run, target discover.Target) *Module {
 	m.gate = sync.OnceValue(m.newGate)
 	m.examples = sync.OnceValue(m.admitExamples)
 	m.specPlace = sync.OnceValue(func() source.Place { return m.Renderer.Place(renderer.PartSpec, nil) })
+	m.initSecrets()
 	m.Forget()
 	m.Config, m.ConfigErr = config.Find(target.Dir)
 	if m.ConfigErr != nil {
@@ -56,6 +58,7 @@ func load(run *Run, target discover.Target) *Module {
 			"%v; check modules with different Kubernetes versions in separate runs, or pass --kubernetes", err)
 	}
 	m.API = run.loader.Load(run.Ctx, target, m.Config)
+	m.hideDefaults()
 	return m
 }
 

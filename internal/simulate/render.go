@@ -3,7 +3,6 @@ package simulate
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -71,7 +70,7 @@ func (m *Module) watchRender(origin Origin) *watchdog.Task {
 }
 
 func (m *Module) rendered(origin Origin, in renderer.Input, cluster []renderer.Object, result *renderer.Result, failure *renderer.Failure) *Render {
-	m.collectSecrets(in, cluster, result)
+	m.collectSecrets(origin, in, cluster, result)
 	return m.newRender(origin, in, cluster, result, failure)
 }
 
@@ -79,20 +78,6 @@ func (m *Module) newRender(origin Origin, in renderer.Input, cluster []renderer.
 	r := &Render{Origin: origin, Module: m, Input: in, Cluster: cluster, Result: result, Err: err}
 	r.Objects = sync.OnceValue(r.admit)
 	return r
-}
-
-func (m *Module) collectSecrets(in renderer.Input, cluster []renderer.Object, result *renderer.Result) {
-	objects := slices.AppendSeq(slices.Clone(cluster), maps.Values(in.Observed))
-	if result != nil {
-		for _, resources := range []map[string]renderer.Resource{result.Resources, result.Held} {
-			for _, resource := range resources {
-				objects = append(objects, resource.Object)
-			}
-		}
-	}
-	for _, object := range objects {
-		m.Secrets.Collect(object)
-	}
 }
 
 // Composite identifies the composite, with stand-ins for what the input leaves out.

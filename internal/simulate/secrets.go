@@ -1,84 +1,194 @@
 package simulate
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/secrets"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/renderer"
 )
 
-// A render shows which values are secret. Where there is none, the module's references must tell.
+// What a module's secrets are is learnt from two sides. The source tells which literals and which
+// fields of the spec go to a secret place, even where no render gets that far. The renders tell what
+// did arrive there, whatever the route and the renderer.
 
-var specInput = []string{"spec"}
-
-// SpecFeedsSecret reports whether the values of a Secret are made from any part of the spec.
-func (m *Module) SpecFeedsSecret() bool { return m.feedsSecret(specInput) }
-
-func (m *Module) feedsSecret(input []string) bool {
-	return m.Renderer != nil && m.Renderer.Reading().FeedsSecret(input)
+// secrecy is what a module keeps for that.
+type secrecy struct {
+	flow func() secrets.Flow
+	// written holds the strings and numbers of the specs that people wrote.
+	written sync.Map
 }
 
-// HideSpec keeps the strings of a spec that would end up in a Secret out of all that is printed.
-func (m *Module) HideSpec(spec renderer.Object) {
-	if m.XRD != nil && m.SpecFeedsSecret() {
-		m.hide(m.XRD.Spec, specInput, spec)
-	}
+func (m *Module) initSecrets() {
+	m.secrecy.flow = sync.OnceValue(m.readFlow)
+	m.Secrets.Follow(m.secrecy.flow)
 }
 
-func (m *Module) hide(schema *extv1.JSONSchemaProps, input []string, value any) {
-	fields, isObject := value.(renderer.Object)
-	if isObject && len(schema.Properties) > 0 {
-		for key, item := range fields {
-			// The value under a misspelt name is as secret.
-			if _, declared := schema.Properties[key]; !declared {
-				key = suggest.Closest(key, slices.Sorted(maps.Keys(schema.Properties)))
-			}
-			if property, declared := schema.Properties[key]; declared {
-				m.hide(&property, append(slices.Clip(input), key), item)
-			}
+func (m *Module) readFlow() secrets.Flow {
+	if m.Renderer != nil {
+		if flow := m.Renderer.Reading().Secrets(); flow != nil {
+			return flow
 		}
-		return
 	}
-	if len(schema.Enum) > 0 || !m.feedsSecret(input) {
-		return
+	texts := map[string]string{}
+	for _, file := range m.Files() {
+		if data, err := source.ReadText(file); err == nil {
+			texts[file] = string(data)
+		}
 	}
-	fieldpath.Walk(value, func(_ fieldpath.Path, value any) bool {
-		if text, ok := value.(string); ok {
-			m.Secrets.Add(text)
+	return secrets.ReadText(texts)
+}
+
+// SpecFeedsSecret reports whether any part of the spec goes to a secret place.
+func (m *Module) SpecFeedsSecret() bool {
+	return m.secrecy.flow().Input([]string{"spec"}) == secrets.ToSecret
+}
+
+// HideSpec keeps the secrets in a spec that someone wrote out of all that is printed.
+func (m *Module) HideSpec(spec renderer.Object) {
+	fieldpath.Walk(spec, func(_ fieldpath.Path, value any) bool {
+		if isScalar(value) {
+			m.secrecy.written.Store(fmt.Sprint(value), true)
 		}
 		return true
 	})
+	m.Secrets.IncludeLazily(func() *secrets.Set {
+		known := &secrets.Set{}
+		offered := map[string]bool{}
+		var schema *extv1.JSONSchemaProps
+		if m.XRD != nil {
+			schema = m.XRD.Spec
+		}
+		spelt, _ := asDeclared(schema, spec, offered).(renderer.Object)
+		for _, form := range []renderer.Object{spec, spelt} {
+			known.CollectInput("spec", form, m.secrecy.flow(), func(text string) bool { return offered[text] })
+		}
+		return known
+	})
 }
 
-// HideChangedDefaults is HideSpec for the defaults in which two forms of a module differ.
-func HideChangedDefaults(old, updated *Module) {
-	for _, pair := range [][2]*Module{{old, updated}, {updated, old}} {
-		if m, other := pair[0], pair[1]; m.XRD != nil && other.XRD != nil {
-			spec, _ := ownDefaults(*m.XRD.Spec, *other.XRD.Spec).(renderer.Object)
-			m.HideSpec(spec)
+func isScalar(value any) bool {
+	switch value.(type) {
+	case string, int64, float64:
+		return true
+	}
+	return false
+}
+
+// asDeclared returns a value with its misspelt fields under their right names, since what stands
+// there is as secret. It notes the values that an enum offers.
+func asDeclared(schema *extv1.JSONSchemaProps, value any, offered map[string]bool) any {
+	if schema == nil {
+		return value
+	}
+	for _, option := range schema.Enum {
+		offered[strings.Trim(string(option.Raw), `"`)] = true
+	}
+	fields, isObject := value.(renderer.Object)
+	if !isObject || len(schema.Properties) == 0 {
+		return value
+	}
+	declared := renderer.Object{}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		name := key
+		if _, known := schema.Properties[key]; !known {
+			name = suggest.Closest(key, slices.Sorted(maps.Keys(schema.Properties)))
+		}
+		if property, known := schema.Properties[name]; known && (name != key || declared[name] == nil) {
+			declared[name] = asDeclared(&property, fields[key], offered)
 		}
 	}
+	return declared
 }
 
-// ownDefaults returns the defaults of a schema that another lacks, in the shape of a value.
-func ownDefaults(schema, other extv1.JSONSchemaProps) (value any) {
-	if len(schema.Properties) > 0 {
-		fields := renderer.Object{}
-		for key, property := range schema.Properties {
-			if value := ownDefaults(property, other.Properties[key]); value != nil {
-				fields[key] = value
+// collectSecrets learns from one render.
+func (m *Module) collectSecrets(origin Origin, in renderer.Input, cluster []renderer.Object, result *renderer.Result) {
+	var objects []renderer.Object
+	if result != nil {
+		for _, resources := range []map[string]renderer.Resource{result.Resources, result.Held} {
+			for _, resource := range resources {
+				objects = append(objects, resource.Object)
 			}
 		}
-		return fields
+		objects = append(objects, result.Status)
 	}
-	if schema.Default != nil && (other.Default == nil || !bytes.Equal(schema.Default.Raw, other.Default.Raw)) {
-		_ = json.Unmarshal(schema.Default.Raw, &value) // the translator wrote it
+	if origin.Generated {
+		invented := sync.OnceValue(func() []string { return m.invented(in) })
+		for _, object := range objects {
+			m.Secrets.CollectGenerated(object, invented)
+		}
+		return
 	}
-	return value
+	m.HideSpec(in.Spec)
+	m.Secrets.AddName(in.Name)
+	m.Secrets.AddName(in.Namespace)
+	objects = slices.AppendSeq(slices.Concat(objects, cluster), maps.Values(in.Observed))
+	for _, delivered := range in.Required {
+		objects = append(objects, delivered...)
+	}
+	for _, object := range objects {
+		m.Secrets.Collect(object)
+	}
+	if len(in.Environment) > 0 {
+		m.Secrets.IncludeLazily(func() *secrets.Set {
+			known := &secrets.Set{}
+			known.CollectInput("environment", in.Environment, m.secrecy.flow(), nil)
+			return known
+		})
+	}
+}
+
+// invented returns the name, strings and numbers of a generated input that no one wrote, longest first.
+func (m *Module) invented(in renderer.Input) []string {
+	texts := []string{in.Name, in.Namespace}
+	fieldpath.Walk(in.Spec, func(_ fieldpath.Path, value any) bool {
+		if !isScalar(value) {
+			return true
+		}
+		text := fmt.Sprint(value)
+		if _, written := m.secrecy.written.Load(text); !written {
+			texts = append(texts, text)
+		}
+		return true
+	})
+	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	return texts
+}
+
+// hideDefaults is HideSpec for the defaults of the module's schema.
+func (m *Module) hideDefaults() {
+	if m.XRD != nil {
+		spec, _ := defaultsOf(*m.XRD.Spec).(renderer.Object)
+		m.HideSpec(spec)
+	}
+}
+
+// defaultsOf returns the defaults of a schema, in the shape of a value.
+func defaultsOf(schema extv1.JSONSchemaProps) (value any) {
+	if schema.Default != nil {
+		_ = json.Unmarshal(schema.Default.Raw, &value) // the XRD was read as JSON
+	}
+	if value == nil && schema.Items != nil && schema.Items.Schema != nil {
+		return []any{defaultsOf(*schema.Items.Schema)}
+	}
+	if len(schema.Properties) == 0 {
+		return value
+	}
+	fields := renderer.Object{}
+	for key, property := range schema.Properties {
+		fields[key] = defaultsOf(property)
+	}
+	given, _ := value.(renderer.Object)
+	maps.Copy(fields, given)
+	return fields
 }

@@ -21,6 +21,9 @@ type builder struct {
 type scope struct {
 	parent *scope
 	names  map[string]Path
+	// at and decls are set for the scope of a struct.
+	at    Path
+	decls []ast.Decl
 }
 
 func (s *scope) lookup(name string) (Path, bool) {
@@ -85,7 +88,7 @@ func (b *builder) declareNames(s *scope, at Path, decls []ast.Decl) {
 
 // structure reads the body of a struct. guards are what decides whether it is there at all.
 func (b *builder) structure(outer *scope, at Path, decls []ast.Decl, guards []Use, conditional bool) {
-	s := &scope{parent: outer, names: map[string]Path{}}
+	s := &scope{parent: outer, names: map[string]Path{}, at: at, decls: decls}
 	b.declareNames(s, at, decls)
 	for _, decl := range decls {
 		switch decl := decl.(type) {
@@ -124,14 +127,14 @@ func (b *builder) value(s *scope, at Path, expr ast.Expr, guards []Use) {
 		b.comprehension(s, at, x, guards)
 	case *ast.Ident, *ast.SelectorExpr, *ast.IndexExpr:
 		target, indexes := b.reference(s, x)
-		uses := slices.Concat(guards, indexes)
+		uses := deciding(slices.Concat(guards, indexes))
 		if target != nil {
 			use := Use{Target: target, Node: x, whole: true}
 			b.Uses, uses = append(b.Uses, use), append(uses, use)
 		}
-		b.add(declaration{path: at, uses: uses, alias: target != nil})
+		b.add(declaration{path: at, uses: uses, alias: target != nil, expr: x, scope: s})
 	case *ast.BasicLit:
-		b.add(declaration{path: at, uses: guards, literal: x})
+		b.add(declaration{path: at, uses: deciding(guards), literal: x, expr: x, scope: s})
 	default:
 		if operands := b.combined(s, expr); operands != nil {
 			for _, operand := range operands {
@@ -139,7 +142,7 @@ func (b *builder) value(s *scope, at Path, expr ast.Expr, guards []Use) {
 			}
 			return
 		}
-		b.add(declaration{path: at, uses: slices.Concat(guards, b.operands(s, expr))})
+		b.add(declaration{path: at, uses: slices.Concat(deciding(guards), b.operands(s, expr)), expr: expr, scope: s})
 	}
 }
 

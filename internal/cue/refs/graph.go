@@ -48,12 +48,17 @@ type Use struct {
 	Inherited int
 	// whole means that the value is taken over as it is, so a part of it is that part of Target.
 	whole bool
+	// decides means that the value only chooses among others, as a condition or an index does.
+	decides bool
 }
 
 // declaration says what one declaration of a value refers to.
 type declaration struct {
 	path Path
 	uses []Use
+	// expr gives the value, within scope. It is nil for a presence.
+	expr  ast.Expr
+	scope *scope
 	// alias is set where the declaration is nothing but one reference.
 	alias bool
 	// literal is set where it is nothing but one literal.

@@ -1,6 +1,8 @@
 package secrets
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"testing"
@@ -12,42 +14,163 @@ type object = map[string]any
 
 var wrapped = object{"kind": "Object", "manifest": object{
 	"kind": "Secret", "type": "Opaque", "metadata": object{"name": "orders-db"},
-	"stringData": object{"password": `sword"fish`, "database": "orders", "pem": "first line of it\nsecond line of it\n", "port": "5432"},
-	"data":       object{"token": "bWFybGluMQ=="},
+	"stringData": object{
+		"password": `sword"fish`, "database": "orders", "pem": "first line of it\nsecond line of it\n", "port": "5432",
+		"url": "pg://app:t0pS3cr@db/x", "code": int64(80412277), "long": "Zq81-kk27-Vb90-xx4e",
+	},
+	"data": object{"token": "bWFybGluMQ=="},
 }}
 
 func TestScrubFindsEveryForm(t *testing.T) {
 	var set Set
 	set.Collect(wrapped)
-	for _, value := range []string{`sword"fish`, `sword\"fish`, "c3dvcmQiZmlzaA==", "marlin1", "bWFybGluMQ==", "second line of it"} {
-		if got := set.Scrub("<" + value + ">"); got != "<"+Hidden+">" {
+	b64 := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	for _, value := range []string{
+		`sword"fish`, `sword\"fish`, `SWORD"FISH`, "sword%22fish", "marlin1", "t0pS3cr", "80412277", "kk27-Vb90",
+		b64(`sword"fish`), b64("marlin1"), b64("u:marlin1"), b64(b64("x Zq81-kk27-Vb90")), hex.EncodeToString([]byte("marlin1")),
+	} {
+		if got := set.Scrub("is " + value + " here"); got != "is "+Hidden+" here" {
 			t.Errorf("%s gives %s", value, got)
 		}
 	}
-	if text := "Opaque orders-db 5432"; set.Scrub(text) != text {
+	if got := set.Scrub(`"second line of it"`); got != `"`+Hidden+`"` {
+		t.Errorf("a line gives %s", got)
+	}
+	if text := `Opaque "orders-db" 5432`; set.Scrub(text) != text {
 		t.Errorf("got %s", set.Scrub(text))
 	}
 }
 
-func TestShowHidesByPath(t *testing.T) {
-	fieldpath.Walk(wrapped, func(at fieldpath.Path, value any) bool {
-		shown := Show(wrapped, at, value)
-		if slices.ContainsFunc([]string{"sword", "5432", "bWFy"}, func(part string) bool { return strings.Contains(shown, part) }) {
-			t.Errorf("%s shows %s", at, shown)
+func TestScrubLeavesKindsPathsAndRuleWords(t *testing.T) {
+	var set Set
+	set.Collect(object{"kind": "Secret", "stringData": object{"a": "postgres", "b": "required", "c": "selector", "d": "backups"}})
+	set.Collect(object{"apiVersion": "postgresql.cnpg.io/v1", "kind": "Cluster"})
+	set.AddProse("A field is required.")
+	set.AddName("backups")
+	for _, text := range []string{
+		`Cluster.postgresql.cnpg.io "demo": spec.postgres.size is required`, `spec.selector: no match`, `resource "backups"`,
+	} {
+		if got := set.Scrub(text); got != text {
+			t.Errorf("got %s", got)
 		}
-		return true
-	})
-	if got := Show(wrapped, fieldpath.New("manifest", "type"), "Opaque"); got != `"Opaque"` {
+	}
+	if got := set.Scrub(`"postgres" and "required", or postgres`); got != `"(hidden)" and "(hidden)", or (hidden)` {
 		t.Errorf("got %s", got)
 	}
 }
 
-func TestLines(t *testing.T) {
-	lines := []string{"kind: Secret", "data:", "  a: b", "", "  c: d", "type: Opaque"}
-	if got := Lines(lines); !slices.Equal(got, []bool{false, true, true, true, true, false}) {
-		t.Error(got)
+func TestOpenTextThatIsASecretStaysHidden(t *testing.T) {
+	var set Set
+	for _, text := range []string{"swordfish", "piece-77-of-it", "postgres:17"} {
+		set.AddOpen(text)
 	}
-	if lines[0] = "kind: ConfigMap"; slices.Contains(Lines(lines), true) {
-		t.Error("a ConfigMap's lines are hidden")
+	for _, value := range []string{"swordfish", "a/piece-77-of-it/b", "postgres"} {
+		set.Add(value)
 	}
+	if got := set.Scrub(`"swordfish" "piece-77-of-it" "postgres:17"`); got != `"(hidden)" "(hidden)" "postgres:17"` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyOpenHidesWhatWasComputed(t *testing.T) {
+	var set Set
+	set.AddOpen("web 10")
+	set.AddName("demo")
+	if got := set.OnlyOpenValues(`"demo-web" and "9f86d081" are not 10 or 12`); got != `"demo-web" and (hidden) are not 10 or (hidden)` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestNamed(t *testing.T) {
+	check := func(want bool, paths string) {
+		for path := range strings.FieldsSeq(paths) {
+			parent, name, _ := strings.Cut(path, "/")
+			parent, inList := strings.CutSuffix(parent, "[]")
+			if Named(parent, name, inList) != want {
+				t.Errorf("%s: want %v", path, want)
+			}
+		}
+	}
+	check(true, `auth/password auth/postgresPassword env/DB_PASSWORD a/rootpassword a/passwordHash a/adminPass a/token a/GITHUB_TOKEN
+		a/apiKey a/APIKey a/api_key a/secretAccessKey minio/secretKey a/tls.key auth/key a/clientSecret a/licenseKey a/connectionString`)
+	check(false, `secretKeyRef/key passwordSecretRef/key remoteRef/key tolerations[]/key matchExpressions[]/key items[]/key tags[]/key
+		a/kmsKeyId a/kmsKey a/topologyKey a/hashKey a/sshPublicKey a/keyName data[]/secretKey a/secretName a/existingSecret a/tlsSecret
+		a/existingSecretPasswordKey a/adminPasswordKey a/passwordSecretRef a/PASSWORD_FILE a/tokenTTL a/passwordLength a/keycloak a/mapping a/bypass`)
+}
+
+func TestShowHidesByPlace(t *testing.T) {
+	release := object{
+		"values": object{"auth": object{"password": "marlin", "pin": int64(5432)}},
+		"env":    []any{object{"name": "API_TOKEN", "value": "marlin"}},
+	}
+	for _, doc := range []object{wrapped, release} {
+		fieldpath.Walk(doc, func(at fieldpath.Path, value any) bool {
+			shown := Show(doc, at, value)
+			if slices.ContainsFunc([]string{"fish", "marlin", "5432", "bWFy"}, func(part string) bool { return strings.Contains(shown, part) }) {
+				t.Errorf("%s shows %s", at, shown)
+			}
+			return true
+		})
+	}
+	open := object{"secretKeyRef": object{"key": "password"}, "tolerations": []any{object{"key": "gpu"}}, "automountServiceAccountToken": true}
+	if got := Show(open, nil, open); strings.Contains(got, Hidden) {
+		t.Errorf("got %s", got)
+	}
+}
+
+// The lines of template that may hold a secret end in a blank.
+var template = strings.ReplaceAll(`{{ $xr := .observed.composite.resource }}
+{{ $word := "first-literal" }}~
+{{ $both := printf "%s" $word }}~
+kind: ConfigMap
+data:
+  colour: turquoise
+---
+data:~
+  a: {{ $both | b64enc }}~
+  {{- if true }}~
+  b: {{ $xr.spec.phrase | default "second-literal" }}~
+kind: Secret
+---
+tolerations:
+- key: dedicated
+env:
+- name: MODE
+  value: quick
+- name: DB_PASSWORD
+  value: third-literal~
+auth:
+  adminToken: "fourth-literal"~
+secretKeyRef:
+  key: entry`, "~", " ")
+
+func TestTextFlow(t *testing.T) {
+	flow := ReadText(map[string]string{"a.yaml": template})
+	for i, line := range strings.Split(template, "\n") {
+		if hides, _ := flow.Hides("a.yaml", i+1); hides != strings.HasSuffix(line, " ") {
+			t.Errorf("%q: hidden is %v", line, hides)
+		}
+	}
+	for _, value := range []string{"first-literal", "second-literal", "third-literal", "fourth-literal"} {
+		if !flow.Known().Has(value) {
+			t.Errorf("%s is not known", value)
+		}
+	}
+	if flow.Known().Holds("turquoise dedicated quick entry") {
+		t.Error("an open value is hidden")
+	}
+	if flow.Input([]string{"spec", "phrase"}) != ToSecret || flow.Input([]string{"spec", "size"}) != ToOpen {
+		t.Error("the spec's fields are not told apart")
+	}
+}
+
+func FuzzScrub(f *testing.F) {
+	f.Add(template, "a: {{ \"x")
+	f.Add("Zq81-kk27-Vb90", `value "é%2`)
+	f.Fuzz(func(t *testing.T, secret, text string) {
+		set := ReadText(map[string]string{"a.yaml": secret, "b.cue": text}).Known()
+		set.Collect(object{"password": secret, "other": text})
+		set.Scrub(text + secret)
+		set.OnlyOpenValues(text)
+	})
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/cuegate/cuegate/internal/cue/hints"
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/cue/secretflow"
+	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/renderer"
 )
 
@@ -68,14 +70,12 @@ func (r reading) SelectsBy(path []string) bool {
 	return len(r.Refs().Dependences(refs.Path{"out", "requirements"}, inputPath(path))) > 0
 }
 
-func (r reading) FeedsSecret(path []string) bool {
-	graph, input := r.Refs(), inputPath(path)
-	isSecret := func(kind *ast.BasicLit) bool { return kind.Value == `"Secret"` }
-	return slices.ContainsFunc(r.ResourceKeys(), func(key string) bool {
-		field := func(name string) refs.Path { return refs.Path{"out", "resources", key, "object", name} }
-		return slices.ContainsFunc(graph.Literals(field("kind")), isSecret) &&
-			len(graph.Dependences(field("stringData"), input))+len(graph.Dependences(field("data"), input)) > 0
-	})
+func (r reading) Secrets() secrets.Flow {
+	instance := r.CUE.Value().BuildInstance()
+	if instance == nil {
+		return nil
+	}
+	return secretflow.Read(instance, r.Owns)
 }
 
 func (r reading) RefusesSpec(spec renderer.Object) bool {

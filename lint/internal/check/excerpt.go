@@ -2,6 +2,7 @@ package check
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/data/source"
@@ -12,17 +13,19 @@ import (
 type files map[string]*fileText
 
 type fileText struct {
-	lines  []string
-	secret []bool
+	lines []string
+	// scan tells the secret lines of a file that is not the API's source, such as a fixture.
+	scan func() *secrets.Scan
 }
 
 func (f files) read(path string) *fileText {
 	if f[path] == nil {
 		f[path] = &fileText{}
-		if data, err := source.ReadText(path); err == nil {
-			lines := strings.Split(string(data), "\n")
-			f[path] = &fileText{lines: lines, secret: secrets.Lines(lines)}
+		data, err := source.ReadText(path)
+		if err == nil {
+			f[path].lines = strings.Split(string(data), "\n")
 		}
+		f[path].scan = sync.OnceValue(func() *secrets.Scan { return secrets.ScanText(string(data)) })
 	}
 	return f[path]
 }

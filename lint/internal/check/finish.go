@@ -23,6 +23,7 @@ type finisher struct {
 // Every result passes through it exactly once.
 func (c *checker) finish(r result, known *secrets.Set) result {
 	f := finisher{root: c.run.Root, secrets: known, files: files{}, fixing: c.run.Options.Fixing}
+	known.IncludeLazily(c.ruleWords)
 	f.summary(&r.summary)
 	r.findings = oneForEachCause(r.findings)
 	for i := range r.findings {
@@ -34,6 +35,15 @@ func (c *checker) finish(r result, known *secrets.Set) result {
 		}
 	}
 	return r
+}
+
+// ruleWords keeps a password such as "required" from blotting out the words of a message.
+func (c *checker) ruleWords() *secrets.Set {
+	words := &secrets.Set{}
+	for _, rule := range c.rules {
+		words.AddProse(rule.Summary + " " + rule.Doc + " " + rule.Remedy)
+	}
+	return words
 }
 
 // finishUnchecked is finish for a module whose check did not end. Its secrets are not known, so no line is shown.
@@ -52,11 +62,20 @@ func (f finisher) summary(summary *lint.ModuleReport) {
 	for i, fixture := range summary.Results {
 		summary.Results[i].Description = f.secrets.Scrub(fixture.Description)
 	}
+	if summary.Coverage != nil {
+		for i, key := range summary.Coverage.Resources {
+			summary.Coverage.Resources[i] = f.secrets.Scrub(key)
+		}
+	}
 	if summary.Changes == nil {
 		return
 	}
-	for _, object := range summary.Changes.Objects {
+	for n := range summary.Changes.Objects {
+		object := &summary.Changes.Objects[n]
+		object.Resource = f.secrets.Scrub(object.Resource)
+		object.Name = f.secrets.Scrub(object.Name)
 		for i, field := range object.Fields {
+			object.Fields[i].Path = f.secrets.Scrub(field.Path)
 			object.Fields[i].Old = f.text(field.Old)
 			object.Fields[i].New = f.text(field.New)
 		}
@@ -73,6 +92,8 @@ func (f finisher) finding(finding *lint.Finding) {
 	finding.Message = f.text(finding.Message)
 	finding.Remedy = f.text(finding.Remedy)
 	finding.Spec = f.secrets.Scrub(finding.Spec)
+	finding.Resource = f.secrets.Scrub(finding.Resource)
+	finding.Path = f.secrets.Scrub(finding.Path)
 
 	file := f.files.read(finding.File)
 	finding.Place = file.complete(finding.Place)
@@ -81,7 +102,7 @@ func (f finisher) finding(finding *lint.Finding) {
 	}
 	if fix := finding.Fix; fix != nil && !f.fixing {
 		for line := fix.Line; line <= fix.EndLine; line++ {
-			if f.hides(finding, line) {
+			if f.hides(finding, line) || f.secrets.Holds(fix.Text) {
 				finding.Fix = nil
 			}
 		}
@@ -99,8 +120,11 @@ func (f finisher) hides(finding *lint.Finding, line int) bool {
 	if line < 1 || line > len(file.lines) {
 		return false
 	}
-	text := file.lines[line-1]
-	return file.secret[line-1] || f.secrets.Scrub(text) != text
+	hides, known := f.secrets.HidesLine(finding.File, line)
+	if !known {
+		hides = file.scan().Hides(line)
+	}
+	return hides || f.secrets.Holds(file.lines[line-1])
 }
 
 func (f finisher) related(finding *lint.Finding) []lint.Related {

@@ -17,14 +17,14 @@ func (u *Update) Fields() []Field {
 	if u.Old == nil || u.New == nil {
 		return nil
 	}
-	d := differ{old: u.Old.Body, updated: u.New.Body, scrub: u.After.Module.Secrets.Scrub}
+	d := differ{old: u.Old.Body, updated: u.New.Body, known: u.After.Module.Secrets}
 	d.compare(nil, nil)
 	return d.found
 }
 
 type differ struct {
 	old, updated renderer.Object
-	scrub        func(string) string
+	known        *secrets.Set
 	found        []Field
 }
 
@@ -104,10 +104,10 @@ func (d *differ) add(oldAt, newAt fieldpath.Path) {
 	var f Field
 	// Secrets go before anything is cut short, or half of one would be left.
 	if oldAt != nil {
-		old = d.scrubbed(old)
+		old = d.known.Mask(old)
 	}
 	if newAt != nil {
-		updated = d.scrubbed(updated)
+		updated = d.known.Mask(updated)
 	}
 	if was, ok := old.(string); ok {
 		if is, ok := updated.(string); ok {
@@ -121,26 +121,6 @@ func (d *differ) add(oldAt, newAt fieldpath.Path) {
 		f.Path, f.New = newAt.String(), secrets.Show(d.updated, newAt, updated)
 	}
 	d.found = append(d.found, f)
-}
-
-func (d *differ) scrubbed(value any) any {
-	switch value := value.(type) {
-	case string:
-		return d.scrub(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = d.scrubbed(item)
-		}
-		return items
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for key, item := range value {
-			fields[key] = d.scrubbed(item)
-		}
-		return fields
-	}
-	return value
 }
 
 // differingParts cuts two long texts, such as configuration files, to where they differ.

@@ -64,7 +64,6 @@ func (b *Base) Review(m *simulate.Module) *Review {
 	if was, is := old.Major, m.Major; semver.Compare(is, was) > 0 && was != "" {
 		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
 	}
-	simulate.HideChangedDefaults(old, m)
 	was, is, whole := loader.ComparableXRDs(old.API, m.API)
 	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
 	if m.Format == discover.Bundle {

@@ -59,7 +59,7 @@ func (w *witness) describe() *Found {
 		Finding: f.Finding, context: c, observed: f.Observed, resource: w.seen.expected(f),
 		composite: inputs.Manifest(w.XRD.API, w.nameFor(w.input), c.namespace, spec),
 	}
-	found.Spec, found.Related = jsontext.Compact(w.seen.confidences.hide(spec)), slices.Clone(f.Related)
+	found.Spec, found.Related = jsontext.Compact(w.Secrets.Mask(spec)), slices.Clone(f.Related)
 	var conditions, subjects []string
 	for _, c := range blamed {
 		conditions = append(conditions, w.condition(c))
@@ -167,7 +167,7 @@ func (w *witness) condition(c *specgen.Choice) string {
 	if text, _ := c.Value.(string); len(text) > longQuote {
 		return fmt.Sprintf("%s has %d characters", name, utf8.RuneCountInString(text))
 	}
-	return name + verb + jsontext.Compact(w.seen.confidences.hide(c.Value))
+	return name + verb + jsontext.Compact(w.Secrets.Mask(c.Value))
 }
 
 // longQuote is the length from which text is described rather than quoted.

@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
-	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
@@ -30,10 +29,6 @@ type sightings struct {
 	// always holds the keys that every render has.
 	always []string
 	rich   []candidate
-
-	confidences confidences
-	// scanned holds the keys whose objects were searched for a Secret.
-	scanned map[string]bool
 }
 
 // candidate is a sound trial, with what it renders.
@@ -46,7 +41,7 @@ type candidate struct {
 func newSightings(m *simulate.Module, space *specgen.Space) *sightings {
 	s := &sightings{
 		module: m, vocabulary: map[string]bool{}, shown: map[string]bool{}, ready: map[string]bool{},
-		waiting: map[string]*simulate.Object{}, confidences: confidences{}, scanned: map[string]bool{},
+		waiting: map[string]*simulate.Object{},
 	}
 	for _, f := range space.Fields {
 		s.vocabulary[f.Name] = true
@@ -58,9 +53,6 @@ func newSightings(m *simulate.Module, space *specgen.Space) *sightings {
 	}
 	for _, key := range m.Renderer.Reading().ResourceKeys() {
 		s.vocabulary[key] = true
-	}
-	for _, r := range m.Renders() {
-		s.confidences.addSpec(r.Input.Spec)
 	}
 	for _, r := range m.Renders() {
 		s.see(r, nil)
@@ -99,10 +91,6 @@ func (s *sightings) see(r *simulate.Render, invented []string) (keys []string, n
 		show(fmt.Sprint(key, o.GroupKind, o.Ready))
 		if s.ready[o.Key] = s.ready[o.Key] || o.Ready == renderer.Ready; o.Ready == renderer.NotReady && s.waiting[o.Key] == nil && key != "*" {
 			s.waiting[o.Key] = o
-		}
-		if !r.Generated || !s.scanned[o.Key] || secrets.IsSecret(o.Manifest().Value) {
-			s.scanned[o.Key] = true
-			s.confidences.markSecret(o.Body)
 		}
 	}
 	for _, q := range r.Result.Requirements {

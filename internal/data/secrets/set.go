@@ -1,0 +1,310 @@
+package secrets
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+)
+
+// Set remembers secret values, and the words that are known to be none.
+// Its zero value is ready, and it is safe for concurrent use.
+type Set struct {
+	mu sync.Mutex
+	// values holds the secrets, folded. Those in unindexed are not yet in windows and parts.
+	values    wordSet
+	unindexed []string
+	windows   map[[window]byte]struct{}
+	parts     wordSet
+	// names holds words that are shown whatever else is known, and prose those of cuegate's own sentences.
+	names, prose wordSet
+	// open maps a word to the texts that have it, and that stand in no secret place.
+	open     map[string][]string
+	included []func() *Set
+	flow     func() Flow
+}
+
+func (s *Set) lock() {
+	s.mu.Lock()
+	if s.values == nil {
+		s.values, s.parts, s.names, s.prose = wordSet{}, wordSet{}, wordSet{}, wordSet{}
+		s.windows = map[[window]byte]struct{}{}
+		s.open = map[string][]string{}
+	}
+}
+
+// Include makes the set know whatever another one knows, now or later.
+func (s *Set) Include(other *Set) { s.IncludeLazily(func() *Set { return other }) }
+
+// IncludeLazily is Include for a set that is costly to make. It is made once there is text to print.
+func (s *Set) IncludeLazily(other func() *Set) {
+	s.lock()
+	defer s.mu.Unlock()
+	s.included = append(s.included, sync.OnceValue(other))
+}
+
+// Follow makes the set know what the source says. It must be called before the set is shared.
+func (s *Set) Follow(flow func() Flow) {
+	s.flow = flow
+	s.IncludeLazily(func() *Set { return flow().Known() })
+}
+
+// HidesLine is Flow.Hides, for the flow that the set follows.
+func (s *Set) HidesLine(file string, line int) (hides, known bool) {
+	if s.flow == nil {
+		return false, false
+	}
+	return s.flow().Hides(file, line)
+}
+
+// Add remembers a secret value, and what it decodes to.
+func (s *Set) Add(value string) {
+	s.lock()
+	defer s.mu.Unlock()
+	for range maxEncodings {
+		quoted := strconv.Quote(value)
+		s.add(value)
+		s.add(quoted[1 : len(quoted)-1])
+		plain, ok := decodeText(value)
+		if !ok {
+			return
+		}
+		value = plain
+	}
+}
+
+func (s *Set) add(value string) {
+	value = strings.TrimSpace(fold(value))
+	if value != "" && !s.values[value] {
+		s.values[value] = true
+		s.unindexed = append(s.unindexed, value)
+	}
+}
+
+func decodeText(value string) (string, bool) {
+	data, err := base64.StdEncoding.DecodeString(value)
+	isText := err == nil && len(data) > 0 && utf8.Valid(data)
+	return string(data), isText
+}
+
+// addEntry is Add for the value under one key of a Secret.
+func (s *Set) addEntry(key, value string) {
+	if followed(key, value) {
+		s.Add(value)
+	}
+}
+
+// followed leaves out the likes of `username: app` and `port: 5432`, which are hidden only in their Secret.
+func followed(key, value string) bool {
+	if plain, ok := decodeText(value); ok && isPlain(fold(plain)) {
+		value = plain
+	}
+	return !IsPlain(value) || !IsFact(key)
+}
+
+// IsPlain reports whether a value is a word or a small number, which may recur by chance.
+func IsPlain(value string) bool { return isPlain(fold(value)) }
+
+// IsFact reports whether a key of a Secret holds the likes of a host or a user name.
+func IsFact(key string) bool { return connectionFacts[lastWord(nameWords(key))] }
+
+// AddAll remembers every string and number in a value.
+func (s *Set) AddAll(value any) { eachScalar(value, s.Add) }
+
+func eachScalar(value any, visit func(string)) {
+	fieldpath.Walk(value, func(_ fieldpath.Path, value any) bool {
+		if text, ok := scalar(value); ok {
+			visit(text)
+		}
+		return true
+	})
+}
+
+// AddOpen notes text that stands in no secret place. Its words are shown, unless it turns out to be a secret itself.
+func (s *Set) AddOpen(text string) {
+	s.lock()
+	defer s.mu.Unlock()
+	text = strings.TrimSpace(fold(text))
+	for _, word := range words(text) {
+		const enough = 16
+		if texts := s.open[word]; len(texts) < enough && !slices.Contains(texts, text) {
+			s.open[word] = append(texts, text)
+		}
+	}
+}
+
+// AddName notes the name of a kind, a field or an XR. Its words are always shown.
+func (s *Set) AddName(name string) {
+	s.lock()
+	defer s.mu.Unlock()
+	for _, word := range words(fold(name)) {
+		s.names[word] = true
+	}
+}
+
+// AddProse notes sentences of cuegate's own. Their words are shown outside quotes.
+func (s *Set) AddProse(text string) {
+	s.lock()
+	defer s.mu.Unlock()
+	for _, word := range words(fold(text)) {
+		s.prose[word] = true
+	}
+}
+
+// Collect remembers what stands in the secret places of a document.
+func (s *Set) Collect(doc any) { s.collect(place{}, doc, s.Add) }
+
+// CollectGenerated is Collect for the render of a generated input. The invented values are
+// no secrets, wherever they went.
+func (s *Set) CollectGenerated(doc any, invented func() []string) {
+	s.collect(place{}, doc, func(value string) {
+		if plain, ok := decodeText(value); ok && !slices.Contains(invented(), value) {
+			value = plain
+		}
+		for _, text := range invented() {
+			if len(text) >= minLength {
+				value = strings.ReplaceAll(value, text, " ")
+			}
+		}
+		if len(strings.TrimSpace(value)) >= minLength {
+			s.Add(value)
+		}
+	})
+}
+
+func (s *Set) collect(at place, value any, add func(string)) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, item := range value {
+			s.collect(at.field(value, key), item, add)
+		}
+		return
+	case []any:
+		for _, item := range value {
+			s.collect(at.item(), item, add)
+		}
+		return
+	}
+	text, isText := value.(string)
+	switch {
+	case at.name == lastApplied:
+		var object any
+		_ = json.Unmarshal([]byte(text), &object) // anything else is hidden only in its place
+		s.collect(place{}, object, add)
+	case at.hides(value):
+		if text, ok := scalar(value); ok && followed(at.name, text) {
+			add(text)
+		}
+	case at.name == "kind" || at.name == "apiVersion":
+		s.AddName(text)
+	case isPort(at.name, value):
+		s.AddName(fmt.Sprint(value))
+	}
+	if isText && at.name != lastApplied {
+		for _, inner := range Embedded(text) {
+			add(inner)
+		}
+	}
+}
+
+// isPort tells the number that a connection string shares with a Service.
+func isPort(name string, value any) bool {
+	number, _ := value.(int64)
+	return number > 0 && number <= math.MaxUint16 && (name == "port" || strings.HasSuffix(name, "Port"))
+}
+
+// knowledge is a set with all that it includes.
+type knowledge []*Set
+
+func (s *Set) knowledge() knowledge {
+	all := knowledge{s}
+	for i := 0; i < len(all); i++ {
+		all[i].lock()
+		all[i].index()
+		included := slices.Clone(all[i].included)
+		all[i].mu.Unlock()
+		for _, other := range included {
+			if !slices.Contains(all, other()) {
+				all = append(all, other())
+			}
+		}
+	}
+	return all
+}
+
+func (s *Set) index() {
+	for _, value := range s.unindexed {
+		for i := 0; i+window <= len(value); i++ {
+			s.windows[[window]byte([]byte(value[i:i+window]))] = struct{}{}
+		}
+		for _, word := range words(value) {
+			if len(word) >= minLength {
+				s.parts[word] = true
+			}
+		}
+	}
+	s.unindexed = nil
+}
+
+func (k knowledge) any(test func(*Set) bool) bool {
+	return slices.ContainsFunc(k, func(s *Set) bool {
+		s.lock()
+		defer s.mu.Unlock()
+		return test(s)
+	})
+}
+
+// Empty reports whether no secret is known.
+func (s *Set) Empty() bool { return s.knowledge().empty() }
+
+func (k knowledge) empty() bool { return !k.any(func(s *Set) bool { return len(s.values) > 0 }) }
+
+// Has reports whether text is exactly one of the secrets, however short or common.
+func (s *Set) Has(text string) bool { return s.knowledge().isValue(strings.TrimSpace(fold(text))) }
+
+func (k knowledge) isValue(folded string) bool {
+	return k.any(func(s *Set) bool { return s.values[folded] })
+}
+
+func (k knowledge) hasWindow(folded string) bool {
+	key := [window]byte([]byte(folded))
+	return k.any(func(s *Set) bool {
+		_, found := s.windows[key]
+		return found
+	})
+}
+
+// isOpen reports whether a word is a name, or stands in open text that is not itself a secret.
+func (k knowledge) isOpen(word string) bool {
+	if k.any(func(s *Set) bool { return s.names[word] }) {
+		return true
+	}
+	var texts []string
+	k.any(func(s *Set) bool {
+		texts = append(texts, s.open[word]...)
+		return false
+	})
+	return slices.ContainsFunc(texts, func(text string) bool { return !k.gaveAway(text, word) })
+}
+
+// gaveAway reports whether open text has a word only because it is, holds or went into a secret.
+func (k knowledge) gaveAway(text, word string) bool {
+	if k.isValue(text) {
+		return true
+	}
+	for _, match := range k.matches(text) {
+		shared := text[match.start:match.end]
+		whole := k.isValue(shared) || shared == text
+		if whole && !isPlain(shared) && slices.Contains(words(shared), word) {
+			return true
+		}
+	}
+	return false
+}
