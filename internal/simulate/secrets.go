@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -86,13 +85,13 @@ func isScalar(value any) bool {
 }
 
 // asDeclared returns a value with its misspelt fields under their right names, since what stands
-// there is as secret. It notes the values that an enum offers.
+// there is as secret. It notes the values of fields that have an enum, which are choices and no secrets.
 func asDeclared(schema *extv1.JSONSchemaProps, value any, offered map[string]bool) any {
 	if schema == nil {
 		return value
 	}
-	for _, option := range schema.Enum {
-		offered[strings.Trim(string(option.Raw), `"`)] = true
+	if len(schema.Enum) > 0 && isScalar(value) {
+		offered[fmt.Sprint(value)] = true
 	}
 	fields, isObject := value.(renderer.Object)
 	if !isObject || len(schema.Properties) == 0 {

@@ -289,10 +289,10 @@ func TestChangesAreShownByFieldWithNoSecret(t *testing.T) {
 			got = append(got, strings.Join([]string{object.Resource, field.Path, field.Old, field.New}, " "))
 		}
 	}
-	x, y, z := strings.Repeat("x", 29), strings.Repeat("y", 30), strings.Repeat("z", 22)
+	x, y := strings.Repeat("x", 29), strings.Repeat("y", 30)
 	want := []string{
 		`config data.file "…` + x + "off" + y + `…" "…` + x + "on" + y + `…"`,
-		`config data.url "…` + z + `(hidden)" "…` + z + `(hidden)"`,
+		`config data.url "(hidden)" "(hidden)"`,
 		`pod template.spec.containers[0].env[0]  {"name":"A"}`,
 		"secret stringData.password (hidden) (hidden)", "secret stringData.pin (hidden) (hidden)",
 	}

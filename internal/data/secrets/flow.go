@@ -35,7 +35,7 @@ const (
 const AnyIndex = "\x00any"
 
 // CollectInput sorts the values of one part of the input, such as "spec", into secrets and open
-// text. isOpen, which may be nil, tells the values that the schema itself offers.
+// text. isOpen, which may be nil, tells the values that the schema shows to be none.
 func (s *Set) CollectInput(part string, values map[string]any, flow Flow, isOpen func(string) bool) {
 	input := map[string]any{part: values}
 	s.Collect(input)
