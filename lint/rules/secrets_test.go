@@ -32,7 +32,7 @@ _name: "\(out.input.metadata.name)-database"
 out: resources: login: object: {apiVersion: "v1", kind: "Secret", stringData: {
 	password: "postgres", mode: "required", tint: "turquoise-42", port: "5432", url: "pg://\(_name):5432"
 }}
-out: resources: db: object: {apiVersion: "postgresql.cnpg.io/v1", kind: "Cluster", spec: instances: 1}
+out: resources: db: object: {apiVersion: "postgresql.cnpg.io/v1", kind: "Cluster", metadata: labels: a: "\(_name)!", spec: instances: 1}
 out: resources: postgres: object: {apiVersion: "v1", kind: "Service", metadata: name: _name, spec: {
 	selector: postgres: "no good"
 	ports: [{port: 5432}, {port: 5432, name: "b"}]
@@ -46,7 +46,7 @@ out: resources: postgres: object: {apiVersion: "v1", kind: "Service", metadata: 
 	for _, f := range report.Findings {
 		fmt.Fprintln(&all, f.Message, f.Path, f.Resource)
 	}
-	for _, want := range []string{"Cluster.postgresql.cnpg.io", `Service "demo-database"`, "5432", `"turquoise-42!"`} {
+	for _, want := range []string{"Cluster.postgresql.cnpg.io", `Service "postgres"`, `"demo-database!"`, "5432", `"turquoise-42!"`} {
 		if !strings.Contains(all.String(), want) {
 			t.Errorf("no finding has %s", want)
 		}
