@@ -35,6 +35,9 @@ const (
 	Environment InputPart = iota
 	Required
 	Observed
+	// Status is the composite's own, and Connections holds the connection details of each resource key.
+	Status
+	Connections
 )
 
 // Any stands, in a path that is read, for a key or an index that is computed.

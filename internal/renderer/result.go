@@ -36,6 +36,9 @@ type Result struct {
 	// Connection holds the connection details that the composite publishes.
 	Connection map[string][]byte
 
+	// Pruned is set where objects are not applied server-side, so that an unknown field is dropped, not refused.
+	Pruned bool
+
 	// Gaps says what could not be worked out offline.
 	Gaps []Gap
 	// Unknown is nil where all is known. Use it through IsUnknown.

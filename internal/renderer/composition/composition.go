@@ -77,6 +77,8 @@ type stage struct {
 	// builtin is nil for a function that is not run.
 	builtin *builtin
 	needs   needs
+	// ignored lists the unknown fields of its input, where its pinned version takes them.
+	ignored []step.Feature
 }
 
 // StepInfo describes a step of the pipeline.

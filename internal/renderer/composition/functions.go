@@ -29,23 +29,25 @@ type builtin struct {
 	identity
 	// version is the release whose behaviour it has.
 	version string
-	build   func(input *yamlfile.Document, around Surroundings, pinned string) (step.Step, []renderer.Problem)
+	// strictSince is the first release that refuses unknown fields in its input, or "".
+	strictSince string
+	build       func(input *yamlfile.Document, around Surroundings, pinned string) (step.Step, []renderer.Problem)
 }
 
 var builtins = []*builtin{
-	{identity{"function-go-templating", "gotemplating.fn.crossplane.io"}, gotemplate.Version,
+	{identity{"function-go-templating", "gotemplating.fn.crossplane.io"}, gotemplate.Version, "v0.5.0",
 		func(input *yamlfile.Document, around Surroundings, _ string) (step.Step, []renderer.Problem) {
 			return gotemplate.New(input, around.Root)
 		}},
-	{identity{"function-patch-and-transform", "pt.fn.crossplane.io"}, patch.Version,
+	{identity{"function-patch-and-transform", "pt.fn.crossplane.io"}, patch.Version, "v0.4.0",
 		func(input *yamlfile.Document, _ Surroundings, _ string) (step.Step, []renderer.Problem) {
 			return patch.New(input)
 		}},
-	{identity{"function-environment-configs", "environmentconfigs.fn.crossplane.io"}, environment.Version,
+	{identity{"function-environment-configs", "environmentconfigs.fn.crossplane.io"}, environment.Version, "",
 		func(input *yamlfile.Document, _ Surroundings, _ string) (step.Step, []renderer.Problem) {
 			return environment.New(input)
 		}},
-	{identity{"function-auto-ready", "autoready.fn.crossplane.io"}, autoready.Version,
+	{identity{"function-auto-ready", "autoready.fn.crossplane.io"}, autoready.Version, "v0.7.0",
 		func(input *yamlfile.Document, _ Surroundings, pinned string) (step.Step, []renderer.Problem) {
 			ready, problems := autoready.New(input)
 			if ready != nil {
@@ -110,11 +112,7 @@ func (c *Composition) bind(s *stage) {
 		}
 		s.builtin = candidate
 		s.Runs = true
-		built, problems := candidate.build(s.doc.Child(fieldpath.New("input")), c.around, c.pinned(s))
-		c.problems = append(c.problems, problems...)
-		if len(problems) == 0 {
-			s.step = built
-		}
+		c.build(s)
 		return
 	}
 	skipped := foreign{StepInfo: s.StepInfo}
@@ -124,6 +122,28 @@ func (c *Composition) bind(s *stage) {
 		}
 	}
 	s.step = skipped
+}
+
+// build reads the input of a function that runs in process.
+func (c *Composition) build(s *stage) {
+	input := s.doc.Child(fieldpath.New("input"))
+	built, problems := s.builtin.build(input, c.around, c.pinned(s))
+	if len(problems) > 0 && isBefore(c.pinned(s), s.builtin.strictSince) {
+		input.Value = step.Carry(input.Value)
+		for _, problem := range problems {
+			if problem.Code == renderer.MisspeltKey {
+				last := len(problem.Path) - 1
+				parent, _ := problem.Path[:last].Get(input.Value)
+				delete(parent.(renderer.Object), problem.Path[last].Key)
+				s.ignored = append(s.ignored, step.Feature{Name: problem.Path[last].Key, Since: s.builtin.strictSince, Place: problem.Place})
+			}
+		}
+		built, problems = s.builtin.build(input, c.around, c.pinned(s))
+	}
+	c.problems = append(c.problems, problems...)
+	if len(problems) == 0 {
+		s.step = built
+	}
 }
 
 // foreign is a function that is not run.
@@ -171,6 +191,8 @@ func (f foreign) Read(reading *step.Reading) {
 type Difference struct {
 	step.Feature
 	Function Function
+	// Ignored is set where the feature is an unknown field, which is refused since that version.
+	Ignored bool
 	// Checked is the version whose behaviour was checked.
 	Pinned, Checked string
 }
@@ -186,10 +208,12 @@ func (c *Composition) Differences() []Difference {
 		s.step.Read(&reading)
 		slices.SortStableFunc(reading.Features, func(a, b step.Feature) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
 		seen := map[string]bool{}
-		for _, feature := range reading.Features {
+		for i, feature := range slices.Concat(s.ignored, reading.Features) {
 			if isBefore(c.pinned(s), feature.Since) && !seen[feature.Name] {
 				seen[feature.Name] = true
-				differences = append(differences, Difference{feature, c.around.Functions[s.Function], c.pinned(s), s.builtin.version})
+				differences = append(differences, Difference{
+					Feature: feature, Function: c.around.Functions[s.Function], Ignored: i < len(s.ignored), Pinned: c.pinned(s), Checked: s.builtin.version,
+				})
 			}
 		}
 	}

@@ -33,6 +33,7 @@ func (r *reconcile) result(state step.State) *renderer.Result {
 		Resources: make(map[string]renderer.Resource, len(state.Resources)), Requirements: map[string]renderer.Requirement{},
 		Conditions: state.Conditions, Gaps: state.Gaps, Locator: outcome,
 	}
+	result.Pruned = r.Legacy()
 	if len(state.Gaps) > 0 || state.Waiting {
 		result.Unknown = outcome.isUnknown
 	}

@@ -44,7 +44,7 @@ func TestInvalidPatchesAreFoundWithNoRender(t *testing.T) {
 		`{type: PatchSet, patchSetName: common}`:                                 `no patch set "common"`,
 		`{fromFieldPth: a}`:                                                      "fromFieldPath",
 		`{fromFieldPath: a, transforms: [{type: string, string: {fmt: a}}]}`:     "type is required",
-		`{fromFieldPath: a, policy: {mergeOptions: {keepMapValues: true}}}`:      "MergeObjects",
+		`{fromFieldPath: a, policy: {mergeOptions: {keepMapValues: true}}}`:      "mergeOptions",
 		`{type: CombineFromComposite, toFieldPath: a}`:                           "combine is required",
 		`{fromFieldPath: a, transforms: [{type: math, math: {type: ClampMin}}]}`: "clampMin is required",
 	} {

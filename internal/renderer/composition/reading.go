@@ -80,6 +80,15 @@ func belowPart(part renderer.InputPart, path []string) []string {
 		if below, _ := step.Below(path, step.ObservedPath...); len(below) > 1 && below[1] == "resource" {
 			return slices.Concat(below[:1], below[2:])
 		}
+	case renderer.Status:
+		if below, _ := step.Below(path, step.CompositePath...); len(below) > 0 && below[0] == "status" {
+			return below[1:]
+		}
+	case renderer.Connections:
+		// NAME.connectionDetails.KEY
+		if below, _ := step.Below(path, step.ObservedPath...); len(below) == 3 && below[1] == "connectionDetails" {
+			return []string{below[0], below[2]}
+		}
 	case renderer.Required:
 		// NAME.items[*].resource...
 		if below, _ := step.Below(path, step.RequiredPath...); len(below) > 3 {

@@ -59,6 +59,9 @@ func (r reading) files() (own, imported []*ast.File) {
 func (r reading) ResourceKeys() []string { return r.Refs().Labels(refs.Path{"out", "resources"}) }
 
 func (r reading) Reads(part renderer.InputPart) []renderer.Read {
+	if inputParts[part] == nil {
+		return nil
+	}
 	var reads []renderer.Read
 	for _, use := range r.Refs().Under(inputParts[part]) {
 		reads = append(reads, renderer.Read{Path: use.Target, Place: locate.Node(use.Node)})

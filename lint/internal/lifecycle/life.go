@@ -59,6 +59,8 @@ type life struct {
 	faults  []finding.Fault
 	// objects holds each resource as it was first rendered.
 	objects map[string]*simulate.Object
+	// status is the composite's, as the last reconcile left it.
+	status renderer.Object
 	// guesses holds the values that were made up for the statuses of custom kinds.
 	guesses []string
 }
@@ -107,7 +109,7 @@ func (l *life) replay(last *simulate.Render) {
 func (l *life) reconcile(seen observed, when string, faithful bool) *simulate.Render {
 	in := l.input
 	in.Observed = maps.Clone(seen)
-	return l.record(l.Reconcile(l.origin, in, l.required), when, faithful)
+	return l.record(l.settle(in), when, faithful)
 }
 
 func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.Render {

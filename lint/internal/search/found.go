@@ -77,7 +77,9 @@ func (w *witness) describe() *Found {
 	case !w.life:
 		found.Message = "with the emptiest spec: " + found.Message
 	}
-	if remedy.exists() {
+	// Items that clash may do so in a shorter list too.
+	onlySeemsToHelp := remedy.Kind == renderer.MaxItems && f.Constraint.Kind == renderer.Exclude
+	if remedy.exists() && !onlySeemsToHelp {
 		found.Remedy = w.Renderer.Word(remedy.Remedy)
 	}
 	if remedy.closes {

@@ -129,6 +129,9 @@ func (o *output) spanAt(offset int) int {
 	return max(next-1, 0)
 }
 
+// isText reports whether a byte is the template's own text, and no action's.
+func (o *output) isText(offset int) bool { return o.spans[o.spanAt(offset)].kind == textSite }
+
 // lineAround returns the bounds of the line that holds a byte, without its indentation and its end.
 func (o *output) lineAround(offset int) (start, end int) {
 	offset = min(offset, len(o.text))

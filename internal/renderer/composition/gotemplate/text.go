@@ -3,7 +3,6 @@ package gotemplate
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"sort"
@@ -89,7 +88,7 @@ func (s *Step) folderText(root string) (*sourceText, *renderer.Problem) {
 }
 
 func (s *Step) addFolder(text *sourceText, folder string) error {
-	entries, err := os.ReadDir(folder)
+	entries, err := source.ReadDir(folder)
 	if err != nil {
 		return err
 	}
@@ -154,6 +153,6 @@ func holdsTemplates(folder, composition string) bool {
 	if source.Within(composition, folder) || source.Exists(filepath.Join(filepath.Dir(folder), "Chart.yaml")) {
 		return false
 	}
-	entries, err := os.ReadDir(folder)
+	entries, err := source.ReadDir(folder)
 	return err == nil && len(entries) > 0
 }

@@ -19,8 +19,12 @@ type outline struct {
 	// end is where the next field starts.
 	label, value, end int
 	scalar, null      bool
-	fields            map[string]*outline
-	items             []*outline
+	// block is set for a scalar in which # starts no comment.
+	block  bool
+	fields map[string]*outline
+	items  []*outline
+	// shadows is the earlier field of the same key, which is lost.
+	shadows *outline
 }
 
 func (d *document) parseOutline() *outline {
@@ -47,6 +51,7 @@ func outlineOf(label, value *yaml.Node, end int, offsetOf func(*yaml.Node) int) 
 	o := &outline{label: offsetOf(label), value: offsetOf(value), end: end}
 	o.scalar = value.Kind == yaml.ScalarNode
 	o.null = o.scalar && value.Value == "" && value.Style == 0
+	o.block = value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
 	endOf := func(next int) int {
 		if next < len(value.Content) {
 			return offsetOf(value.Content[next])
@@ -58,7 +63,9 @@ func outlineOf(label, value *yaml.Node, end int, offsetOf func(*yaml.Node) int) 
 		o.fields = map[string]*outline{}
 		// Of a repeated key, the last one counts.
 		for i := 0; i+1 < len(value.Content); i += 2 {
-			o.fields[value.Content[i].Value] = outlineOf(value.Content[i], value.Content[i+1], endOf(i+2), offsetOf)
+			field := outlineOf(value.Content[i], value.Content[i+1], endOf(i+2), offsetOf)
+			field.shadows = o.fields[value.Content[i].Value]
+			o.fields[value.Content[i].Value] = field
 		}
 	case yaml.SequenceNode:
 		for i, item := range value.Content {
@@ -83,6 +90,18 @@ func (o *outline) find(path fieldpath.Path) (nearest *outline, found bool) {
 	return o, true
 }
 
+// ownText cuts from a scalar's text what only lies between it and the next field.
+func (o *outline) ownText(text []byte) []byte {
+	for {
+		text = bytes.TrimRight(text, " \t\r\n-")
+		lastLine := bytes.LastIndexByte(text, '\n') + 1
+		if o.block || lastLine == 0 || !bytes.HasPrefix(bytes.TrimSpace(text[lastLine:]), []byte("#")) {
+			return text
+		}
+		text = text[:lastLine]
+	}
+}
+
 // Origin returns the text or the action that printed a field.
 func (d *document) Origin(path fieldpath.Path) step.Origin {
 	r := d.run
@@ -90,13 +109,16 @@ func (d *document) Origin(path fieldpath.Path) step.Origin {
 	isScalar := found && field.scalar && !field.null
 	end := max(field.end, field.label)
 	if isScalar {
-		// What follows a scalar, up to the next field, is not its own.
-		end = field.label + len(bytes.TrimRight(r.output.text[field.label:end], " \t\r\n-"))
+		end = field.label + len(field.ownText(r.output.text[field.label:end]))
 	}
 	surveyed := r.survey(field.label, end, !isScalar)
 	origin := surveyed.Origin
 	origin.Label = r.place(r.output.source(field.label))
 	origin.Value = origin.Label
+
+	if found && field.shadows != nil && r.output.isText(field.label) && r.output.isText(field.shadows.label) {
+		origin.Shadows = r.place(r.output.source(field.shadows.label))
+	}
 
 	_, lineEnd := r.output.lineAround(field.label)
 	switch {

@@ -30,7 +30,17 @@ type Step struct {
 // New reads a step's input.
 func New(doc *yamlfile.Document) (*Step, []renderer.Problem) {
 	s := &Step{doc: doc}
-	if problems := step.Decode(doc, &s.input); len(problems) > 0 {
+	problems := step.Decode(doc, &s.input)
+	// Only mode: Resources has this field.
+	fieldpath.Walk(doc.Value, func(path fieldpath.Path, _ any) bool {
+		if len(path) > 1 && path[len(path)-2].Key == "policy" && path[len(path)-1].Key == "mergeOptions" {
+			problem := step.UnknownField(doc, path, "it has no policy.mergeOptions")
+			problem.Remedy = "write policy.toFieldPath: MergeObjects, or another of its values"
+			problems = append(problems, problem)
+		}
+		return len(path) == 0 || path[len(path)-1].Key != "base" && path[len(path)-1].Key != "transforms"
+	})
+	if len(problems) > 0 {
 		return nil, problems
 	}
 	return s.validated()
@@ -124,6 +134,10 @@ func (r *run) compose(entry *resource) *renderer.Problem {
 	switch {
 	case entry.Base != nil:
 		object = newTarget(entry.Base, trace{entry: entry.doc})
+		// There a base is an embedded resource, whose empty metadata the API server stores as a map.
+		if r.native && object.object["metadata"] == nil {
+			delete(object.object, "metadata")
+		}
 	case hasEarlier:
 		object = newTarget(earlier.Object, trace{entry: entry.doc, earlier: earlier.Trace})
 	case r.request.Incomplete:

@@ -107,6 +107,10 @@ func (s *Step) readObserved(reading *step.Reading, entry resource) {
 		}
 	}
 	for i, detail := range entry.ConnectionDetails {
+		if detail.Type == "FromConnectionSecretKey" {
+			path := slices.Concat(step.ObservedPath, []string{entry.Name, "connectionDetails", detail.Key})
+			reading.Reads = append(reading.Reads, step.Read{Paths: [][]string{path}, Place: item(entry.doc, "connectionDetails", i).Place(nil), Patch: true})
+		}
 		if detail.Type == "FromFieldPath" {
 			read(detail.FieldPath, place(item(entry.doc, "connectionDetails", i), "fromFieldPath"))
 		}

@@ -171,9 +171,6 @@ func (v *validator) patch(p *patch) {
 	policy := p.doc.Child(fieldpath.New("policy"))
 	v.oneOf(policy, "toFieldPath", cmp.Or(p.Policy.To, "Replace"), keysOf(mergePolicies))
 	v.oneOf(policy, "fromFieldPath", cmp.Or(p.Policy.From, "Optional"), []string{"Optional", "Required"})
-	if p.Policy.MergeOptions != nil && !v.native {
-		v.reportf(place(policy, "mergeOptions"), "the function has no policy.mergeOptions; write policy.toFieldPath: MergeObjects, or another of its values")
-	}
 	for i := range p.Transforms {
 		p.Transforms[i].doc = item(p.doc, "transforms", i)
 		v.transform(&p.Transforms[i])

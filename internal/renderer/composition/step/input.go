@@ -3,6 +3,8 @@ package step
 import (
 	"fmt"
 
+	"github.com/cuegate/cuegate/internal/data/conform"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -18,15 +20,23 @@ type Header struct {
 
 // Decode fills target from a step's input. A function's SDK refuses fields that it does not know.
 func Decode(input *yamlfile.Document, target any) []renderer.Problem {
-	unknown, err := input.Decode(target)
-	if err != nil {
-		unknown = []*source.Error{source.AsError(err, input.Place(nil))}
+	unknown, mismatch := conform.Decode(input.Value, target)
+	if mismatch != nil {
+		return []renderer.Problem{Invalid(input.Place(mismatch.Path), "%s", mismatch.Message)}
 	}
 	var problems []renderer.Problem
 	for _, fault := range unknown {
-		problems = append(problems, Invalid(fault.Place, "%s", fault.Message))
+		problems = append(problems, UnknownField(input, fault.Path, fault.Message))
 	}
 	return problems
+}
+
+// UnknownField returns the fault of a field that a step's input must not have.
+func UnknownField(input *yamlfile.Document, path fieldpath.Path, message string) renderer.Problem {
+	return renderer.Problem{
+		Code: renderer.MisspeltKey, Path: path, Place: input.KeyPlace(path), Message: "the function refuses its input: " + message,
+		Remedy: "correct the field's name, or remove it",
+	}
 }
 
 // Invalid returns a fault of a step's input, for which the function refuses every call.

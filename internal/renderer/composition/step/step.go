@@ -107,6 +107,8 @@ const (
 type Origin struct {
 	// Value is where the value is set, and Label where the field is named.
 	Value, Label source.Place
+	// Shadows is where a template writes the same key earlier in the same mapping, if it does.
+	Shadows source.Place
 	// Format is where a patch has the format string that gave the value, if it has one.
 	Format source.Place
 	// Computed is set where an action or a patch gave the value.

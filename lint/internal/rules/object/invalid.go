@@ -52,6 +52,11 @@ func checkRefusals(p *check.Pass, o *simulate.Object) {
 		}
 		f := finding.OfRefusal(o, problem)
 		f.Remedy = refusalRemedy(p, problem)
+		// Handing on a larger object than the kind takes is then a way to copy a part of it.
+		if problem.Class == apply.UnknownField && problem.Meant == "" && o.Wrapper == nil && o.Render.Result.Pruned {
+			f.Severity = lint.Warning
+			f.Message += ", which the API server drops"
+		}
 		if name && generated {
 			f.Cause, f.Remedy = "name", "Crossplane derives this name from the composite's; give the object a name that suits its kind"
 		}

@@ -63,12 +63,17 @@ var pipelineVersion = &check.Rule{
 
 func checkVersions(p *check.Pass) error {
 	for _, d := range compositionOf(p).Differences() {
-		p.Report(lint.Finding{
+		f := lint.Finding{
 			Place:   d.Place,
 			Message: fmt.Sprintf("%s needs %s of the function, and %s is pinned; the step is checked as %s runs it", d.Name, d.Since, d.Pinned, d.Checked),
 			Remedy:  fmt.Sprintf("upgrade the Function to %s or later", d.Since),
 			Related: []lint.Related{{Place: d.Function.Place.Or(d.Place), Message: "the version is pinned here"}},
-		})
+		}
+		if d.Ignored {
+			f.Message = fmt.Sprintf("the function has no field %s here; the pinned %s ignores it, and from %s on it is fatal", d.Name, d.Pinned, d.Since)
+			f.Remedy = "correct the field's name, or remove it"
+		}
+		p.Report(f)
 	}
 	return nil
 }

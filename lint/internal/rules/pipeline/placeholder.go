@@ -28,17 +28,37 @@ var pipelinePlaceholder = &check.Rule{
 }
 
 func checkPlaceholders(p *check.Pass, r *simulate.Render) {
+	var findings []lint.Finding
+	// The fields that one absent value spoils are one finding.
+	byAbsent := map[string]int{}
+	add := func(path fieldpath.Path, text string, f lint.Finding) {
+		origin := composition.OutcomeOf(r.Result).Origin(path)
+		// Text that the author or the XR spells out is meant.
+		if !origin.Computed || origin.Spelt || origin.Unknown || p.CausedOn(origin.Value) || holdsText(r.Input.Spec, text) {
+			return
+		}
+		first, isRepeat := byAbsent[origin.Absent]
+		if isRepeat && origin.Absent != "" {
+			findings[first].Related = finding.FirstFew(append(findings[first].Related, lint.Related{Place: origin.Value, Message: "this line prints it too"}))
+			return
+		}
+		byAbsent[origin.Absent] = len(findings)
+		findings = append(findings, describePlaceholder(f, text, origin))
+	}
 	for _, o := range r.Objects() {
 		root := fieldpath.New("resources", o.Key)
-		if text := step.Placeholder(o.Key); text != "" {
+		if text := step.Placeholder(o.Key); text != "" && !r.Result.IsPartial() {
 			p.Report(lint.Finding{Place: o.KeyPlace(), Resource: o.Key, Message: fmt.Sprintf("the resource name %q holds %s", o.Key, text)})
 		}
 		for path, text := range placeholdersIn(o.Body) {
-			reportPlaceholder(p, r, root.Key("object").Join(path), text, finding.About(o, path, "%s", path))
+			add(root.Key("object").Join(path), text, finding.About(o, path, "%s", path))
 		}
 	}
 	for path, text := range placeholdersIn(renderer.Object{"status": r.Result.Status}) {
-		reportPlaceholder(p, r, path, text, lint.Finding{Path: path.String(), Message: "the XR's " + path.String()})
+		add(path, text, lint.Finding{Path: path.String(), Message: "the XR's " + path.String()})
+	}
+	for _, f := range findings {
+		p.Report(f)
 	}
 }
 
@@ -63,13 +83,8 @@ func placeholdersIn(object renderer.Object) iter.Seq2[fieldpath.Path, string] {
 	}
 }
 
-// reportPlaceholder completes a finding whose message names the field.
-func reportPlaceholder(p *check.Pass, r *simulate.Render, path fieldpath.Path, text string, f lint.Finding) {
-	origin := composition.OutcomeOf(r.Result).Origin(path)
-	// Text that the author or the XR spells out is meant.
-	if !origin.Computed || origin.Spelt || p.CausedOn(origin.Value) || holdsText(r.Input.Spec, text) {
-		return
-	}
+// describePlaceholder completes a finding whose message names the field.
+func describePlaceholder(f lint.Finding, text string, origin step.Origin) lint.Finding {
 	f.Place = origin.Value
 	f.Cause = "placeholder"
 	switch verb, isFormat := strings.CutPrefix(text, "%!"); {
@@ -87,7 +102,7 @@ func reportPlaceholder(p *check.Pass, r *simulate.Render, path fieldpath.Path, t
 	default:
 		f.Message += " holds " + text
 	}
-	p.Report(f)
+	return f
 }
 
 func holdsText(spec renderer.Object, text string) bool {

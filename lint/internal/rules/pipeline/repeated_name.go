@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
@@ -26,7 +27,7 @@ func checkRepeatedNames(p *check.Pass, r *simulate.Render) {
 			continue
 		}
 		f := lint.Finding{
-			Place: replaced.Won.Trace.NamePlace(), Resource: replaced.Name, Cause: "repeated",
+			Place: replaced.Won.Trace.NamePlace(), Resource: replaced.Name, Cause: "repeated", Constraint: renderer.Remedy{Kind: renderer.Exclude},
 			Message: fmt.Sprintf("two objects have the resource name %q, so the earlier %s is lost", replaced.Name, replaced.Lost.Object["kind"]),
 		}
 		if earlier := replaced.Lost.Trace.NamePlace(); earlier != f.Place {

@@ -17,6 +17,7 @@ var Rules = []*check.Rule{
 	pipelineVersion,
 	pipelinePlaceholder,
 	pipelineRepeatedName,
+	pipelineRepeatedKey,
 	pipelineUnknownSource,
 	pipelineUnknownTarget,
 	pipelineUnstable,

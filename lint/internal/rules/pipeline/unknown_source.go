@@ -3,8 +3,12 @@ package pipeline
 import (
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/composition"
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 )
@@ -13,7 +17,7 @@ var pipelineUnknownSource = &check.Rule{
 	ID: "pipeline/unknown-source", Severity: lint.Warning,
 	Summary: "A template or a patch reads a field that can never be there",
 	Doc: "The API server drops what a schema does not declare. A patch from such a field is always skipped, and a template always finds it empty. " +
-		"The XR is checked against its XRD, an observed resource against its CRD, and a resource name against those that are composed.",
+		"The XR is checked against its XRD, an observed resource against its CRD, a resource name against those that are composed, and the environment for misspelt keys.",
 	Remedy: "correct the path, or declare the field",
 	Hooks:  check.Hooks{Enabled: isComposition, Module: checkSources},
 }
@@ -31,6 +35,7 @@ var entryFields = []string{"connectionDetails", "ready", "resource"}
 
 func checkSources(p *check.Pass) error {
 	composed := schemasOf(p)
+	renders := seenRenders(p)
 	reported := map[string]bool{}
 	for _, read := range compositionOf(p).Reads() {
 		if !read.Certain {
@@ -38,7 +43,7 @@ func checkSources(p *check.Pass) error {
 		}
 		var lacks []*lack
 		for _, path := range read.Paths {
-			lacks = append(lacks, lackInRequest(p, composed, path))
+			lacks = append(lacks, lackInRequest(p, composed, renders, path))
 		}
 		if slices.Contains(lacks, nil) {
 			continue
@@ -48,18 +53,21 @@ func checkSources(p *check.Pass) error {
 			continue
 		}
 		reported[lacks[0].String()] = true
-		consequence := "so the template always finds it empty: "
+		consequence := "the template reads a field that is never there: "
 		if read.Patch {
-			consequence = "so this never applies: "
+			consequence = "this path never has a value: "
 		}
-		p.Report(lint.Finding{Place: read.Place, Path: step.Spell(lacks[0].path), Message: "the field is never there, " + consequence + lacks[0].String()})
+		p.Report(lint.Finding{Place: read.Place, Path: step.Spell(lacks[0].path), Message: consequence + lacks[0].String()})
 	}
 	return nil
 }
 
-func lackInRequest(p *check.Pass, composed composedSchemas, path []string) *lack {
+func lackInRequest(p *check.Pass, composed composedSchemas, renders []*simulate.Render, path []string) *lack {
 	if below, isComposite := step.Below(path, step.CompositePath...); isComposite {
 		return lackInComposite(p, below)
+	}
+	if below, isEnvironment := step.Below(path, step.EnvironmentPath...); isEnvironment {
+		return lackInEnvironment(renders, below)
 	}
 	for _, part := range requestFields {
 		depth := len(part.path)
@@ -80,4 +88,29 @@ func lackInRequest(p *check.Pass, composed composedSchemas, path []string) *lack
 		return composed.lack(p, below[0], below[2:])
 	}
 	return nil
+}
+
+// lackInEnvironment finds only what looks misspelt: an environment has no schema, and a
+// Composition may well read a field that only some clusters set.
+func lackInEnvironment(renders []*simulate.Render, path []string) *lack {
+	if slices.Contains(path, renderer.Any) {
+		return nil
+	}
+	var found *lack
+	for _, r := range renders {
+		outcome := composition.OutcomeOf(r.Result)
+		isPending := slices.ContainsFunc(outcome.Pending, func(pending []string) bool { return step.Overlap(pending, path) })
+		_, has := step.Lookup(outcome.Context[step.EnvironmentKey], path...)
+		if has || isPending || outcome.Doubts(slices.Concat(step.EnvironmentPath, path), has) {
+			return nil
+		}
+		for i, key := range path {
+			parent, _ := step.Lookup(outcome.Context[step.EnvironmentKey], path[:i]...)
+			known := fieldpath.Root(parent).Keys()
+			if !slices.Contains(known, key) && suggest.Slip(key, known) != "" {
+				found = &lack{path: path[:i+1], known: known, owner: "the environment"}
+			}
+		}
+	}
+	return found
 }

@@ -38,7 +38,9 @@ func checkTargets(p *check.Pass) error {
 		case missing == nil:
 			continue
 		case legacy:
-			f.Severity = lint.Warning
+			if write.Resource == "" {
+				f.Severity = lint.Warning
+			}
 			f.Message = "the API server drops what the patch writes: " + missing.String()
 		default:
 			f.Message = "the reconcile fails once the patch applies: " + missing.String()

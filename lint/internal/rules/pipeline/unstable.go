@@ -35,19 +35,24 @@ func checkStability(p *check.Pass) error {
 	}
 	for _, first := range renders[:min(len(renders), maxReplays)] {
 		// The first reconcile may draw what the later ones keep.
-		second := nextReconcile(p, first)
+		second := p.Render(first.Origin, nextInput(first))
 		if second.Err != nil {
 			continue
 		}
-		if third := nextReconcile(p, second); third.Err == nil {
-			compareReconciles(p, second, third)
+		// The same cluster at two moments.
+		in := nextInput(second)
+		earlier := p.Render(first.Origin, in)
+		in.Tick++
+		later := p.Render(first.Origin, in)
+		if earlier.Err == nil && later.Err == nil {
+			compareReconciles(p, earlier, later)
 		}
 	}
 	return nil
 }
 
-// nextReconcile renders once more, with all that a render has made in the cluster.
-func nextReconcile(p *check.Pass, r *simulate.Render) *simulate.Render {
+// nextInput returns that of the next reconcile, with all that a render has made in the cluster.
+func nextInput(r *simulate.Render) renderer.Input {
 	in := r.Input
 	in.Tick++
 	in.Status = r.Result.Status
@@ -62,7 +67,7 @@ func nextReconcile(p *check.Pass, r *simulate.Render) *simulate.Render {
 			in.Observed[o.Key]["status"] = status
 		}
 	}
-	return p.Render(r.Origin, in)
+	return in
 }
 
 func compareReconciles(p *check.Pass, earlier, later *simulate.Render) {
