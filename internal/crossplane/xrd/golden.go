@@ -31,6 +31,11 @@ var goldenSchema = fieldpath.New("spec", "versions").Index(0).Key("schema", "ope
 // Compare returns the differences in meaning between a golden XRD and the definition. How a
 // schema is spelt does not count; see Meaning. An error is a *source.Error.
 func (d *Definition) Compare(golden yamlfile.Text) ([]Difference, error) {
+	return d.CompareWith("the golden", golden)
+}
+
+// CompareWith is Compare, with another name for the golden in its messages.
+func (d *Definition) CompareWith(name string, golden yamlfile.Text) ([]Difference, error) {
 	doc, err := golden.Object()
 	if err != nil {
 		return nil, err
@@ -49,10 +54,10 @@ func (d *Definition) Compare(golden yamlfile.Text) ([]Difference, error) {
 	}
 	ours := convert[extv1.JSONSchemaProps](d.XRD.Spec.Versions[0].Schema.OpenAPIV3Schema)
 
-	c := &comparison{d: d, doc: doc}
+	c := &comparison{d: d, doc: doc, other: name}
 	for _, diff := range fieldpath.Diff(envelope(doc.Map()), envelope(d.manifest())) {
 		c.found = append(c.found, Difference{
-			Path: "XRD " + diff.Path.String(), Message: change("XRD "+diff.Path.String(), diff.Old, diff.New),
+			Path: "XRD " + diff.Path.String(), Message: c.change("XRD "+diff.Path.String(), diff.Old, diff.New),
 			Golden: doc.Place(diff.Path), Module: d.APIPlace(envelopeCause(diff.Path)),
 		})
 	}
@@ -103,8 +108,10 @@ func envelopeCause(path fieldpath.Path) fieldpath.Path {
 }
 
 type comparison struct {
-	d     *Definition
-	doc   *yamlfile.Document
+	d   *Definition
+	doc *yamlfile.Document
+	// other is what messages call the golden.
+	other string
 	found []Difference
 }
 
@@ -117,17 +124,17 @@ func (c *comparison) add(field, inGolden fieldpath.Path, message string, wording
 func (c *comparison) schemas(field, inGolden fieldpath.Path, theirs, ours extv1.JSONSchemaProps) {
 	name := FieldName(field)
 	if theirs.Type != ours.Type {
-		c.add(field, inGolden.Key("type"), change("the type of "+name, orNil(theirs.Type), orNil(ours.Type)), false)
+		c.add(field, inGolden.Key("type"), c.change("the type of "+name, orNil(theirs.Type), orNil(ours.Type)), false)
 		return
 	}
 	was, is := Meaning(theirs), Meaning(ours)
 	for _, keyword := range keysOfBoth(was, is) {
 		if text(was[keyword]) != text(is[keyword]) {
-			c.add(field, inGolden.Key(keyword), change(keyword+" of "+name, was[keyword], is[keyword]), false)
+			c.add(field, inGolden.Key(keyword), c.change(keyword+" of "+name, was[keyword], is[keyword]), false)
 		}
 	}
 	if !slices.Equal(strings.Fields(theirs.Description), strings.Fields(ours.Description)) {
-		c.add(field, inGolden.Key("description"), "the description of "+name+" is not the golden's", true)
+		c.add(field, inGolden.Key("description"), "the description of "+name+" is not "+c.other+"'s", true)
 	}
 
 	for _, key := range keysOfBoth(theirs.Properties, ours.Properties) {
@@ -137,15 +144,15 @@ func (c *comparison) schemas(field, inGolden fieldpath.Path, theirs, ours extv1.
 		updated, inNew := ours.Properties[key]
 		switch {
 		case !inOld:
-			c.add(child, at, childName+" is in the module but not in the golden", false)
+			c.add(child, at, childName+" is in the module but not in "+c.other, false)
 		case !inNew:
-			c.add(child, at, childName+" is in the golden but not in the module", false)
+			c.add(child, at, childName+" is in "+c.other+" but not in the module", false)
 		default:
 			// What the top of status requires only ever stands in Crossplane's way.
 			if required := Demands(ours, key); required != Demands(theirs, key) && name != "status" && len(field) > 0 {
-				where := "the golden but not in the module"
+				where := c.other + " but not in the module"
 				if required {
-					where = "the module but not in the golden"
+					where = "the module but not in " + c.other
 				}
 				c.add(child, at, childName+" is required in "+where, false)
 			}
@@ -179,7 +186,7 @@ func orNil(word string) any {
 	return word
 }
 
-func change(subject string, old, updated any) string {
+func (c *comparison) change(subject string, old, updated any) string {
 	show := func(value any) string {
 		if value == nil {
 			return "unset"
@@ -189,7 +196,7 @@ func change(subject string, old, updated any) string {
 		}
 		return text(value)
 	}
-	return fmt.Sprintf("%s is %s in the golden but %s in the module", subject, show(old), show(updated))
+	return fmt.Sprintf("%s is %s in %s but %s in the module", subject, show(old), c.other, show(updated))
 }
 
 // text returns decoded JSON in one spelling.

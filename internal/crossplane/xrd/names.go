@@ -54,7 +54,7 @@ func apiCause(crdField string) (path fieldpath.Path, derived, ok bool) {
 var columnTypes = map[string]string{"int": "integer", "bool": "boolean", "float": "number", "time": "date", "date-time": "date"}
 
 func (d *Definition) explainAPI(path fieldpath.Path, err *field.Error) Problem {
-	p := Problem{Kind: BadName, Place: d.APIPlace(path), Path: APIPath(path), Remedy: "choose another value"}
+	p := Problem{Kind: BadName, Place: d.APIPlace(path), Path: APIPath(path), Key: path, Remedy: "choose another value"}
 	if path[0].Key == "printerColumns" {
 		p.Kind = Refused
 	}
@@ -64,10 +64,11 @@ func (d *Definition) explainAPI(path fieldpath.Path, err *field.Error) Problem {
 	var fault, better string
 	switch {
 	case value == "":
-		p.Message, p.Remedy = fmt.Sprintf("%s is empty, %s", p.Path, refusal), "give it a value"
+		p.setFault("is empty, " + refusal)
+		p.Remedy = "give it a value"
 		return p
 	case key == "scope":
-		p.Message = fmt.Sprintf(`%s is %q, but an XRD's scope is "Cluster" or "Namespaced"`, p.Path, value)
+		p.setFault(fmt.Sprintf(`is %q, but an XRD's scope is "Cluster" or "Namespaced"`, value))
 		p.Remedy = `write "Cluster" or "Namespaced"`
 		return replacing(p, value, suggest.Closest(value, []string{contract.ScopeCluster, contract.ScopeNamespaced}))
 	case key == "type" || key == "format":
@@ -95,8 +96,13 @@ func (d *Definition) explainAPI(path fieldpath.Path, err *field.Error) Problem {
 			fault, better = "is not lower case", lower
 		}
 	}
-	p.Message = fmt.Sprintf("%s %q %s, %s", p.Path, value, fault, refusal)
+	p.setFault(fmt.Sprintf("%q %s, %s", value, fault, refusal))
 	return replacing(p, value, better)
+}
+
+func (p *Problem) setFault(fault string) {
+	p.Fault = fault
+	p.Message = p.Path + " " + fault
 }
 
 // replacing makes better, if there is one, the problem's remedy.

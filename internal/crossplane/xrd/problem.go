@@ -31,11 +31,27 @@ type Problem struct {
 	Path    string
 	Message string
 	Remedy  string
+	// Key is set for a problem with one of the API's names. Message is then Path and Fault.
+	Key   fieldpath.Path
+	Fault string
+	// RuleFault says what is wrong with a CEL rule, where each language has its own remedy.
+	RuleFault RuleFault
 	// Old and New are set where replacing that text on the problem's line repairs it.
 	Old, New string
 	// Tolerated makes a warning of a problem whose kind is an error.
 	Tolerated bool
 }
+
+// RuleFault is a reason for which the API server refuses a CEL rule.
+type RuleFault int
+
+// The faults. The zero value is any other.
+const (
+	// TooCostly is a rule whose estimated cost is above the budget.
+	TooCostly RuleFault = iota + 1
+	// NoOldValue is a rule on oldSelf in a list without keys.
+	NoOldValue
+)
 
 // IsError reports whether the XRD must not be published. Other problems are warnings.
 func (p Problem) IsError() bool {

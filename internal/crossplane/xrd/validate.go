@@ -82,6 +82,7 @@ func (d *Definition) explain(err *field.Error) (p Problem, derived bool) {
 	case at.rule != nil:
 		p.Place = d.RulePlace(at.path, at.rule.Rule)
 		p.Message, p.Remedy = explainRule(name, at.rule.Rule, err)
+		p.RuleFault = ruleFault(err)
 	case strings.HasPrefix(at.rest, ".default"):
 		p.Message = fmt.Sprintf("the default of %s is not valid, %s: %s", name, refusal, firstLine(err.Detail))
 		p.Remedy = "change the default, or make the field optional or required so that it has none"
@@ -96,15 +97,15 @@ var costFactor = regexp.MustCompile(`by factor of ([^(]+x)`)
 
 func explainRule(name, rule string, err *field.Error) (message, remedy string) {
 	subject := fmt.Sprintf("the rule %q on %s", rule, name)
-	switch {
-	case isCost(err):
+	switch ruleFault(err) {
+	case TooCostly:
 		over := "the budget of all rules together"
 		if m := costFactor.FindStringSubmatch(err.Detail); m != nil {
 			over = "its budget by " + m[1]
 		}
 		return fmt.Sprintf("the estimated cost of %s exceeds %s, %s", subject, over, refusal),
 			"bound the lists, maps and strings that it reads or stands in, with list.MaxItems, struct.MaxFields and strings.MaxRunes"
-	case strings.Contains(err.Detail, "uncorrelatable"):
+	case NoOldValue:
 		return fmt.Sprintf("%s needs the old value, which an item of a list without keys does not have, %s", subject, refusal),
 			"add @cuegate(listMapKey=…) to the list, or put the attribute on the whole list"
 	}
@@ -113,6 +114,16 @@ func explainRule(name, rule string, err *field.Error) (message, remedy string) {
 		detail = err.ErrorBody()
 	}
 	return fmt.Sprintf("%s is not valid, %s: %s", subject, refusal, firstLine(detail)), "correct the rule"
+}
+
+func ruleFault(err *field.Error) RuleFault {
+	switch {
+	case isCost(err):
+		return TooCostly
+	case strings.Contains(err.Detail, "uncorrelatable"):
+		return NoOldValue
+	}
+	return 0
 }
 
 func isCost(err *field.Error) bool {

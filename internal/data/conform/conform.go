@@ -22,8 +22,11 @@ type Fault struct {
 
 // Decode fills target, a pointer to a type with json tags. A value of the wrong type is
 // fatal. Fields that target lacks are returned, for the caller to refuse or to warn of.
-func Decode(data, target any) (unknown []Fault, fatal *Fault) {
-	Walk(data, reflect.TypeOf(target), func(at fieldpath.Path, value any, t reflect.Type) reflect.Type {
+func Decode(data, target any) (unknown []Fault, fatal *Fault) { return DecodeAt(nil, data, target) }
+
+// DecodeAt is Decode for data that stands at a path in its document. Faults have the whole path.
+func DecodeAt(root fieldpath.Path, data, target any) (unknown []Fault, fatal *Fault) {
+	walk(slices.Clone(root), data, reflect.TypeOf(target), func(at fieldpath.Path, value any, t reflect.Type) reflect.Type {
 		if fatal != nil || takesAnything(t) {
 			return nil
 		}
@@ -43,7 +46,7 @@ func Decode(data, target any) (unknown []Fault, fatal *Fault) {
 		err = json.Unmarshal(text, target)
 	}
 	if err != nil {
-		return nil, &Fault{Message: err.Error()}
+		return nil, &Fault{Path: root, Message: err.Error()}
 	}
 	return unknown, nil
 }

@@ -50,15 +50,13 @@ func (b *Bundle) decode(at fieldpath.Path, target any) bool {
 
 func (b *Bundle) decodeValue(at fieldpath.Path, value, target any) bool {
 	before := len(b.problems)
-	unknown, fatal := conform.Decode(value, target)
+	unknown, fatal := conform.DecodeAt(at, value, target)
 	if fatal != nil {
-		message := strings.TrimPrefix(fatal.Message, fatal.Path.String()+": ")
-		b.problems.add(Invalid, b.Place(at.Join(fatal.Path)), "%s: %s", at.Join(fatal.Path), message)
+		b.problems.add(Invalid, b.Place(fatal.Path), "%s", fatal.Message)
 		return false
 	}
 	for _, fault := range unknown {
-		b.problems.add(UnknownField, b.doc.KeyPlace(at.Join(fault.Path)), "%s",
-			strings.Replace(fault.Message, "field "+fault.Path.String(), "field "+at.Join(fault.Path).String(), 1))
+		b.problems.add(UnknownField, b.doc.KeyPlace(fault.Path), "%s", fault.Message)
 	}
 	b.inspect(at, reflect.ValueOf(target))
 	return !b.problems[before:].failed()

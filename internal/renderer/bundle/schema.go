@@ -3,6 +3,7 @@ package bundle
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -222,14 +223,17 @@ func (c *Conversion) XRDProblems() (problems []xrd.Problem) {
 // reword speaks of what a bundle's author writes, where a problem speaks of CUE.
 func reword(p xrd.Problem) xrd.Problem {
 	switch {
-	case strings.HasPrefix(p.Path, "#API.shortNames"):
-		p.Path, p.Message = strings.Replace(p.Path, "#API", "claim", 1), strings.Replace(p.Message, "#API", "claim", 1)
-	case strings.HasPrefix(p.Path, "#API."):
-		p.Path, p.Message = "claim.kind", strings.Replace(p.Message, "#API.", "the derived ", 1)
-		p.Remedy, p.Old, p.New = `give claim.kind a name of at most 58 letters and digits, such as "PostgreSQL"`, "", ""
-	case strings.Contains(p.Remedy, "list.MaxItems"):
+	case p.Key.HasPrefix(fieldpath.New("shortNames")):
+		p.Path = claimPath.Join(p.Key).String()
+		p.Message = p.Path + " " + p.Fault
+	case p.Key != nil:
+		p.Path = "claim.kind"
+		p.Message = fmt.Sprintf("the derived %s %s", p.Key, p.Fault)
+		p.Remedy = `give claim.kind a name of at most 58 letters and digits, such as "PostgreSQL"`
+		p.Old, p.New = "", ""
+	case p.RuleFault == xrd.TooCostly:
 		p.Remedy = "bound the field with maxItems or maxLength, or simplify the rule"
-	case strings.Contains(p.Remedy, "@cuegate"):
+	case p.RuleFault == xrd.NoOldValue:
 		p.Remedy = "put the rule on the whole list"
 	}
 	return p

@@ -62,10 +62,10 @@ func (m *migration) compare(text []byte) error {
 	if err != nil {
 		return err
 	}
-	differences, err := derived.Compare(yamlfile.Text{Data: golden})
+	differences, err := derived.CompareWith("the bundle", yamlfile.Text{Data: golden})
 	for _, d := range differences {
 		if !d.Wording && d.Path != "status" {
-			m.lose("the API differs: %s", strings.ReplaceAll(d.Message, "the golden", "the bundle"))
+			m.lose("the API differs: %s", d.Message)
 		}
 	}
 	return err
