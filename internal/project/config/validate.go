@@ -3,11 +3,11 @@ package config
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/cuegate/cuegate/internal/data/conform"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 )
@@ -26,7 +26,16 @@ func (c *Config) validate() error {
 			return source.Errorf(mention.Place, "%s has no severity; give one of: error, warning, notice, off", mention.ID)
 		}
 	}
-	return c.check(nil, reflect.ValueOf(*c), "")
+	var first error
+	conform.Inspect(nil, *c, func(part conform.Part) bool {
+		isListedSection := part.Value.Kind() == reflect.Struct && len(part.Path) > 0 && part.Path[len(part.Path)-1].IsIndex
+		if first != nil || part.Value.IsZero() && !isListedSection {
+			return false
+		}
+		first = c.check(part)
+		return true
+	})
+	return first
 }
 
 func validGlobs(key string, globs []string) (fieldpath.Path, error) {
@@ -38,40 +47,16 @@ func validGlobs(key string, globs []string) (fieldpath.Path, error) {
 	return nil, nil
 }
 
-// check enforces enum tags and runs validators, all the way down.
-func (c *Config) check(at fieldpath.Path, v reflect.Value, enum string) error {
-	if v.IsZero() && (v.Kind() != reflect.Struct || len(at) == 0 || !at[len(at)-1].IsIndex) {
-		return nil
-	}
-	if section, ok := v.Interface().(validator); ok {
+// check runs a part's validator, and enforces its enum tag.
+func (c *Config) check(part conform.Part) error {
+	if section, ok := part.Value.Interface().(validator); ok {
 		if within, err := section.validate(); err != nil {
-			return source.Errorf(c.Place(at.Join(within)), "%s: %v", at.Join(within), err)
+			at := part.Path.Join(within)
+			return source.Errorf(c.Place(at), "%s: %v", at, err)
 		}
 	}
-	var err error
-	switch v.Kind() {
-	case reflect.Pointer:
-		return c.check(at, v.Elem(), enum)
-	case reflect.Struct:
-		for field, value := range v.Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); err == nil && name != "" && name != "-" {
-				err = c.check(at.Key(name), value, field.Tag.Get("enum"))
-			}
-		}
-	case reflect.Slice:
-		for i := 0; err == nil && i < v.Len(); i++ {
-			err = c.check(at.Index(i), v.Index(i), enum)
-		}
-	case reflect.Map:
-		keys := v.MapKeys()
-		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
-		for i := 0; err == nil && i < len(keys); i++ {
-			err = c.check(at.Key(keys[i].String()), v.MapIndex(keys[i]), enum)
-		}
-	default:
-		if allowed := strings.Split(enum, ","); enum != "" && !slices.Contains(allowed, fmt.Sprint(v)) {
-			return source.Errorf(c.Place(at), "%s is %v, but must be one of: %s", at, v, strings.Join(allowed, ", "))
-		}
+	if choices, outside := part.OutsideEnum(); outside {
+		return source.Errorf(c.Place(part.Path), "%s is %v, but must be one of: %s", part.Path, reflect.Indirect(part.Value), strings.Join(choices, ", "))
 	}
-	return err
+	return nil
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/conform"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -58,7 +56,7 @@ func (b *Bundle) decodeValue(at fieldpath.Path, value, target any) bool {
 	for _, fault := range unknown {
 		b.problems.add(UnknownField, b.doc.KeyPlace(fault.Path), "%s", fault.Message)
 	}
-	b.inspect(at, reflect.ValueOf(target))
+	conform.Inspect(at, target, b.checkPart)
 	return !b.problems[before:].failed()
 }
 
@@ -67,59 +65,43 @@ type checker interface {
 	check(b *Bundle, at fieldpath.Path)
 }
 
-func (b *Bundle) inspect(at fieldpath.Path, v reflect.Value) {
-	if v = reflect.Indirect(v); !v.IsValid() {
-		return
+// checkPart enforces a part's tags and its own rule, and reports whether to look inside it.
+func (b *Bundle) checkPart(part conform.Part) bool {
+	if part.IsField && part.Value.IsZero() {
+		b.completeField(part)
+		return false
 	}
-	if part, ok := v.Interface().(checker); ok {
-		part.check(b, at)
+	v := reflect.Indirect(part.Value)
+	if !v.IsValid() || v.Kind() == reflect.Interface {
+		return false
 	}
-	switch v.Kind() {
-	case reflect.Struct:
-		for _, field := range reflect.VisibleFields(v.Type()) {
-			if name := field.Tag.Get("json"); name != "" {
-				b.inspectField(at, name, field.Tag, v.FieldByIndex(field.Index))
-			}
-		}
-	case reflect.Slice:
-		for i := range v.Len() {
-			b.inspect(at.Index(i), v.Index(i))
-		}
-	case reflect.Map:
-		keys := v.MapKeys()
-		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
-		for _, key := range keys {
-			b.inspect(at.Key(key.String()), v.MapIndex(key))
-		}
+	if choices, outside := part.OutsideEnum(); outside {
+		b.problems.add(Invalid, b.Place(part.Path), "%s is %q, but must be one of %s%s", part.Path, v.String(), list(choices), suggest.DidYouMean(v.String(), choices))
+		return false
 	}
+	if own, ok := v.Interface().(checker); ok {
+		own.check(b, part.Path)
+	}
+	return true
 }
 
-func (b *Bundle) inspectField(parent fieldpath.Path, name string, tag reflect.StructTag, v reflect.Value) {
-	at, enum := parent.Key(name), tag.Get("enum")
-	switch allowed := strings.Split(enum, ","); {
-	case v.IsZero() && tag.Get("is") == "required":
+// completeField reports a required field that is left out, or gives one its default.
+func (b *Bundle) completeField(field conform.Part) {
+	at := field.Path
+	parent := at[:len(at)-1]
+	name := at[len(at)-1].Key
+	if field.Tag.Get("is") == "required" {
 		b.problems.add(Invalid, b.Place(at), "%s has no %s", cmp.Or(parent.String(), "the bundle"), name).Remedy = "set " + at.String()
-	case v.IsZero() && tag.Get("default") != "":
-		if fields := b.treeAt(parent); fields != nil {
-			fields[name] = tag.Get("default") // a stdlib reads the document
-		}
-	case v.IsZero() || v.Kind() == reflect.Interface:
-	case enum != "" && !slices.Contains(allowed, v.String()):
-		b.problems.add(Invalid, b.Place(at), "%s is %q, but must be one of %s%s", at, v.String(), list(allowed), suggest.DidYouMean(v.String(), allowed))
-	default:
-		b.inspect(at, v)
+	}
+	if fields := b.treeAt(parent); fields != nil && field.Tag.Get("default") != "" {
+		fields[name] = field.Tag.Get("default") // a stdlib reads the document
 	}
 }
 
 // fieldNames returns the keys that a struct, or a pointer to one, is decoded from.
-func fieldNames(settings any) (names []string) {
+func fieldNames(settings any) []string {
 	if settings == nil {
 		return nil
 	}
-	for _, field := range reflect.VisibleFields(reflect.Indirect(reflect.ValueOf(settings)).Type()) {
-		if name := field.Tag.Get("json"); name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
+	return conform.FieldNames(reflect.Indirect(reflect.ValueOf(settings)).Type())
 }
