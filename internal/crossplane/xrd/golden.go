@@ -10,6 +10,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -129,7 +130,7 @@ func (c *comparison) schemas(field, inGolden fieldpath.Path, theirs, ours extv1.
 	}
 	was, is := Meaning(theirs), Meaning(ours)
 	for _, keyword := range keysOfBoth(was, is) {
-		if text(was[keyword]) != text(is[keyword]) {
+		if jsontext.Compact(was[keyword]) != jsontext.Compact(is[keyword]) {
 			c.add(field, inGolden.Key(keyword), c.change(keyword+" of "+name, was[keyword], is[keyword]), false)
 		}
 	}
@@ -191,21 +192,10 @@ func (c *comparison) change(subject string, old, updated any) string {
 		if value == nil {
 			return "unset"
 		}
-		if shown := []rune(text(value)); len(shown) > 80 {
+		if shown := []rune(jsontext.Compact(value)); len(shown) > 80 {
 			return string(shown[:79]) + "…"
 		}
-		return text(value)
+		return jsontext.Compact(value)
 	}
 	return fmt.Sprintf("%s is %s in %s but %s in the module", subject, show(old), c.other, show(updated))
-}
-
-// text returns decoded JSON in one spelling.
-func text(value any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return fmt.Sprint(value)
-	}
-	return strings.TrimSpace(b.String())
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 )
 
 // Keywords is one level of a schema as JSON. It is not Kubernetes' struct, so that a comparison
@@ -37,7 +39,7 @@ func withoutDefaults(value any, s extv1.JSONSchemaProps) any {
 	for name, field := range s.Properties {
 		if given, ok := fields[name]; ok {
 			fields[name] = withoutDefaults(given, field)
-			if field.Default != nil && text(fields[name]) == text(withoutDefaults(convert[any](field.Default), field)) {
+			if field.Default != nil && jsontext.Compact(fields[name]) == jsontext.Compact(withoutDefaults(convert[any](field.Default), field)) {
 				delete(fields, name)
 			}
 		}
@@ -49,7 +51,7 @@ func withoutDefaults(value any, s extv1.JSONSchemaProps) any {
 var idle = map[string][]string{
 	"minLength": {"0"}, "minItems": {"0"}, "minProperties": {"0"},
 	"format":                 {`"int32"`, `"int64"`, `"float"`, `"double"`},
-	"pattern":                {text(TimePattern)},
+	"pattern":                {jsontext.Compact(TimePattern)},
 	"enum":                   {"[false,true]", "[true,false]"},
 	"x-kubernetes-list-type": {`"atomic"`}, "x-kubernetes-map-type": {`"granular"`},
 }
@@ -67,7 +69,7 @@ func conditions(s Keywords, typ string) Keywords {
 					fields, _ := part.(Keywords)
 					gather(fields)
 				}
-			case !slices.Contains(idle[keyword], text(value)):
+			case !slices.Contains(idle[keyword], jsontext.Compact(value)):
 				found[keyword] = append(found[keyword], canonical(keyword, value, typ))
 			}
 		}
@@ -131,7 +133,7 @@ func inclusive(s Keywords, typ string) Keywords {
 	return out
 }
 
-func byText(a, b any) int { return cmp.Compare(text(a), text(b)) }
+func byText(a, b any) int { return cmp.Compare(jsontext.Compact(a), jsontext.Compact(b)) }
 
 func sorted(values []any) []any {
 	slices.SortFunc(values, byText)

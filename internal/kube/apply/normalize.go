@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
 
 // Object is the body of a Kubernetes object.
@@ -11,15 +13,11 @@ type Object = map[string]any
 
 // Normalize returns a deep copy of an object as the server decodes it from JSON: a whole number
 // is an int64 however it was held.
-func Normalize(object Object) Object {
-	out := make(Object, len(object))
-	for key, value := range object {
-		out[key] = normalize(value)
-	}
-	return out
-}
+func Normalize(object Object) Object { return normalize(object).(Object) }
 
-func normalize(value any) any {
+func normalize(value any) any { return fieldpath.MapLeaves(value, normalizeLeaf) }
+
+func normalizeLeaf(value any) any {
 	switch v := value.(type) {
 	case nil, string, bool, int64:
 		return value
@@ -30,14 +28,6 @@ func normalize(value any) any {
 			return int64(v)
 		}
 		return v
-	case map[string]any:
-		return Normalize(v)
-	case []any:
-		out := make([]any, len(v))
-		for i, item := range v {
-			out[i] = normalize(item)
-		}
-		return out
 	}
 	var decoded any
 	if text, err := json.Marshal(value); err != nil || json.Unmarshal(text, &decoded) != nil {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/registry/oci"
 	"github.com/cuegate/cuegate/internal/renderer/bundle/stdlib"
@@ -86,7 +87,7 @@ func TestAnyValueAnywhere(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			holds(t, convert, []byte(jsonText(changed)))
+			holds(t, convert, []byte(jsontext.Compact(changed)))
 		}
 		return true
 	})
@@ -190,8 +191,8 @@ func TestReferences(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, ok := c.substitute(c.Pipeline[0], doc); !ok || jsonText(got["value"]) != want {
-			t.Errorf("%s: got %s, want %s", input, jsonText(got["value"]), want)
+		if got, ok := c.substitute(c.Pipeline[0], doc); !ok || jsontext.Compact(got["value"]) != want {
+			t.Errorf("%s: got %s, want %s", input, jsontext.Compact(got["value"]), want)
 		}
 	}
 }

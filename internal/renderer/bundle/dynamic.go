@@ -52,7 +52,7 @@ func (c *Conversion) withFallbacks(field Field, static any) Field {
 
 // dynamic returns a copy of a value in which each string with a placeholder is a Text.
 func (c *Conversion) dynamic(value any) any {
-	return mapLeaves(value, func(leaf any) any {
+	return fieldpath.MapLeaves(value, func(leaf any) any {
 		whole, _ := leaf.(string)
 		var text Text
 		done := 0
@@ -70,22 +70,4 @@ func (c *Conversion) dynamic(value any) any {
 		}
 		return text
 	})
-}
-
-func mapLeaves(value any, change func(leaf any) any) any {
-	switch value := value.(type) {
-	case tree:
-		fields := make(tree, len(value))
-		for key, field := range value {
-			fields[key] = mapLeaves(field, change)
-		}
-		return fields
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = mapLeaves(item, change)
-		}
-		return items
-	}
-	return change(value)
 }

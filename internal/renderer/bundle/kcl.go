@@ -1,13 +1,13 @@
 package bundle
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 )
 
 // kcl returns a value as a KCL expression that reads the composite from the variable oxr.
@@ -49,16 +49,16 @@ func writeKCL(out *strings.Builder, value any) {
 			writeKCL(out, value[keys[i]])
 		})
 	default:
-		out.WriteString(jsonText(value))
+		out.WriteString(jsontext.Compact(value))
 	}
 }
 
 // kclString cuts the text at each ${, which KCL would evaluate. Its versions differ on how to escape that.
 func kclString(text string) string {
-	if quoted := jsonText(text); !strings.Contains(quoted, "${") {
+	if quoted := jsontext.Compact(text); !strings.Contains(quoted, "${") {
 		return quoted
 	}
-	return "(" + strings.ReplaceAll(jsonText(text), "${", `$" + "{`) + ")"
+	return "(" + strings.ReplaceAll(jsontext.Compact(text), "${", `$" + "{`) + ")"
 }
 
 func kclPart(part any) string {
@@ -124,13 +124,4 @@ func kclPath(path fieldpath.Path, always bool) string {
 		}
 	}
 	return text
-}
-
-// jsonText writes a value that came from YAML, which always encodes.
-func jsonText(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
@@ -46,7 +47,7 @@ func (s *substitution) node(at fieldpath.Path, value any) any {
 			if text, ok := resolved.(string); ok {
 				return text
 			}
-			return jsonText(resolved)
+			return jsontext.Compact(resolved)
 		})
 	case tree:
 		if path, ok := value[referenceKey]; ok && len(value) == 1 {

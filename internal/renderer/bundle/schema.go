@@ -15,6 +15,7 @@ import (
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/source"
 )
 
@@ -87,13 +88,13 @@ func holder(description string, fields map[string]extv1.JSONSchemaProps) extv1.J
 	return extv1.JSONSchemaProps{Type: "object", Description: description, Properties: fields, Default: raw(struct{}{})}
 }
 
-func raw(value any) *extv1.JSON { return &extv1.JSON{Raw: []byte(jsonText(value))} }
+func raw(value any) *extv1.JSON { return &extv1.JSON{Raw: []byte(jsontext.Compact(value))} }
 
 // expand returns the schema of the service's parameters, or nil. kro's errors have no place and
 // stop at a random field, so each field first goes through it alone.
 func (c *Conversion) expand() *extv1.JSONSchemaProps {
 	// A folded scalar ends with a line break, which kro takes for the start of another marker.
-	fields, _ := mapLeaves(c.Claim.SimpleSchema, func(leaf any) any {
+	fields, _ := fieldpath.MapLeaves(c.Claim.SimpleSchema, func(leaf any) any {
 		if text, ok := leaf.(string); ok {
 			return strings.TrimSpace(text)
 		}

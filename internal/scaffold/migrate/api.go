@@ -15,6 +15,7 @@ import (
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 )
 
@@ -28,7 +29,7 @@ func (m *migration) api() ([]byte, error) {
 		"plural: " + quote(api.Plural), "scope: " + quote(api.Scope),
 	}
 	if len(api.ShortNames) > 0 {
-		names = append(names, "shortNames: "+scalar(api.ShortNames))
+		names = append(names, "shortNames: "+jsontext.Compact(api.ShortNames))
 	}
 	m.listDefaults(fieldpath.New("spec"), *m.XRD.Spec)
 	status := *m.XRD.Status
@@ -114,20 +115,20 @@ func (i imports) constraint(s props) string {
 	var terms []string
 	count := func(function string, n *int64) {
 		if n != nil {
-			terms = append(terms, i.call(function, scalar(*n)))
+			terms = append(terms, i.call(function, jsontext.Compact(*n)))
 		}
 	}
 	bound := func(operator string, n *float64, exclusive bool) {
 		if n != nil && exclusive {
-			terms = append(terms, operator+" "+scalar(*n))
+			terms = append(terms, operator+" "+jsontext.Compact(*n))
 		} else if n != nil {
-			terms = append(terms, operator+"= "+scalar(*n))
+			terms = append(terms, operator+"= "+jsontext.Compact(*n))
 		}
 	}
 	bound(">", s.Minimum, s.ExclusiveMinimum)
 	bound("<", s.Maximum, s.ExclusiveMaximum)
 	if s.MultipleOf != nil {
-		terms = append(terms, i.call("math.MultipleOf", scalar(*s.MultipleOf)))
+		terms = append(terms, i.call("math.MultipleOf", jsontext.Compact(*s.MultipleOf)))
 	}
 	if s.Pattern != "" {
 		terms = append(terms, "=~"+quote(s.Pattern))

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"cuelang.org/go/cue/literal"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 )
 
 var (
@@ -39,7 +39,7 @@ func selector(root string, path fieldpath.Path) string {
 	for _, step := range path {
 		switch {
 		case step.IsIndex:
-			root += "[" + scalar(step.Index) + "]"
+			root += "[" + jsontext.Compact(step.Index) + "]"
 		case isPlain(step.Key):
 			root += "." + step.Key
 		default:
@@ -47,12 +47,6 @@ func selector(root string, path fieldpath.Path) string {
 		}
 	}
 	return root
-}
-
-// scalar writes a number, a boolean or null, which CUE spells as JSON does.
-func scalar(value any) string {
-	text, _ := json.Marshal(value) // they come from YAML or JSON, so they encode
-	return string(text)
 }
 
 // option is an expression that may have no value. It always has one where there is no guard.
@@ -77,7 +71,7 @@ func (o option) field(name string) string {
 func write(value any, special func(any) option) option {
 	switch value := value.(type) {
 	case nil, bool, int64, float64:
-		return option{value: scalar(value)}
+		return option{value: jsontext.Compact(value)}
 	case string:
 		return option{value: literal.String.WithOptionalTabIndent(1).Quote(value)}
 	case []any:

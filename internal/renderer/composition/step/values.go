@@ -29,27 +29,17 @@ func Doubles(value any) any {
 }
 
 func copyWith(value any, convert func(float64) any) any {
-	switch typed := value.(type) {
-	case Object:
-		fields := make(Object, len(typed))
-		for key, field := range typed {
-			fields[key] = copyWith(field, convert)
+	return fieldpath.MapLeaves(value, func(leaf any) any {
+		switch number := leaf.(type) {
+		case int:
+			return convert(float64(number))
+		case int64:
+			return convert(float64(number))
+		case float64:
+			return convert(number)
 		}
-		return fields
-	case []any:
-		items := make([]any, len(typed))
-		for i, item := range typed {
-			items[i] = copyWith(item, convert)
-		}
-		return items
-	case int:
-		return convert(float64(typed))
-	case int64:
-		return convert(float64(typed))
-	case float64:
-		return convert(typed)
-	}
-	return value
+		return leaf
+	})
 }
 
 // Lookup returns the value below the keys of nested maps.
