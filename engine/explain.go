@@ -148,7 +148,7 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 			p.Related = append(p.Related, at)
 		}
 	}
-	return p
+	return r.placeOnCall(p, path, origin)
 }
 
 func (r *rendering) findFailed(path Path) locate.Spot {

@@ -58,9 +58,11 @@ func (o *Object) String() string {
 	return fmt.Sprintf("%s %q", cmp.Or(fieldpath.Text(o.Body, "kind"), "resource"), o.Key)
 }
 
-// Place returns the author's line that set the field, or the nearest one around it.
+// Place returns the author's line that set the field, or the nearest one around it. For a field
+// that a helper takes from its argument, that is the call.
 func (o *Object) Place(path fieldpath.Path) source.Place {
-	return o.Render.Result.Place(fieldpath.New("resources", o.Key, "object").Join(o.InResource(path)))
+	set := o.Render.Result.Place(o.resultPath(path))
+	return o.badArgument(path, set).Or(set)
 }
 
 // LabelPlace is like Place, but points at the field's name.

@@ -8,6 +8,7 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 
+	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/data/source"
 )
 
@@ -172,7 +173,7 @@ func (r *reading) read(v cue.Value, at source.Place, depth int) []alternative {
 }
 
 func (r *reading) operation(v cue.Value, expr ast.Node, at source.Place, depth int) []alternative {
-	if target := dereference(v); target != v {
+	if target := locate.Dereference(v); target != v {
 		return r.follow(target, at, depth)
 	}
 	op, args := v.Expr()
@@ -256,7 +257,7 @@ func named(alternatives []alternative) []alternative {
 
 func selected(parent, label cue.Value) cue.Value {
 	name, _ := label.String()
-	for fields, err := dereference(parent).Fields(cue.All()); err == nil && fields.Next(); {
+	for fields, err := locate.Dereference(parent).Fields(cue.All()); err == nil && fields.Next(); {
 		if fields.Selector().String() == name {
 			return fields.Value()
 		}
@@ -352,13 +353,3 @@ func isBound(op cue.Op) bool {
 
 // builtinName returns a name like list.MinItems, whatever the package was imported as.
 func builtinName(function cue.Value) string { return strings.TrimSuffix(fmt.Sprint(function), "()") }
-
-// dereference returns what v refers to, or v. CUE panics where that is the variable of a loop.
-func dereference(v cue.Value) (target cue.Value) {
-	defer func() {
-		if recover() != nil {
-			target = v
-		}
-	}()
-	return cue.Dereference(v)
-}
