@@ -45,6 +45,8 @@ type Entry struct {
 	Module string `json:"module"`
 	// Bundle is a ServiceBundle's file.
 	Bundle string `json:"bundle,omitempty"`
+	// File holds an ordinary Composition, or an XRD that has none. Module is then its name.
+	File string `json:"file,omitempty"`
 }
 
 // FixtureResult says how one fixture fared.

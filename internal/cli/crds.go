@@ -94,7 +94,7 @@ func (f *crdsPullFlags) pull(cmd *cobra.Command, m *simulate.Module, packages []
 
 func (f *crdsPullFlags) wanted(m *simulate.Module) ([]schema.GroupKind, error) {
 	if m.Renderer == nil {
-		return nil, errors.New("a bundle renders no objects, so it needs no CRDs")
+		return nil, noRenderer(m, "a bundle renders no objects, so it needs no CRDs")
 	}
 	kinds := m.ForeignKinds()
 	for _, text := range f.kinds {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -49,6 +48,9 @@ func generate(cmd *cobra.Command, m *simulate.Module, rbac bool) ([]byte, error)
 	if err := xrdFault(m, problems); err != nil {
 		return nil, err
 	}
+	if m.XRD == nil {
+		return nil, fmt.Errorf("the repository has no XRD for %s", m.Name)
+	}
 	if rbac {
 		return clusterRole(cmd, m)
 	}
@@ -62,7 +64,7 @@ func generate(cmd *cobra.Command, m *simulate.Module, rbac bool) ([]byte, error)
 
 func clusterRole(cmd *cobra.Command, m *simulate.Module) ([]byte, error) {
 	if m.Renderer == nil {
-		return nil, errors.New("cuegate runs no step of a ServiceBundle, so it cannot tell which kinds they compose")
+		return nil, noRenderer(m, "cuegate runs no step of a ServiceBundle, so it cannot tell which kinds they compose")
 	}
 	// Generated inputs reach kinds that no fixture renders.
 	options := m.Run.Options
@@ -74,8 +76,10 @@ func clusterRole(cmd *cobra.Command, m *simulate.Module) ([]byte, error) {
 	if report.Failed(result, lint.Error) {
 		warn(cmd, m.Top, "`cuegate check` finds errors, so the role may lack kinds that a failed render holds")
 	}
-	if len(result.Modules) == 1 && result.Modules[0].Role != nil {
-		return result.Modules[0].Role, nil
+	for _, module := range result.Modules {
+		if module.Module == m.Name && module.Role != nil {
+			return module.Role, nil
+		}
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), "Crossplane's default RBAC covers every kind that the module was seen to use")
 	return compose.ClusterRole(m.XRD.XRD.Name, nil)

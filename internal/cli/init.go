@@ -3,9 +3,12 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/scaffold"
 )
 
@@ -16,16 +19,13 @@ func initCommand() *cobra.Command {
 		Use:   "init [FOLDER]",
 		Short: "Write a working module with a fixture, the workflow and the hook",
 		Long: "Write a working module into the folder, with a fixture and the library. The workflow and the pre-commit hook\n" +
-			"go to the repository's root, unless it has them. The hook is added to a pre-commit file that exists; no other file is changed.",
+			"go to the repository's root, unless it has them. The hook is added to a pre-commit file that exists; no other file is changed.\n" +
+			"In a folder that holds Compositions or XRDs, only the workflow and the hook are written, unless a flag asks for a module.",
 		Example: "  cuegate init\n  cuegate init apis/queue --kind Queue --group platform.acme.com\n  cuegate init apis/redis --from services/redis/servicebundle.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			files, err := from.files(cmd, options)
-			if err != nil {
-				return err
-			}
 			dir := cmp.Or(firstArg(args), ".")
-			result, err := scaffold.Write(dir, files)
+			result, err := initialize(cmd, dir, &from, options)
 			printWritten(cmd, result.Written)
 			for _, note := range result.Notes {
 				fmt.Fprint(cmd.ErrOrStderr(), "warning: ", note)
@@ -45,4 +45,22 @@ func initCommand() *cobra.Command {
 	flags.StringVar(&options.Module, "module", "", "the CUE module's `path` (default GROUP/KIND@v0, in lower case)")
 	from.bind(cmd)
 	return cmd
+}
+
+func initialize(cmd *cobra.Command, dir string, from *fromFlags, options scaffold.Options) (scaffold.Result, error) {
+	wantsModule := slices.ContainsFunc([]string{"kind", "group", "module", "from", "no-stdlib"}, cmd.Flags().Changed)
+	if !wantsModule && holdsCompositions(dir) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "this folder has Compositions or XRDs, so it needs no module; for one, name a new folder or pass --kind")
+		return scaffold.SetUp(dir)
+	}
+	files, err := from.files(cmd, options)
+	if err != nil {
+		return scaffold.Result{}, err
+	}
+	return scaffold.Write(dir, files)
+}
+
+func holdsCompositions(dir string) bool {
+	dir, err := discover.Abs(dir)
+	return err == nil && source.Exists(dir) && len(discover.Compositions(dir)) > 0
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,7 @@ func listCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:     "list [PATH...]",
-		Short:   "List the modules and bundles under the paths",
+		Short:   "List the modules, Compositions and bundles under the paths",
 		Long:    "Print what `cuegate check` would check, relative to the git root. The JSON form is one line, fit for a job matrix.",
 		Example: "  cuegate list\n  cuegate list --changed --base origin/main --format json",
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -35,8 +36,13 @@ func listCommand() *cobra.Command {
 			if format == "json" {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(entries)
 			}
+			var paths []string
 			for _, entry := range entries {
-				if _, err := fmt.Fprintln(cmd.OutOrStdout(), report.Plain(cmp.Or(entry.Bundle, entry.Dir))); err != nil {
+				paths = append(paths, cmp.Or(entry.File, entry.Bundle, entry.Dir))
+			}
+			// One file may hold several Compositions.
+			for _, path := range slices.Compact(paths) {
+				if _, err := fmt.Fprintln(cmd.OutOrStdout(), report.Plain(path)); err != nil {
 					return err
 				}
 			}

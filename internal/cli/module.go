@@ -21,6 +21,9 @@ import (
 type moduleFlags struct {
 	runFlags
 	dir string
+	compositionFlags
+	// choose, if set, narrows down several ordinary Compositions.
+	choose func([]discover.Target) []discover.Target
 }
 
 func (f *moduleFlags) bind(cmd *cobra.Command) {
@@ -85,18 +88,42 @@ func (f *moduleFlags) target(ctx context.Context, ref string) (discover.Target, 
 		}
 		return discover.Target{Dir: module.Dir}, nil
 	}
-	path := cmp.Or(f.dir, ref, ".")
+	path := cmp.Or(f.composition, f.dir, ref, ".")
 	if err := mustExist([]string{path}); err != nil {
 		return discover.Target{}, err
 	}
-	targets, err := discover.Find(path)
+	var targets []discover.Target
+	var err error
+	if f.composition != "" {
+		targets, err = f.targets()
+	} else {
+		targets, err = discover.Find(path)
+	}
 	if err != nil {
 		return discover.Target{}, err
+	}
+	if len(targets) > 1 && allCompositions(targets) {
+		return f.chooseComposition(path, targets)
 	}
 	if dir, _ := discover.Abs(path); len(targets) != 1 && (len(targets) == 0 || targets[0].Dir != dir) {
 		return discover.Target{}, fmt.Errorf("%s holds %d modules; name one with --dir", path, len(targets))
 	}
 	return targets[0], nil
+}
+
+func (f *moduleFlags) chooseComposition(path string, targets []discover.Target) (discover.Target, error) {
+	if f.choose == nil {
+		return discover.Target{}, fmt.Errorf("%s holds %d Compositions; name the file of one with --dir", path, len(targets))
+	}
+	chosen := f.choose(targets)
+	if len(chosen) == 0 {
+		return discover.Target{}, fmt.Errorf("none of the %d Compositions in %s is for this XR", len(targets), path)
+	}
+	if len(chosen) > 1 {
+		return discover.Target{}, fmt.Errorf("the XR may get %d Compositions in %s, such as %s and %s; name the file of one, or give the XR a compositionRef",
+			len(chosen), path, chosen[0].Object, chosen[1].Object)
+	}
+	return chosen[0], nil
 }
 
 // xrdFault returns the errors among the problems of a module's XRD, or nil.

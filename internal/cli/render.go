@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
@@ -27,9 +28,17 @@ func renderCommand() *cobra.Command {
 		Short: "Print what a module renders for a composite",
 		Long: "Print the resources, requirements and status that the function would return for a composite.\n" +
 			"The output is what you asked for, so it holds the values of any Secret that the module renders.",
-		Example: "  cuegate render --dir apis/web --xr xr.yaml\n  cuegate render example.com/web@v1.2.0 --xr xr.yaml --env env.yaml",
-		Args:    cobra.MaximumNArgs(1),
+		Example: "  cuegate render --dir apis/web --xr xr.yaml\n  cuegate render example.com/web@v1.2.0 --xr xr.yaml --env env.yaml\n" +
+			"  cuegate render --xr xr.yaml --composition composition.yaml --xrd definition.yaml",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.xrd != "" && f.composition == "" {
+				return errors.New("--xrd goes with --composition")
+			}
+			if f.composition != "" && len(args) > 0 {
+				return errors.New("name either a module or --composition")
+			}
+			f.choose = f.chooseForXR
 			return f.with(cmd, firstArg(args), func(m *simulate.Module) error { return f.render(cmd, m) })
 		},
 	}
@@ -39,8 +48,31 @@ func renderCommand() *cobra.Command {
 	flags.StringVar(&f.env, "env", "", "YAML `file` with the merged environment")
 	flags.StringVar(&f.required, "required-resources", "", "YAML file or folder at `path` with the objects that requirements select from")
 	flags.StringVar(&f.observed, "observed-resources", "", "YAML file or folder at `path` with the composed objects that exist")
+	flags.StringVar(&f.composition, "composition", "", "render the Composition in this YAML `file`")
+	flags.StringVar(&f.xrd, "xrd", "", "YAML `file` with the XRD that validates the XR and gives it defaults, for --composition")
+	cmd.MarkFlagsMutuallyExclusive("composition", "dir")
 	cobra.CheckErr(cmd.MarkFlagRequired("xr"))
 	return cmd
+}
+
+func (f *renderFlags) readXR() (*inputs.Composite, error) {
+	text, err := yamlfile.ReadFile(f.xr)
+	if err != nil {
+		return nil, err
+	}
+	composite, err := inputs.ReadComposite(text)
+	if err != nil {
+		return nil, fault{err}
+	}
+	return composite, nil
+}
+
+func (f *renderFlags) chooseForXR(targets []discover.Target) []discover.Target {
+	composite, err := f.readXR()
+	if err != nil {
+		return targets[:1] // render reports the error
+	}
+	return forComposite(targets, composite.Object())
 }
 
 // rendered is what render prints. It is cuefn's form.
@@ -59,15 +91,16 @@ var readyWords = map[renderer.Readiness]string{renderer.Ready: "True", renderer.
 
 func (f *renderFlags) render(cmd *cobra.Command, m *simulate.Module) error {
 	if m.Renderer == nil {
-		return errors.New("a ServiceBundle has no transform to render; `cuegate convert` writes its Composition")
+		return noRenderer(m, "a ServiceBundle has no transform to render; `cuegate convert` writes its Composition")
 	}
-	text, err := yamlfile.ReadFile(f.xr)
+	if m.Manifests != nil {
+		if err := xrdFault(m, m.XRDProblems); err != nil {
+			return err
+		}
+	}
+	composite, err := f.readXR()
 	if err != nil {
 		return err
-	}
-	composite, err := inputs.ReadComposite(text)
-	if err != nil {
-		return fault{err}
 	}
 	warnOfNoGate(cmd, m)
 	in, err := admit(cmd, m, composite)
@@ -88,6 +121,9 @@ func (f *renderFlags) render(cmd *cobra.Command, m *simulate.Module) error {
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.Result.Held)) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "resource %q is held back until its CRD or installer is observed as ready\n", key)
+	}
+	for _, gap := range r.Result.Gaps {
+		warn(cmd, gap.Place, gap.Message)
 	}
 	data, err := yaml.Marshal(out)
 	if err == nil {

@@ -87,7 +87,7 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 		if f.pattern != "" {
 			return fault{fmt.Errorf("no fixture's name matches %q", f.pattern)}
 		}
-		return fault{errors.New("found no fixture: they are the files tests/*.txtar in a module")}
+		return fault{errors.New("found no fixture: they are the files tests/*.txtar in a module or beside a Composition, and the XRs and claims of a Composition")}
 	}
 	printing := printOptions()
 	printing.Incomplete = incomplete != nil
@@ -112,7 +112,7 @@ func printResults(w io.Writer, result *lint.Report, counts map[string]int, print
 		for _, fixture := range module.Results {
 			name := fixture.Name
 			if len(result.Modules) > 1 {
-				name = module.Dir + ": " + name
+				name = moduleLabel(result, module) + ": " + name
 			}
 			fmt.Fprintln(&text, strings.ToUpper(fixture.Status), report.Plain(name))
 			switch {
@@ -135,4 +135,15 @@ func printResults(w io.Writer, result *lint.Report, counts map[string]int, print
 	fmt.Fprintf(&text, "%d passed, %d failed, %d seeded, %d updated\n", counts["pass"], counts["fail"], counts["seed"], counts["update"])
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+// moduleLabel is a module's folder, with its name where that holds several.
+func moduleLabel(result *lint.Report, module lint.ModuleReport) string {
+	shared := slices.ContainsFunc(result.Modules, func(other lint.ModuleReport) bool {
+		return other.Dir == module.Dir && other.Module != module.Module
+	})
+	if shared {
+		return module.Dir + " (" + module.Module + ")"
+	}
+	return module.Dir
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/cuemodule"
 	"github.com/cuegate/cuegate/internal/report"
@@ -30,9 +31,19 @@ func validateCommand() *cobra.Command {
 			if err := mustExist(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == stdinPath })); err != nil {
 				return err
 			}
+			v := &validation{cmd: cmd}
+			f.choose = func(targets []discover.Target) []discover.Target {
+				v.others = targets[1:]
+				return targets[:1]
+			}
 			return f.with(cmd, ref, func(m *simulate.Module) error {
-				warnOfNoGate(cmd, m)
-				v := &validation{cmd: cmd, module: m}
+				if len(v.others) == 0 {
+					if err := needGate(m); err != nil {
+						return err
+					}
+					warnOfNoGate(cmd, m)
+				}
+				v.module = m
 				for _, path := range paths {
 					v.checkPath(path)
 				}
@@ -77,8 +88,19 @@ func rejectLegacyKeys(m *simulate.Module, composite *inputs.Composite) error {
 	return errors.Join(errs...)
 }
 
+// needGate fails for an ordinary Composition with no usable XRD, since nothing else could validate an XR.
+func needGate(m *simulate.Module) error {
+	if m.Manifests == nil {
+		return nil
+	}
+	if err := xrdFault(m, m.AllXRDProblems()); err != nil || m.Gate() != nil {
+		return err
+	}
+	return fmt.Errorf("the repository has no XRD for %s to validate against", m.Name)
+}
+
 func warnOfNoGate(cmd *cobra.Command, m *simulate.Module) {
-	if m.Gate() == nil {
+	if m.Gate() == nil && m.Manifests == nil {
 		warn(cmd, m.Top, "the module gives no usable CRD, so only #Spec judges the composite; `cuegate check` says why")
 	}
 }

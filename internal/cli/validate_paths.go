@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,11 +12,14 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
@@ -27,6 +31,8 @@ const stdinPath = "-"
 type validation struct {
 	cmd    *cobra.Command
 	module *simulate.Module
+	// others are the further Compositions of a repository, whose XRs are validated too.
+	others []discover.Target
 	errs   []error
 	// found counts the XRs, and skipped all else.
 	found, skipped int
@@ -105,9 +111,18 @@ func (v *validation) checkText(text yamlfile.Text, readErr error, inFolder bool)
 			name = source.Line(text.File, doc.Place(nil).Line).String()
 		}
 		kind := fieldpath.Text(doc.Value, "kind")
-		switch {
-		case v.isOtherKind(kind):
-			v.skip(name, "it is a "+kind)
+		switch owner := v.ownerOf(compose.GroupKind(doc.Map())); {
+		case owner != nil:
+			v.found++
+			err := needGate(owner)
+			if err == nil {
+				err = validate(v.cmd, owner, doc, name)
+			}
+			if err != nil {
+				v.errs = append(v.errs, withoutSecrets(owner, fault{err}))
+			}
+		case len(v.others) > 0 && kind == "", v.isOtherKind(kind):
+			v.skip(name, "it is a "+cmp.Or(kind, "document with no kind"))
 		case inFolder && kind == "" && doc.Map()["spec"] == nil:
 			v.skip(name, "it is no Kubernetes object")
 		default:
@@ -117,6 +132,17 @@ func (v *validation) checkText(text yamlfile.Text, readErr error, inFolder bool)
 	}
 }
 
+// ownerOf returns the module whose XRD in YAML defines a kind, as an XR or a claim, or nil.
+func (v *validation) ownerOf(kind schema.GroupKind) *simulate.Module {
+	for _, target := range append([]discover.Target{v.module.Target}, v.others...) {
+		m := v.module.Run.Module(target)
+		if m.Manifests != nil && m.Manifests.XRDObject != nil && m.Manifests.XRDObject.Defines(kind) {
+			return m
+		}
+	}
+	return nil
+}
+
 func (v *validation) mentionsKind(text yamlfile.Text) bool {
 	return v.module.XRD != nil && bytes.Contains(text.Data, []byte(v.module.XRD.API.Kind))
 }
@@ -124,7 +150,7 @@ func (v *validation) mentionsKind(text yamlfile.Text) bool {
 // isOtherKind is false for a slip in the API's own kind, which must not pass unseen.
 func (v *validation) isOtherKind(kind string) bool {
 	if kind == "" || v.module.XRD == nil {
-		return false
+		return len(v.others) > 0
 	}
 	own := v.module.XRD.API.Kind
 	return kind != own && suggest.Slip(kind, []string{own}) == ""

@@ -61,8 +61,8 @@ func TestNothingNamesABranch(t *testing.T) {
 
 		"v1.2.4-0.20260102030405-abcdefabcdef": {"cuegate/cuegate@v1\n", "repo: local\n"},
 	} {
-		if !strings.Contains(string(workflow(own)), want[0]) || !strings.Contains(hookEntry(own), want[1]) {
-			t.Errorf("%s gives:\n%s\n%s", own, workflow(own), hookEntry(own))
+		if !strings.Contains(string(workflow(own, true)), want[0]) || !strings.Contains(hookEntry(own), want[1]) {
+			t.Errorf("%s gives:\n%s\n%s", own, workflow(own, true), hookEntry(own))
 		}
 	}
 }

@@ -5,19 +5,17 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"golang.org/x/mod/semver"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/cuegate/cuegate/internal/cue/library"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
-	"github.com/cuegate/cuegate/internal/project/git"
-	"github.com/cuegate/cuegate/internal/version"
 )
 
 // Files holds a module's files by slash-separated path.
@@ -49,26 +47,9 @@ func Write(dir string, files Files) (Result, error) {
 		}
 	}
 
-	root, _ := git.Root(dir)
-	root = cmp.Or(root, dir)
-	workflowPath := filepath.Join(root, ".github", "workflows", "cuegate.yml")
-	if _, err := os.Lstat(workflowPath); err != nil {
-		all[workflowPath] = workflow(version.String())
-	}
-	hookPath := filepath.Join(root, hookFile)
-	entry := hookEntry(version.String())
-	hooks, err := withHook(hookPath, entry)
-	if err != nil {
-		result.Notes = append(result.Notes, fmt.Sprintf("the hook was not added to %s (%v); put this under its repos:\n%s", hookFile, err, indent(entry, 2)))
-	} else if hooks != nil {
-		all[hookPath] = hooks
-	}
-
-	for _, path := range slices.Sorted(maps.Keys(all)) {
-		if err := source.WriteFile(path, all[path]); err != nil {
-			return result, err
-		}
-		result.Written = append(result.Written, path)
+	maps.Copy(all, result.repositoryFiles(dir, true))
+	if result, err = result.write(all); err != nil {
+		return result, err
 	}
 	if _, err := library.Install(dir, false); err != nil {
 		return result, err
@@ -83,11 +64,18 @@ var release = regexp.MustCompile(`^v\d+\.\d+\.\d+$`)
 //go:embed template/workflow.yml.tmpl
 var workflowTemplate string
 
+//go:embed template/workflow-check.yml.tmpl
+var checkWorkflowTemplate string
+
 // workflow uses the Action at this version of cuegate or, for a build from source, at the latest release of its major version.
-func workflow(ownVersion string) []byte {
+func workflow(ownVersion string, publishes bool) []byte {
 	ref := ownVersion
 	if !release.MatchString(ref) {
 		ref = cmp.Or(semver.Major(ownVersion), "v0")
 	}
-	return []byte(strings.ReplaceAll(workflowTemplate, "{{.Ref}}", ref))
+	text := workflowTemplate
+	if !publishes {
+		text = checkWorkflowTemplate
+	}
+	return []byte(strings.ReplaceAll(text, "{{.Ref}}", ref))
 }

@@ -159,9 +159,33 @@ func (m *manifest) definition() (*Definition, error) {
 			m.refuse(fieldpath.New("spec", "claimNames"), "Crossplane cannot offer the claim: "+err.Error(), "give the claim other names than the XR")
 		} else {
 			d.Claim = asStored(claim)
+			admitCrossplaneV1(d.Claim, "publishConnectionDetailsTo")
 		}
 	}
+	if d.Legacy {
+		admitCrossplaneV1(d.CRD, "publishConnectionDetailsTo", "environmentConfigRefs")
+	}
 	return d, nil
+}
+
+// removedInV2 are fields that Crossplane 1 gives an XR's spec, and Crossplane 2 does not.
+var removedInV2 = map[string]extv1.JSONSchemaProps{
+	"publishConnectionDetailsTo": {Type: "object", XPreserveUnknownFields: new(true)},
+	"environmentConfigRefs": {Type: "array", Items: &extv1.JSONSchemaPropsOrArray{
+		Schema: &extv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
+	}},
+}
+
+// admitCrossplaneV1 adds fields of removedInV2 to a CRD, since a legacy XRD may well run on Crossplane 1.
+func admitCrossplaneV1(crd *extv1.CustomResourceDefinition, fields ...string) {
+	for _, version := range crd.Spec.Versions {
+		spec := version.Schema.OpenAPIV3Schema.Properties["spec"].Properties
+		for _, field := range fields {
+			if _, declared := spec[field]; !declared {
+				spec[field] = removedInV2[field]
+			}
+		}
+	}
 }
 
 // asStored returns a derived CRD with the API server's defaults.

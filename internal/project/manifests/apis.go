@@ -83,7 +83,7 @@ func (x *Index) sourcesOf(composition, xrd *Object) Sources {
 	}
 	for _, other := range x.compositions {
 		if other != composition && filepath.Dir(other.File) == filepath.Dir(composition.File) {
-			s.Neighbours = append(s.Neighbours, composedKind(other).Kind)
+			s.Neighbours = append(s.Neighbours, ComposedKind(other).Kind)
 			if otherXRD := x.xrdOf(other); otherXRD != nil && claimKind(otherXRD).Kind != "" {
 				s.Neighbours = append(s.Neighbours, claimKind(otherXRD).Kind)
 			}
@@ -101,7 +101,8 @@ func (x *Index) addXRD(s *Sources, xrd *Object) {
 	}
 }
 
-func composedKind(composition *Object) schema.GroupKind {
+// ComposedKind returns the kind that a Composition is for.
+func ComposedKind(composition *Object) schema.GroupKind {
 	typeRef := composition.Field("spec", "compositeTypeRef")
 	return kindOf(typeRef.Text("apiVersion"), typeRef.Text("kind"))
 }
@@ -128,7 +129,7 @@ func hasVersion(xrd *Object, apiVersion string) bool {
 // xrdOf returns the nearest XRD of a Composition's kind, or nil. Two XRDs of one name are
 // usually for different clusters. Of equally near ones, one with the right version wins.
 func (x *Index) xrdOf(composition *Object) *Object {
-	kind := composedKind(composition)
+	kind := ComposedKind(composition)
 	if kind.Kind == "" {
 		return nil
 	}
@@ -153,7 +154,7 @@ func equallyNear(from string, objects []*Object) []*Object {
 // meantBy returns the XRD that a Composition with none most likely means, or nil: one whose claim
 // it names, or one beside it that has no Composition and differs in the group or by a slip.
 func (x *Index) meantBy(composition *Object) *Object {
-	kind := composedKind(composition)
+	kind := ComposedKind(composition)
 	if kind.Kind == "" {
 		return nil
 	}
@@ -163,7 +164,7 @@ func (x *Index) meantBy(composition *Object) *Object {
 		}
 		defined := definedKind(xrd)
 		similar := defined.Kind == kind.Kind || defined.Group == kind.Group && suggest.Closest(kind.Kind, []string{defined.Kind}) != ""
-		if !similar || slices.ContainsFunc(x.compositions, func(other *Object) bool { return composedKind(other) == defined }) {
+		if !similar || slices.ContainsFunc(x.compositions, func(other *Object) bool { return ComposedKind(other) == defined }) {
 			continue
 		}
 		if filepath.Dir(xrd.File) == filepath.Dir(composition.File) || len(x.xrds) == 1 {

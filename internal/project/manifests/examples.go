@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cuegate/cuegate/internal/data/source"
 )
 
 type example struct {
@@ -59,5 +61,23 @@ var testWord = regexp.MustCompile(`(?i)(^|[^a-z])(tests|e2e|asserts?|assertions?
 
 func (x *Index) belongsToTest(file string) bool {
 	relative, _ := filepath.Rel(x.root, file) // both are absolute
-	return testWord.MatchString(filepath.ToSlash(relative))
+	if testWord.MatchString(filepath.ToSlash(relative)) {
+		return true
+	}
+	return slices.ContainsFunc(x.suites, func(dir string) bool { return source.Within(file, dir) })
+}
+
+// suiteGroups are those of tools that test with manifests, which lie beside or below their file.
+var suiteGroups = []string{"test.gatekeeper.sh", "cli.kyverno.io", "chainsaw.kyverno.io", "kuttl.dev"}
+
+// findSuites returns the folders of such tests. A file at the root configures the tool, and is no test.
+func (x *Index) findSuites() []string {
+	var dirs []string
+	for _, f := range x.files {
+		isSuite := slices.ContainsFunc(f.groups, func(group string) bool { return slices.Contains(suiteGroups, group) })
+		if dir := filepath.Dir(f.path); isSuite && dir != x.root {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }

@@ -24,6 +24,10 @@ func (x *Index) addFunctions(s *Sources, composition *Object) {
 	if complete {
 		return
 	}
+	// Another package's dependencies may serve too, but say nothing of what this Composition lacks.
+	if len(declared) == 0 && s.Package == nil {
+		return
+	}
 	s.Installed = map[string]string{}
 	s.MoreInstalled = x.functionsUnknown
 	for _, meta := range x.packages {

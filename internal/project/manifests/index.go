@@ -21,6 +21,7 @@ type Index struct {
 	root    string
 	files   []file
 	patches patches
+	suites  []string
 
 	// The lists are in the order of their files' names.
 	compositions, xrds, functions, environments, packages []*Object
@@ -46,6 +47,7 @@ func New(root string, skip Filter, named ...string) *Index {
 		return x
 	}
 	x.patches = readPatches(x.files)
+	x.suites = x.findSuites()
 	for _, o := range x.objectsOf(XRDKind.Group, functionKind.Group, PackageKind.Group) {
 		x.add(o)
 	}

@@ -56,7 +56,7 @@ func (x *Index) choices(kind schema.GroupKind) []Choice {
 	}
 	var choices []Choice
 	for _, composition := range x.compositions {
-		if composedKind(composition) == kind {
+		if ComposedKind(composition) == kind {
 			if x.patches.mayComplete(composition) {
 				return nil
 			}

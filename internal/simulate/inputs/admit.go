@@ -43,6 +43,8 @@ type Admission struct {
 func (c *Composite) Admit(gate Gate) (Admission, error) {
 	admission := Admission{Input: c.Input()}
 	if gate == nil {
+		admission.Input.Metadata, _ = c.Object()["metadata"].(renderer.Object)
+		admission.Input.Status, _ = c.Object()["status"].(renderer.Object)
 		return admission, nil
 	}
 	if written, ok := gate.(Written); ok {

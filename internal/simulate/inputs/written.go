@@ -81,6 +81,7 @@ func (c *Composite) admitWritten(gate Written) (Admission, error) {
 	}
 	in.Unclaimed = !isClaim
 	in.Metadata = written
+	in.Status, _ = c.Object()["status"].(renderer.Object)
 	return admission, nil
 }
 

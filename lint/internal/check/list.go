@@ -24,10 +24,14 @@ func List(ctx context.Context, options lint.Options) ([]lint.Entry, error) {
 	defer plan.close()
 	entries := make([]lint.Entry, len(plan.targets))
 	for i, target := range plan.targets {
-		if entries[i].Dir = c.relative(target.Dir); target.Format == discover.CUEModule {
+		entries[i].Dir = c.relative(target.Dir)
+		switch target.Format {
+		case discover.CUEModule:
 			entries[i].Module = discover.ModulePath(target.Dir)
-		} else {
+		case discover.Bundle:
 			entries[i].Bundle = c.relative(target.File)
+		case discover.Composition:
+			entries[i].Module, entries[i].File = target.Object, c.relative(target.File)
 		}
 	}
 	return entries, nil

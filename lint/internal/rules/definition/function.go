@@ -27,12 +27,14 @@ func checkFunctions(p *check.Pass) error {
 	if len(m.Installed) == 0 {
 		return nil
 	}
+	reported := map[string]bool{}
 	for _, step := range m.CompositionObject.Field("spec", "pipeline").Items() {
 		field := step.Get("functionRef", "name")
 		name := field.Text()
-		if _, installed := m.Installed[name]; installed || name == "" || manifests.IsPlaceholder(name) {
+		if _, installed := m.Installed[name]; installed || reported[name] || name == "" || manifests.IsPlaceholder(name) {
 			continue
 		}
+		reported[name] = true
 		at := m.CompositionObject.Doc.Place(field.Path)
 		f := lint.Finding{Place: at, Path: field.Path.String(), Message: fmt.Sprintf("step %q calls the Function %q, which the repository does not install", step.Text("step"), name)}
 		if meant := meantFunction(name, m.Installed); meant != "" {
