@@ -30,6 +30,8 @@ type Result struct {
 	Status       Object
 	Requirements map[string]Requirement
 
+	// Composite is the XR, where the renderer has completed it or made it from a claim.
+	Composite Object
 	// Ready is set where the composite's readiness is decided, and does not follow from its resources.
 	Ready      Readiness
 	Conditions []Condition

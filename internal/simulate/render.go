@@ -8,6 +8,7 @@ import (
 
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
@@ -82,6 +83,11 @@ func (m *Module) newRender(origin Origin, in renderer.Input, cluster []renderer.
 
 // Composite identifies the composite, with stand-ins for what the input leaves out.
 func (r *Render) Composite() compose.Composite {
+	if r.Result != nil && r.Result.Composite != nil {
+		xr := fieldpath.Root(r.Result.Composite)
+		owner := compose.Composite{APIVersion: xr.Text("apiVersion"), Kind: xr.Text("kind"), Name: xr.Text("metadata", "name"), Namespace: xr.Text("metadata", "namespace")}
+		return owner.WithLabels(xr.Get("metadata", "labels").Value)
+	}
 	api := contract.API{Group: "example.com", Version: "v1", Kind: "Composite"}
 	if r.Module.XRD != nil {
 		api = r.Module.XRD.API

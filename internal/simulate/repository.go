@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/crds"
@@ -28,12 +29,12 @@ func (m *Module) repositoryCRDPaths() []string {
 
 // treeDefinition returns the CRD of a kind that another API of the tree defines, or nil.
 func (m *Module) treeDefinition(kind schema.GroupKind) *crds.Definition {
-	if m.Manifests == nil {
-		return m.Run.composite(kind)
+	var nested *xrd.Definition
+	if m.Manifests != nil {
+		nested = m.Manifests.NestedXRD(kind)
 	}
-	nested := m.Manifests.NestedXRD(kind)
 	if nested == nil {
-		return nil
+		return m.Run.composite(kind)
 	}
 	found := &crds.Definition{CRD: nested.CRD, Place: nested.APIPlace(fieldpath.New("kind")), Granted: true}
 	if kind.Kind != nested.API.Kind {

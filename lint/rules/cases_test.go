@@ -103,6 +103,7 @@ func runCase(t *testing.T, archive *txtar.Archive, family string) {
 		} else if slices.Contains(judged, name) || f.Severity == lint.Error && f.Rule != "module/format" {
 			t.Errorf("unexpected: %s:%d: %s %s %s", f.File, f.Line, f.Rule, f.Severity, f.Message)
 		}
+		checkLanguage(t, head, f)
 		if f.Remedy == "" {
 			t.Errorf("%s has no remedy", f.Rule)
 		}

@@ -2,6 +2,7 @@
 package compose
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -19,14 +20,26 @@ import (
 // Composite identifies the owner of the objects. Namespace is "" for a cluster-scoped one.
 type Composite struct {
 	APIVersion, Kind, Name, Namespace string
+	// Root names the outermost XR, if that is another. Claim and ClaimNamespace name its claim, if it has one.
+	Root, Claim, ClaimNamespace string
+}
+
+// WithLabels returns the composite with what an XR's labels say of its root and its claim.
+func (c Composite) WithLabels(labels any) Composite {
+	c.Root = fieldpath.Text(labels, compositeLabel)
+	c.Claim = fieldpath.Text(labels, claimLabel)
+	c.ClaimNamespace = fieldpath.Text(labels, claimNamespaceLabel)
+	return c
 }
 
 // uid stands in for the composite's.
 const uid = "00000000-0000-4000-8000-000000000000"
 
 const (
-	compositeLabel = "crossplane.io/composite"
-	keyAnnotation  = "crossplane.io/composition-resource-name"
+	compositeLabel      = "crossplane.io/composite"
+	claimLabel          = "crossplane.io/claim-name"
+	claimNamespaceLabel = "crossplane.io/claim-namespace"
+	keyAnnotation       = "crossplane.io/composition-resource-name"
 )
 
 // OwnEntries are the label and the annotation that Crossplane sets, whatever was written.
@@ -39,6 +52,7 @@ func GroupKind(object renderer.Object) schema.GroupKind {
 
 // Shape returns the object as Crossplane sends it. It shares all but metadata with object.
 func Shape(object renderer.Object, key string, owner Composite) renderer.Object {
+	root := cmp.Or(owner.Root, owner.Name)
 	metadata := map[string]any{}
 	if written, ok := object["metadata"].(map[string]any); ok {
 		metadata = maps.Clone(written)
@@ -46,14 +60,19 @@ func Shape(object renderer.Object, key string, owner Composite) renderer.Object 
 	if fieldpath.Text(metadata, "name") == "" {
 		prefix := fieldpath.Text(metadata, "generateName")
 		if prefix == "" {
-			prefix = owner.Name + "-"
+			prefix = root + "-"
 		}
 		metadata["generateName"], metadata["name"] = prefix, generatedName(prefix, key)
 	}
 	if owner.Namespace != "" {
 		metadata["namespace"] = owner.Namespace
 	}
-	metadata["labels"] = withEntry(metadata["labels"], compositeLabel, owner.Name)
+	labels := withEntry(metadata["labels"], compositeLabel, root)
+	if owner.Claim != "" && owner.ClaimNamespace != "" {
+		labels[claimLabel] = owner.Claim
+		labels[claimNamespaceLabel] = owner.ClaimNamespace
+	}
+	metadata["labels"] = labels
 	metadata["annotations"] = withEntry(metadata["annotations"], keyAnnotation, key)
 	owners, _ := metadata["ownerReferences"].([]any)
 	if OtherController(object) == nil {

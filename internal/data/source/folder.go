@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -70,3 +71,18 @@ type openFile struct {
 
 func (f openFile) Stat() (fs.FileInfo, error) { return Stat(f.path) }
 func (f openFile) Close() error               { return nil }
+
+// PeekListed is Peek for an entry that PeekDir gave as a regular file, which no link can lead out
+// of the repository. It reads into a buffer, since an index reads thousands of files once.
+func PeekListed(path string, buffer *bytes.Buffer) error {
+	buffer.Reset()
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if _, err := buffer.ReadFrom(io.LimitReader(f, MaxFileSize+1)); err != nil || buffer.Len() <= MaxFileSize {
+		return err
+	}
+	return &Error{Place: Line(path, 1), Message: TooLarge}
+}

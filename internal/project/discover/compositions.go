@@ -3,7 +3,6 @@ package discover
 import (
 	"bytes"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,7 +67,7 @@ func isBundlesPackage(dir string, settings *config.Config) bool {
 	if !strings.HasPrefix(filepath.Base(dir), "xpkg") {
 		return false
 	}
-	entries, _ := os.ReadDir(filepath.Dir(dir)) // it has just been listed
+	entries, _ := source.PeekDir(filepath.Dir(dir)) // it has just been listed
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		return isBundle(filepath.Join(filepath.Dir(dir), entry.Name()), settings)
 	})
@@ -98,7 +97,7 @@ func TreeOf(path string) string {
 	if here, err := Abs("."); err == nil && source.Within(path, here) {
 		return here
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if info, err := source.Stat(path); err == nil && info.IsDir() {
 		return path
 	}
 	return filepath.Dir(path)

@@ -3,13 +3,11 @@ package manifests
 import (
 	"bytes"
 	"maps"
-	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
-
-	"runtime"
 
 	"github.com/cuegate/cuegate/internal/data/source"
 )
@@ -42,8 +40,11 @@ func scan(root string, skip Filter) []file {
 	workers := runtime.GOMAXPROCS(0)
 	for worker := range workers {
 		group.Go(func() {
+			var buffer bytes.Buffer
 			for i := worker; i < len(files); i += workers {
-				files[i].groups = groupsIn(read(files[i].path))
+				if source.PeekListed(files[i].path, &buffer) == nil {
+					files[i].groups = groupsIn(asUTF8(buffer.Bytes()))
+				}
 			}
 		})
 	}
@@ -52,7 +53,7 @@ func scan(root string, skip Filter) []file {
 }
 
 func list(dir string, skip Filter, files *[]file) {
-	entries, _ := os.ReadDir(dir) // a folder that cannot be listed holds nothing to check
+	entries, _ := source.PeekDir(dir) // a folder that cannot be listed holds nothing to check
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		switch {
@@ -66,9 +67,14 @@ func list(dir string, skip Filter, files *[]file) {
 	}
 }
 
-// read returns a file's text, or nil. Line ends are left as they are, which saves a copy.
+// read returns a file's text, or nil.
 func read(path string) []byte {
-	data, _ := source.ReadBytes(path)
+	data, _ := source.Peek(path)
+	return asUTF8(data)
+}
+
+// asUTF8 leaves line ends as they are, which saves a copy.
+func asUTF8(data []byte) []byte {
 	if len(data) > 0 && data[0] >= 0xfe { // UTF-16
 		return source.Text(data)
 	}

@@ -85,7 +85,11 @@ func (c *Composition) composite(in renderer.Input) renderer.Object {
 // bindClaim turns a claim into the XR that Crossplane creates for it.
 func (c *Composition) bindClaim(xr *unstructured.Unstructured, name, namespace string) {
 	const maxName = 63
-	xr.SetName(name[:min(len(name), maxName-len(claimSuffix))] + claimSuffix)
+	xr.SetName(name + claimSuffix)
+	if room := maxName - len(claimSuffix); len(name) > room {
+		// The random characters still tell two long names apart.
+		xr.SetName(name[:room] + "-" + uuid.NewSHA1(uuid.Nil, []byte(name)).String()[:len(claimSuffix)-1])
+	}
 	xr.SetGenerateName(name + "-")
 	metadata := xr.Object["metadata"].(renderer.Object)
 	delete(metadata, "uid")

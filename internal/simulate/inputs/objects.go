@@ -55,7 +55,7 @@ func ReadObserved(texts ...yamlfile.Text) (map[string]renderer.Object, error) {
 		key := fieldpath.Text(doc.Value, "metadata", "annotations", keyAnnotation)
 		switch {
 		case key == "":
-			return nil, source.Errorf(doc.Place(at), "an observed %s needs the annotation %s, with its key in out.resources", fieldpath.Text(doc.Value, "kind"), keyAnnotation)
+			return nil, source.Errorf(doc.Place(at), "an observed %s needs the annotation %s, with its resource name", fieldpath.Text(doc.Value, "kind"), keyAnnotation)
 		case observed[key] != nil:
 			return nil, source.Errorf(doc.Place(at), "a second observed object has the resource key %q", key)
 		}

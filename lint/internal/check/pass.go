@@ -78,7 +78,7 @@ func (p *Pass) Report(f lint.Finding) {
 	}
 	if f.Rule == p.rule.ID {
 		f.Severity = cmp.Or(f.Severity, p.rule.Severity)
-		f.Remedy = cmp.Or(f.Remedy, p.rule.Remedy)
+		f.Remedy = cmp.Or(f.Remedy, p.defaultRemedy())
 	}
 	if p.render != nil {
 		if restsOnUnknown(p.rule, p.render, f) {

@@ -16,6 +16,8 @@ type Rule struct {
 	Severity lint.Severity
 	// Summary is one line. Doc says why the rule holds. Remedy is the findings' default.
 	Summary, Doc, Remedy string
+	// YAMLRemedy, if set, is the default for an ordinary Composition.
+	YAMLRemedy string
 
 	// FollowsFrom names the rules whose findings can be the cause of this one's, by ID, as family/*,
 	// or as EveryRule. They run first, and Pass.Causes returns what they found.

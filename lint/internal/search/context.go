@@ -18,8 +18,11 @@ import (
 type context struct {
 	origin          simulate.Origin
 	name, namespace string
-	environment     renderer.Object
-	cluster         []renderer.Object
+	// metadata and unclaimed are as in renderer.Input.
+	metadata    renderer.Object
+	unclaimed   bool
+	environment renderer.Object
+	cluster     []renderer.Object
 }
 
 // seed is a fixture's spec, and the context that is most like its own.
@@ -70,8 +73,8 @@ func newContext(m *simulate.Module, in renderer.Input) context {
 	}
 	composite := inputs.Manifest(m.XRD.API, in.Name, in.Namespace, nil)
 	return context{
-		origin: simulate.Origin{Generated: true}, environment: in.Environment,
-		name: fieldpath.Text(composite, "metadata", "name"), namespace: fieldpath.Text(composite, "metadata", "namespace"),
+		origin: simulate.Origin{Generated: true}, environment: in.Environment, metadata: in.Metadata, unclaimed: in.Unclaimed,
+		name: fieldpath.Text(composite, "metadata", "name"), namespace: cmp.Or(fieldpath.Text(composite, "metadata", "namespace"), in.Namespace),
 	}
 }
 

@@ -101,7 +101,11 @@ func Run(m *simulate.Module, judge func(*simulate.Render) []lint.Finding, earlie
 	s.plan, s.seen = s.space.Plan(), newSightings(m, s.space)
 	s.keepSelecting(seeds)
 	incomplete := s.run(seeds)
-	return Result{Found: merged(s.order), Inputs: s.inputs, Incomplete: incomplete, Keys: s.seen.fixedKeys}
+	found := merged(s.order)
+	if m.XRD.IsWritten() {
+		found = foldLoose(m.XRD, found)
+	}
+	return Result{Found: found, Inputs: s.inputs, Incomplete: incomplete, Keys: s.seen.fixedKeys}
 }
 
 // run spends the budget on what is likeliest to find something first. It returns what it left untried.

@@ -116,7 +116,7 @@ func (s *searcher) evaluate(t *trial, spec renderer.Object) {
 		}
 		return
 	}
-	in := renderer.Input{Name: s.nameFor(t.input), Namespace: c.namespace, Environment: c.environment}
+	in := renderer.Input{Name: s.nameFor(t.input), Namespace: c.namespace, Environment: c.environment, Metadata: c.metadata, Unclaimed: c.unclaimed}
 	in.Spec, _ = stored["spec"].(renderer.Object)
 	first := s.Reconcile(c.origin, in, c.cluster)
 	t.renders, t.objects = []*simulate.Render{first}, len(first.Objects())

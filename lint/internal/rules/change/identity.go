@@ -11,6 +11,7 @@ var changeIdentity = &check.Rule{
 	Summary: "Crossplane cannot upgrade the XRD: its group, version, names or scope change",
 	Doc: "The scope and all of the names are immutable, so even a new short name or category is refused, and a Configuration that brings one turns unhealthy. " +
 		"A renamed version is admitted, and then the CRD is never updated again. Another group or plural is another XRD.",
-	Remedy: "undo this, or add the new API as a module of its own and move the composites to it; " + acknowledge,
-	Hooks:  onDifference(compat.Identity),
+	Remedy:     "undo this, or add the new API as a module of its own and move the composites to it; " + acknowledge,
+	YAMLRemedy: "undo this, or add the new API as an XRD of its own and move the XRs to it; " + acknowledge,
+	Hooks:      onDifference(compat.Identity),
 }

@@ -17,8 +17,9 @@ var componentCRD = &check.Rule{
 	Summary: "A component needs a CRD that nothing installs or declares, or only in other versions",
 	Doc: "A controller that watches a kind which is not served exits. A kind counts if the module renders its CRD, " +
 		"#Kinds or #Requires declares it, or a source of CRDs has it.",
-	Remedy: "render the CRD or, if it is installed elsewhere, declare it under crds in #Requires",
-	Hooks:  check.Hooks{Relational: true, Render: checkRequiredCRDs, Module: checkRequiredCRDSources},
+	Remedy:     "render the CRD or, if it is installed elsewhere, declare it under crds in #Requires",
+	YAMLRemedy: "compose the CRD or, if it is installed elsewhere, save it with `cuegate crds pull`",
+	Hooks:      check.Hooks{Relational: true, Render: checkRequiredCRDs, Module: checkRequiredCRDSources},
 }
 
 func checkRequiredCRDs(p *check.Pass, r *simulate.Render) {

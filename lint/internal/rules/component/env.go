@@ -36,7 +36,7 @@ func checkRequiredVariables(p *check.Pass, r *simulate.Render) {
 				continue
 			}
 			if v.Presence == producers.Missing && v.From.Name != "" {
-				f.Remedy = "render that source, declare it in #Requires with its keys, or set the variable in env"
+				f.Remedy = p.Say("render that source, declare it in #Requires with its keys, or set the variable in env", "compose that source, or set the variable in env")
 			}
 			warnIfMended(&f, d.container, func(later simulate.Container) bool {
 				return producers.Of(later.Object.Render).Variable(later, name).Presence >= producers.Possible

@@ -19,8 +19,9 @@ var componentLive = &check.Rule{
 	Summary: "The cluster lacks something external that a component contract needs",
 	Doc: "It asks for what was taken on trust offline and live/requires cannot spell out: the name behind a wildcard, " +
 		"keys and versions that #Requires does not list, and kinds that only a source of CRDs vouches for.",
-	Remedy: "create it in the cluster, or have the module render it",
-	Hooks:  check.Hooks{Enabled: check.IsLive, Module: checkLiveComponents},
+	Remedy:     "create it in the cluster, or have the module render it",
+	YAMLRemedy: "create it in the cluster, or compose it",
+	Hooks:      check.Hooks{Enabled: check.IsLive, Module: checkLiveComponents},
 }
 
 func checkLiveComponents(p *check.Pass) error {

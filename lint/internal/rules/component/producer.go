@@ -14,8 +14,9 @@ var componentProducer = &check.Rule{
 	Summary: "A component needs a Secret or ConfigMap that has no producer",
 	Doc: "A producer is the rendered object itself, an ExternalSecret, a Certificate or the like, or an entry of #Requires. " +
 		"One that the composite renders later, once the cluster is as a fixture describes it, counts too.",
-	Remedy: "render it or, if someone else makes it, declare it in #Requires",
-	Hooks:  check.Hooks{Relational: true, Render: checkRequiredObjects},
+	Remedy:     "render it or, if someone else makes it, declare it in #Requires",
+	YAMLRemedy: "compose it or, if someone else makes it, ignore this line",
+	Hooks:      check.Hooks{Relational: true, Render: checkRequiredObjects},
 }
 
 func checkRequiredObjects(p *check.Pass, r *simulate.Render) {

@@ -25,6 +25,10 @@ func checkConflicts(p *check.Pass) error {
 		if other.XRD == nil || other.XRD.API.Group != api.Group {
 			continue
 		}
+		// An XRD in YAML with a module's own names is that module's, saved or on its way to becoming it.
+		if p.IsYAML() && api.Kind == other.XRD.API.Kind && api.Plural == other.XRD.API.Plural {
+			continue
+		}
 		theirs := append([]string{other.XRD.API.Plural, strings.ToLower(other.XRD.API.Kind)}, other.XRD.API.ShortNames...)
 		key, name := "kind", api.Kind
 		switch i := slices.IndexFunc(api.ShortNames, func(short string) bool { return slices.Contains(theirs, short) }); {

@@ -11,10 +11,11 @@ import (
 
 var composeEmpty = &check.Rule{
 	ID: "compose/empty", Severity: lint.Warning,
-	Summary: "No fixture renders any resource",
-	Doc:     "Given no resources, Crossplane deletes all that the composite had and reports it ready. A guard that swallows an error causes exactly this. A module that only returns a status is left alone.",
-	Remedy:  "look for an `if x != _|_` whose x fails for another reason than absence",
-	Hooks:   check.Hooks{Module: checkEmpty},
+	Summary:    "No fixture renders any resource",
+	Doc:        "Given no resources, Crossplane deletes all that the composite had and reports it ready. A guard that swallows an error causes exactly this. A module that only returns a status is left alone.",
+	Remedy:     "look for an `if x != _|_` whose x fails for another reason than absence",
+	YAMLRemedy: "look for a condition in the template that is never true",
+	Hooks:      check.Hooks{Module: checkEmpty},
 }
 
 func checkEmpty(p *check.Pass) error {

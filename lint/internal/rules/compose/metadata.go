@@ -19,14 +19,15 @@ var composeMetadata = &check.Rule{
 	Summary: "Crossplane cannot use an object's labels, annotations or owner",
 	Doc: "If one label or annotation is not a string, Crossplane silently replaces them all with its own. A null is stored as the empty string, " +
 		"which is a warning. An object that names another controller is refused.",
-	Remedy: `make the value a string: "\(x)"`,
-	Hooks:  check.Hooks{Object: checkMetadata},
+	Remedy:     `make the value a string: "\(x)"`,
+	YAMLRemedy: "make the value a string: put it in quotes, pipe it through `quote`, or add a convert transform with toType: string",
+	Hooks:      check.Hooks{Object: checkMetadata},
 }
 
 func checkMetadata(p *check.Pass, o *simulate.Object) {
 	if _, isStruct := o.Body["metadata"].(renderer.Object); !isStruct && o.Body["metadata"] != nil {
-		f := finding.About(o, fieldpath.New("metadata"), "metadata is %s, not a struct", apply.TypeName(o.Body["metadata"]))
-		f.Remedy = "write metadata: name: ..."
+		f := finding.About(o, fieldpath.New("metadata"), "metadata is %s, not a %s", apply.TypeName(o.Body["metadata"]), p.Say("struct", "mapping"))
+		f.Remedy = p.Say("write metadata: name: ...", "write it as a mapping, with keys such as name")
 		p.Report(f)
 	}
 	for _, field := range []string{"labels", "annotations"} {
@@ -34,8 +35,8 @@ func checkMetadata(p *check.Pass, o *simulate.Object) {
 		written, _ := at.Get(o.Body)
 		entries, isStruct := written.(renderer.Object)
 		if !isStruct && written != nil {
-			f := finding.About(o, at, "%s is %s, not a struct, so Crossplane silently drops it", at, apply.TypeName(written))
-			f.Remedy = "write it as a struct of strings"
+			f := finding.About(o, at, "%s is %s, not a %s, so Crossplane silently drops it", at, apply.TypeName(written), p.Say("struct", "mapping"))
+			f.Remedy = p.Say("write it as a struct of strings", "write it as a mapping of strings; a template prints one with `toJson`")
 			p.Report(f)
 		}
 		for _, key := range finding.FirstFew(compose.NonStrings(entries)) {

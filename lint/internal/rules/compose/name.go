@@ -27,7 +27,7 @@ func checkName(p *check.Pass, o *simulate.Object) {
 	name, isText := written.(string)
 	if !isText && written != nil {
 		f := finding.About(o, compose.NamePath, "its name is %s, so Crossplane ignores it and generates one", apply.TypeName(written))
-		f.Severity, f.Remedy = lint.Warning, `make it a string: "\(x)"`
+		f.Severity, f.Remedy = lint.Warning, p.Say(`make it a string: "\(x)"`, "make it a string: put it in quotes, or pipe it through `quote`")
 		p.Report(f)
 	}
 	if !compose.ValidName(o.GroupKind, o.Name()) {

@@ -11,9 +11,10 @@ import (
 
 var composeNamespace = &check.Rule{
 	ID: "compose/namespace", Severity: lint.Warning,
-	Summary: "An object names a namespace other than its composite's",
-	Doc:     "Crossplane puts every object of a namespaced composite into the composite's namespace, and says so only in an event.",
-	Remedy:  `leave the namespace out, or set #API.scope to "Cluster"`,
+	Summary:    "An object names a namespace other than its composite's",
+	Doc:        "Crossplane puts every object of a namespaced composite into the composite's namespace, and says so only in an event.",
+	Remedy:     `leave the namespace out, or set #API.scope to "Cluster"`,
+	YAMLRemedy: "leave the namespace out, or give the XRD `scope: Cluster`",
 	Hooks: check.Hooks{Object: func(p *check.Pass, o *simulate.Object) {
 		written, own := fieldpath.Text(o.Body, "metadata", "namespace"), o.Render.Input.Namespace
 		if o.Render.Composite().Namespace != "" && o.Scope != contract.ScopeCluster && written != "" && own != "" && written != own {

@@ -3,6 +3,7 @@ package compose
 import (
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
@@ -15,8 +16,9 @@ var composeScope = &check.Rule{
 	Summary: "An object's scope does not suit the composite's",
 	Doc: "A namespaced composite cannot own a cluster-scoped object: Crossplane then applies nothing. Under a cluster-scoped composite, " +
 		"a namespaced object without a namespace leaves the composite stuck even after the module is mended.",
-	Remedy: `compose a namespaced kind instead, or set #API.scope to "Cluster"`,
-	Hooks:  check.Hooks{Object: checkScope},
+	Remedy:     `compose a namespaced kind instead, or set #API.scope to "Cluster"`,
+	YAMLRemedy: "compose a namespaced kind instead, or give the XRD `scope: Cluster`",
+	Hooks:      check.Hooks{Object: checkScope},
 }
 
 var namespacePath = fieldpath.New("metadata", "namespace")
@@ -27,11 +29,18 @@ func checkScope(p *check.Pass, o *simulate.Object) {
 	switch namespaced := o.Render.Composite().Namespace != ""; {
 	case namespaced && o.Scope == contract.ScopeCluster:
 		f := finding.About(o, fieldpath.New("kind"), "the kind is cluster-scoped, so a namespaced composite cannot compose it, and Crossplane applies nothing")
-		f.Related = []lint.Related{{Place: p.Renderer.Place(renderer.PartScope, nil), Message: "the composite's scope is set here"}}
+		f.Related = []lint.Related{{Place: scopePlace(p), Message: "the composite's scope is set here"}}
 		p.Report(f)
 	case !namespaced && o.Scope == contract.ScopeNamespaced && (written == nil || written == ""):
 		f := finding.About(o, namespacePath, "the kind is namespaced, and a cluster-scoped composite has no namespace to give it")
 		f.Remedy = "set metadata.namespace"
 		p.Report(f)
 	}
+}
+
+func scopePlace(p *check.Pass) source.Place {
+	if p.IsYAML() && p.XRD != nil {
+		return p.XRD.APIPlace(fieldpath.New("scope"))
+	}
+	return p.Renderer.Place(renderer.PartScope, nil)
 }

@@ -23,8 +23,9 @@ var contractStatus = &check.Rule{
 	Summary: "out.status does not fit #Status",
 	Doc: "An undeclared field, a wrong type or a null is not pruned. The whole status write fails, and so does the write that would report it: " +
 		"the composite keeps stale conditions, or has none.",
-	Remedy: "declare the field in #Status, or change the value",
-	Hooks:  check.Hooks{Render: checkStatus},
+	Remedy:     "declare the field in #Status, or change the value",
+	YAMLRemedy: "declare the field under status in the XRD's schema, or change the value",
+	Hooks:      check.Hooks{Render: checkStatus},
 }
 
 func checkStatus(p *check.Pass, r *simulate.Render) {
@@ -45,7 +46,7 @@ func checkStatus(p *check.Pass, r *simulate.Render) {
 	report := func(path fieldpath.Path, message string) {
 		f := lint.Finding{Place: r.Result.Place(path), Path: path.String(), Message: message, Cause: "status"}
 		if p.XRD != nil {
-			f.Related = []lint.Related{{Place: p.XRD.Place(path), Message: "#Status is declared here"}}
+			f.Related = []lint.Related{{Place: p.XRD.Place(path), Message: p.Say("#Status is declared here", "the XRD declares the status here")}}
 		}
 		p.Report(f)
 	}

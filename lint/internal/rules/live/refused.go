@@ -16,8 +16,9 @@ var liveRefused = &check.Rule{
 	Summary: "The cluster refuses the CRD, or an object that passes offline",
 	Doc: "Under --live, the CRD and the fixtures' objects are sent as server-side dry runs, so the cluster's webhooks, policies and quotas have a say. " +
 		"A refusal in a namespace that only stands in for the object's own is a warning.",
-	Remedy: "change the module to suit the cluster's rule",
-	Hooks:  check.Hooks{Enabled: check.IsLive, API: checkLiveCRD, Module: checkLiveObjects},
+	Remedy:     "change the module to suit the cluster's rule",
+	YAMLRemedy: "change the Composition to suit the cluster's rule",
+	Hooks:      check.Hooks{Enabled: check.IsLive, API: checkLiveCRD, Module: checkLiveObjects},
 }
 
 func checkLiveCRD(p *check.Pass) error {

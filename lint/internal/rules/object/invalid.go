@@ -18,8 +18,9 @@ var objectInvalid = &check.Rule{
 	Summary: "The API server refuses an object",
 	Doc: "Each object is shaped as Crossplane sends it, and applied by Kubernetes' own field manager, defaulting and validation, or against its CRD. " +
 		"An invalid value leaves that object out; an unknown field or a wrong type ends the whole reconcile.",
-	Remedy: "change the value, or narrow #Spec so that it cannot arise",
-	Hooks:  check.Hooks{Object: check.AndWrapped(checkRefusals)},
+	Remedy:     "change the value, or narrow #Spec so that it cannot arise",
+	YAMLRemedy: "change the value, or narrow the XRD's schema so that it cannot arise",
+	Hooks:      check.Hooks{Object: check.AndWrapped(checkRefusals)},
 }
 
 var refusalRemedies = map[apply.Class]string{

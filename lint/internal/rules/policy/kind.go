@@ -43,7 +43,7 @@ func checkPolicyKind(p *check.Pass, o *simulate.Object) {
 		reportBreach(p, finding.About(o, at, "%s is cluster-scoped, which the platform forbids", kind), fieldpath.New("forbidClusterScoped"))
 	case set.ForbidClusterScoped && o.Scope == "":
 		f := finding.About(o, at, "whether %s is cluster-scoped was not checked", kind)
-		f.Severity, f.Remedy = lint.Notice, "save its CRD with `cuegate crds pull`, or declare it in #Kinds"
+		f.Severity, f.Remedy = lint.Notice, p.Say("save its CRD with `cuegate crds pull`, or declare it in #Kinds", "save its CRD with `cuegate crds pull`")
 		reportBreach(p, f, fieldpath.New("forbidClusterScoped"))
 	}
 }

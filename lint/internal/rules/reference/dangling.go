@@ -1,7 +1,6 @@
 package reference
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -46,7 +45,7 @@ func checkDanglingReferences(p *check.Pass, r *simulate.Render) {
 			}
 			told[target] = true
 			f := finding.About(o.Source, ref.Name.Path, "nothing renders the %s %q, and without it %s%s", target.Kind, target.Name, ref.Effect, otherName(target.Name, index().Names(target.Kind)))
-			f.Remedy = fmt.Sprintf("correct the name or render the object; if it exists already, list it in #Requires.%s", requiresFields[target.Kind])
+			f.Remedy = "correct the name or render the object; if it exists already, " + p.Say("list it in #Requires."+requiresFields[target.Kind], "ignore this line")
 			p.Report(f)
 		}
 		if o.GroupKind == workload.Autoscaler {

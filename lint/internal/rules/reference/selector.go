@@ -61,7 +61,7 @@ func checkPodSelectors(p *check.Pass, r *simulate.Render) {
 				at = entry.Path
 			}
 		}
-		f := finding.About(o.Source, at, "it selects none of the module's pods: those of %s lack %s", nearest.Owner.Source, missed[0].String())
+		f := finding.About(o.Source, at, "it selects none of the %s's pods: those of %s lack %s", p.Say("module", "Composition"), nearest.Owner.Source, missed[0].String())
 		f.Related = []lint.Related{{Place: nearest.Owner.Source.Place(nearest.Template.Path.Key("metadata", "labels")), Message: "their labels are set here"}}
 		p.Report(f)
 	}

@@ -23,8 +23,9 @@ var renderFailed = &check.Rule{
 	Summary: "The render fails, or leaves a value that is not concrete",
 	Doc: "The function returns a fatal result, and nothing is applied. Each fixture that expects success is also rendered as a new composite's " +
 		"first reconcile, with nothing observed and every requirement empty: a module that fails there never gets further.",
-	Remedy: "give the field one concrete value, and guard reads of what may be absent with `if x != _|_`",
-	Hooks:  check.Hooks{Testing: true, Failure: checkFailure},
+	Remedy:     "give the field one concrete value, and guard reads of what may be absent with `if x != _|_`",
+	YAMLRemedy: "correct the step",
+	Hooks:      check.Hooks{Testing: true, Failure: checkFailure},
 }
 
 func checkFailure(p *check.Pass, r *simulate.Render) {

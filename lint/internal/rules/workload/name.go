@@ -16,9 +16,10 @@ import (
 
 var workloadName = &check.Rule{
 	ID: "workload/name-truncated", Severity: lint.Warning,
-	Summary: "Two composites whose long names differ at the end get one object name",
-	Doc:     "The second composite cannot compose the object, since the first controls it. The module is rendered with two of the longest names that it admits. A name that does not follow the composite's is left alone.",
-	Remedy:  "end a shortened name with a hash of the whole one, or set #API.maxNameLength",
+	Summary:    "Two composites whose long names differ at the end get one object name",
+	Doc:        "The second composite cannot compose the object, since the first controls it. The module is rendered with two of the longest names that it admits. A name that does not follow the composite's is left alone.",
+	Remedy:     "end a shortened name with a hash of the whole one, or set #API.maxNameLength",
+	YAMLRemedy: "end a shortened name with a hash of the whole one, or set maxLength on metadata.name in the XRD's schema",
 	Hooks: check.Hooks{Module: checkTruncatedNames, Enabled: func(p *check.Pass) bool {
 		return p.XRD != nil && p.Search() != lint.SearchNone
 	}},

@@ -14,8 +14,9 @@ var workloadPods = &check.Rule{
 	Summary: "The API server accepts a workload, and refuses the pods that it makes",
 	Doc: "Kubernetes asks more of a pod than of a template: no space around an image, for one. " +
 		"A StatefulSet's name goes into a label of its pods, with a hash, which leaves room for 52 characters.",
-	Remedy: "change the value, or narrow #Spec so that it cannot arise",
-	Hooks:  check.Hooks{Object: checkPodRefusals},
+	Remedy:     "change the value, or narrow #Spec so that it cannot arise",
+	YAMLRemedy: "change the value, or narrow the XRD's schema so that it cannot arise",
+	Hooks:      check.Hooks{Object: checkPodRefusals},
 }
 
 // longestSetName leaves room in a label's value for a dash and a hash of up to ten characters.
@@ -41,7 +42,7 @@ func checkPodRefusals(p *check.Pass, o *simulate.Object) {
 func checkSetName(p *check.Pass, set workload.Object) {
 	if set.Accepted() && len(set.Name) > longestSetName {
 		f := finding.About(set.Source, set.Path.Join(compose.NamePath), "its name has %d characters; above %d the label controller-revision-hash gets too long, and its pods are refused", len(set.Name), longestSetName)
-		f.Remedy = "shorten the name; if it follows the composite's, set #API.maxNameLength"
+		f.Remedy = p.Say("shorten the name; if it follows the composite's, set #API.maxNameLength", "shorten the name; if it follows the XR's, set maxLength on metadata.name in the XRD's schema")
 		p.Report(f)
 	}
 }
