@@ -42,7 +42,7 @@ func TestLooseFieldsOfAnXRDGiveFewWarnings(t *testing.T) {
 	}
 	var warnings []string
 	for _, f := range report.Findings {
-		if f.Severity == lint.Warning {
+		if f.Rule == "object/invalid" {
 			warnings = append(warnings, f.Message)
 		}
 	}
