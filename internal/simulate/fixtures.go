@@ -72,7 +72,7 @@ func (m *Module) runFixtures() *Suite {
 func (m *Module) runFixture(c *Case) *Case {
 	m.attempt(c)
 	options := m.Run.Options
-	if c.Outcome == nil || !options.FixturesOnly || !options.Seed {
+	if c.Outcome == nil || c.example != nil || !options.FixturesOnly || !options.Seed {
 		return c
 	}
 	if c.Seeded, c.Updated, c.Err = c.Outcome.WriteGoldens(options.Update); c.Err != nil {
