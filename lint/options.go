@@ -32,8 +32,11 @@ type Options struct {
 	BaseDir string
 	// Changed leaves out the modules that the change since Base does not touch.
 	Changed bool
-	// AcceptBreaking acknowledges what the change breaks. It is still shown.
+	// AcceptBreaking acknowledges what the change breaks, loses or loosens. It is still shown.
 	AcceptBreaking bool
+	// BreakingVersion says that the new version number announces a break. That acknowledges all but
+	// a loss of data or of a cloud resource.
+	BreakingVersion bool
 
 	// EnvironmentSupplied says that the Composition gets an EnvironmentConfig step, whatever #Pipeline says.
 	EnvironmentSupplied bool

@@ -17,8 +17,10 @@ type ModuleReport struct {
 	// Dir is relative to the report's root.
 	Dir      string `json:"dir"`
 	Fixtures int    `json:"fixtures"`
-	// Objects counts the distinct objects that were judged.
+	// Objects counts the distinct objects that were checked.
 	Objects int `json:"objects"`
+	// Unchecked counts the others: those that had no usable CRD. No setting hides it.
+	Unchecked int `json:"unchecked,omitempty"`
 	// Inputs counts the generated inputs that were tried.
 	Inputs int `json:"inputs"`
 	// Results has an entry for each fixture that was run.
@@ -72,6 +74,9 @@ type Changes struct {
 	Bump    string         `json:"bump"`
 	API     []APIChange    `json:"api"`
 	Objects []ObjectChange `json:"objects"`
+	// Destructive is set where the change can lose data or a cloud resource and nobody has accepted
+	// that, whatever severity is configured.
+	Destructive bool `json:"destructive,omitempty"`
 }
 
 // APIChange is one difference between two versions of an XRD.

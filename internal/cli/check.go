@@ -37,7 +37,7 @@ func checkCommand() *cobra.Command {
 	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
 	flags.StringVar(&f.options.Base, "base", "", "also review the change against this git `revision`")
 	flags.BoolVar(&f.options.Changed, "changed", false, "check only the modules that the change since --base touches")
-	flags.BoolVar(&f.options.AcceptBreaking, "accept-breaking", false, "acknowledge what the change breaks; it is still shown")
+	flags.BoolVar(&f.options.AcceptBreaking, "accept-breaking", false, "accept what the change breaks, loses or loosens; it is still shown")
 	flags.BoolVar(&f.staged, "staged", false, "check the modules of the staged files and of the paths, and no others")
 	flags.BoolVar(&f.options.Live, "live", false, "also ask the kubeconfig's cluster, as a dry run")
 	flags.BoolVar(&f.fix, "fix", false, "apply mechanical fixes, and report what remains")

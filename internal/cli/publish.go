@@ -46,6 +46,7 @@ func publishCommand() *cobra.Command {
 	flags.StringVar(&f.dir, "dir", "", "the module's `folder`, like a PATH")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "do everything but write to the registry")
 	flags.BoolVar(&o.Force, "force", false, "publish even a version that Crossplane cannot upgrade to")
+	flags.BoolVar(&f.options.AcceptBreaking, "accept-breaking", false, "publish even a change that can lose data or a cloud resource; it still needs a version that may break")
 	choiceFlag(cmd, &f.format, "format", "text", "print the manifests as text, or the release record as json", "text", "json")
 	flags.BoolVar(&o.Client.Insecure, "insecure", false, "allow plain HTTP to any registry")
 	flags.StringVar(&o.PullSecret, "pull-secret", "", "`name` of the Secret with which the manifests reach a private registry")

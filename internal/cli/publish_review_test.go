@@ -31,3 +31,23 @@ func TestPublishRefusesWhatCrossplaneCannotUpgradeTo(t *testing.T) {
 	s.publish(renamed.With(releasetest.Files{".cuegate.yaml": "rules: {change/*: off}\n"}), 1, "v0.2.0")
 	s.publish(renamed, 0, "v0.2.0", "--force")
 }
+
+func TestPublishNeedsALossToBeAccepted(t *testing.T) {
+	const resources = "\tresources: config: {"
+	const comment = "\t// cuegate:ignore change/data-loss the values have moved\n"
+	withSecret := func(key, above string) releasetest.Files {
+		return greeterWith(resources, above+"\tresources: "+key+`: {ready: "Ready", object: {apiVersion: "v1", kind: "Secret"}}`+"\n"+resources)
+	}
+	s := newReleaseSite(t)
+	s.publish(withSecret("first", ""), 0, "v0.1.0")
+	renamed := withSecret("second", "")
+	s.says(s.publish(renamed, 1, "v0.2.0").stderr, "can lose data", "--accept-breaking")
+	s.publish(renamed, 1, "v0.2.0", "--force")
+	s.publish(renamed.With(releasetest.Files{".cuegate.yaml": "rules: {change/data-loss: notice}\n"}), 1, "v0.2.0")
+	s.says(s.publish(renamed, 1, "v0.1.1", "--accept-breaking").stderr, "as v0.2.0")
+	s.publish(renamed, 0, "v0.2.0", "--accept-breaking")
+
+	s.publish(withSecret("third", comment), 0, "v0.3.0")
+	// The comment was about the release before.
+	s.says(s.publish(withSecret("fourth", comment), 1, "v0.4.0").stderr, "can lose data")
+}

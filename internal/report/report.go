@@ -99,14 +99,19 @@ func Counts(r *lint.Report) string {
 
 // checked says how much was looked at, so that a pass over nothing is seen for what it is.
 func checked(r *lint.Report) string {
-	var fixtures, objects, inputs int
+	var fixtures, objects, unchecked, inputs int
 	for _, m := range r.Modules {
 		fixtures += m.Fixtures
 		objects += m.Objects
+		unchecked += m.Unchecked
 		inputs += m.Inputs
 	}
-	return fmt.Sprintf("%s, %s, %s, %s", count(len(r.Modules), "module"), count(fixtures, "fixture"),
+	text := fmt.Sprintf("%s, %s, %s, %s", count(len(r.Modules), "module"), count(fixtures, "fixture"),
 		count(objects, "object"), count(inputs, "generated input"))
+	if unchecked > 0 {
+		text += fmt.Sprintf("; %s not checked", count(unchecked, "object"))
+	}
+	return text
 }
 
 func count(n int, noun string) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/kube/crds"
 )
 
@@ -28,12 +30,17 @@ type cluster struct {
 	servers  memo.Map[digest, *apiserver.Server]
 	verdicts memo.Map[[2]digest, apiserver.Verdict]
 	judged   atomic.Int64
+	// unchecked counts those of them for which there was no schema.
+	unchecked atomic.Int64
 }
 
 func newCluster(m *Module) *cluster { return &cluster{module: m} }
 
 // ObjectsJudged counts the distinct objects that were sent to the offline API server.
 func (m *Module) ObjectsJudged() int { return int(m.cluster.judged.Load()) }
+
+// ObjectsUnchecked counts those of ObjectsJudged that could not be validated in full, for want of a usable CRD.
+func (m *Module) ObjectsUnchecked() int { return int(m.cluster.unchecked.Load()) }
 
 // Server returns the offline API server with the CRDs that the module can find.
 func (m *Module) Server() *apiserver.Server {
@@ -87,7 +94,12 @@ func (c *cluster) judge(objects []*Object) {
 		}
 		o.Verdict = c.verdicts.Get([2]digest{serverKey, sha256.Sum256(sent)}, func() apiserver.Verdict {
 			c.judged.Add(1)
-			return judge.Apply(o.Sent, nil)
+			verdict := judge.Apply(o.Sent, nil)
+			gaveUp := slices.ContainsFunc(verdict.Warnings, func(p apiserver.Problem) bool { return p.Class == apply.Unchecked })
+			if o.Kind.Status == apiserver.Unknown || gaveUp {
+				c.unchecked.Add(1)
+			}
+			return verdict
 		})
 		if o.Wrapper != nil {
 			o.Verdict = o.AsProviderApplies(o.Verdict)

@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,15 +19,15 @@ const CRDFolder = "crds"
 // CRDPaths returns the files and folders that the module's CRDs are looked for in.
 func (m *Module) CRDPaths() []string {
 	var paths []string
-	if own := filepath.Join(m.Dir, CRDFolder); source.Exists(own) {
-		paths = append(paths, own)
+	if source.Exists(m.crdFolder) {
+		paths = append(paths, m.crdFolder)
 	}
 	for _, path := range m.Config.CRDs.Paths {
 		if path = m.Config.Resolve(path); source.Exists(path) {
 			paths = append(paths, path)
 		}
 	}
-	return append(paths, m.repositoryCRDPaths()...)
+	return append(paths, m.repositoryCRDs...)
 }
 
 // UnreachableError is a package of CRDs that could not be had.
@@ -37,6 +36,14 @@ type UnreachableError struct{ error }
 // Definition returns the CRD of a kind, or nil. It looks in the module's folder, the
 // configured paths, the tree's other modules and the configured packages, in that order.
 func (m *Module) Definition(kind schema.GroupKind) (*crds.Definition, error) {
+	found, err := m.ownDefinition(kind)
+	if found == nil && m.fallback != nil {
+		return m.fallback.Definition(kind)
+	}
+	return found, err
+}
+
+func (m *Module) ownDefinition(kind schema.GroupKind) (*crds.Definition, error) {
 	for _, path := range m.CRDPaths() {
 		if found, err := m.Run.CRDs.Find(path, kind); found != nil || err != nil {
 			return found, err

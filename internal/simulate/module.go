@@ -2,9 +2,13 @@ package simulate
 
 import (
 	"cmp"
+	"path/filepath"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/kubeversion"
@@ -37,16 +41,28 @@ type Module struct {
 	remembered []*Render
 	contracts  lazyContracts
 	late       *lateObjects
+	// See Settings.
+	crdFolder      string
+	repositoryCRDs []string
+	// fallback supplies the CRDs that the module's settings do not. It is usually nil.
+	fallback *Module
+	nested   memo.Map[schema.GroupKind, *Module]
 }
 
-func load(run *Run, target discover.Target) *Module {
+func newModule(run *Run) *Module {
 	m := &Module{Run: run, Secrets: &secrets.Set{}}
 	m.gate = sync.OnceValue(m.newGate)
 	m.examples = sync.OnceValue(m.admitExamples)
 	m.specPlace = sync.OnceValue(func() source.Place { return m.Renderer.Place(renderer.PartSpec, nil) })
 	m.initSecrets()
 	m.Forget()
-	m.Config, m.ConfigErr = config.Find(target.Dir)
+	return m
+}
+
+func load(run *Run, target discover.Target) *Module {
+	m := newModule(run)
+	m.crdFolder = filepath.Join(target.Dir, CRDFolder)
+	m.Config, m.ConfigErr = run.findConfig(target.Dir)
 	if m.ConfigErr != nil {
 		m.Config = &config.Config{}
 		m.API = loader.Unread(target)
@@ -59,6 +75,7 @@ func load(run *Run, target discover.Target) *Module {
 	}
 	m.API = run.loader.Load(run.Ctx, target, m.Config)
 	m.hideDefaults()
+	m.repositoryCRDs = m.repositoryCRDPaths()
 	return m
 }
 

@@ -33,6 +33,7 @@ type Run struct {
 	// Live connects to the kubeconfig's cluster. Only what the user asked to be live may call it.
 	Live func() (*live.Cluster, error)
 
+	isFork  bool
 	loader  *loader.Loader
 	modules memo.Map[discover.Target, *Module]
 	images  memo.Map[string, ImageContract]
@@ -61,6 +62,7 @@ func (r *Run) Fork(root string) *Run {
 	options := r.Options
 	options.Seed, options.Update = false, false
 	fork := &Run{Ctx: r.Ctx, Options: options, Root: root, OCI: r.OCI, loader: r.loader, CRDs: r.CRDs}
+	fork.isFork = true
 	fork.index = sync.OnceValue(fork.ownIndex)
 	return fork
 }

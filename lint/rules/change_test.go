@@ -210,7 +210,9 @@ func TestReviewReadsAllThatTheBaseWasMadeOf(t *testing.T) {
 			}
 			repo.Commit(nil)
 			repo.Write(map[string]string{c.changed: strings.ReplaceAll(c.files[c.changed], "10", "5")})
-			if _, got := reviewed(t, repo.Dir, lint.Options{Base: "HEAD", Changed: true}, "."); len(got) != 2 || !strings.HasSuffix(got[1], "change/api error") {
+			_, got := reviewed(t, repo.Dir, lint.Options{Base: "HEAD", Changed: true}, ".")
+			got = slices.DeleteFunc(got, func(line string) bool { return strings.Contains(line, "module/ignored") })
+			if len(got) != 2 || !strings.HasSuffix(got[1], "change/api error") {
 				t.Errorf("got %q", got)
 			}
 		})

@@ -3,6 +3,7 @@ package rules
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/lint"
@@ -19,13 +20,13 @@ func Check(ctx context.Context, options lint.Options) (*lint.Report, error) {
 	defer source.Allow(options.AllowPaths...)()
 	set := all()
 	if options.ChangesOnly {
-		set = check.Only(set, func(id string) bool { return slices.Contains(obstacles, id) })
+		set = check.Only(set, func(id string) bool { return slices.Contains(obstacles, id) || strings.HasPrefix(id, "change/") })
 	}
 	return check.Run(ctx, set, options)
 }
 
-// obstacles are the rules that say why two sides could not be compared.
-var obstacles = []string{"module/load", "contract/api", "xrd/schema", "render/runaway", "change/unreviewed"}
+// obstacles are the rules that say why two sides could not be compared. Those on the change run too, for its version.
+var obstacles = []string{"module/load", "contract/api", "xrd/schema", "render/runaway"}
 
 // List returns the modules that Check would check with the same options.
 func List(ctx context.Context, options lint.Options) ([]lint.Entry, error) {

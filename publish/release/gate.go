@@ -21,7 +21,9 @@ func (r *run) gate(ctx context.Context, file, baseDir string) error {
 		r.publisher.Progress("reviewing the change since %s", r.outcome.Previous)
 	}
 	r.Check.Paths = []string{file}
-	r.Check.BaseDir, r.Check.AcceptBreaking, r.Check.Logins = baseDir, r.mayBreak(), r.Client.Logins
+	r.Check.BaseDir = baseDir
+	r.Check.BreakingVersion = r.mayBreak()
+	r.Check.Logins = r.Client.Logins
 	checked, err := r.check(ctx, r.Check)
 	if checked == nil {
 		return err
@@ -39,13 +41,17 @@ func (r *run) mayBreak() bool {
 	return r.outcome.Previous != "" && artifact.MayBreak(r.outcome.Previous, r.outcome.Version)
 }
 
-// verdict goes by what changed, not by severities: an ignore comment lets a break be merged, but
-// only the version tells users of it.
+// verdict goes by what changed: accepting a break lets it be merged, but only the version tells
+// users of it. No version, and no severity, accepts a loss of data.
 func (r *run) verdict(checked *lint.Report) error {
 	previous, changes := r.outcome.Previous, checked.Modules[0].Changes
 	if changes != nil && changes.Bump == "major" && !r.mayBreak() {
 		return artifact.Refuse("%s breaks users of %s, which its number does not tell them: undo the break, or publish it as %s",
 			r.outcome.Version, previous, r.breakingVersion(previous))
+	}
+	if changes != nil && changes.Destructive {
+		return artifact.Refuse("upgrading from %s to %s can lose data or a cloud resource; if that is intended, pass --accept-breaking, "+
+			"or give the reason in a cuegate:ignore comment on the line", previous, r.outcome.Version)
 	}
 	if checked.Count(lint.Error) > 0 {
 		return artifact.Refuse("the module has errors")

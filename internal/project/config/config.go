@@ -2,8 +2,6 @@
 package config
 
 import (
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,11 +29,16 @@ type Config struct {
 	Policy     Policy     `json:"policy" doc:"The platform's own rules. Each is off until set."`
 	Contracts  Contracts  `json:"contracts" doc:"Component contracts."`
 	Bundles    Bundles    `json:"bundles" doc:"ServiceBundles."`
+	Changes    Changes    `json:"changes" doc:"What change review knows of your custom kinds."`
 	Publish    Publish    `json:"publish" doc:"Defaults for cuegate publish."`
 
 	// File is the absolute path of the file, or "" where there is none.
 	File string `json:"-"`
 	doc  *yamlfile.Document
+	// above is the next configuration up the tree, or nil.
+	above *Config
+	// translation is set where the file governs another tree than its own.
+	translation *Translation
 }
 
 // Version is a Kubernetes version. YAML takes 1.34 without quotes for a number.
@@ -52,23 +55,6 @@ func (v *Version) UnmarshalJSON(data []byte) error {
 // RBAC says what Crossplane has been granted beyond its defaults.
 type RBAC struct {
 	Granted []string `json:"granted" doc:"Kinds, as Kind or Kind.group, that need no notice. * stands for all."`
-}
-
-// Find returns the nearest configuration at or above dir, or an empty one.
-func Find(dir string) (*Config, error) {
-	for {
-		c, err := Read(filepath.Join(dir, FileName))
-		if !errors.Is(err, fs.ErrNotExist) {
-			return c, err
-		}
-		if misnamed := filepath.Join(dir, ".cuegate.yml"); source.Exists(misnamed) {
-			return nil, source.Errorf(source.Line(misnamed, 1), "this file is not read; name it %s", FileName)
-		}
-		if dir == filepath.Dir(dir) {
-			return &Config{}, nil
-		}
-		dir = filepath.Dir(dir)
-	}
 }
 
 // Read reads one file strictly. A fault in it is a *source.Error.
@@ -113,14 +99,20 @@ func (c *Config) Place(path fieldpath.Path) source.Place {
 
 // Resolve returns the absolute form of a path that the file gives.
 func (c *Config) Resolve(path string) string {
-	if filepath.IsAbs(path) {
-		return path
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(c.File), filepath.FromSlash(path))
 	}
-	return filepath.Join(filepath.Dir(c.File), filepath.FromSlash(path))
+	if c.translation != nil {
+		return c.translation.Source(path)
+	}
+	return path
 }
 
 // Matches reports whether one of the file's globs matches path, or a folder above it.
 func (c *Config) Matches(globs []string, path string) bool {
+	if c.translation != nil {
+		path = c.translation.Subject(path)
+	}
 	rel, err := filepath.Rel(filepath.Dir(c.File), path)
 	return err == nil && slices.ContainsFunc(globs, func(glob string) bool {
 		glob = strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")

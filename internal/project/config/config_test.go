@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
+	"github.com/cuegate/cuegate/internal/testing/testtree"
 )
 
 func parseText(text string) (*Config, error) {
@@ -114,4 +116,64 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("the severity is %q", got)
 		}
 	})
+}
+
+func TestFindStopsAtTheGitRoot(t *testing.T) {
+	root := testtree.New(t, map[string]string{FileName: "search: none", "repo/.git/HEAD": "", "repo/a/" + FileName: "search: deep"})
+	if c, err := Find(filepath.Join(root, "repo", "b")); err != nil || c.File != "" {
+		t.Errorf("got %+v, %v", c, err)
+	}
+	if c, err := Find(filepath.Join(root, "repo", "a")); err != nil || len(c.Layers()) != 1 {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestEveryPolicySettingCanBeLoosened(t *testing.T) {
+	looser := map[string][2]string{
+		"allowedKinds":        {"[A]", "[A, B]"},
+		"forbiddenKinds":      {"[A, B]", "[A]"},
+		"forbidClusterScoped": {"true", "false"},
+		"forbidSecretValues":  {"true", "false"},
+		"allowedHosts":        {"[a.example]", "[]"},
+		"reservedLabels":      {`{a: ""}`, "{a: b}"},
+		"reservedAnnotations": {"{a: b}", "{}"},
+		"maxReplicas":         {"2", "3"},
+		"maxStorage":          {"900Mi", "1Gi"},
+		"podSecurity":         {"restricted", "baseline"},
+		"admission":           {"{paths: [a, b]}", "{paths: [a]}"},
+	}
+	for field := range reflect.TypeFor[Policy]().Fields() {
+		key := field.Tag.Get("json")
+		strict, _ := parseText(fmt.Sprintf("policy: {%s: %s}", key, looser[key][0]))
+		loose, _ := parseText(fmt.Sprintf("policy: {%s: %s}", key, looser[key][1]))
+		if got := Loosenings(strict, loose); len(got) != 1 || got[0].Description != "loosens policy."+key {
+			t.Errorf("loosening %s gives %v", key, got)
+		}
+		if got := Loosenings(loose, strict); len(got) > 0 {
+			t.Errorf("tightening %s gives %v", key, got)
+		}
+	}
+}
+
+func TestFindRefusesAPathOutOfTheRepository(t *testing.T) {
+	for _, setting := range []string{"crds: {paths: [%s]}", "policy: {admission: {paths: [%s]}}", "bundles: {stdlib: %s}"} {
+		root := testtree.New(t, map[string]string{"outside/a.yaml": "", "repo/.git/HEAD": ""})
+		find := func(path string) error {
+			if err := source.WriteFile(filepath.Join(root, "repo", FileName), fmt.Appendf(nil, setting, path)); err != nil {
+				t.Fatal(err)
+			}
+			_, err := Find(filepath.Join(root, "repo", "apis"))
+			return err
+		}
+		for _, path := range []string{"../outside", filepath.ToSlash(filepath.Join(root, "outside")), "./.git"} {
+			if err := find(path); err == nil || !strings.Contains(err.Error(), "leads out of the repository") {
+				t.Errorf("%s with %s: got %v", setting, path, err)
+			}
+		}
+		release := source.Allow(filepath.Join(root, "outside"))
+		if err := errors.Join(find("../outside"), find("./inside")); err != nil {
+			t.Errorf("%s: %v", setting, err)
+		}
+		release()
+	}
 }

@@ -24,22 +24,36 @@ type Override struct {
 
 // Severity returns what is configured for a rule's findings in a file, or "".
 func (c *Config) Severity(rule, file string) string {
+	severity, _ := c.severity(rule, file)
+	return severity
+}
+
+// SeverityPlace returns the entry that Severity goes by, or the zero Place.
+func (c *Config) SeverityPlace(rule, file string) source.Place {
+	severity, path := c.severity(rule, file)
+	if severity == "" {
+		return source.Place{}
+	}
+	return c.doc.KeyPlace(path)
+}
+
+func (c *Config) severity(rule, file string) (severity string, path fieldpath.Path) {
 	family, _, _ := strings.Cut(rule, "/")
-	severity := ""
-	apply := func(rules Severities) {
+	apply := func(at fieldpath.Path, rules Severities) {
 		for _, key := range []string{family + "/*", rule} {
 			if set, ok := rules[key]; ok {
 				severity = set
+				path = at.Key("rules", key)
 			}
 		}
 	}
-	apply(c.Rules)
-	for _, override := range c.Overrides {
+	apply(nil, c.Rules)
+	for i, override := range c.Overrides {
 		if c.Matches(override.Paths, file) {
-			apply(override.Rules)
+			apply(fieldpath.New("overrides").Index(i), override.Rules)
 		}
 	}
-	return severity
+	return severity, path
 }
 
 // Mention is a rule ID or family/* that the file names.

@@ -25,7 +25,10 @@ func (t Target) Identity() Target {
 // Compositions returns the Compositions of the tree at an absolute folder, and its XRDs that
 // have none. Named paths are searched even if they lie in a folder that is otherwise skipped.
 func Compositions(root string, named ...string) []Target {
-	var filter manifestFilter
+	return compositions(&manifestFilter{}, root, named)
+}
+
+func compositions(filter *manifestFilter, root string, named []string) []Target {
 	var targets []Target
 	for _, api := range manifests.New(root, filter.skips, named...).APIs() {
 		if api.Composition == nil && api.XRD != nil && filter.isOthers(api.File, root) {
@@ -39,11 +42,16 @@ func Compositions(root string, named ...string) []Target {
 
 // manifestFilter leaves out what the settings exclude, and what cuegate itself generates.
 type manifestFilter struct {
+	// instead, if set, replaces the tree's own configurations.
+	instead  Settings
 	byFolder memo.Map[string, *config.Config]
 }
 
 // settings returns those that govern a folder, or nil. Broken ones are reported by each module.
 func (f *manifestFilter) settings(dir string) *config.Config {
+	if f.instead != nil {
+		return f.instead(dir)
+	}
 	return f.byFolder.Get(dir, func() *config.Config {
 		isTop := dir == filepath.Dir(dir) || source.Exists(filepath.Join(dir, ".git"))
 		if !isTop && !source.Exists(filepath.Join(dir, config.FileName)) {
@@ -105,7 +113,7 @@ func TreeOf(path string) string {
 
 // findCompositions returns, for each of the paths as it is given, the Compositions that it stands
 // for. Each tree is indexed once. hasOthers says whether a path stands for targets of another format.
-func findCompositions(paths []string, hasOthers map[string]bool) map[string][]Target {
+func findCompositions(paths []string, hasOthers map[string]bool, filter *manifestFilter) map[string][]Target {
 	absolute := map[string]string{}
 	byTree := map[string][]string{}
 	for _, given := range paths {
@@ -115,7 +123,7 @@ func findCompositions(paths []string, hasOthers map[string]bool) map[string][]Ta
 		}
 		tree := TreeOf(path)
 		// One CUE module is checked without a look at the rest of a large tree.
-		if hasOthers[given] && path != tree && !manifests.MayHoldAPI(path, new(manifestFilter).skips) {
+		if hasOthers[given] && path != tree && !manifests.MayHoldAPI(path, filter.skips) {
 			continue
 		}
 		absolute[given] = path
@@ -125,11 +133,11 @@ func findCompositions(paths []string, hasOthers map[string]bool) map[string][]Ta
 	for tree, givens := range byTree {
 		var named []string
 		for _, given := range givens {
-			if isWanted(absolute[given]) {
+			if isWanted(absolute[given], filter) {
 				named = append(named, absolute[given])
 			}
 		}
-		all := newOwners(Compositions(tree, named...))
+		all := newOwners(compositions(filter, tree, named))
 		for _, given := range givens {
 			found[given] = all.of(absolute[given], hasOthers[given])
 		}
@@ -138,8 +146,8 @@ func findCompositions(paths []string, hasOthers map[string]bool) map[string][]Ta
 }
 
 // isWanted is false for an excluded file, which a hook passes along with all others.
-func isWanted(path string) bool {
-	return !manifests.IsManifest(path) || !new(manifestFilter).skips(path, false)
+func isWanted(path string, filter *manifestFilter) bool {
+	return !manifests.IsManifest(path) || !filter.skips(path, false)
 }
 
 // owners finds the Compositions that a path stands for.

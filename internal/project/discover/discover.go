@@ -75,7 +75,15 @@ func Find(paths ...string) ([]Target, error) {
 
 // FindEach is Find that goes on after a path that fails, and says for each such path why.
 func FindEach(paths []string) (targets []Target, failed map[string]error) {
-	var f finder
+	return FindEachWith(paths, nil)
+}
+
+// Settings returns the configuration that governs a folder, or nil.
+type Settings func(dir string) *config.Config
+
+// FindEachWith is FindEach under other configurations than the tree's own, such as an earlier revision's.
+func FindEachWith(paths []string, settings Settings) (targets []Target, failed map[string]error) {
+	f := finder{instead: settings}
 	all, failed := map[Target]bool{}, map[string]error{}
 	hasModules := map[string]bool{}
 	for _, path := range paths {
@@ -89,7 +97,7 @@ func FindEach(paths []string) (targets []Target, failed map[string]error) {
 			hasModules[path] = true
 		}
 	}
-	for path, found := range findCompositions(paths, hasModules) {
+	for path, found := range findCompositions(paths, hasModules, &manifestFilter{instead: settings}) {
 		if errors.Is(failed[path], fs.ErrNotExist) {
 			continue
 		}
@@ -119,22 +127,38 @@ func Skipped(name string) bool {
 
 // Under returns the CUE modules and bundles at or below an absolute folder.
 func Under(dir string) ([]Target, error) {
-	// A broken configuration is reported by each module that it governs.
-	settings, _ := config.Find(dir)
+	return new(finder).under(dir)
+}
+
+func (f *finder) under(dir string) ([]Target, error) {
 	var found []Target
-	err := walk(dir, settings, ModuleRoot(dir) != "", &found)
+	err := f.walk(dir, f.settingsOf(dir), ModuleRoot(dir) != "", &found)
 	return found, err
 }
 
-func walk(dir string, settings *config.Config, inModule bool, found *[]Target) error {
+// settingsOf returns nil for a broken configuration, which each module that it governs reports.
+func (f *finder) settingsOf(dir string) *config.Config {
+	if f.instead != nil {
+		return f.instead(dir)
+	}
+	return f.settings.Get(dir, func() *config.Config {
+		settings, _ := config.Find(dir)
+		return settings
+	})
+}
+
+func (f *finder) walk(dir string, settings *config.Config, inModule bool, found *[]Target) error {
 	entries, err := source.PeekDir(dir)
 	if err != nil {
 		return err
 	}
+	if f.instead != nil {
+		settings = f.instead(dir)
+	}
 	for _, entry := range entries {
 		switch entry.Name() {
 		case config.FileName:
-			settings, _ = config.Read(filepath.Join(dir, config.FileName))
+			settings = f.settingsOf(dir)
 		case "cue.mod":
 			inModule = inModule || hasModuleFile(dir)
 		}
@@ -150,7 +174,7 @@ func walk(dir string, settings *config.Config, inModule bool, found *[]Target) e
 		case !entry.IsDir() || settings != nil && settings.Matches(settings.Exclude, path):
 		case Skipped(entry.Name()) && !isAPINamedVendor(path):
 		default:
-			if err := walk(path, settings, inModule, found); err != nil && !errors.Is(err, fs.ErrPermission) {
+			if err := f.walk(path, settings, inModule, found); err != nil && !errors.Is(err, fs.ErrPermission) {
 				return err
 			}
 		}
@@ -180,6 +204,8 @@ func isBundlesCompanion(path string) bool {
 
 // finder reads each folder once, since a hook may name every file of a repository.
 type finder struct {
+	// instead, if set, replaces the tree's own configurations.
+	instead  Settings
 	settings memo.Map[string, *config.Config]
 	targets  memo.Map[string, []Target]
 }
@@ -195,7 +221,7 @@ func (f *finder) find(given string) ([]Target, error) {
 	case err != nil:
 		return nil, err
 	}
-	if found, err := Under(path); err != nil || len(found) > 0 {
+	if found, err := f.under(path); err != nil || len(found) > 0 {
 		return found, err
 	}
 	if hasModuleFile(path) {
@@ -225,17 +251,14 @@ func (f *finder) forFolder(dir string) []Target {
 
 func (f *finder) ofFile(path string) []Target {
 	dir := filepath.Dir(path)
-	settings := f.settings.Get(dir, func() *config.Config {
-		settings, _ := config.Find(dir)
-		return settings
-	})
+	settings := f.settingsOf(dir)
 	switch {
 	case settings != nil && settings.Matches(settings.Exclude, path):
 		return nil
 	case isBundle(path, settings) && source.Exists(path):
 		return []Target{{Format: Bundle, Dir: dir, File: path}}
 	case filepath.Base(path) == config.FileName:
-		found, _ := Under(dir)
+		found, _ := f.under(dir)
 		return found
 	}
 	return f.around(dir)
@@ -251,7 +274,7 @@ func (f *finder) around(dir string) []Target {
 		case source.Exists(bundle):
 			return []Target{{Format: Bundle, Dir: dir, File: bundle}}
 		case dir == root:
-			found, _ := Under(dir)
+			found, _ := f.under(dir)
 			return found
 		case dir == filepath.Dir(dir) || source.Exists(filepath.Join(dir, ".git")):
 			return nil

@@ -22,6 +22,8 @@ type Comment struct {
 	Rule, Reason string
 	// Target is the line that it covers: its own, or the next that is not a comment.
 	Target int
+	// code is the text of that line, without white space.
+	code string
 }
 
 // Comments are the ignore comments of a module.
@@ -97,6 +99,7 @@ func scan(file string, data []byte) Comments {
 		}
 		for _, c := range waiting {
 			c.Target = i + 1
+			c.code = strings.Join(strings.Fields(code), "")
 		}
 		waiting = nil
 	}

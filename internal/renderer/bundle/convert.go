@@ -103,6 +103,10 @@ func (c *Conversion) loadStdlib(ctx context.Context, stdlibs *stdlib.Loader, opt
 	if c.Partial = location != "" || options.NoStdlib || c.Meta.Name == ""; location == "" || options.NoStdlib {
 		return
 	}
+	if options.Stdlib == "" && filepath.IsAbs(location) && source.Escapes(location, filepath.Dir(c.File)) {
+		c.problems.add(BadStdlib, c.StdlibPlace(), "the stdlib %s %s", c.Meta.Stdlib, source.OutsideAdvice)
+		return
+	}
 	var err error
 	c.Stdlib, err = stdlibs.Load(ctx, location)
 	switch placed, inFile := errors.AsType[*source.Error](err); {

@@ -5,17 +5,22 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
-// changesOf sums a review up for the report.
-func changesOf(review *review.Review) *lint.Changes {
+// changes sums the review up for the report. It must be called before the findings are settled.
+func (s *stages) changes() *lint.Changes {
+	review := s.review
 	if review == nil || review.Skipped != nil {
 		return nil
 	}
 	effects := review.Objects()
-	changes := &lint.Changes{State: "changed", Bump: review.Bump(), Objects: objectChanges(effects.Updates)}
+	changes := &lint.Changes{State: "changed", Bump: review.Bump(s.breaks()), Objects: objectChanges(effects.Updates)}
+	changes.Destructive = slices.ContainsFunc(s.result.findings, func(f lint.Finding) bool {
+		return s.hooksOf(f).Destructive && f.Severity == lint.Error && s.acknowledgement(f) == ""
+	})
 	if review.Added {
 		changes.State = "added"
 	} else if changes.Bump == "none" {
@@ -35,6 +40,20 @@ func changesOf(review *review.Review) *lint.Changes {
 		changes.API = append(changes.API, refusals[0])
 	}
 	return changes
+}
+
+// breaks reports whether the change has a finding that is an error unless it is acknowledged.
+// Turning a rule off sets no other severity: the break is then unsaid, but still there.
+func (s *stages) breaks() bool {
+	isError := func(f lint.Finding) bool {
+		severity := s.severityOf(f)
+		return severity == lint.Error || severity == config.Off && f.Severity == lint.Error
+	}
+	// change/render says nothing where another rule has reported the line.
+	if len(s.review.Objects().Failures) > 0 && isError(lint.Finding{Rule: "change/render", Severity: lint.Error, Place: s.module.Top}) {
+		return true
+	}
+	return slices.ContainsFunc(s.result.findings, func(f lint.Finding) bool { return s.hooksOf(f).Acknowledgeable && isError(f) })
 }
 
 // objectChanges shows each change once, under the first input that has it.

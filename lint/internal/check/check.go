@@ -156,7 +156,7 @@ func (c *checker) checkModule(target discover.Target) result {
 	}
 	s := newStages(m, c.Set, c.review(m), &r)
 	s.run()
-	r.summary.Changes = changesOf(s.review)
+	r.summary.Changes = s.changes()
 	r.summary.CannotUpgrade = s.review != nil && s.review.CannotUpgrade()
 	r.summarize(m)
 	if !options.FixturesOnly && !options.ChangesOnly {
@@ -165,7 +165,8 @@ func (c *checker) checkModule(target discover.Target) result {
 		r.summary.Role, err = m.Role()
 		r.fail(err)
 	}
-	r.findings = c.settle(m, s.rules, r.findings)
+	r.findings = c.settle(s)
+	c.checkUnderBase(s)
 	return c.finish(r, m.Secrets)
 }
 
@@ -192,5 +193,7 @@ func (r *result) summarize(m *simulate.Module) {
 		}
 		r.summary.Results = append(r.summary.Results, entry)
 	}
-	r.summary.Fixtures, r.summary.Objects = len(r.summary.Results), m.ObjectsJudged()
+	r.summary.Fixtures = len(r.summary.Results)
+	r.summary.Unchecked = m.ObjectsUnchecked()
+	r.summary.Objects = m.ObjectsJudged() - r.summary.Unchecked
 }

@@ -87,9 +87,6 @@ func (p *Pass) Report(f lint.Finding) {
 		f.Fixture = cmp.Or(f.Fixture, p.render.Fixture)
 	}
 	f.Place = f.Place.Or(p.Top)
-	if p.Review != nil && p.rule.Hooks.Acknowledgeable {
-		f = acknowledged(f, p.Review.Acknowledged)
-	}
 	f.Module = p.Name
 	*p.findings = append(*p.findings, f)
 }
@@ -123,7 +120,7 @@ func (p *Pass) Reported() []lint.Finding {
 }
 
 // Admission returns the admission policies of the configuration.
-func (p *Pass) Admission() *policy.Admission { return p.stages.admission() }
+func (p *Pass) Admission() *policy.Admission { return p.stages.admission(p.Config) }
 
 // IsLive enables a rule in a run that may ask a cluster.
 func IsLive(p *Pass) bool { return p.Options.Live }

@@ -32,11 +32,8 @@ func (c *checker) removed() (results []result) {
 			State: "removed", Bump: "major",
 			API: []lint.APIChange{{Path: gone.Kind, Description: "the API is removed", Breaking: true}},
 		}}}
-		severity := ""
-		if settings, err := config.Find(gone.Dir); err == nil {
-			severity = settings.Severity(ruleRemoved, gone.Place.File)
-		}
-		if rule >= 0 && severity != config.Off {
+		severity := c.removalSeverity(gone)
+		if rule >= 0 && !c.run.Options.ChangesOnly && severity != config.Off {
 			f := lint.Finding{
 				Rule: ruleRemoved, Severity: cmp.Or(lint.Severity(severity), c.rules[rule].Severity), Remedy: c.rules[rule].Remedy, Place: gone.Place, Module: gone.Name,
 				Message: fmt.Sprintf("the module for %s is removed; uninstalling its XRD deletes every composite, and all that they compose", cmp.Or(gone.Kind, "this API")),
@@ -48,6 +45,21 @@ func (c *checker) removed() (results []result) {
 		results = append(results, c.finish(r, &secrets.Set{}))
 	}
 	return results
+}
+
+// removalSeverity returns the stricter of what the two sides configure for a removed module, or "".
+func (c *checker) removalSeverity(gone review.Removal) string {
+	severity := ""
+	if settings, err := config.Find(gone.Dir); err == nil {
+		severity = settings.Severity(ruleRemoved, gone.Place.File)
+	}
+	if settings := c.base.ConfigAt(gone.Dir); settings != nil {
+		was := settings.Severity(ruleRemoved, gone.Place.File)
+		if weight(was, lint.Warning) > weight(severity, lint.Warning) {
+			return was
+		}
+	}
+	return severity
 }
 
 // acknowledged turns a finding into a notice, if there is a reason.

@@ -41,6 +41,8 @@ type Hooks struct {
 	Relational bool
 	// Acknowledgeable findings are still shown, as notices, where an ignore comment covers them.
 	Acknowledgeable bool
+	// Destructive errors are about data or a cloud resource, so a new major version does not acknowledge them.
+	Destructive bool
 
 	// Files runs for every API, even one that does not load.
 	Files func(*Pass) error

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/ignore"
@@ -13,51 +14,105 @@ import (
 )
 
 // settle applies a module's ignore comments and configured severities to its findings.
-func (c *checker) settle(m *simulate.Module, ran []*Rule, findings []lint.Finding) []lint.Finding {
-	files := m.WrittenFiles()
-	own := ignore.Scan(files...)
-	// A package that several APIs share has its comments too, but no one API can call them unused.
-	var shared []string
-	for _, f := range findings {
-		if m.Renderer != nil && m.Renderer.Owns(f.File) && !slices.Contains(files, f.File) && !slices.Contains(shared, f.File) {
-			shared = append(shared, f.File)
-		}
-	}
-	comments := slices.Concat(own, ignore.Scan(shared...))
+func (c *checker) settle(s *stages) []lint.Finding {
+	m := s.module
 	used := map[*ignore.Comment]bool{}
-	findings = slices.DeleteFunc(findings, func(f lint.Finding) bool {
-		comment := comments.Covering(f.Rule, f.Place)
+	var findings []lint.Finding
+	s.unsettled = s.result.findings
+	for _, f := range s.unsettled {
+		comment := s.covering(f)
 		used[comment] = true
-		return comment != nil && !acknowledgeable(ran, f.Rule)
-	})
-	for i, f := range findings {
-		if comment := comments.Covering(f.Rule, f.Place); comment != nil {
-			findings[i] = acknowledged(f, comment.Reason)
+		if comment == nil || s.hooksOf(f).Acknowledgeable {
+			findings = append(findings, f)
 		}
 	}
 	if !c.partial {
 		findings = append(findings, c.unknownRules(m.Config)...)
-		if !c.run.Options.FixturesOnly {
-			findings = append(findings, c.ignoreFaults(m, ran, own, used)...)
+	}
+	if !c.partial && !c.run.Options.FixturesOnly {
+		// A package that several APIs share has its comments too, but no one API can call them unused.
+		var own ignore.Comments
+		for _, file := range m.WrittenFiles() {
+			own = append(own, s.commentsIn(file)...)
 		}
+		findings = append(findings, c.ignoreFaults(m, s.rules, own, used)...)
 	}
 
-	kept := findings[:0]
+	var kept []lint.Finding
 	for _, f := range findings {
 		f.Module = m.Name
-		switch severity := m.Config.Severity(f.Rule, f.File); {
-		case severity == config.Off:
+		f.Severity = s.severityOf(f)
+		// Where only changes are asked for, the rules on them run for the version's sake.
+		if f.Severity == config.Off || c.run.Options.ChangesOnly && s.hooksOf(f).Acknowledgeable {
 			continue
-		case severity != "" && (f.Severity != lint.Notice || !acknowledgeable(ran, f.Rule)):
-			f.Severity = lint.Severity(severity)
 		}
-		kept = append(kept, f)
+		kept = append(kept, acknowledged(f, s.acknowledgement(f)))
 	}
-	return kept
+	return append(kept, s.hiddenFailures(kept)...)
 }
 
-func acknowledgeable(rules []*Rule, id string) bool {
-	return slices.ContainsFunc(rules, func(rule *Rule) bool { return rule.ID == id && rule.Hooks.Acknowledgeable })
+// hooksOf returns the hooks of a finding's rule, which are empty where that did not run.
+func (s *stages) hooksOf(f lint.Finding) Hooks {
+	if rule := byID(s.rules, f.Rule); rule != nil {
+		return rule.Hooks
+	}
+	return Hooks{}
+}
+
+// acknowledgement says why a break is intended, or is "".
+func (s *stages) acknowledgement(f lint.Finding) string {
+	hooks := s.hooksOf(f)
+	if !hooks.Acknowledgeable || s.review == nil {
+		return ""
+	}
+	comment := s.covering(f)
+	if !hooks.Destructive {
+		if comment != nil {
+			return comment.Reason
+		}
+		return s.review.Acknowledged
+	}
+	// A comment that was released already is about an earlier loss.
+	released := func(old *ignore.Comment) bool { return old.Rule == comment.Rule && old.Reason == comment.Reason }
+	if comment != nil && !slices.ContainsFunc(s.review.Released, released) {
+		return comment.Reason
+	}
+	return s.review.Accepted
+}
+
+const ruleFixtureFailed = "fixture/failed"
+
+// hiddenFailures reports the fixtures that fail, or could not run, while the findings that say why
+// are silenced. Its own findings cannot be silenced.
+func (s *stages) hiddenFailures(shown []lint.Finding) []lint.Finding {
+	m := s.module
+	rule := byID(s.rules, ruleFixtureFailed)
+	isError := func(f lint.Finding) bool { return f.Severity == lint.Error }
+	if rule == nil || len(s.result.errs) > 0 || slices.ContainsFunc(shown, isError) {
+		return nil
+	}
+	explained := func(fixture string) bool {
+		return slices.ContainsFunc(shown, func(f lint.Finding) bool {
+			// A warning explains a failure only if it is an error that the configuration lowered.
+			lowered := f.Severity == lint.Warning && s.configured(f.Rule, f.File) != "" && s.hooksOf(f).Testing
+			return lowered && f.Fixture == fixture
+		})
+	}
+	var found []lint.Finding
+	report := func(at lint.Place, fixture, message string) {
+		if !explained(fixture) {
+			found = append(found, lint.Finding{Rule: rule.ID, Severity: rule.Severity, Remedy: rule.Remedy, Module: m.Name, Place: at, Fixture: fixture, Message: message})
+		}
+	}
+	if m.LoadErr != nil {
+		report(m.Top, "", "the module does not load, so no fixture was run, and the finding that says why is turned off or ignored")
+	}
+	for _, c := range m.Fixtures().Cases {
+		if !c.Passed() {
+			report(source.Line(c.Path, 1), c.Name, fmt.Sprintf("fixture %q fails, and the finding that says why is turned off or ignored", c.Name))
+		}
+	}
+	return found
 }
 
 func ids(rules []*Rule) []string {

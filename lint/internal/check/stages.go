@@ -1,14 +1,13 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/kube/policy"
+	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/ignore"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
@@ -21,26 +20,26 @@ type stages struct {
 	module *simulate.Module
 	review *review.Review
 	// rules are those that apply to the module.
-	rules     []*Rule
-	admission func() *policy.Admission
-	comments  memo.Map[string, ignore.Comments]
+	rules []*Rule
+	// layers has, by rule ID, the configurations that each of them runs under.
+	layers     map[string][]*config.Config
+	admissions memo.Map[*config.Config, *policy.Admission]
+	comments   memo.Map[string, ignore.Comments]
+	// distrusted, if set, returns those of a file's ignore comments that are not in force.
+	distrusted func(file string, comments ignore.Comments) ignore.Comments
 
 	result *result
+	// unsettled are the findings before ignore comments and the configuration apply.
+	unsettled []lint.Finding
 	// broken is the first panic of a rule.
 	broken atomic.Pointer[error]
 }
 
 func newStages(m *simulate.Module, set Set, changes *review.Review, into *result) *stages {
-	s := &stages{module: m, review: changes, result: into}
-	s.admission = sync.OnceValue(func() *policy.Admission {
-		loaded := policy.Load(m.Config)
-		m.Secrets.Collect(loaded.Parameters())
-		return loaded
-	})
+	s := &stages{module: m, review: changes, result: into, layers: map[string][]*config.Config{}}
 	for _, rule := range set.rules {
-		wanted := rule.Hooks.Testing || !m.Run.Options.FixturesOnly
-		if wanted && (rule.Hooks.Enabled == nil || rule.Hooks.Enabled(s.pass(rule, nil))) {
-			s.rules = append(s.rules, rule)
+		if rule.Hooks.Testing || !m.Run.Options.FixturesOnly {
+			s.enable(rule)
 		}
 	}
 	return s
@@ -75,8 +74,12 @@ func (s *stages) run() {
 // call runs one hook of each rule that has it.
 func (s *stages) call(pick func(Hooks) func(*Pass) error) {
 	for _, rule := range s.rules {
-		if hook := pick(rule.Hooks); hook != nil && s.module.Run.Ctx.Err() == nil {
-			s.survive(rule, func() { s.result.fail(hook(s.pass(rule, &s.result.findings))) })
+		hook := pick(rule.Hooks)
+		if hook == nil || s.module.Run.Ctx.Err() != nil {
+			continue
+		}
+		for _, p := range s.passes(rule, &s.result.findings) {
+			s.survive(rule, func() { s.result.fail(hook(p)) })
 		}
 	}
 }
@@ -97,23 +100,26 @@ func (s *stages) judge(r *simulate.Render) []lint.Finding {
 		if hooks.Failure == nil && hooks.Render == nil && hooks.Object == nil {
 			continue
 		}
-		p := s.pass(rule, &findings)
-		p.render = r
-		s.survive(rule, func() {
-			if r.Err != nil && hooks.Failure != nil {
-				hooks.Failure(p, r)
-			}
-			if r.Err == nil && hooks.Render != nil {
-				hooks.Render(p, r)
-			}
-			if hooks.Object != nil {
-				for _, o := range r.Objects() {
-					hooks.Object(p, o)
-				}
-			}
-		})
+		for _, p := range s.passes(rule, &findings) {
+			p.render = r
+			s.survive(rule, func() { runOnRender(p, hooks, r) })
+		}
 	}
 	return findings
+}
+
+func runOnRender(p *Pass, hooks Hooks, r *simulate.Render) {
+	if r.Err != nil && hooks.Failure != nil {
+		hooks.Failure(p, r)
+	}
+	if r.Err == nil && hooks.Render != nil {
+		hooks.Render(p, r)
+	}
+	if hooks.Object != nil {
+		for _, o := range r.Objects() {
+			hooks.Object(p, o)
+		}
+	}
 }
 
 // survive keeps a rule that panics from costing the findings of the others. Only the rule is
@@ -126,11 +132,4 @@ func (s *stages) survive(rule *Rule, work func()) {
 		}
 	}()
 	work()
-}
-
-// staysAnError reports whether a finding is an error after ignore comments and the configuration.
-func (s *stages) staysAnError(f lint.Finding) bool {
-	severity := cmp.Or(lint.Severity(s.module.Config.Severity(f.Rule, f.File)), f.Severity)
-	comments := s.comments.Get(f.File, func() ignore.Comments { return ignore.Scan(f.File) })
-	return severity == lint.Error && comments.Covering(f.Rule, f.Place) == nil
 }

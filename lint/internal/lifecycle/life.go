@@ -13,6 +13,7 @@ import (
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/lint/internal/loss"
 )
 
 // The rules under which this package reports.
@@ -142,6 +143,10 @@ func (l *life) add(f finding.Fault) {
 func (l *life) report(rule string, at lint.Place, o *simulate.Object, seen observed, message string, related ...lint.Related) {
 	f := lint.Finding{Rule: rule, Severity: lint.Warning, Place: at, Resource: o.Key, Cause: "life", Message: message, Related: related}
 	if rule == RuleWithdrawn {
+		if lost := loss.Of(o); lost != "" {
+			f.Severity = lint.Error
+			f.Message += lost
+		}
 		f.Remedy = l.Renderer.Word(renderer.Remedy{Kind: renderer.KeepOnceObserved, Value: o.Key})
 	}
 	l.add(finding.Fault{Finding: f, ID: finding.IDOf(f), Observed: seen})

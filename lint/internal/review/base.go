@@ -44,7 +44,11 @@ type Base struct {
 	remaining memo.Map[discover.Target, bool]
 	// earlier holds the base's modules that may differ from the head's.
 	earlier []discover.Target
-	turns   memo.Map[discover.Target, *sync.Mutex]
+	// excluded holds the targets that only the base's configuration finds.
+	excluded     []discover.Target
+	configs      memo.Map[string, *config.Config]
+	changedTrees memo.Map[string, bool]
+	turns        memo.Map[discover.Target, *sync.Mutex]
 
 	mu sync.Mutex
 	// paired maps each reviewed module to what it was; to the zero Target if it is new.
@@ -114,7 +118,7 @@ func (b *Base) openRevision(rev string) (err error) {
 		return fmt.Errorf("cannot read %s: %w", rev, err)
 	}
 	for _, path := range b.head.Options.Paths {
-		if missing[path] != nil && !b.emptied(path) {
+		if missing[path] != nil && !b.emptied(path) && !slices.ContainsFunc(b.excluded, naming(path)) {
 			return missing[path]
 		}
 	}

@@ -29,12 +29,6 @@ type Rejection struct {
 	Before *simulate.Render
 }
 
-func (e *Effects) breaks() bool {
-	return len(e.Failures) > 0 || len(e.Rejections) > 0 || slices.ContainsFunc(e.Updates, func(u *Update) bool {
-		return len(u.Refusals) > 0 || u.DataLost() != ""
-	})
-}
-
 func allCreated(m *simulate.Module) *Effects {
 	effects := &Effects{}
 	if m.Renderer == nil {

@@ -9,15 +9,13 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/source"
-	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/discover"
 )
 
 // export copies out of git what the changed modules were made of, and finds them there.
 // Unchanged CRDs and unchanged modules stay out: the head has the same.
 func (b *Base) export() error {
-	differing := slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool { return !b.differs(t) })
-	if len(differing) == 0 && !slices.ContainsFunc(b.changed.all, isDefinition) {
+	if len(b.changes) == 0 {
 		return nil
 	}
 	files, err := b.repo.Files(b.head.Ctx, b.commit)
@@ -32,10 +30,22 @@ func (b *Base) export() error {
 		return err
 	}
 	b.fork(dir)
+	if err := b.exportConfigs(files); err != nil {
+		return err
+	}
+	if err := b.exportModules(files); err != nil {
+		return err
+	}
+	return b.exportSources()
+}
+
+func (b *Base) exportModules(files []string) error {
+	differing := slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool { return !b.differs(t) })
 	wanted, roots := b.wanted(files, differing)
 	if len(wanted) == 0 {
 		return nil
 	}
+	dir := b.run.Root
 	if err := b.repo.Export(b.head.Ctx, b.commit, dir, wanted...); err != nil {
 		return err
 	}
@@ -105,8 +115,7 @@ func (b *Base) wanted(files []string, differing []discover.Target) (wanted []str
 	delete(roots, "")
 	for _, file := range files {
 		switch dir := path.Dir(file); {
-		case path.Base(file) == config.FileName,
-			path.Base(dir) == "tests" && busy[path.Dir(dir)],
+		case path.Base(dir) == "tests" && busy[path.Dir(dir)],
 			path.Ext(file) == ".cue" && roots[rootOf(dir)]:
 			wanted = append(wanted, file)
 		}

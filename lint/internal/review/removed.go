@@ -36,7 +36,7 @@ func (b *Base) Removed() (removed []Removal) {
 		}
 	}
 	for _, t := range slices.DeleteFunc(lost, b.accountedFor) {
-		r := Removal{Target: b.inHead(t), Name: discover.ModulePath(t.Dir), Acknowledged: b.accepted()}
+		r := Removal{Target: b.inHead(t), Name: discover.ModulePath(t.Dir), Acknowledged: b.Accepted()}
 		r.Place = loader.Top(t)
 		if m, err := b.load(t); err == nil {
 			r.Name, r.Kind, r.Place = m.Name, m.XRD.API.Kind+"."+m.XRD.API.Group, m.XRD.APIPlace(nil).Or(r.Place)

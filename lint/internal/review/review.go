@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/project/ignore"
 	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint/internal/review/compat"
@@ -25,9 +26,12 @@ type Review struct {
 	Unrelated bool
 	// WithoutStdlib is set where the parameters that a bundle's stdlib adds were not compared.
 	WithoutStdlib bool
-	// Acknowledged says why breaks are intended, or is "".
-	Acknowledged string
-	API          []compat.Difference
+	// Acknowledged says why breaks are intended, or is "". Accepted says the same of a loss of data
+	// and of looser settings, which no version number acknowledges.
+	Acknowledged, Accepted string
+	// Released holds the ignore comments of a base that is an earlier release.
+	Released ignore.Comments
+	API      []compat.Difference
 	// Objects renders both sides, once. The later it is called, the more inputs the head has seen.
 	Objects func() *Effects
 }
@@ -35,7 +39,10 @@ type Review struct {
 // Review compares a module with what it was. One whose sources have not changed costs nothing.
 // The result is nil for a module that has no XRD, which its own findings explain.
 func (b *Base) Review(m *simulate.Module) *Review {
-	r := &Review{Acknowledged: b.accepted(), Objects: func() *Effects { return &Effects{} }}
+	r := &Review{Acknowledged: b.Accepted(), Accepted: b.Accepted(), Objects: func() *Effects { return &Effects{} }}
+	if b.head.Options.BreakingVersion {
+		r.Acknowledged = "the version announces a break"
+	}
 	if !b.differs(m.Target) {
 		return r
 	}
@@ -60,6 +67,9 @@ func (b *Base) Review(m *simulate.Module) *Review {
 	if err != nil {
 		r.Skipped = fmt.Errorf("the module is broken in the base: %w", err)
 		return r
+	}
+	if b.repo == nil {
+		r.Released = ignore.Scan(old.Files()...)
 	}
 	if was, is := old.Major, m.Major; semver.Compare(is, was) > 0 && was != "" {
 		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
@@ -96,7 +106,8 @@ func (b *Base) effects(old, head *simulate.Module, apiBreaks bool) *Effects {
 // bundleNames gives the keys of #API as a bundle's author knows them.
 var bundleNames = strings.NewReplacer("#API.shortNames", "claim.shortNames", "#API.", "the derived ")
 
-func (b *Base) accepted() string {
+// Accepted says why all that the change does is intended, or is "".
+func (b *Base) Accepted() string {
 	if b.head.Options.AcceptBreaking {
 		return "breaking changes are accepted for this run"
 	}
@@ -107,18 +118,18 @@ func (r *Review) apiBreaks() bool {
 	return slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class.Breaks() })
 }
 
-// Bump returns the step in version that the change needs: "major" for what is an error unless
-// acknowledged, "minor" for more API or other objects, "patch" for any other difference, else "none".
-func (r *Review) Bump() string {
+// Bump returns the step in version that the change needs: "major" where the rules find that it
+// breaks something, "minor" for another API or other objects, "patch" for any other difference, else "none".
+func (r *Review) Bump(breaks bool) string {
 	effects := r.Objects()
 	switch {
-	case r.apiBreaks() || effects.breaks():
+	case breaks:
 		return "major"
 	case r.Added,
 		slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class != compat.Cosmetic }),
 		slices.ContainsFunc(effects.Updates, func(u *Update) bool { return u.Old == nil || u.New == nil || u.Replaces() }):
 		return "minor"
-	case len(r.API) > 0 || len(effects.Updates) > 0:
+	case len(r.API)+len(effects.Updates)+len(effects.Failures)+len(effects.Rejections) > 0:
 		return "patch"
 	}
 	return "none"

@@ -1,20 +1,30 @@
 package change
 
 import (
+	"fmt"
+
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/loss"
 	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
 var changeDataLoss = &check.Rule{
 	ID: "change/data-loss", Severity: lint.Error,
-	Summary: "A dropped or renamed key deletes an object that holds data",
+	Summary: "A dropped or renamed key deletes an object that may hold data",
 	Doc: "Crossplane knows an object by its key. When the key goes, it deletes the object, even if another key makes one of the same name. " +
-		"Claims, namespaces, CRDs and StatefulSets with claims hold data, as do custom kinds named like a bucket or a database, unless they orphan it.",
-	Remedy: "keep the key, or move the data first; " + acknowledge,
-	Hooks: onUpdate(func(p *check.Pass, u *review.Update) {
-		if lost := u.DataLost(); lost != "" {
-			p.Report(deletion(p, u, ", and with it "+lost))
+		"That is an error unless it is known to be harmless: a built-in kind that holds no data, a managed resource whose policies orphan it, " +
+		"or a kind that holds only configuration. A wrapper counts as what it wraps, and a nested XR as what it composes.",
+	Remedy: "keep the key, or move the data first; " + accept,
+	Hooks: destructive(onUpdate(func(p *check.Pass, u *review.Update) {
+		lost := u.Lost()
+		if lost == "" {
+			return
 		}
-	}),
+		f := deletion(p, u, lost)
+		if lost == loss.MayHoldData {
+			f.Remedy = fmt.Sprintf("keep the key, or list %s under changes.harmlessKinds in .cuegate.yaml if it holds only configuration; %s", u.Old.GroupKind, accept)
+		}
+		p.Report(f)
+	})),
 }

@@ -2,6 +2,7 @@ package change
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
@@ -12,30 +13,36 @@ import (
 
 var changeDeleted = &check.Rule{
 	ID: "change/deleted", Severity: lint.Warning,
-	Summary: "A dropped or renamed key deletes a live object",
-	Doc:     "Crossplane knows an object by its key. When the key goes, it deletes the object in every composite, even if another key makes one of the same name.",
-	Remedy:  "keep the key, or say in a cuegate:ignore comment that the object may go",
+	Summary:     "A dropped or renamed key deletes a live object",
+	Doc:         "Crossplane knows an object by its key. When the key goes, it deletes the object in every composite, even if another key makes one of the same name.",
+	Remedy:      "keep the key; " + acknowledge,
+	FollowsFrom: []string{"change/data-loss"},
 	Hooks: onUpdate(func(p *check.Pass, u *review.Update) {
-		if u.Deletes() && u.DataLost() == "" {
-			p.Report(deletion(p, u, ""))
+		if !u.Deletes() || u.Lost() != "" {
+			return
+		}
+		// One rename is one finding, though some XRs orphan the resource and others do not.
+		f := deletion(p, u, "")
+		if !slices.ContainsFunc(p.Causes(), func(graver lint.Finding) bool { return graver.Cause == f.Cause }) {
+			p.Report(f)
 		}
 	}),
 }
 
-func deletion(p *check.Pass, u *review.Update, loss string) lint.Finding {
+func deletion(p *check.Pass, u *review.Update, lost string) lint.Finding {
 	object := fmt.Sprintf("%s %q", u.Old.GroupKind.Kind, u.Old.Name())
 	// The keys that one loop makes are one cause.
 	f := lint.Finding{Resource: u.Old.Key, Cause: u.Old.KeyPlace().String()}
 	switch at := stillRendered(p, u.Old.Key); {
 	case u.Successor != nil:
 		f.Place, f.Resource = u.Successor.KeyPlace(), u.Successor.Key
-		f.Message = fmt.Sprintf("the key %q seems to be renamed to %q, so Crossplane deletes the live %s%s; the new key gets a new object", u.Old.Key, u.Successor.Key, object, loss)
+		f.Message = fmt.Sprintf("the key %q seems to be renamed to %q, so Crossplane deletes the live %s%s; the new key gets a new object", u.Old.Key, u.Successor.Key, object, lost)
 	case !at.IsZero():
 		f.Place = at
-		f.Message = fmt.Sprintf("the key %q is no longer rendered for some composites that have it, so Crossplane deletes the live %s%s", u.Old.Key, object, loss)
+		f.Message = fmt.Sprintf("the key %q is no longer rendered for some composites that have it, so Crossplane deletes the live %s%s", u.Old.Key, object, lost)
 	default:
 		f.Place = u.After.Result.LabelPlace(fieldpath.New("resources"))
-		f.Message = fmt.Sprintf("the key %q is no longer rendered, so Crossplane deletes the live %s%s", u.Old.Key, object, loss)
+		f.Message = fmt.Sprintf("the key %q is no longer rendered, so Crossplane deletes the live %s%s", u.Old.Key, object, lost)
 	}
 	return shownBy(u.After, f)
 }

@@ -10,6 +10,6 @@ var changeFrozen = &check.Rule{
 	ID: "change/frozen", Severity: lint.Warning,
 	Summary: "A field becomes immutable",
 	Doc:     "Every composite stays valid, but an edit that was allowed is now refused.",
-	Remedy:  "tell the API's users, and say so in a cuegate:ignore comment",
+	Remedy:  "tell the API's users; " + acknowledge,
 	Hooks:   onDifference(compat.Frozen),
 }

@@ -11,7 +11,16 @@ import (
 )
 
 // acknowledge ends the remedy of a break.
-const acknowledge = "if the break is intended, acknowledge it with a cuegate:ignore comment, the pull request's label or a new major version"
+const acknowledge = "if the break is intended, add the breaking-change label, pass --accept-breaking or raise the major version"
+
+// accept ends the remedy of a loss, which no version number acknowledges.
+const accept = "if that is intended, add the breaking-change label or pass --accept-breaking"
+
+// destructive marks the hooks of a rule on data or cloud resources.
+func destructive(hooks check.Hooks) check.Hooks {
+	hooks.Destructive = true
+	return hooks
+}
 
 func hasBase(p *check.Pass) bool { return p.Options.Base != "" || p.Options.BaseDir != "" }
 

@@ -18,5 +18,6 @@ var Rules = []*check.Rule{
 	changeName,
 	changeKind,
 	changeRemoved,
+	changeLoosened,
 	changeUnreviewed,
 }

@@ -26,8 +26,9 @@ var searchDrift = &check.Rule{
 var searchWithdrawn = &check.Rule{
 	ID: lifecycle.RuleWithdrawn, Severity: lint.Warning,
 	Summary: "An object is left out when what it waited for stops being ready",
-	Doc:     "Crossplane deletes what a render leaves out. A guard that orders creation thus turns a restart of one resource, or a missing requirement, into the deletion of another.",
-	Remedy:  "keep rendering it once it exists: add `|| observedResources.KEY != _|_` to its guard",
+	Doc: "Crossplane deletes what a render leaves out. A guard that orders creation thus turns a restart of one resource, or a missing requirement, into the deletion of another. " +
+		"It is an error unless that deletion is known to be harmless, as for change/data-loss.",
+	Remedy: "keep rendering it once it exists: add `|| observedResources.KEY != _|_` to its guard",
 }
 
 var searchEarlyReady = &check.Rule{
