@@ -31,14 +31,24 @@ type Condition struct {
 
 // Requires is a module's #Requires: what must exist in the cluster, made by someone else.
 type Requires struct {
-	CRDs                   []RequiredCRD    `json:"crds,omitempty"`
-	Secrets                []RequiredObject `json:"secrets,omitempty"`
-	ConfigMaps             []RequiredObject `json:"configMaps,omitempty"`
-	Services               []RequiredObject `json:"services,omitempty"`
-	ServiceAccounts        []RequiredObject `json:"serviceAccounts,omitempty"`
-	PersistentVolumeClaims []RequiredObject `json:"persistentVolumeClaims,omitempty"`
+	// Providers are read for the CRDs of the kinds that the module composes.
+	Providers              []RequiredProvider `json:"providers,omitempty"`
+	CRDs                   []RequiredCRD      `json:"crds,omitempty"`
+	Secrets                []RequiredObject   `json:"secrets,omitempty"`
+	ConfigMaps             []RequiredObject   `json:"configMaps,omitempty"`
+	Services               []RequiredObject   `json:"services,omitempty"`
+	ServiceAccounts        []RequiredObject   `json:"serviceAccounts,omitempty"`
+	PersistentVolumeClaims []RequiredObject   `json:"persistentVolumeClaims,omitempty"`
 	// Containers says what must reach the processes that the module runs.
 	Containers []RequiredContainer `json:"containers,omitempty"`
+}
+
+// RequiredProvider is a Crossplane provider's package.
+type RequiredProvider struct {
+	// Package is the OCI repository, with no tag.
+	Package string `json:"package"`
+	// Version is a version, a semantic version range or a digest.
+	Version string `json:"version"`
 }
 
 // RequiredContainer is what the containers of a name, an image pattern or both must be given.

@@ -53,6 +53,14 @@ package contract
 
 // #Requires declares what must exist in the cluster, made by someone else.
 #Requires: {
+	// Objects are checked against the CRDs in these packages.
+	providers?: [...{
+		// The OCI repository, with no tag.
+		package!: string
+
+		// A version, a range such as ">=v2.0.0", or a digest.
+		version!: string
+	}]
 	crds?: [...{
 		group!: string
 		kind!:  string

@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -76,6 +77,9 @@ func (s *Server) Lookup(apiVersion, kind string) Kind {
 	// The group of a CRD must have a dot.
 	if strings.Contains(gvk.Group, ".") && !kubernetes.scheme().Recognizes(gvk) {
 		custom, err := s.customKind(gvk.GroupKind())
+		if absent, ok := errors.AsType[*NoSuchKindError](err); ok {
+			return absent.explain(gvk)
+		}
 		if err != nil {
 			return Kind{Reason: err.Error(), Err: err}
 		}
@@ -87,6 +91,14 @@ func (s *Server) Lookup(apiVersion, kind string) Kind {
 		}
 	}
 	return whyNotServed(gvk)
+}
+
+func (e *NoSuchKindError) explain(gvk schema.GroupVersionKind) Kind {
+	reason := fmt.Sprintf("%s has no kind %s in %s", e.Owner, gvk.Kind, gvk.Group)
+	if e.Meant == "" {
+		return notServed(kindPath, reason, "write one of the group's kinds, or use a release of the provider that has this one")
+	}
+	return notServed(kindPath, fmt.Sprintf("%s; did you mean %q?", reason, e.Meant), fmt.Sprintf("write kind: %q", e.Meant))
 }
 
 func (c *customKind) lookup(gvk schema.GroupVersionKind) Kind {

@@ -27,6 +27,14 @@ type CRDSource interface {
 	CRD(group, kind string) (*extv1.CustomResourceDefinition, error)
 }
 
+// NoSuchKindError is a CRDSource's answer where it knows all the kinds of the group.
+type NoSuchKindError struct {
+	// Owner names what defines the group. Meant is the kind that was most likely meant, or "".
+	Owner, Meant string
+}
+
+func (e *NoSuchKindError) Error() string { return e.Owner + " has no such kind" }
+
 // Server serves the built-in kinds of the target version, and the custom kinds of its source.
 // It is safe for concurrent use, and asks the source once for each kind.
 type Server struct {

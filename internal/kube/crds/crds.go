@@ -34,6 +34,8 @@ type Library struct {
 	indexes  memo.Fallible[string, []entry]
 	found    memo.Fallible[query, *Definition]
 	packages memo.Fallible[string, *unpacked]
+	// installed holds the packages that each folder names.
+	installed memo.Map[string, []PackageRef]
 	// downHosts holds the registries that were out of reach.
 	downHosts sync.Map
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -144,5 +146,26 @@ func TestCrossplanesOwnKindsAreServed(t *testing.T) {
 	}
 	if count < 20 || OfCrossplane(schema.GroupKind{Group: "helm.crossplane.io", Kind: "Provider"}) != nil {
 		t.Errorf("%d kinds are known, or a provider's is among them", count)
+	}
+}
+
+func TestInstalledPackagesAreFoundNearestFirst(t *testing.T) {
+	provider := func(reference string) string {
+		return "apiVersion: pkg.crossplane.io/v1\nkind: Provider\nspec:\n  package: " + reference + "\n"
+	}
+	root := testtree.New(t, map[string]string{
+		"apis/db/crossplane.yaml": meta("Configuration", `{provider: r.io/old, version: ">=v1"}, {function: r.io/f, version: v1},
+  {apiVersion: pkg.crossplane.io/v1, kind: Configuration, package: r.io/new, version: v2.0.0}, {kind: Function, package: r.io/g}`),
+		"apis/other/crossplane.yaml":          meta("Configuration", "{provider: r.io/others}"),
+		"examples/providers.yml":              "{{ broken\n---\n" + provider("r.io/a:v1") + "---\n" + provider("r.io/b:${VERSION}"),
+		"infra/crossplane/providers/rds.yaml": provider("r.io/rds:v2"),
+	})
+	var got []string
+	for _, ref := range library(t.TempDir()).Installed(filepath.Join(root, "apis", "db"), root) {
+		got = append(got, fmt.Sprint(ref, " ", filepath.Base(ref.Place.File), ":", ref.Place.Line))
+	}
+	want := []string{"r.io/old >=v1 crossplane.yaml:4", "r.io/new v2.0.0 crossplane.yaml:5", "r.io/a:v1 providers.yml:6", "r.io/rds:v2 rds.yaml:4"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
