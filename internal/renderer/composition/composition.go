@@ -32,7 +32,7 @@ const (
 
 // Surroundings is what the rest of the repository says about a Composition. All of it is optional.
 type Surroundings struct {
-	// APIVersion and Kind are the XR's. They default to the Composition's compositeTypeRef.
+	// APIVersion and Kind are the XR's. The Composition's compositeTypeRef outranks the one, and is the default of the other.
 	APIVersion, Kind string
 	// Scope is the XRD's. With no XRD it is "", and each input decides it.
 	Scope string
@@ -92,7 +92,7 @@ type StepInfo struct {
 
 // New reads a Composition. What is wrong with it is in Problems.
 func New(doc *yamlfile.Document, around Surroundings) *Composition {
-	around.APIVersion = cmp.Or(around.APIVersion, fieldpath.Text(doc.Value, "spec", "compositeTypeRef", "apiVersion"))
+	around.APIVersion = cmp.Or(fieldpath.Text(doc.Value, "spec", "compositeTypeRef", "apiVersion"), around.APIVersion)
 	around.Kind = cmp.Or(around.Kind, fieldpath.Text(doc.Value, "spec", "compositeTypeRef", "kind"))
 	c := &Composition{doc: doc, around: around}
 	c.reading = sync.OnceValue(c.read)
@@ -102,10 +102,13 @@ func New(doc *yamlfile.Document, around Surroundings) *Composition {
 		loader, problems := environment.NewNative(spec.Child(fieldpath.New("environment")))
 		c.addNative("environment", loader, problems)
 	}
-	if c.Legacy() {
+	// Crossplane 1 ran the patches of spec.environment before a pipeline too.
+	onlyEnvironment := len(fieldpath.Root(spec.Value).Items("environment", "patches")) > 0 && spec.Map()["resources"] == nil
+	if c.Legacy() || onlyEnvironment {
 		patches, problems := patch.NewNative(spec)
 		c.addNative("resources", patches, problems)
-	} else {
+	}
+	if !c.Legacy() {
 		c.addPipeline(spec)
 	}
 	return c

@@ -74,6 +74,13 @@ func TestModeResourcesHasIntegersAndDefaults(t *testing.T) {
 	}
 }
 
+func TestTheEnvironmentOfCrossplane1ReachesAPipeline(t *testing.T) {
+	const environment = "  environment:\n    defaultData: {zone: north}\n    patches: [{fromFieldPath: spec.size, toFieldPath: size}]\n"
+	text := head + environment + "  pipeline:\n" + templateStep("render", readEnvironment+thing+"spec: [{{ $env.zone }}, {{ $env.size }}]")
+	s := parse(t, "composition.yaml", text, Surroundings{})
+	wantJSON(t, specOfThing(s.succeed(s.input(`{size: 2}`))), `["north",2]`)
+}
+
 func TestAClaimBecomesItsComposite(t *testing.T) {
 	text := head + "  writeConnectionSecretsToNamespace: system\n  pipeline:\n" + templateStep("render", thing+`spec:
   name: {{ $xr.metadata.name }}

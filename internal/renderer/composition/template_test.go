@@ -1,6 +1,7 @@
 package composition
 
 import (
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -108,6 +109,15 @@ func TestATemplateCannotChangeItsInput(t *testing.T) {
 	wantJSON(t, specOfThing(s.succeed(s.input(`{tags: {a: 1}}`))), `{"a":1}`)
 }
 
+func TestAMapThatHoldsItselfIsNotPrinted(t *testing.T) {
+	for _, action := range []string{`set $xr "self" (list $xr)`, `merge $xr (dict "self" $xr)`} {
+		s := pipelineOf(t, templateStep("render", "{{ "+action+" }}"))
+		if result := s.succeed(s.input(`{}`)); len(result.Gaps) != 1 {
+			t.Errorf("%s leaves %+v", action, result.Gaps)
+		}
+	}
+}
+
 func TestTemplatesInFiles(t *testing.T) {
 	root := t.TempDir()
 	for name, text := range map[string]string{
@@ -154,36 +164,58 @@ func TestReadingFollowsVariablesAndHelpers(t *testing.T) {
 	}
 }
 
+var oddTemplates = []string{
+	thing + "spec:\n  a: {{ $xr.spec.a | quote }}\n  b: [{{ range $i, $v := $xr.spec.b }}{{ $v }},{{ end }}]",
+	`{{ define "d" }}{{ set . "a" . | len }}{{ end }}{{ include "d" (dict) }}{{ with .context.a }}{{ . }}{{ else }}a: [{{ end }}`,
+	`{"kind": "App", "apiVersion": "example.org/v1", "status": {"a": 1}} {"kind": 1}`,
+	thing + "spec: &a\n  é: |\n    {{ $xr.spec.a }}\n  # c\n  ? k\n  : - {{ toYaml $xr.spec | nindent 6 }}\nb: *a\n--- # d\n",
+}
+
 func FuzzTemplate(f *testing.F) {
-	f.Add(thing + "spec:\n  a: {{ $xr.spec.a | quote }}\n  b: [{{ range $i, $v := $xr.spec.b }}{{ $v }},{{ end }}]")
-	f.Add(`{{ define "d" }}{{ set . "a" . | len }}{{ end }}{{ include "d" (dict) }}{{ with .context.a }}{{ . }}{{ else }}a: [{{ end }}`)
-	f.Add(`{"kind": "App", "apiVersion": "example.org/v1", "status": {"a": 1}} {"kind": 1}`)
-	f.Fuzz(func(t *testing.T, template string) {
-		input := renderer.Object{"source": "Inline", "inline": renderer.Object{"template": `{{ $xr := .observed.composite.resource }}` + template}}
-		steps := []any{
-			renderer.Object{"step": "a", "functionRef": renderer.Object{"name": "foreign"}},
-			renderer.Object{"step": "b", "functionRef": renderer.Object{"name": "function-go-templating"}, "input": input},
+	for _, template := range oddTemplates {
+		f.Add(template)
+	}
+	f.Fuzz(everythingHasALine)
+}
+
+func TestSplicedTemplatesNeverPanic(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		template := oddTemplates[random.IntN(len(oddTemplates))]
+		donor := oddTemplates[random.IntN(len(oddTemplates))]
+		cut := random.IntN(len(template))
+		from := random.IntN(len(donor))
+		inserted := donor[from:min(len(donor), from+random.IntN(12))]
+		everythingHasALine(t, strings.ToValidUTF8(template[:cut]+inserted+template[min(len(template), cut+random.IntN(4)):], "\r"))
+	}
+}
+
+// everythingHasALine renders a template behind a step that is not run, and asks for every place.
+func everythingHasALine(t *testing.T, template string) {
+	input := renderer.Object{"source": "Inline", "inline": renderer.Object{"template": `{{ $xr := .observed.composite.resource }}` + template}}
+	steps := []any{
+		renderer.Object{"step": "a", "functionRef": renderer.Object{"name": "foreign"}},
+		renderer.Object{"step": "b", "functionRef": renderer.Object{"name": "function-go-templating"}, "input": input},
+	}
+	text, err := yaml.Marshal(renderer.Object{"spec": renderer.Object{"pipeline": steps}})
+	if err != nil {
+		return
+	}
+	s := parse(t, "composition.yaml", string(text), Surroundings{APIVersion: "example.org/v1", Kind: "App"})
+	s.Reading().Hints()
+	result, failure := s.Render(s.input(`{a: x, b: [1, 2]}`))
+	if failure != nil {
+		if failure.Problems[0].Place.Line == 0 {
+			t.Errorf("%v has no line", failure)
 		}
-		text, err := yaml.Marshal(renderer.Object{"spec": renderer.Object{"pipeline": steps}})
-		if err != nil {
-			t.Skip()
-		}
-		s := parse(t, "composition.yaml", string(text), Surroundings{APIVersion: "example.org/v1", Kind: "App"})
-		s.Reading().Hints()
-		result, failure := s.Render(s.input(`{a: x, b: [1, 2]}`))
-		if failure != nil {
-			if failure.Problems[0].Place.Line == 0 {
-				t.Errorf("%v has no line", failure)
+		return
+	}
+	for name, resource := range result.Resources {
+		fieldpath.Walk(resource.Object, func(path fieldpath.Path, _ any) bool {
+			if result.Place(fieldpath.New("resources", name, "object").Join(path)).Line == 0 {
+				t.Errorf("%s has no line", path)
 			}
-			return
-		}
-		for name, resource := range result.Resources {
-			fieldpath.Walk(resource.Object, func(path fieldpath.Path, _ any) bool {
-				if result.Place(fieldpath.New("resources", name, "object").Join(path)).Line == 0 {
-					t.Errorf("%s has no line", path)
-				}
-				return true
-			})
-		}
-	})
+			return true
+		})
+	}
 }

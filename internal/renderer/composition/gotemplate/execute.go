@@ -14,7 +14,7 @@ import (
 // The limits of one call. Crossplane takes no answer of more than 4 MiB from a function.
 const (
 	maxOutput       = 16 << 20
-	maxNodes        = 2_000_000
+	maxNodes        = 500_000
 	maxIncludeDepth = 1000
 )
 

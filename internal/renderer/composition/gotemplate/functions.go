@@ -29,6 +29,7 @@ var pureFunctions = sync.OnceValue(func() template.FuncMap {
 	delete(functions, "env")
 	delete(functions, "expandenv")
 	boundSizes(functions)
+	refuseCycles(functions)
 	maps.Copy(functions, template.FuncMap{
 		// The function runs on Linux, wherever we do.
 		"osBase": path.Base, "osClean": path.Clean, "osDir": path.Dir, "osExt": path.Ext, "osIsAbs": path.IsAbs,

@@ -92,10 +92,13 @@ func (s *Step) load(root string) (*sourceText, *renderer.Problem) {
 	}
 	switch s.input.Source {
 	case "Inline":
-		if s.input.Inline.Template == "" && len(s.input.Inline.Templates) == 0 {
-			return nil, new(step.Invalid(s.place("inline"), "source is Inline, so inline.template or inline.templates is required"))
+		if s.input.Inline.Template != "" || len(s.input.Inline.Templates) > 0 {
+			return s.inlineText(), nil
 		}
-		return s.inlineText(), nil
+		if s.input.Inline.Templates != nil {
+			return nil, nil // the function's manual has kustomize fill an empty list
+		}
+		return nil, new(step.Invalid(s.place("inline"), "source is Inline, so inline.template or inline.templates is required"))
 	case "FileSystem":
 		if s.input.FileSystem.DirPath == "" {
 			return nil, new(step.Invalid(s.place("fileSystem"), "source is FileSystem, so fileSystem.dirPath is required"))
@@ -125,6 +128,12 @@ func (s *Step) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 		return s.program.run(request, s.doc.Map())
 	case s.input.Source == "Environment":
 		return s.runFromEnvironment(request)
+	case s.input.Source == "Inline":
+		return request.Skip(renderer.Gap{
+			Place:   s.place("inline", "templates"),
+			Message: "the list of templates is empty, which is fatal unless a build step fills it; what they compose is not checked",
+			Remedy:  "check the built Composition",
+		}), nil
 	case s.input.Source == "":
 		return request.Skip(renderer.Gap{
 			Place:   s.place(),

@@ -10,7 +10,7 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 )
 
-// helperSince says which release of the function brought each helper.
+// helperSince has, for each helper, the version before which the function lacks it.
 var helperSince = map[string]string{
 	"toYaml": "v0.3.0", "fromYaml": "v0.3.0", "getResourceCondition": "v0.3.0", "setResourceNameAnnotation": "v0.3.0",
 	"include": "v0.4.0", "getComposedResource": "v0.5.0", "getCompositeResource": "v0.5.0",

@@ -72,6 +72,8 @@ func (r *run) giveUp(at source.Place) *step.Response {
 // executionError is the form of Go's errors, which have no fields. After an include, the last one is the cause.
 var executionError = regexp.MustCompile(`(?s)^.*template: ` + rootName + `:(\d+):(\d+): executing ".*?" at <(.*?)>: (?:error calling \w+: )?(.*)$`)
 
+const notIterable = "range can't iterate over "
+
 func (r *run) executionFailed(done call, err error) (*step.Response, *renderer.Problem) {
 	at := cmp.Or(done.current, &site{})
 	problem := &renderer.Problem{Place: r.place(at.offset), Message: err.Error(), Remedy: "give the function a value of the type that it takes"}
@@ -82,6 +84,17 @@ func (r *run) executionFailed(done call, err error) (*step.Response, *renderer.P
 			problem.Place = exact
 		}
 		problem.Message = fmt.Sprintf("the template fails at %s: %s", match[3], match[4])
+		// This one quotes the value, which may be an observed object's.
+		if strings.HasPrefix(match[4], notIterable) {
+			problem.Message = fmt.Sprintf("the template fails at %s: it is neither a list nor a map", match[3])
+		}
+	}
+	if errors.Is(err, errCycle) {
+		return r.request.Skip(renderer.Gap{
+			Place:   problem.Place,
+			Message: "the template makes a map hold itself, which cannot be followed safely, so what this step composes is not checked",
+			Remedy:  "store a `deepCopy` of the map instead",
+		}), nil
 	}
 	if r.doubtsAny(at.reads) || r.doubtsAny(at.control) {
 		return r.giveUp(problem.Place), nil

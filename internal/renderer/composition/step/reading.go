@@ -52,7 +52,7 @@ type Write struct {
 	Place    source.Place
 }
 
-// Feature is something that a function has had since a version.
+// Feature is something that a function lacks in all versions before one.
 type Feature struct {
 	Name, Since string
 	Place       source.Place

@@ -65,8 +65,8 @@ func checkVersions(p *check.Pass) error {
 	for _, d := range compositionOf(p).Differences() {
 		f := lint.Finding{
 			Place:   d.Place,
-			Message: fmt.Sprintf("%s needs %s of the function, and %s is pinned; the step is checked as %s runs it", d.Name, d.Since, d.Pinned, d.Checked),
-			Remedy:  fmt.Sprintf("upgrade the Function to %s or later", d.Since),
+			Message: fmt.Sprintf("the pinned %s of the function lacks %s; the step is checked as %s runs it", d.Pinned, d.Name, d.Checked),
+			Remedy:  fmt.Sprintf("upgrade the Function to %s", d.Checked),
 			Related: []lint.Related{{Place: d.Function.Place.Or(d.Place), Message: "the version is pinned here"}},
 		}
 		if d.Ignored {
