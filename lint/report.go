@@ -95,7 +95,22 @@ type ObjectChange struct {
 	Name     string        `json:"name"`
 	Fixture  string        `json:"fixture,omitempty"`
 	Fields   []FieldChange `json:"fields,omitempty"`
+	// Risk is the worst that happens to what is live, in any XR: one of Risks, or "".
+	Risk string `json:"risk,omitempty"`
 }
+
+// What a change can do to what is live.
+const (
+	// Destroyed: data or an external resource may be deleted.
+	Destroyed = "destroyed"
+	// Stranded: it is left behind, with nothing to manage it.
+	Stranded = "stranded"
+	// Unreplaced: only a replacement could take the change, so it stays as it is, unsynced.
+	Unreplaced = "needs-replacement"
+)
+
+// Risks lists them, worst first.
+var Risks = []string{Destroyed, Stranded, Unreplaced}
 
 // FieldChange gives a field's two values as one-line text; "" means absent.
 type FieldChange struct {

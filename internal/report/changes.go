@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/cuegate/cuegate/lint"
 )
@@ -16,6 +17,14 @@ func WriteChanges(w io.Writer, r *lint.Report, opts Options) error {
 			t.linef("")
 		}
 		t.linef("%s: %s", t.paint(bold, Plain(moduleName(m))), stateText(m.Changes))
+		if slices.ContainsFunc(m.Changes.Objects, func(object lint.ObjectChange) bool { return object.Risk != "" }) {
+			t.linef("  At risk")
+		}
+		for _, risk := range lint.Risks {
+			for _, objects := range atRisk(m.Changes, risk) {
+				t.linef("    %s %s", t.paint(red, riskTexts[risk]+":"), Plain(objectsText(objects)))
+			}
+		}
 		if len(m.Changes.API) > 0 {
 			t.linef("  API")
 		}
@@ -29,9 +38,9 @@ func WriteChanges(w io.Writer, r *lint.Report, opts Options) error {
 		if len(m.Changes.Objects) > 0 {
 			t.linef("  Objects")
 		}
-		for _, object := range m.Changes.Objects {
-			t.linef("    %s %s", t.paint(actionStyles[object.Action], object.Action), Plain(objectText(object)))
-			for _, line := range diffLines(object) {
+		for _, g := range groups(m.Changes.Objects) {
+			t.linef("    %s %s", t.paint(actionStyles[g.action], g.action), Plain(objectsText(g.objects)))
+			for _, line := range diffLines(g.fields) {
 				t.linef("      %s", t.paint(diffStyles[line[0]], line))
 			}
 		}
@@ -91,10 +100,10 @@ func objectText(object lint.ObjectChange) string {
 	return text + ")"
 }
 
-// diffLines returns an object's changed fields as plain lines that start with "-" or "+".
-func diffLines(object lint.ObjectChange) []string {
+// diffLines returns changed fields as plain lines that start with "-" or "+".
+func diffLines(fields []lint.FieldChange) []string {
 	var lines []string
-	for _, field := range object.Fields {
+	for _, field := range fields {
 		if field.Old != "" {
 			lines = append(lines, Plain("- "+field.Path+": "+field.Old))
 		}

@@ -31,7 +31,7 @@ func Markdown(r *lint.Report, opts Options) string {
 	for _, note := range opts.Notes {
 		head += "\n> **Note:** " + Prose(note) + "\n"
 	}
-	sections := []section{findingsSection(r, opts), apiSection(r), objectsSection(r), diffSection(r), coverageSection(r)}
+	sections := []section{riskSection(r), findingsSection(r, opts), apiSection(r), objectsSection(r), diffSection(r), coverageSection(r)}
 	return head + fit(sections, cmp.Or(opts.MaxBytes, MaxSummaryBytes)-len(head))
 }
 
@@ -91,6 +91,19 @@ func fit(sections []section, limit int) string {
 		limit -= len(rendered[i])
 	}
 	return strings.Join(rendered, "")
+}
+
+// riskSection comes first, since it is what a reviewer must not miss, accepted or not.
+func riskSection(r *lint.Report) section {
+	s := section{open: "\n### At risk in existing XRs\n\n"}
+	for _, risk := range lint.Risks {
+		for _, m := range Changed(r) {
+			for _, objects := range atRisk(m.Changes, risk) {
+				s.items = append(s.items, fmt.Sprintf("- **%s:** %s, in %s\n", riskTexts[risk], Prose(objectsText(objects)), code(moduleName(m))))
+			}
+		}
+	}
+	return s
 }
 
 func findingsSection(r *lint.Report, opts Options) section {
@@ -160,10 +173,11 @@ func objectsSection(r *lint.Report) section {
 		if len(m.Changes.Objects) > 0 {
 			s.items = append(s.items, moduleItem(m, ": "+stateText(m.Changes)))
 		}
+		grouped := groups(m.Changes.Objects)
 		for _, action := range []string{"deleted", "changed", "created"} {
-			for _, object := range m.Changes.Objects {
-				if object.Action == action {
-					s.items = append(s.items, fmt.Sprintf("  - **%s** %s\n", action, Prose(objectText(object))))
+			for _, g := range grouped {
+				if g.action == action {
+					s.items = append(s.items, fmt.Sprintf("  - **%s** %s\n", action, Prose(objectsText(g.objects))))
 				}
 			}
 		}
@@ -174,10 +188,10 @@ func objectsSection(r *lint.Report) section {
 func diffSection(r *lint.Report) section {
 	s := folded("Changes to objects, by field")
 	for _, m := range Changed(r) {
-		for _, object := range m.Changes.Objects {
-			if lines := diffLines(object); len(lines) > 0 {
+		for _, g := range groups(m.Changes.Objects) {
+			if lines := diffLines(g.fields); len(lines) > 0 {
 				diff := Fenced("diff", Clip(strings.Join(lines, "\n"), maxBlockBytes)+"\n")
-				s.items = append(s.items, moduleItem(m, ": "+Prose(objectText(object)))+nested(diff))
+				s.items = append(s.items, moduleItem(m, ": "+Prose(objectsText(g.objects)))+nested(diff))
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
@@ -38,7 +39,7 @@ func (m *Module) Under(settings Settings) *Module {
 }
 
 // Nested returns the tree's API that defines a kind which m composes, or nil. The result is m's own
-// copy, so rendering with it does not disturb that API's check, and the secrets that it sees are m's.
+// copy, so rendering with it does not disturb that API's check. It has its own Secrets.
 func (m *Module) Nested(kind schema.GroupKind) *Module {
 	return m.nested.Get(kind, func() *Module {
 		for _, target := range m.Run.Named(kind.Group, kind.Kind) {
@@ -47,7 +48,9 @@ func (m *Module) Nested(kind schema.GroupKind) *Module {
 				continue
 			}
 			own := inner.Under(inner.Settings())
-			own.Secrets = m.Secrets
+			own.Secrets = &secrets.Set{}
+			own.initSecrets()
+			own.hideDefaults()
 			return own
 		}
 		return nil

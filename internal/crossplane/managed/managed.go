@@ -4,6 +4,7 @@ package managed
 
 import (
 	"slices"
+	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -76,4 +77,22 @@ func ExternalName(body renderer.Object) string {
 // IsProviderConfig reports whether a kind holds a provider's settings. Every provider names it so.
 func IsProviderConfig(kind string) bool {
 	return kind == "ProviderConfig" || kind == "ClusterProviderConfig"
+}
+
+// supported lists the sets of policies that crossplane-runtime accepts, each in alphabetical order.
+// Its reconciler is not imported, since that would link all of controller-runtime.
+var supported = []string{
+	"", "*", "Observe", "Delete Observe", "Observe Update", "LateInitialize Observe", "LateInitialize Observe Update",
+	"Create Observe", "Create Delete Observe", "Create LateInitialize Observe", "Create Delete LateInitialize Observe",
+	"Create Observe Update", "Create Delete Observe Update", "Create LateInitialize Observe Update", "Create Delete LateInitialize Observe Update",
+}
+
+// Supported reports whether a provider accepts the policies. A CRD admits any set of them. A set
+// with an action that we do not know is left to the CRD.
+func (p Policies) Supported() bool {
+	known := []string{All, Observe, Create, Update, Delete, LateInitialize}
+	if slices.ContainsFunc(p, func(action string) bool { return !slices.Contains(known, action) }) {
+		return true
+	}
+	return slices.Contains(supported, strings.Join(slices.Compact(slices.Sorted(slices.Values(p))), " "))
 }

@@ -63,6 +63,7 @@ func objectChanges(updates []*review.Update) (changes []lint.ObjectChange) {
 		line              source.Place
 	}
 	shown := map[entry]bool{}
+	risks := map[entry]int{}
 	for _, u := range updates {
 		o, action := u.New, "changed"
 		if u.Old == nil {
@@ -89,6 +90,18 @@ func objectChanges(updates []*review.Update) (changes []lint.ObjectChange) {
 		if len(one.Fields) > 0 || action != "changed" && isNew("") {
 			changes = append(changes, one)
 		}
+		// The first input that shows a change need not be the one that it harms most.
+		if risk := slices.Index(lint.Risks, u.Risk()); risk >= 0 {
+			id := entry{action: action, key: o.Key}
+			risks[id] = max(risks[id], len(lint.Risks)-risk)
+		}
+	}
+	for i, change := range changes {
+		id := entry{action: change.Action, key: change.Resource}
+		if risks[id] > 0 {
+			changes[i].Risk = lint.Risks[len(lint.Risks)-risks[id]]
+		}
+		delete(risks, id)
 	}
 	return changes
 }

@@ -38,6 +38,8 @@ type Pass struct {
 	rule     *Rule
 	render   *simulate.Render
 	findings *[]lint.Finding
+	// rewrite, if set, is applied to each finding first.
+	rewrite func(lint.Finding) lint.Finding
 }
 
 // Simulation is what rules may ask of the work that they share. simulate.Module documents it.
@@ -73,6 +75,9 @@ type Simulation interface {
 // Report records a finding. What it leaves empty is taken from the rule and the render.
 // Its files are absolute.
 func (p *Pass) Report(f lint.Finding) {
+	if p.rewrite != nil {
+		f = p.rewrite(f)
+	}
 	if f.Rule == "" {
 		f.Rule = p.rule.ID
 	}
@@ -89,6 +94,16 @@ func (p *Pass) Report(f lint.Finding) {
 	f.Place = f.Place.Or(p.Top)
 	f.Module = p.Name
 	*p.findings = append(*p.findings, f)
+}
+
+// Rewriting returns a pass that changes each finding before it reports it as p does.
+func (p *Pass) Rewriting(change func(lint.Finding) lint.Finding) *Pass {
+	inner := *p
+	inner.rewrite = change
+	if p.rewrite != nil {
+		inner.rewrite = func(f lint.Finding) lint.Finding { return p.rewrite(change(f)) }
+	}
+	return &inner
 }
 
 // Reportf records a finding that is only a message at a place.

@@ -3,7 +3,10 @@ package review
 import (
 	"slices"
 
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/crossplane/managed"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/kube/apply"
@@ -25,9 +28,16 @@ type Update struct {
 	Doubts []apiserver.Problem
 	// Wrapped is what happens to the manifest, where Old and New both wrap one.
 	Wrapped *Update
+	// Nested is what happens to the objects that New composes, where it is an XR of the tree.
+	Nested []*Update
+
+	nesting nesting
 }
 
-func updates(before, after *simulate.Render) []*Update {
+func updates(before, after *simulate.Render) []*Update { return updatesAt(0, before, after) }
+
+// updatesAt compares two renders of an XR that is nested depth deep.
+func updatesAt(depth int, before, after *simulate.Render) []*Update {
 	var found, dropped []*Update
 	var created []*simulate.Object
 	for _, old := range before.Objects() {
@@ -36,6 +46,7 @@ func updates(before, after *simulate.Render) []*Update {
 			dropped, found = append(dropped, u), append(found, u)
 		case len(fieldpath.Diff(old.Body, u.New.Body)) > 0:
 			u.apply()
+			u.followXR(depth)
 			found = append(found, u)
 		}
 	}
@@ -105,6 +116,9 @@ func (u *Update) apply() {
 	if !u.Existed() || u.New.Kind.Status == apiserver.Unknown || u.New.Kind.Status == apiserver.NotServed {
 		return
 	}
+	if u.converted() {
+		return
+	}
 	stored := u.Old.Verdict.Stored
 	if u.Old.Kind.Status == apiserver.Unknown { // the base was copied without the CRDs that are still the same
 		stored = u.New.Server.Apply(u.Old.Sent, nil).Stored
@@ -124,4 +138,18 @@ func (u *Update) apply() {
 		onCreate := slices.ContainsFunc(u.New.Verdict.Warnings, func(other apiserver.Problem) bool { return slices.Equal(other.Path, p.Path) })
 		return p.Class != apply.ClusterDependent || onCreate
 	})
+}
+
+// converted reports whether the object moves to another version that a webhook converts. What the
+// server then stores is not known offline.
+func (u *Update) converted() bool {
+	if u.Replaces() || u.Old.Body["apiVersion"] == u.New.Body["apiVersion"] || u.New.Kind.Status == apiserver.BuiltIn {
+		return false
+	}
+	crd := u.After.Module.CRD(u.New.GroupKind)
+	if crd == nil {
+		return false
+	}
+	// A provider's CRDs get their webhook when its package is built or installed.
+	return managed.Is(crd, u.New.Body) || crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == extv1.WebhookConverter
 }

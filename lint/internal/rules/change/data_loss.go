@@ -21,7 +21,7 @@ var changeDataLoss = &check.Rule{
 		if lost == "" {
 			return
 		}
-		f := deletion(p, u, lost)
+		f := deletion(u, lost)
 		if lost == loss.MayHoldData {
 			f.Remedy = fmt.Sprintf("keep the key, or list %s under changes.harmlessKinds in .cuegate.yaml if it holds only configuration; %s", u.Old.GroupKind, accept)
 		}

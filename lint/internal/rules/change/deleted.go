@@ -6,6 +6,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/review"
@@ -22,18 +23,21 @@ var changeDeleted = &check.Rule{
 			return
 		}
 		// One rename is one finding, though some XRs orphan the resource and others do not.
-		f := deletion(p, u, "")
+		f := deletion(u, "")
+		if u.LeavesBehind() {
+			f = deletion(u, ", and leaves its external resource behind with nothing to manage it")
+		}
 		if !slices.ContainsFunc(p.Causes(), func(graver lint.Finding) bool { return graver.Cause == f.Cause }) {
 			p.Report(f)
 		}
 	}),
 }
 
-func deletion(p *check.Pass, u *review.Update, lost string) lint.Finding {
+func deletion(u *review.Update, lost string) lint.Finding {
 	object := fmt.Sprintf("%s %q", u.Old.GroupKind.Kind, u.Old.Name())
 	// The keys that one loop makes are one cause.
 	f := lint.Finding{Resource: u.Old.Key, Cause: u.Old.KeyPlace().String()}
-	switch at := stillRendered(p, u.Old.Key); {
+	switch at := stillRendered(u.After.Module, u.Old.Key); {
 	case u.Successor != nil:
 		f.Place, f.Resource = u.Successor.KeyPlace(), u.Successor.Key
 		f.Message = fmt.Sprintf("the key %q seems to be renamed to %q, so Crossplane deletes the live %s%s; the new key gets a new object", u.Old.Key, u.Successor.Key, object, lost)
@@ -48,8 +52,8 @@ func deletion(p *check.Pass, u *review.Update, lost string) lint.Finding {
 }
 
 // stillRendered returns where the head renders a key for some other input, if it does.
-func stillRendered(p *check.Pass, key string) source.Place {
-	for _, o := range p.Seen() {
+func stillRendered(m *simulate.Module, key string) source.Place {
+	for _, o := range m.Seen() {
 		if o.Key == key {
 			return o.KeyPlace()
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 	"github.com/cuegate/cuegate/lint/internal/review"
 	"github.com/cuegate/cuegate/lint/internal/review/compat"
 )
@@ -50,10 +51,28 @@ func onEffects(judge func(*check.Pass, *review.Effects)) check.Hooks {
 // onUpdate makes the hooks of a rule on what happens under each resource key.
 func onUpdate(judge func(*check.Pass, *review.Update)) check.Hooks {
 	return onEffects(func(p *check.Pass, effects *review.Effects) {
-		for _, u := range effects.Updates {
-			judge(p, u)
-		}
+		checkUpdates(p, effects.Updates, judge)
 	})
+}
+
+func checkUpdates(p *check.Pass, updates []*review.Update, judge func(*check.Pass, *review.Update)) {
+	for _, u := range updates {
+		judge(p, u)
+		for _, inner := range u.Nested {
+			onXR := p.Rewriting(func(f lint.Finding) lint.Finding { return throughXR(u, inner, f) })
+			checkUpdates(onXR, []*review.Update{inner}, judge)
+		}
+	}
+}
+
+// throughXR moves a finding on what a composed XR composes to the field of that XR which causes it.
+func throughXR(outer, inner *review.Update, f lint.Finding) lint.Finding {
+	path := outer.Blame(inner, f.Path)
+	moved := finding.About(outer.New, path, "%s changes, and in that XR: %s", path, inner.After.Module.Secrets.Scrub(f.Message))
+	moved.Severity = f.Severity
+	moved.Cause = "nested"
+	moved.Related = append([]lint.Related{{Place: f.Place, Message: "the XR's API composes it here"}}, f.Related...)
+	return shownBy(outer.After, moved)
 }
 
 // shownBy says which composite shows a finding.

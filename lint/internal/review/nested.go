@@ -1,0 +1,88 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/simulate"
+)
+
+// maxNesting bounds the chain of nested XRs, which may be a circle.
+const maxNesting = 4
+
+// nesting is a composed XR whose spec changes, with the API that defines its kind.
+type nesting struct {
+	inner *simulate.Module
+	// observed is the state in which the inner API renders most, so that nothing waits.
+	observed map[string]renderer.Object
+}
+
+// followXR renders a composed XR with its old spec and with its new one, and records what that
+// does to the objects that it composes. A change to the inner API itself has its own review.
+func (u *Update) followXR(depth int) {
+	if !u.Existed() || u.Replaces() || depth == maxNesting || u.New.Kind.Status == apiserver.BuiltIn {
+		return
+	}
+	inner := u.After.Module.Nested(u.New.GroupKind)
+	if inner == nil || len(u.specChanges()) == 0 {
+		return
+	}
+	u.nesting = nesting{inner: inner}
+	most := 0
+	for _, r := range settled(inner) {
+		if len(r.Input.Observed) > 0 && len(r.Result.Resources) > most {
+			most = len(r.Result.Resources)
+			u.nesting.observed = r.Input.Observed
+		}
+	}
+	before := u.renderInner(u.Old.Body["spec"])
+	after := u.renderInner(u.New.Body["spec"])
+	if before != nil && after != nil {
+		u.Nested = updatesAt(depth+1, before, after)
+	}
+}
+
+func (u *Update) specChanges() []fieldpath.Difference {
+	return fieldpath.Diff(u.Old.Body["spec"], u.New.Body["spec"])
+}
+
+// renderInner renders the XR with a spec. It keeps its old name, as Crossplane does.
+func (u *Update) renderInner(spec any) *simulate.Render {
+	xr := u.Old.Manifest()
+	xr.Field = fieldpath.Root(renderer.Object{"spec": spec})
+	return u.nesting.inner.RenderXR(xr, u.nesting.observed)
+}
+
+// maxBlamed bounds the renders that Blame takes.
+const maxBlamed = 16
+
+// Blame returns the field of a composed XR that causes one of Nested: the first that, put back,
+// undoes it. path is the inner object's field that matters, or "" for the object as a whole.
+func (u *Update) Blame(inner *Update, path string) fieldpath.Path {
+	changes := u.specChanges()
+	spec := fieldpath.New("spec")
+	if len(changes) == 1 || inner.Old == nil {
+		return spec.Join(changes[0].Path)
+	}
+	for _, change := range changes[:min(len(changes), maxBlamed)] {
+		reverted, _ := runtime.DeepCopyJSONValue(u.New.Body["spec"]).(renderer.Object)
+		old, _ := u.Old.Body["spec"].(renderer.Object)
+		carry(reverted, old, spec.Join(change.Path))
+		r := u.renderInner(reverted)
+		if r == nil || r.Object(inner.Old.Key) == nil {
+			continue
+		}
+		remains := slices.ContainsFunc(fieldpath.Diff(inner.Old.Body, r.Object(inner.Old.Key).Body), func(d fieldpath.Difference) bool {
+			return strings.HasPrefix(path, d.Path.String()) || strings.HasPrefix(d.Path.String(), path)
+		})
+		if path == "" || !remains {
+			return spec.Join(change.Path)
+		}
+	}
+	return spec.Join(changes[0].Path)
+}
