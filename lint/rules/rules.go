@@ -16,6 +16,7 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/rules/kinds"
 	"github.com/cuegate/cuegate/lint/internal/rules/library"
 	"github.com/cuegate/cuegate/lint/internal/rules/live"
+	"github.com/cuegate/cuegate/lint/internal/rules/managed"
 	"github.com/cuegate/cuegate/lint/internal/rules/module"
 	"github.com/cuegate/cuegate/lint/internal/rules/network"
 	"github.com/cuegate/cuegate/lint/internal/rules/object"
@@ -44,6 +45,7 @@ var all = sync.OnceValue(func() check.Set {
 		library.Rules,
 		network.Rules,
 		reference.Rules,
+		managed.Rules,
 		secret.Rules,
 		workload.Rules,
 		policy.Rules,

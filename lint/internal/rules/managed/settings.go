@@ -1,0 +1,61 @@
+package managed
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/crossplane/managed"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+)
+
+var managedExternalName = &check.Rule{
+	ID: "managed/external-name", Severity: lint.Warning,
+	Summary: "A managed resource's external name is empty",
+	Doc:     "The provider records the external resource's ID in this annotation. Each apply of an empty one erases it, and the provider then creates another resource.",
+	Remedy:  "leave the annotation out unless there is a name to give",
+	Hooks:   check.Hooks{Object: checkExternalName},
+}
+
+func checkExternalName(p *check.Pass, o *simulate.Object) {
+	if value, _ := managed.ExternalNamePath.Get(o.Body); value != "" || o.Unknown(managed.ExternalNamePath) {
+		return
+	}
+	if _, isManaged := o.Render.Module.Managed(o); isManaged {
+		p.Report(finding.About(o, managed.ExternalNamePath, "the external name is empty, so each apply erases the ID that the provider recorded, and the provider creates another resource"))
+	}
+}
+
+var managedPolicies = &check.Rule{
+	ID: "managed/policies", Severity: lint.Warning,
+	Summary: "The provider refuses a set of managementPolicies",
+	Doc: "The CRD admits any set, but crossplane-runtime supports only some, and does nothing with a resource that has another. " +
+		"Each needs Observe, * stands alone, and Delete goes with Create or with Observe alone. A list that an XR passes through is checked only in fixtures.",
+	Remedy: `write ["*"], or a set with Observe such as ["Observe", "Create", "Update", "LateInitialize"]`,
+	Hooks:  check.Hooks{Object: checkPolicies},
+}
+
+func checkPolicies(p *check.Pass, o *simulate.Object) {
+	policies := managed.PoliciesOf(o.Body)
+	if policies.Supported() || o.Unknown(managed.PoliciesPath) || o.Render.Generated && isPassedThrough(o) {
+		return
+	}
+	if _, isManaged := o.Render.Module.Managed(o); isManaged {
+		p.Report(finding.About(o, managed.PoliciesPath, "the provider does not support the managementPolicies [%s], so it does nothing with this resource", strings.Join(policies, ", ")))
+	}
+}
+
+// isPassedThrough reports whether an object's policies are a list of the XR's spec. Such an API
+// offers what the provider's own does.
+func isPassedThrough(o *simulate.Object) bool {
+	policies, _ := managed.PoliciesPath.Get(o.Body)
+	found := false
+	fieldpath.Walk(o.Render.Input.Spec, func(_ fieldpath.Path, value any) bool {
+		found = found || reflect.DeepEqual(value, policies)
+		return !found
+	})
+	return found
+}
