@@ -1,7 +1,6 @@
 package simulate
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"slices"
@@ -12,11 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
-	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/kube/chart"
 	"github.com/cuegate/cuegate/internal/kube/crds"
 )
 
@@ -26,6 +25,7 @@ type digest = [sha256.Size]byte
 // render to the next, so verdicts are remembered.
 type cluster struct {
 	module *Module
+	charts *chart.Library
 	// servers has one server for each set of CRDs that a render holds.
 	servers  memo.Map[digest, *apiserver.Server]
 	verdicts memo.Map[[2]digest, apiserver.Verdict]
@@ -34,7 +34,9 @@ type cluster struct {
 	unchecked atomic.Int64
 }
 
-func newCluster(m *Module) *cluster { return &cluster{module: m} }
+func newCluster(m *Module) *cluster {
+	return &cluster{module: m, charts: chart.NewLibrary(m.Run.OCI)}
+}
 
 // ObjectsJudged counts the distinct objects that were sent to the offline API server.
 func (m *Module) ObjectsJudged() int { return int(m.cluster.judged.Load()) }
@@ -85,7 +87,7 @@ func (c *cluster) judge(objects []*Object) {
 		case o.Kind.Status == apiserver.NotServed:
 			continue
 		case o.Kind.Status == apiserver.Unknown:
-			o.Scope = cmp.Or(compose.OwnScope(o.GroupKind), declared.Scope)
+			o.Scope = declared.Scope
 			judge = c.servers.Get(sha256.Sum256([]byte(apiVersion)), func() *apiserver.Server { return apiserver.New(anyKind(apiVersion)) })
 		case o.Kind.Namespaced:
 			o.Scope = contract.ScopeNamespaced
@@ -119,9 +121,13 @@ func (s crdSource) CRD(group, kind string) (*extv1.CustomResourceDefinition, err
 			return found[0].CRD, nil
 		}
 	}
-	found, err := s.module.Definition(schema.GroupKind{Group: group, Kind: kind})
-	if found == nil {
+	wanted := schema.GroupKind{Group: group, Kind: kind}
+	found, err := s.module.Definition(wanted)
+	if err != nil {
 		return nil, err
+	}
+	if found == nil {
+		return nil, s.module.noSuchKind(wanted)
 	}
 	return found.CRD, nil
 }

@@ -34,7 +34,7 @@ func (m *Module) CRDPaths() []string {
 type UnreachableError struct{ error }
 
 // Definition returns the CRD of a kind, or nil. It looks in the module's folder, the
-// configured paths, the tree's other modules and the configured packages, in that order.
+// configured paths, the tree's other modules, Crossplane's own kinds and Packages, in that order.
 func (m *Module) Definition(kind schema.GroupKind) (*crds.Definition, error) {
 	found, err := m.ownDefinition(kind)
 	if found == nil && m.fallback != nil {
@@ -52,17 +52,7 @@ func (m *Module) ownDefinition(kind schema.GroupKind) (*crds.Definition, error) 
 	if found := m.treeDefinition(kind); found != nil {
 		return found, nil
 	}
-	for i, reference := range m.Config.CRDs.Packages {
-		found, err := m.Run.CRDs.FindInPackage(m.Run.Ctx, reference, kind)
-		if err != nil {
-			return nil, UnreachableError{err}
-		}
-		if found != nil {
-			at := m.Config.Place(fieldpath.New("crds", "packages").Index(i))
-			return &crds.Definition{CRD: found.CRD, Place: at, Granted: found.Granted}, nil
-		}
-	}
-	return nil, nil
+	return m.packagedDefinition(kind)
 }
 
 // composite returns the CRD of the tree's module that defines a kind, or nil.
@@ -76,24 +66,20 @@ func (r *Run) composite(kind schema.GroupKind) *crds.Definition {
 }
 
 // ForeignKinds lists the custom kinds that the module declares or was seen to compose, and
-// that neither it nor another module of the tree defines. It reads no CRD.
+// that neither it nor another module of the tree defines.
 func (m *Module) ForeignKinds() []schema.GroupKind {
+	if m.Renderer == nil {
+		return nil
+	}
 	var kinds []schema.GroupKind
 	for _, declared := range m.Renderer.Declarations().Kinds {
 		kinds = append(kinds, schema.GroupKind{Group: declared.Group, Kind: declared.Kind})
 	}
-	var objects []*Object
+	objects := WithWrapped(m.Seen()...)
 	builtIn := apiserver.New(nil)
-	for _, r := range m.seenRenders() {
-		composed := r.shape()
-		for _, o := range composed {
-			o.unwrap()
-		}
-		for _, o := range WithWrapped(composed...) {
-			objects = append(objects, o)
-			if builtIn.Lookup(fieldpath.Text(o.Body, "apiVersion"), o.GroupKind.Kind).Status == apiserver.Unknown {
-				kinds = append(kinds, o.GroupKind)
-			}
+	for _, o := range objects {
+		if builtIn.Lookup(fieldpath.Text(o.Body, "apiVersion"), o.GroupKind.Kind).Status == apiserver.Unknown {
+			kinds = append(kinds, o.GroupKind)
 		}
 	}
 	slices.SortFunc(kinds, func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })

@@ -51,6 +51,9 @@ func RefOf(chart fieldpath.Field) Ref {
 	return ref
 }
 
+// InRegistry reports whether the chart's repository is an OCI registry.
+func (r Ref) InRegistry() bool { return strings.HasPrefix(r.Repository, ociScheme) }
+
 // Library reads each chart once. It is safe for concurrent use.
 type Library struct {
 	client *oci.Client
@@ -124,12 +127,11 @@ func (r Ref) names(chartYAML []byte) bool {
 
 // Fetch reads the chart from its OCI registry. It returns ErrElsewhere for any other repository.
 func (l *Library) Fetch(ctx context.Context, ref Ref) (*Chart, error) {
-	location, isOCI := strings.CutPrefix(ref.Repository, ociScheme)
-	if !isOCI {
+	if !ref.InRegistry() {
 		return nil, ErrElsewhere
 	}
 	return l.charts.Get(fmt.Sprint(ref), func() (*Chart, error) {
-		repository, err := l.client.Repository(location + "/" + ref.Name)
+		repository, err := l.client.Repository(strings.TrimPrefix(ref.Repository, ociScheme) + "/" + ref.Name)
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/kube/apply"
@@ -18,9 +19,10 @@ import (
 var objectUnchecked = &check.Rule{
 	ID: "object/unchecked", Severity: lint.Notice,
 	Summary: "There is no CRD for an object's kind, so only its metadata was checked",
-	Doc:     "CRDs come from the module's crds folder, the configured paths and packages, the repository's other modules, and the render itself. A kind that is one letter from a known one is a warning.",
-	Remedy:  "save the CRD with `cuegate crds pull`, or name its source under crds in .cuegate.yaml",
-	Hooks:   check.Hooks{Module: checkUnchecked},
+	Doc: "CRDs come from crds folders, the repository's other APIs, the render itself, and the provider packages that are configured, declared or installed. " +
+		"A kind that is one letter from a known one is a warning.",
+	Remedy: "save the CRD with `cuegate crds pull`, or name its source under crds in .cuegate.yaml",
+	Hooks:  check.Hooks{Module: checkUnchecked},
 }
 
 func checkUnchecked(p *check.Pass) error {
@@ -42,6 +44,7 @@ func checkUnchecked(p *check.Pass) error {
 			if f.Cause = o.GroupKind.String(); o.Render.Generated {
 				f.Remedy = "save the CRD with `cuegate crds pull --kind " + f.Cause + "`, or name its source under crds in .cuegate.yaml"
 			}
+			addUnfetched(&f, o.Render.Module.UnfetchedPackages(o.GroupKind))
 			p.Report(f)
 			continue
 		}
@@ -53,4 +56,12 @@ func checkUnchecked(p *check.Pass) error {
 		}
 	}
 	return nil
+}
+
+// addUnfetched points at the packages that may have the missing CRD, the likeliest first.
+func addUnfetched(f *lint.Finding, packages []*source.Error) {
+	const most = 3
+	for _, unfetched := range packages[:min(len(packages), most)] {
+		f.Related = append(f.Related, lint.Related{Place: unfetched.Place, Message: "this package could not be read: " + unfetched.Message})
+	}
 }
