@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"cmp"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"maps"
 	"slices"
 
@@ -62,6 +63,13 @@ func (m *Module) Needs() []Need {
 			q := r.Result.Requirements[name]
 			add(schema.FromAPIVersionAndKind(q.APIVersion, q.Kind).GroupKind(), m.Server().Lookup(q.APIVersion, q.Kind), true,
 				func() source.Place { return r.Result.Place(fieldpath.New("requirements", name, "kind")) })
+		}
+	}
+	for _, o := range m.Seen() {
+		need, needed := needs[o.GroupKind]
+		if needed && o.GroupKind.Group == rbacv1.GroupName {
+			need.Binds = append(need.Binds, rbacv1.RoleRef{Kind: fieldpath.Text(o.Body, "roleRef", "kind"), Name: fieldpath.Text(o.Body, "roleRef", "name")})
+			needs[o.GroupKind] = need
 		}
 	}
 	return slices.SortedFunc(maps.Values(needs), func(a, b Need) int { return cmp.Compare(a.Kind.String(), b.Kind.String()) })

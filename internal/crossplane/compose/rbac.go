@@ -32,6 +32,8 @@ type Grant struct {
 	Group, Plural string
 	// ReadOnly is set where the kind is only required, never composed.
 	ReadOnly bool
+	// Binds names the roles that a binding of this kind refers to.
+	Binds []rbacv1.RoleRef
 }
 
 // ClusterRole returns the YAML of the role, aggregated to Crossplane's, that gives the grants.
@@ -61,5 +63,29 @@ func ClusterRole(xrdName string, grants []Grant) ([]byte, error) {
 	for _, key := range slices.Sorted(maps.Keys(byKind)) {
 		role.Rules = append(role.Rules, byKind[key])
 	}
+	for _, kind := range []string{"ClusterRole", "Role"} {
+		plural := strings.ToLower(kind) + "s"
+		names := boundRoles(grants, kind)
+		if len(names) > 0 && !slices.Contains(byKind[rbacv1.GroupName+"/"+plural].Verbs, "bind") {
+			role.Rules = append(role.Rules, rbacv1.PolicyRule{
+				APIGroups: []string{rbacv1.GroupName}, Resources: []string{plural}, ResourceNames: names, Verbs: []string{"bind"},
+			})
+		}
+	}
 	return yaml.Marshal(role)
+}
+
+// boundRoles returns the names of the roles of one kind that bindings refer to. Kubernetes lets no one
+// bind a role without either all of its rights or the verb bind on it.
+func boundRoles(grants []Grant, kind string) []string {
+	var names []string
+	for _, grant := range grants {
+		for _, ref := range grant.Binds {
+			if ref.Kind == kind && ref.Name != "" {
+				names = append(names, ref.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -17,10 +17,12 @@ import (
 // Default is the target where none is set, and the one tested against a real server.
 const Default = "1.34"
 
-// The linked Kubernetes emulates its own release and the three before it.
 const (
-	oldest = 34
-	newest = 37
+	oldest = 32
+	// The linked Kubernetes emulates its own release and the three before it. It has lost the
+	// feature gates of earlier ones, so those get the rules of the oldest that it has.
+	oldestEmulated = 34
+	newest         = 37
 )
 
 var target struct {
@@ -70,9 +72,17 @@ func Use() int {
 // String returns the target in force, such as "1.34".
 func String() string { return fmt.Sprintf("1.%d", Use()) }
 
+// Assumed returns the release whose validation stands in for the target's, or "" if it has its own.
+func Assumed() string {
+	if Use() >= oldestEmulated {
+		return ""
+	}
+	return fmt.Sprintf("1.%d", oldestEmulated)
+}
+
 func emulate(minor int) error {
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
-	v := version.MajorMinor(1, uint(minor))
+	v := version.MajorMinor(1, uint(max(minor, oldestEmulated)))
 	gates := feature.DefaultMutableFeatureGate
 	if err := gates.SetEmulationVersion(v); err != nil {
 		return fmt.Errorf("emulate Kubernetes %s: %w", v, err)

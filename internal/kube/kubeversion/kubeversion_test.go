@@ -9,7 +9,7 @@ import (
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]int{
-		"1.34": 34, "v1.35.2": 35, "1.37": 37, "1.33": 0, "1.38": 0, "2.34": 0, "1": 0, "latest": 0, "": 0,
+		"1.34": 34, "v1.35.2": 35, "1.37": 37, "1.32": 32, "1.31": 0, "1.38": 0, "2.34": 0, "1": 0, "latest": 0, "": 0,
 	} {
 		if got, err := Parse(text); got != want || (err == nil) != (want != 0) {
 			t.Errorf("Parse(%q) = %d, %v; want %d", text, got, err, want)

@@ -19,7 +19,7 @@ const FileName = ".cuegate.yaml"
 // Config is one .cuegate.yaml. The doc and enum tags feed its JSON Schema; enum is enforced.
 type Config struct {
 	Version    int        `json:"version" enum:"1" doc:"The version of this format."`
-	Kubernetes Version    `json:"kubernetes" enum:"1.34,1.35,1.36,1.37" doc:"The Kubernetes version whose rules apply."`
+	Kubernetes Version    `json:"kubernetes" enum:"1.32,1.33,1.34,1.35,1.36,1.37" doc:"The Kubernetes version whose rules apply."`
 	Exclude    []string   `json:"exclude" doc:"Globs of folders in which no module is looked for."`
 	Rules      Severities `json:"rules" enum:"error,warning,notice,off" doc:"Severities by rule ID, or by family as in object/*."`
 	Overrides  []Override `json:"overrides" doc:"Severities for some files. Later entries win."`

@@ -22,7 +22,7 @@ func parseText(text string) (*Config, error) {
 func TestRefusedSettings(t *testing.T) {
 	for text, want := range map[string]string{
 		"version: 2":                            ":1:10: version is 2, but must be one of: 1",
-		"kubernetes: 1.20":                      "must be one of: 1.34",
+		"kubernetes: 1.20":                      "must be one of: 1.32",
 		"serach: deep":                          `did you mean "search"?`,
 		"Search: deep":                          `did you mean "search"?`,
 		"search: deeper":                        "must be one of: none, default, deep",

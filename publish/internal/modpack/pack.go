@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"github.com/cuegate/cuegate/internal/cue/language"
 	"io/fs"
 	"maps"
 	"os"
@@ -65,6 +66,9 @@ func Open(dir, version string) (*Folder, error) {
 		return nil, err
 	}
 	if f.file, err = modfile.Parse(data, f.path(moduleFile)); err != nil {
+		if tooNew := language.Check(f.path(moduleFile), data); tooNew != nil {
+			return nil, tooNew
+		}
 		return nil, f.fault(moduleFile, "%v", err)
 	}
 	if major := f.file.MajorVersion(); semver.Major(version) != major {

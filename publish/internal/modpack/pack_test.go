@@ -72,6 +72,11 @@ func TestVersion(t *testing.T) {
 	}
 }
 
+func TestANewerLanguage(t *testing.T) {
+	_, err := Open(releasetest.Write(t, files{moduleFile: "module: \"example.com/a@v0\"\nlanguage: version: \"v0.99.1\"\n"}), "v0.1.0")
+	wantError(t, err, "module.cue:2: the language version v0.99.1 is too new for this cuegate: write `language: version: \"v0.")
+}
+
 func TestSecrets(t *testing.T) {
 	key := "-----BEGIN EC PRIVATE KEY-----\n" + strings.Repeat("A", 64) + "\n"
 	for name, text := range (files{"deploy/prod.env": "", "TLS.KEY": "", "gha-creds-1f.json": "", "notes.txt": key}) {

@@ -9,6 +9,7 @@ var Rules = []*check.Rule{
 	objectInvalid,
 	objectWarning,
 	objectUnchecked,
+	objectAssumed,
 	crdsSource,
 	crdsUnpinned,
 }
