@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"google.golang.org/grpc/codes"
 	"log/slog"
 	"time"
 
@@ -28,12 +29,14 @@ const (
 	outOfMemory outcome = "out_of_memory"
 	crashed     outcome = "crashed"
 	cancelled   outcome = "cancelled"
+	refused     outcome = "refused"
 )
 
 // runner answers calls.
 type runner struct {
 	catalogue       *catalogue.Catalogue
 	pool            *worker.Pool
+	backlog         *backlog
 	metrics         *metrics
 	log             *slog.Logger
 	maxResponseSize int
@@ -74,6 +77,8 @@ func (r *runner) run(ctx context.Context, request []byte) ([]byte, error) {
 		return withWarnings(c.response, c.selection.Warnings)
 	case cancelled:
 		return nil, status.FromContextError(ctx.Err()).Err()
+	case refused:
+		return nil, status.Error(codes.ResourceExhausted, err.Error())
 	case badInput:
 		return fatal(request, fmt.Errorf("cannot read the step's input: %w", err))
 	}
@@ -85,22 +90,28 @@ func (r *runner) render(ctx context.Context, c *call, request []byte) (outcome, 
 	if c.input, err = readInput(request); err != nil {
 		return badInput, err
 	}
+	ctx, leave := r.backlog.enter(ctx, c.input.Module, len(request))
+	defer leave()
+	ended, err := r.renderInput(ctx, c, request)
+	if err != nil && errors.Is(context.Cause(ctx), errBacklogFull) {
+		return refused, errBacklogFull
+	}
+	return ended, err
+}
+
+func (r *runner) renderInput(ctx context.Context, c *call, request []byte) (outcome, error) {
+	var err error
 	if c.selection, err = r.catalogue.Select(ctx, c.input); errors.Is(err, catalogue.ErrMismatch) {
 		return mismatch, err
 	} else if err != nil {
 		return unavailable, err
 	}
 
-	job := worker.Job{Key: c.selection.Key(), Request: request}
-	reply, err := r.pool.Do(ctx, job)
-	if err == nil && reply.Unloaded {
-		// No worker is held meanwhile, since this may wait for a registry.
-		if job.Source, err = r.catalogue.Source(ctx, c.selection); err != nil {
-			return unavailable, err
-		}
-		reply, err = r.pool.Do(ctx, job)
-	}
+	source := func(ctx context.Context) (*worker.Source, error) { return r.catalogue.Source(ctx, c.selection) }
+	reply, err := r.pool.Do(ctx, worker.Job{Key: c.selection.Key(), Source: source, Request: request})
 	switch {
+	case errors.Is(err, worker.ErrSource):
+		return unavailable, err
 	case errors.Is(err, worker.ErrTimeout):
 		return timedOut, err
 	case errors.Is(err, worker.ErrMemory):

@@ -3,11 +3,13 @@ package server
 import (
 	"cmp"
 	"fmt"
+	"github.com/google/go-containerregistry/pkg/authn"
 	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +26,10 @@ import (
 
 // Command returns the command, named "function". Its workers are the same
 // program, run with a hidden subcommand, so it may be mounted anywhere.
-func Command() *cobra.Command {
+// The keychains are asked for a registry that has no other login.
+func Command(keychains ...authn.Keychain) *cobra.Command {
 	var o options
+	o.Keychain = authn.NewMultiKeychain(keychains...)
 	cmd := &cobra.Command{
 		Use:   "function",
 		Short: "Serve the composition function",
@@ -57,7 +61,7 @@ type options struct {
 	Config
 	debug bool
 	// Sizes in MiB.
-	maxRequest, maxResponse, maxMemory, maxCache int
+	maxRequest, maxResponse, maxMemory, maxCache, memoryLimit int
 }
 
 func (o *options) bind(flags *pflag.FlagSet) {
@@ -67,7 +71,7 @@ func (o *options) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Insecure, "insecure", false, "serve without TLS, for development")
 	flags.StringVar(&o.MetricsAddress, "metrics-address", ":8080", `address of the Prometheus metrics; "" turns them off`)
 	flags.BoolVarP(&o.debug, "debug", "d", false, "log every call")
-	flags.IntVar(&o.maxRequest, "max-recv-message-size", 32, "largest request, in `MiB`")
+	flags.IntVar(&o.maxRequest, "max-recv-message-size", 0, "largest request, in `MiB` (default 32, or a 32nd of the memory limit)")
 	flags.IntVar(&o.maxResponse, "max-send-message-size", 4, "largest response, in `MiB`; Crossplane takes no more than 4")
 	flags.DurationVar(&o.DrainTimeout, "drain-timeout", 10*time.Second, "how long calls may go on after SIGTERM")
 
@@ -80,7 +84,8 @@ func (o *options) bind(flags *pflag.FlagSet) {
 
 	flags.IntVar(&o.Workers.Workers, "workers", 0, "renders of one module at once (default the number of CPUs, from 2 to 4)")
 	flags.DurationVar(&o.Workers.Timeout, "render-timeout", 30*time.Second, "longest time for one render")
-	flags.IntVar(&o.maxMemory, "max-memory", 1024, "memory of one worker, in `MiB`")
+	flags.IntVar(&o.maxMemory, "max-memory", 0, "memory of one worker, in `MiB` (default 1024, or what the memory limit leaves)")
+	flags.IntVar(&o.memoryLimit, "memory-limit", 0, "memory of the function with all its workers, in `MiB` (default the container's limit)")
 }
 
 func (o *options) serve(cmd *cobra.Command) error {
@@ -103,6 +108,10 @@ func (o *options) serve(cmd *cobra.Command) error {
 func (o *options) config(cmd *cobra.Command) (Config, error) {
 	config := o.Config
 	config.Workers.Workers = cmp.Or(config.Workers.Workers, min(max(runtime.GOMAXPROCS(0), 2), 4))
+	shares := divide(cmp.Or(o.memoryLimit, containerLimit(limitFiles)))
+	if !cmd.Flags().Changed("max-recv-message-size") {
+		o.maxRequest = cmp.Or(o.maxRequest, shares.request)
+	}
 	for _, bound := range []struct {
 		flag  string
 		holds bool
@@ -110,7 +119,8 @@ func (o *options) config(cmd *cobra.Command) (Config, error) {
 	}{
 		{"max-recv-message-size", o.maxRequest >= 1 && o.maxRequest < 1024, "from 1 to 1023"},
 		{"max-send-message-size", o.maxResponse >= 1 && o.maxResponse < 1024, "from 1 to 1023"},
-		{"max-memory", o.maxMemory >= 64 && o.maxMemory <= 1<<20, "from 64 to 1048576"},
+		{"max-memory", o.maxMemory == 0 || o.maxMemory >= 64 && o.maxMemory <= 1<<20, "from 64 to 1048576"},
+		{"memory-limit", o.memoryLimit == 0 || o.memoryLimit >= 64, "at least 64"},
 		{"max-cache-size", o.maxCache >= 1, "above zero"},
 		{"workers", config.Workers.Workers >= 1, "above zero"},
 		{"render-timeout", config.Workers.Timeout > 0, "above zero"},
@@ -122,7 +132,14 @@ func (o *options) config(cmd *cobra.Command) (Config, error) {
 		}
 	}
 	config.MaxRequestSize, config.MaxResponseSize = o.maxRequest<<20, o.maxResponse<<20
-	config.MaxCacheSize, config.Workers.MaxMemory = int64(o.maxCache)<<20, int64(o.maxMemory)<<20
+	config.MaxBacklog = shares.backlog << 20
+	config.MaxCacheSize = int64(o.maxCache) << 20
+	config.Workers.MaxMemory = int64(cmp.Or(o.maxMemory, shares.worker)) << 20
+	if shares.workers > 0 {
+		config.Workers.TotalMemory = int64(shares.workers) << 20
+		config.Workers.MaxMemory = min(config.Workers.MaxMemory, config.Workers.TotalMemory)
+		debug.SetMemoryLimit(int64(shares.server) << 20)
+	}
 	config.CertsDir = cmp.Or(config.CertsDir, os.Getenv("TLS_SERVER_CERTS_DIR"))
 
 	program, err := os.Executable()

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/google/go-containerregistry/pkg/authn"
 	"log/slog"
 	"net"
 	"net/http"
@@ -35,13 +36,17 @@ type Config struct {
 	CertsDir                         string
 	Insecure                         bool
 	MaxRequestSize, MaxResponseSize  int
-	DrainTimeout                     time.Duration
+	// MaxBacklog bounds the requests that are held at once.
+	MaxBacklog   int
+	DrainTimeout time.Duration
 
 	CacheDir, EmbeddedDir string
 	MaxCacheSize          int64
 	RegistryTimeout       time.Duration
 	ResolveInterval       time.Duration
 	ServePinned           bool
+	// Keychain is asked for a registry that has no other login. It may be nil.
+	Keychain authn.Keychain
 
 	Workers worker.Options
 }
@@ -55,15 +60,18 @@ func Serve(ctx context.Context, config Config, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	if err := config.findCache(); err != nil {
+		return err
+	}
 	r := newRunner(config, log)
 	defer r.pool.Close()
-	server := grpc.NewServer(
+	server := grpc.NewServer(append(wireOptions(),
 		grpc.Creds(credentials),
 		grpc.MaxRecvMsgSize(config.MaxRequestSize),
 		grpc.MaxConcurrentStreams(maxStreams),
 		grpc.UnaryInterceptor(r.metrics.grpc.UnaryServerInterceptor()),
-	)
-	register(server, r.run)
+	)...)
+	register(server, r.metrics.grpc.UnaryServerInterceptor(), r.run)
 	healthy := health.NewServer()
 	for service := range server.GetServiceInfo() {
 		healthy.SetServingStatus(service, grpc_health_v1.HealthCheckResponse_SERVING)
@@ -80,7 +88,8 @@ func Serve(ctx context.Context, config Config, log *slog.Logger) error {
 	go r.catalogue.Follow(ctx, config.ResolveInterval)
 	broken := make(chan error, 1)
 	go func() { broken <- server.Serve(listener) }()
-	log.Info("serving", "address", listener.Addr().String(), "metrics", metricsAddress, "tls", !config.Insecure, "version", version.String())
+	log.Info("serving", "address", listener.Addr().String(), "metrics", metricsAddress, "tls", !config.Insecure, "version", version.String(),
+		"workerMemoryMiB", config.Workers.MaxMemory>>20)
 
 	select {
 	case err := <-broken:
@@ -97,7 +106,7 @@ func Serve(ctx context.Context, config Config, log *slog.Logger) error {
 
 func newRunner(config Config, log *slog.Logger) *runner {
 	m := newMetrics()
-	client := oci.New(oci.Options{CacheDir: config.CacheDir, Timeout: config.RegistryTimeout, Attempts: 2})
+	client := oci.New(oci.Options{CacheDir: config.CacheDir, Timeout: config.RegistryTimeout, Attempts: 2, Keychain: config.Keychain})
 	catalogue := catalogue.New(modules.New(modules.Options{Client: client, Embedded: config.EmbeddedDir}), catalogue.Options{
 		ServePinned:  config.ServePinned,
 		MaxCacheSize: config.MaxCacheSize,
@@ -110,7 +119,10 @@ func newRunner(config Config, log *slog.Logger) *runner {
 			log.Warn("tag moved", "module", version.String(), "from", from.String(), "to", to.String())
 		},
 	})
-	return &runner{catalogue: catalogue, pool: worker.NewPool(config.Workers), metrics: m, log: log, maxResponseSize: config.MaxResponseSize}
+	return &runner{
+		catalogue: catalogue, pool: worker.NewPool(config.Workers), backlog: &backlog{limit: config.MaxBacklog},
+		metrics: m, log: log, maxResponseSize: config.MaxResponseSize,
+	}
 }
 
 // serveMetrics returns the address that it listens on. A port that is taken is no reason not to render.

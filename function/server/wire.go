@@ -8,15 +8,20 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/crossplane/function-sdk-go/proto/v1beta1"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/encoding"
+	protocodec "google.golang.org/grpc/encoding/proto"
+	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
-	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/cuegate/cuegate/function"
@@ -26,49 +31,119 @@ import (
 // Requests and responses pass through the server as bytes, and only a worker decodes them.
 // So each is decoded once, and a request that waits for a worker holds no more memory than its size.
 
+// message is a request or a response as it is on the wire.
+type message struct{ data []byte }
+
+// codec passes a message through, and leaves those of the other services to protobuf.
+type codec struct{ encoding.CodecV2 }
+
+func (c codec) Marshal(v any) (mem.BufferSlice, error) {
+	if m, ok := v.(*message); ok {
+		return mem.BufferSlice{mem.SliceBuffer(m.data)}, nil
+	}
+	return c.CodecV2.Marshal(v)
+}
+
+func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
+	if m, ok := v.(*message); ok {
+		m.data = data.Materialize()
+		return nil
+	}
+	return c.CodecV2.Unmarshal(data, v)
+}
+
+const (
+	// maxReaders is how many requests are received at once. Their size shows only once they are in memory.
+	maxReaders = 2
+	// readPatience is how long a client that sends slowly may keep others from being received.
+	readPatience = 250 * time.Millisecond
+	// streamWindow is how much of a request a client may send before it is received. Setting it turns off its growth.
+	streamWindow     = 64 << 10
+	connectionWindow = 4 << 20
+)
+
+// wireOptions are the server's options that register relies on.
+func wireOptions() []grpc.ServerOption {
+	return []grpc.ServerOption{
+		grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(protocodec.Name)}),
+		grpc.StaticStreamWindowSize(streamWindow),
+		grpc.StaticConnWindowSize(connectionWindow),
+	}
+}
+
 // register serves both versions of the protocol, which are the same on the wire.
-func register(server *grpc.Server, run func(ctx context.Context, request []byte) ([]byte, error)) {
-	// A message with no fields keeps all that it is given as unknown ones.
+// The method is registered as a stream, since gRPC receives all of a unary request before it asks anyone.
+func register(server *grpc.Server, intercept grpc.UnaryServerInterceptor, run func(ctx context.Context, request []byte) ([]byte, error)) {
+	readers := make(chan struct{}, maxReaders)
 	handle := func(ctx context.Context, request any) (any, error) {
-		data, err := run(ctx, request.(*emptypb.Empty).ProtoReflect().GetUnknown())
-		response := &emptypb.Empty{}
-		response.ProtoReflect().SetUnknown(data)
-		return response, err
+		data, err := run(ctx, request.(*message).data)
+		return &message{data}, err
 	}
 	for _, service := range []grpc.ServiceDesc{fnv1.FunctionRunnerService_ServiceDesc, v1beta1.FunctionRunnerService_ServiceDesc} {
 		info := &grpc.UnaryServerInfo{FullMethod: "/" + service.ServiceName + "/RunFunction"}
-		service.Methods = []grpc.MethodDesc{{
-			MethodName: "RunFunction",
-			Handler: func(_ any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
-				request := &emptypb.Empty{}
-				if err := decode(request); err != nil {
-					return nil, err
+		service.Methods = nil
+		service.Streams = []grpc.StreamDesc{{
+			StreamName: "RunFunction",
+			Handler: func(_ any, stream grpc.ServerStream) error {
+				request, err := receive(stream, readers)
+				if err != nil {
+					return err
 				}
-				return intercept(ctx, request, info, handle)
+				response, err := intercept(stream.Context(), request, info, handle)
+				if err != nil {
+					return err
+				}
+				return stream.SendMsg(response)
 			},
 		}}
 		server.RegisterService(&service, nil)
 	}
 }
 
-var inputNumber = (&fnv1.RunFunctionRequest{}).ProtoReflect().Descriptor().Fields().ByName("input").Number()
+func receive(stream grpc.ServerStream, readers chan struct{}) (*message, error) {
+	select {
+	case readers <- struct{}{}:
+	case <-stream.Context().Done():
+		return nil, status.FromContextError(stream.Context().Err()).Err()
+	}
+	release := sync.OnceFunc(func() { <-readers })
+	defer release()
+	defer time.AfterFunc(readPatience, release).Stop()
+	request := &message{}
+	return request, stream.RecvMsg(request)
+}
 
-var inputFields = []string{"apiVersion", "kind", "metadata", "module", "expectedDigest", "dependencyDigests"}
+// numberOf returns the number of a message's field.
+func numberOf(m proto.Message, field protoreflect.Name) protowire.Number {
+	return m.ProtoReflect().Descriptor().Fields().ByName(field).Number()
+}
 
-// readInput decodes the one part of a request that the server needs.
-func readInput(request []byte) (function.Input, error) {
+// partOf returns a field of a request that is itself a message, without decoding anything.
+func partOf(request []byte, field protoreflect.Name) ([]byte, error) {
+	wanted := numberOf(&fnv1.RunFunctionRequest{}, field)
 	var encoded []byte
 	for len(request) > 0 {
 		number, kind, length := protowire.ConsumeField(request)
 		if length < 0 {
-			return function.Input{}, protowire.ParseError(length)
+			return nil, protowire.ParseError(length)
 		}
-		if number == inputNumber && kind == protowire.BytesType {
+		if number == wanted && kind == protowire.BytesType {
 			_, _, tagLength := protowire.ConsumeTag(request)
 			part, _ := protowire.ConsumeBytes(request[tagLength:])
 			encoded = append(encoded, part...)
 		}
 		request = request[length:]
+	}
+	return encoded, nil
+}
+
+var inputFields = []string{"apiVersion", "kind", "metadata", "module", "expectedDigest", "dependencyDigests"}
+
+// readInput decodes the one part of a request that the server needs.
+func readInput(request []byte) (function.Input, error) {
+	encoded, err := partOf(request, "input")
+	if err != nil {
+		return function.Input{}, err
 	}
 	var body structpb.Struct
 	if err := proto.Unmarshal(encoded, &body); err != nil {
@@ -109,14 +184,25 @@ func withWarnings(response []byte, warnings []string) ([]byte, error) {
 
 // fatal is the response that changes nothing and says why.
 func fatal(request []byte, cause error) ([]byte, error) {
-	req := &fnv1.RunFunctionRequest{}
-	if err := proto.Unmarshal(request, req); err != nil {
+	var meta fnv1.RequestMeta
+	encoded, err := partOf(request, "meta")
+	if err == nil {
+		err = proto.Unmarshal(encoded, &meta)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the request: %w", err)
 	}
-	return proto.Marshal(&fnv1.RunFunctionResponse{
-		Meta:    &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag(), Ttl: durationpb.New(time.Minute)},
-		Desired: req.GetDesired(),
-		Context: req.GetContext(),
+	rsp := &fnv1.RunFunctionResponse{
+		Meta:    &fnv1.ResponseMeta{Tag: meta.GetTag(), Ttl: durationpb.New(time.Minute)},
 		Results: []*fnv1.Result{result(fnv1.Severity_SEVERITY_FATAL, cause.Error())},
-	})
+	}
+	response, err := proto.Marshal(rsp)
+	for _, field := range []protoreflect.Name{"desired", "context"} {
+		kept, _ := partOf(request, field) // the request has been walked once
+		if len(kept) > 0 {
+			response = protowire.AppendTag(response, numberOf(rsp, field), protowire.BytesType)
+			response = protowire.AppendBytes(response, kept)
+		}
+	}
+	return response, err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 )
@@ -12,9 +13,14 @@ import (
 // process is the server's end of one worker.
 type process struct {
 	cmd     *exec.Cmd
-	jobs    *gob.Encoder
-	replies *gob.Decoder
+	stdin   io.Writer
+	orders  *gob.Encoder
+	answers *gob.Decoder
 	stderr  *head
+	// held is its memory after its last job.
+	held int64
+	// used is set once it has rendered, so that it holds more than the next job needs.
+	used bool
 }
 
 func start(command []string) (*process, error) {
@@ -28,21 +34,32 @@ func start(command []string) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.jobs, p.replies = gob.NewEncoder(in), gob.NewDecoder(out)
-	return p, p.cmd.Start()
+	p.stdin = in
+	p.orders = gob.NewEncoder(in)
+	p.answers = gob.NewDecoder(out)
+	if err := p.cmd.Start(); err != nil {
+		return nil, err
+	}
+	// If Linux must kill for memory after all, it is to take a worker and not the server. Other systems have no such file.
+	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", p.cmd.Process.Pid), []byte("1000"), 0)
+	return p, nil
 }
 
 // errNotAccepted means that a worker was dead already, so the job is not to blame.
 var errNotAccepted = errors.New("the worker ended before it took the call")
 
-func (p *process) exchange(job Job) (Reply, error) {
-	var accepted bool
-	if p.jobs.Encode(job) != nil || p.replies.Decode(&accepted) != nil {
-		return Reply{}, errNotAccepted
+func (p *process) exchange(o order, request []byte) (answer, error) {
+	o.RequestSize = len(request)
+	if p.orders.Encode(o) != nil {
+		return answer{}, errNotAccepted
 	}
-	var reply Reply
-	err := p.replies.Decode(&reply)
-	return reply, err
+	var accepted bool
+	if _, err := p.stdin.Write(request); err != nil || p.answers.Decode(&accepted) != nil {
+		return answer{}, errNotAccepted
+	}
+	var a answer
+	err := p.answers.Decode(&a)
+	return a, err
 }
 
 // kill may be called from any goroutine. It makes a pending exchange fail.

@@ -2,13 +2,14 @@
 // and its failures end the process, so only a process that can be killed makes it safe to serve.
 package worker
 
-// Job is one call of the function. It crosses the pipe as gob, and the worker
-// answers with true when it has read it, and then with a Reply.
+import "context"
+
+// Job is one call of the function.
 type Job struct {
 	// Key identifies the exact content of the module and its dependencies.
 	Key string
-	// Source is needed only by a worker that has answered Unloaded.
-	Source *Source
+	// Source is called only if the worker has not loaded the module. It may wait for a registry.
+	Source func(context.Context) (*Source, error)
 	// Request is a RunFunctionRequest as it came off the wire.
 	Request []byte
 }
@@ -20,14 +21,30 @@ type Source struct {
 	Dependencies map[string]string
 }
 
-// Reply is a worker's answer: one of Response, Failure and Unloaded.
+// Reply is the outcome of a render: one of its fields is set.
 type Reply struct {
 	// Response is a RunFunctionResponse, ready for the wire.
 	Response []byte
 	Failure  string
-	// Unloaded asks for the job again, with its Source.
-	Unloaded bool
+}
 
-	// Worn asks for the worker to be replaced, to give back the memory that it has gathered.
-	Worn bool
+// order crosses the pipe as gob, and the request follows it as it is.
+// The worker sends true when it has read both, and then an answer.
+type order struct {
+	Key string
+	// Source is needed only by a worker that has answered Unloaded.
+	Source      *Source
+	RequestSize int
+	// Room is how many bytes the worker may hold for now.
+	Room int64
+}
+
+type answer struct {
+	Reply Reply
+	// Unloaded asks for the order again, with its Source.
+	Unloaded bool
+	// Held is the worker's memory, in bytes.
+	Held int64
+	// NeedsRestart asks for the worker to be replaced, to give back what no eviction frees.
+	NeedsRestart bool
 }

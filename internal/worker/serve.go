@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bufio"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -11,7 +12,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"syscall"
 	"time"
 
@@ -34,28 +34,38 @@ func Serve(in io.Reader, out io.Writer, maxMemory int64) error {
 	go exitWithParent()
 	// One render at a time has no use for more threads, and idle ones would spin.
 	runtime.GOMAXPROCS(1)
-	debug.SetMemoryLimit(maxMemory / 4 * 3)
 	debug.SetMaxStack(int(maxMemory / 4))
-	heap := newHeap()
 
-	jobs, replies := gob.NewDecoder(in), gob.NewEncoder(out)
+	input := bufio.NewReader(in)
+	orders := gob.NewDecoder(input)
+	answers := gob.NewEncoder(out)
 	loaded := modules{}
+	heap := newHeap()
 	for done := 1; ; done++ {
-		var job Job
-		if err := jobs.Decode(&job); errors.Is(err, io.EOF) {
+		var o order
+		if err := orders.Decode(&o); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if err := replies.Encode(true); err != nil {
+		heap.tune(o.Room)
+		request := make([]byte, o.RequestSize)
+		if _, err := io.ReadFull(input, request); err != nil {
 			return err
 		}
-		reply, err := loaded.answer(job)
-		if err != nil {
-			reply.Failure = err.Error()
+		if err := answers.Encode(true); err != nil {
+			return err
 		}
-		reply.Worn = heap.tune() > maxMemory/4 || done >= maxJobs
-		if err := replies.Encode(reply); err != nil {
+
+		var a answer
+		if loaded[o.Key] == nil && o.Source == nil {
+			a.Unloaded = true
+		} else {
+			a.Reply = loaded.render(o, request)
+			a.NeedsRestart = !heap.makeRoom(loaded, o.Key) || done >= maxJobs
+		}
+		a.Held = heap.held()
+		if err := answers.Encode(a); err != nil {
 			return err
 		}
 	}
@@ -69,59 +79,56 @@ func exitWithParent() {
 	os.Exit(1)
 }
 
-// heap trades a bounded amount of memory for fewer collections, which are much of a render's cost.
-type heap struct {
-	live    []metrics.Sample
-	percent int64
-}
-
-func newHeap() *heap {
-	h := &heap{live: []metrics.Sample{{Name: "/gc/heap/live:bytes"}}}
-	h.tune()
-	return h
-}
-
-// tune returns the size of the live heap.
-func (h *heap) tune() int64 {
-	const headroom, large = 96 << 20, 6 << 20
-	metrics.Read(h.live)
-	live := int64(h.live[0].Value.Uint64())
-	// Each collection marks the loaded schemas again, so large ones are worth more room.
-	most := int64(3)
-	if live > large {
-		most = 8
-	}
-	if percent := 100 * min(max(headroom/(live+1), 1), most); percent != h.percent {
-		h.percent = percent
-		debug.SetGCPercent(int(percent))
-	}
-	return live
-}
-
 // modules holds what a worker has loaded, by Job.Key.
-type modules map[string]*engine.Module
+type modules map[string]*loadedModule
 
-func (m modules) answer(job Job) (Reply, error) {
-	if m[job.Key] == nil {
-		if job.Source == nil {
-			return Reply{Unloaded: true}, nil
-		}
-		loaded, err := engine.Load(job.Source.Dir, engine.Options{Registry: folders(job.Source.Dependencies)})
-		if err != nil {
-			return Reply{}, err
-		}
-		m[job.Key] = loaded
-	}
-	req := &fnv1.RunFunctionRequest{}
-	if err := proto.Unmarshal(job.Request, req); err != nil {
-		return Reply{}, fmt.Errorf("cannot read the request: %w", err)
-	}
-	rsp, err := function.Respond(m[job.Key], req)
+type loadedModule struct {
+	*engine.Module
+	used time.Time
+}
+
+func (m modules) render(o order, request []byte) Reply {
+	response, err := m.respond(o, request)
 	if err != nil {
-		return Reply{}, err
+		return Reply{Failure: err.Error()}
 	}
-	data, err := proto.Marshal(rsp)
-	return Reply{Response: data}, err
+	return Reply{Response: response}
+}
+
+func (m modules) respond(o order, request []byte) ([]byte, error) {
+	if m[o.Key] == nil {
+		loaded, err := engine.Load(o.Source.Dir, engine.Options{Registry: folders(o.Source.Dependencies)})
+		if err != nil {
+			return nil, err
+		}
+		m[o.Key] = &loadedModule{Module: loaded}
+	}
+	m[o.Key].used = time.Now()
+	req := &fnv1.RunFunctionRequest{}
+	if err := proto.Unmarshal(request, req); err != nil {
+		return nil, fmt.Errorf("cannot read the request: %w", err)
+	}
+	rsp, err := function.Respond(m[o.Key].Module, req)
+	if err != nil {
+		return nil, err
+	}
+	return proto.Marshal(rsp)
+}
+
+// staleAfter is several of Crossplane's poll intervals.
+const staleAfter = 10 * time.Minute
+
+// evict drops up to n modules, but never the spared one. Stale ones go first, and then any: XRs are reconciled
+// in turn, so the module that was used longest ago is the one that is needed next.
+func (m modules) evict(n int, spared string) {
+	for _, onlyStale := range []bool{true, false} {
+		for key, module := range m {
+			if n > 0 && key != spared && (!onlyStale || time.Since(module.used) > staleAfter) {
+				delete(m, key)
+				n--
+			}
+		}
+	}
 }
 
 // folders serves the dependencies that the server has verified, and nothing else.
