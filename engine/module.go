@@ -19,6 +19,7 @@ import (
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/cue/prune"
 	"github.com/cuegate/cuegate/internal/cue/secretflow"
+	"github.com/cuegate/cuegate/internal/cue/usage"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 )
@@ -53,6 +54,7 @@ type Module struct {
 	// renders can seed their buckets in the first evaluation.
 	usuallyRequired []string
 	declared        Declarations
+	observedShape   func() *usage.Shape
 	refusals        func() map[Place]refusal
 	secrets         func() *secretflow.Flow
 }
@@ -69,6 +71,7 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 	m := &Module{dir: dir, root: cmp.Or(source.Nearest(dir, "cue.mod"), dir)}
 	defer m.survive(StageLoad, &err)
 	m.locator = locate.Locator{Own: m.Owns, Borrowed: isInput}
+	m.observedShape = sync.OnceValue(m.findObservedShape)
 	m.refusals = sync.OnceValue(m.findRefusals)
 	m.secrets = sync.OnceValue(m.readSecrets)
 
@@ -77,7 +80,7 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 	}
 	m.instance = load.Instances([]string{"."}, &load.Config{Dir: dir, Registry: opts.Registry})[0]
 	if m.instance.Err != nil {
-		return nil, m.loadError(m.instance.Err)
+		return nil, cmp.Or(m.newerLanguage(), m.loadError(m.instance.Err))
 	}
 	if err := m.checkNesting(); err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 )
 
 func main() {
-	cmd := server.Command()
+	cmd := server.Command(cloudKeychains()...)
 	cmd.Use, cmd.Version = "cuegate-function", version.String()
 	cmd.CompletionOptions.DisableDefaultCmd = true
 	if cmd.Execute() != nil {

@@ -80,17 +80,66 @@ func TestARunawayModuleFailsOnlyItsOwnCall(t *testing.T) {
 	}
 }
 
-func TestAModuleThatHangsLeavesAWorkerForOthers(t *testing.T) {
-	s, registry, step := serveSlow(t, "--workers=1")
+func TestModulesThatHangLeaveAWorkerForOthers(t *testing.T) {
+	s, registry, _ := serveSlow(t, "--workers=1")
 	ctx, cancel := context.WithCancel(t.Context())
 	var calls sync.WaitGroup
-	for range 5 {
-		calls.Go(func() { _, _ = s.try(ctx, request(step, endless)) })
+	for i := range 4 {
+		step := pinned(registry.PushFiles(t, module(fmt.Sprint("hangs", i), slow), "v0.1.0"))
+		for range 2 {
+			calls.Go(func() { _, _ = s.try(ctx, request(step, endless)) })
+		}
 	}
-	s.awaitBusy(1)
+	s.awaitBusy(2)
 	s.expect(request(pinned(push(t, registry, "a")), nil), "a")
 	cancel()
 	calls.Wait()
+}
+
+func TestAWorkerEvictsModulesAndLivesOn(t *testing.T) {
+	registry := registrytest.New(t, registrytest.Options{})
+	s := serve(t, registry, "--max-memory=64")
+	// A loaded module keeps its text several times over, so these are far more than fit.
+	padding := strings.Repeat("// "+strings.Repeat("x", 1000)+"\n", 2000)
+	var steps []function.Input
+	for i := range 16 {
+		steps = append(steps, pinned(registry.PushFiles(t, module(fmt.Sprint("large", i), padding+`value: "done"`), "v0.1.0")))
+	}
+	s.expect(request(steps[0], nil), "done")
+	first := s.workers()[0].ID
+	for _, step := range append(steps, steps[:4]...) {
+		s.expect(request(step, nil), "done")
+	}
+	if workers := s.workers(); len(workers) != 1 || workers[0].ID != first {
+		t.Errorf("the workers are now %v, and were %d", workers, first)
+	}
+}
+
+func TestRequestsPastTheBacklogAreRefused(t *testing.T) {
+	s, _, step := serveSlow(t, "--memory-limit=128", "--workers=1")
+	s.expect(request(step, quick), "done")
+	// The worker is frozen, and the module may have no other, so nothing leaves the backlog.
+	worker := s.workers()[0].ID
+	signal(t, worker, syscall.SIGSTOP)
+	large := request(step, object{"n": 1, "padding": strings.Repeat("x", 3<<20)})
+	const sent, fit = 12, 5
+	outcomes := make(chan codes.Code, sent)
+	for range sent {
+		go func() {
+			_, err := s.try(t.Context(), large)
+			outcomes <- status.Code(err)
+		}()
+	}
+	for i := range sent {
+		want := codes.ResourceExhausted
+		if i >= sent-fit {
+			want = codes.OK
+			signal(t, worker, syscall.SIGCONT)
+		}
+		if got := <-outcomes; got != want {
+			t.Fatalf("answer %d is %v, want %v", i, got, want)
+		}
+	}
 }
 
 func TestConcurrencyIsBounded(t *testing.T) {

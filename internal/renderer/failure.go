@@ -38,6 +38,8 @@ const (
 	MissingKey  Code = "missing-key"
 	// MissingImport is source that could not be found.
 	MissingImport Code = "missing-import"
+	// NewerLanguage is source that declares a version of its language which we do not know.
+	NewerLanguage Code = "newer-language"
 	// InvalidInput is a step whose function refuses its input, and BadTemplate one whose template does not parse.
 	InvalidInput Code = "invalid-input"
 	BadTemplate  Code = "bad-template"

@@ -4,8 +4,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-
-	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // heap keeps a worker within its room. It trades memory for fewer collections, which are much of a render's cost.

@@ -33,6 +33,8 @@ func checkLoad(p *check.Pass) error {
 		switch {
 		case p.Unreachable != nil:
 			f.Remedy = "check the network, CUE_REGISTRY and the registry's credentials"
+		case problem.Code == renderer.NewerLanguage:
+			f.Remedy = "lower the version as shown; only a module that uses newer language features needs a newer cuegate"
 		case problem.Code == renderer.MissingImport:
 			f.Remedy = "check the import and CUE_REGISTRY, and run `cue mod tidy`; for cuegate.dev packages, run `cuegate lib`"
 		}
