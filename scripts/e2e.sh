@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the end-to-end tests where only loopback exists, since Crossplane and act listen on every
-# interface. Arguments go to go test. It needs Linux, unshare and ip.
+# interface. Arguments go to go test. It needs Linux, unshare and ip; as root, also podman and runc.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../e2e"
 

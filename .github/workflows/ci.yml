@@ -23,9 +23,8 @@ jobs:
           check-latest: true
           cache-dependency-path: "**/go.sum"
       - uses: mamba-org/setup-micromamba@v2
-      # The end-to-end tests make a network namespace, which Ubuntu denies to other users than root.
-      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      # The end-to-end tests make a network namespace, and run a container with a user and a memory limit.
+      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run
 
   # The Action, built from this commit, on the examples.
   action:

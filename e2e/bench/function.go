@@ -134,7 +134,7 @@ func (b *bench) burst() error {
 				return err
 			}
 			peer, sum := d.peer.memory("VmHWM"), d.ours.memory("VmHWM")
-			ours, workers := sum-d.ours.repeated(), len(functiontest.Family(d.ours.cmd.Process.Pid))-1
+			ours, workers := sum-d.ours.repeated(), len(functiontest.Family(d.ours.id))-1
 			row(w.flavour(), megabytes(peer), megabytes(ours), fmt.Sprint(workers), megabytes(sum),
 				b.verdict("memory at 50 calls on "+w.flavour(), "no more", ours <= peer))
 			return nil

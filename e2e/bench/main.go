@@ -13,13 +13,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
 // bench is one run of the program.
 type bench struct {
-	bin, peer, module string
-	rounds            int
+	bin, peer, earlier, module string
+	rounds                     int
 	// dir holds the workloads and the caches.
 	dir    string
 	missed []string
@@ -28,10 +29,11 @@ type bench struct {
 func main() {
 	b := &bench{}
 	flag.StringVar(&b.peer, "peer", "", "path of a cuefn binary")
+	flag.StringVar(&b.earlier, "earlier", "", "absolute path of an earlier cuegate-function, for the pod section")
 	flag.StringVar(&b.bin, "bin", "../bin", "folder of cuegate and cuegate-function")
 	flag.StringVar(&b.module, "module", "../examples/webapp", "module for the check section; cuefn must be able to load it offline")
 	flag.IntVar(&b.rounds, "rounds", 5, "measurements of each figure, of which the median is shown")
-	only := flag.String("only", "calls,burst,soak,test,check,scale,golden", "sections to run")
+	only := flag.String("only", "calls,burst,soak,test,check,scale,golden", "sections to run; there is also pod, which needs root and podman, and no peer")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -47,7 +49,7 @@ func (b *bench) run(names []string) (err error) {
 	if runtime.GOOS != "linux" {
 		return errors.New("CPU and memory are read from Linux")
 	}
-	if b.peer == "" || b.rounds < 1 {
+	if b.peer == "" && !slices.Equal(names, []string{"pod"}) || b.rounds < 1 {
 		return errors.New("give -peer, the path of a cuefn binary, and at least one round")
 	}
 	for _, path := range []*string{&b.peer, &b.bin, &b.module} {
@@ -61,6 +63,7 @@ func (b *bench) run(names []string) (err error) {
 	defer os.RemoveAll(b.dir)
 	sections := map[string]func() error{
 		"calls": b.calls, "burst": b.burst, "soak": b.soak, "test": b.test, "check": b.check, "scale": b.scale, "golden": b.wrongGolden,
+		"pod": b.pod,
 	}
 	for _, name := range names {
 		if sections[name] == nil {

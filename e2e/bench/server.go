@@ -22,25 +22,40 @@ import (
 
 // server is a running function, ours or the peer's, with its default settings.
 type server struct {
+	name string
+	// id is its process's. cmd is nil for one in a container.
+	id   int
 	cmd  *exec.Cmd
 	conn *grpc.ClientConn
 }
 
-func startServer(env []string, program string, args ...string) (*server, error) {
+// newServer returns a client for a server that is still to be started, with these flags.
+func newServer() (*server, []string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	address := listener.Addr().String()
 	if err := listener.Close(); err != nil {
+		return nil, nil, err
+	}
+	conn, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	return &server{conn: conn}, []string{"--insecure", "--address=" + address, "--metrics-address=127.0.0.1:0"}, err
+}
+
+func startServer(env []string, program string, args ...string) (*server, error) {
+	s, flags, err := newServer()
+	if err != nil {
 		return nil, err
 	}
-	s := &server{cmd: exec.Command(program, append(args, "--insecure", "--address="+address, "--metrics-address=127.0.0.1:0")...)}
+	s.name = program
+	s.cmd = exec.Command(program, append(args, flags...)...)
 	s.cmd.Env = env
-	if s.conn, err = grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials())); err != nil {
+	if err := s.cmd.Start(); err != nil {
 		return nil, err
 	}
-	return s, s.cmd.Start()
+	s.id = s.cmd.Process.Pid
+	return s, nil
 }
 
 func (s *server) stop() {
@@ -57,7 +72,7 @@ func (s *server) call(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, 
 		err = errors.New(fatal)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.cmd.Path, err)
+		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
 	return rsp, nil
 }
@@ -81,7 +96,7 @@ func (s *server) load(request func(int) *fnv1.RunFunctionRequest, first, count, 
 
 // cpu counts the server and its workers, living or ended.
 func (s *server) cpu() (total time.Duration) {
-	for _, process := range functiontest.Family(s.cmd.Process.Pid) {
+	for _, process := range functiontest.Family(s.id) {
 		total += process.CPU
 	}
 	return total
@@ -90,7 +105,7 @@ func (s *server) cpu() (total time.Duration) {
 // memory adds up one field of /proc/PID/status over the server and its workers, in bytes.
 // A page of the program that several of them share is counted for each.
 func (s *server) memory(field string) (total int64) {
-	for _, process := range functiontest.Family(s.cmd.Process.Pid) {
+	for _, process := range functiontest.Family(s.id) {
 		total += statusField(process.ID, field)
 	}
 	return total
@@ -99,7 +114,7 @@ func (s *server) memory(field string) (total int64) {
 // repeated is how much of that sum is the program's own pages, counted again for each worker.
 func (s *server) repeated() int64 {
 	var largest int64
-	for _, process := range functiontest.Family(s.cmd.Process.Pid) {
+	for _, process := range functiontest.Family(s.id) {
 		largest = max(largest, statusField(process.ID, "RssFile"))
 	}
 	return s.memory("RssFile") - largest

@@ -38,6 +38,8 @@ type Job struct {
 	Source string
 	// Cache is a folder that keeps the runner's tool cache from one job to the next.
 	Cache string
+	// Workflow is a file to run as it is, instead of one made from With. Its job leaves no outputs.
+	Workflow string
 }
 
 // JobResult is what a job left behind.
@@ -66,7 +68,7 @@ func (r JobResult) File(t testing.TB, output string) []byte {
 // act and the Action would otherwise be able to reach GitHub itself.
 func Act(t testing.TB, job Job) JobResult {
 	t.Helper()
-	requireLoopbackOnly(t)
+	RequireLoopbackOnly(t)
 	dir := t.TempDir()
 	env := map[string]string{
 		"GITHUB_SERVER_URL": job.GitHub.URL, "GITHUB_API_URL": job.GitHub.APIURL, "GITHUB_REPOSITORY": githubtest.Repository,
@@ -75,9 +77,13 @@ func Act(t testing.TB, job Job) JobResult {
 	maps.Copy(env, job.Env)
 	args := []string{
 		job.Event.Name, "--json", "--platform", "ubuntu-latest=-self-hosted", "--no-cache-server", "--container-daemon-socket", "-",
-		"--workflows", writeJSON(t, dir, "workflow.yml", workflow(t, job)), "--eventpath", writeJSON(t, dir, "event.json", job.Event.Payload),
+		"--workflows", cmp.Or(job.Workflow, writeJSON(t, dir, "workflow.yml", workflow(t, job))), "--eventpath", writeJSON(t, dir, "event.json", job.Event.Payload),
 		"--local-repository", ActionRepository + "@v0=" + cmp.Or(job.Source, ActionFiles(t)),
 		"--actor", Actor, "--secret", "GITHUB_TOKEN=" + githubtest.Token,
+	}
+	if job.Workflow != "" {
+		args = append(args, "--no-skip-checkout", "--local-repository", "actions/checkout@v5="+checkoutAction(t),
+			"--local-repository", "cuegate/cuegate@v0="+ActionFiles(t))
 	}
 	for name, value := range env {
 		args = append(args, "--env", name+"="+value)
@@ -91,6 +97,9 @@ func Act(t testing.TB, job Job) JobResult {
 	}
 	result := readActLog(out)
 	result.Passed, result.kept = err == nil, dir
+	if job.Workflow != "" {
+		return result
+	}
 	data, err := os.ReadFile(filepath.Join(dir, "outputs.json"))
 	if err == nil {
 		err = json.Unmarshal(data, &result.Outputs)
@@ -99,6 +108,15 @@ func Act(t testing.TB, job Job) JobResult {
 		t.Fatalf("the job did not reach its last step: %v\n%s", err, result.Log)
 	}
 	return result
+}
+
+// copyCheckout stands in for actions/checkout. act's own stand-in leaves out .git.
+const copyCheckout = `cp -a "$CHECKOUT/." .`
+
+func checkoutAction(t testing.TB) string {
+	type object = map[string]any
+	steps := []object{{"shell": "bash", "run": copyCheckout}}
+	return filepath.Dir(writeJSON(t, t.TempDir(), "action.yml", object{"name": "checkout", "runs": object{"using": "composite", "steps": steps}}))
 }
 
 // keepResults saves the outputs and the files that they name, which act deletes with the job.
@@ -112,7 +130,7 @@ func workflow(t testing.TB, job Job) any {
 		maps.Copy(with, job.With)
 	}
 	return object{"name": "APIs", "on": job.Event.Name, "jobs": object{"check": object{"runs-on": "ubuntu-latest", "steps": []object{
-		{"name": "Check out", "run": `cp -a "$CHECKOUT/." .`}, // act's stand-in for actions/checkout leaves out .git
+		{"name": "Check out", "run": copyCheckout},
 		{"id": "cuegate", "uses": ActionRepository + "@v0", "with": with},
 		{"name": "Keep", "if": "always()", "env": object{"OUTPUTS": "${{ toJSON(steps.cuegate.outputs) }}"}, "run": keepResults},
 	}}}}

@@ -29,7 +29,7 @@ type Crossplane struct {
 // $CROSSPLANE, or else bin/crossplane.
 func StartCrossplane(t testing.TB) *Crossplane {
 	t.Helper()
-	requireLoopbackOnly(t) // Crossplane listens on every interface
+	RequireLoopbackOnly(t) // Crossplane listens on every interface
 	program := os.Getenv("CROSSPLANE")
 	if program == "" {
 		program = Binary(t, "crossplane")

@@ -29,6 +29,16 @@ func (x *Crossplane) StartFunction(t testing.TB, cmd *exec.Cmd) *Function {
 	return StartFunction(t, cmd)
 }
 
+// ReadableCertificates returns a folder with a function's certificates, which any user may read, as from a mounted Secret.
+func (x *Crossplane) ReadableCertificates(t testing.TB) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "tls")
+	if err := os.CopyFS(dir, os.DirFS(x.certificates)); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
 // StartFunction runs a function's command with no Crossplane, so the command needs --insecure.
 func StartFunction(t testing.TB, cmd *exec.Cmd) *Function {
 	t.Helper()

@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-func requireLoopbackOnly(t testing.TB) {
+// RequireLoopbackOnly ends a test that could reach anything but this machine.
+func RequireLoopbackOnly(t testing.TB) {
 	t.Helper()
 	interfaces, err := net.Interfaces()
 	if err != nil {

@@ -25,7 +25,7 @@ type Renderer struct {
 // StartRenderer starts functions from the repository's bin folder. They live as long as the test.
 func StartRenderer(t testing.TB, functions ...string) *Renderer {
 	t.Helper()
-	requireLoopbackOnly(t) // each function serves its metrics on every interface
+	RequireLoopbackOnly(t) // each function serves its metrics on every interface
 	r := &Renderer{program: Binary(t, "crossplane"), addresses: map[string]string{}}
 	// A socket's path is short, and a test's own folder may not be.
 	dir, err := os.MkdirTemp("", "fn")

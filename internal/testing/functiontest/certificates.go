@@ -16,8 +16,8 @@ import (
 )
 
 // Certificates writes tls.crt, tls.key and ca.crt to dir, and returns the TLS configuration of a client.
-// The one certificate signs itself and is good for both ends of a connection to 127.0.0.1.
-func Certificates(t testing.TB, dir string) *tls.Config {
+// The one certificate signs itself and is good for both ends of a connection to 127.0.0.1, or to one of the hosts.
+func Certificates(t testing.TB, dir string, hosts ...string) *tls.Config {
 	t.Helper()
 	check := func(err error) {
 		t.Helper()
@@ -35,6 +35,7 @@ func Certificates(t testing.TB, dir string) *tls.Config {
 		BasicConstraintsValid: true,
 		KeyUsage:              x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
 		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
+		DNSNames:              hosts,
 		IPAddresses:           []net.IP{net.IPv4(127, 0, 0, 1)},
 	}
 	certificateDER, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
