@@ -33,6 +33,8 @@ type Input struct {
 	Complete bool
 	// Tick counts reconciles. The clock and randomness give other values for each.
 	Tick int
+	// Second marks an XR beside another. What Crossplane makes up for it, such as the end of a claim's XR's name, differs.
+	Second bool
 }
 
 // reserved are the keys of a composite's spec that are Crossplane's, now or before v2.

@@ -50,6 +50,8 @@ const (
 	DeriveName
 	// KeepOnceObserved keeps the resource whose key is in Value once it exists.
 	KeepOnceObserved
+	// Immutable keeps Field from changing.
+	Immutable
 	// AsText, AsWholeNumber and AsList convert a rendered value.
 	AsText
 	AsWholeNumber

@@ -93,7 +93,9 @@ func (m *Module) attempt(c *Case) {
 		}
 	}
 	c.Outcome = read.Run(m.Renderer, m.InputGate())
-	m.HideSpec(read.Spec())
+	for _, spec := range append(read.EditedSpecs(), read.Spec()) {
+		m.HideSpec(spec)
+	}
 	for _, render := range c.Outcome.Renders {
 		m.collectSecrets(Origin{}, render.Input, c.Outcome.Cluster, render.Result)
 	}

@@ -11,10 +11,12 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/rules/component"
 	"github.com/cuegate/cuegate/lint/internal/rules/compose"
 	"github.com/cuegate/cuegate/lint/internal/rules/contract"
+	"github.com/cuegate/cuegate/lint/internal/rules/controller"
 	"github.com/cuegate/cuegate/lint/internal/rules/definition"
 	"github.com/cuegate/cuegate/lint/internal/rules/fixture"
 	"github.com/cuegate/cuegate/lint/internal/rules/kinds"
 	"github.com/cuegate/cuegate/lint/internal/rules/library"
+	"github.com/cuegate/cuegate/lint/internal/rules/lifecycle"
 	"github.com/cuegate/cuegate/lint/internal/rules/live"
 	"github.com/cuegate/cuegate/lint/internal/rules/managed"
 	"github.com/cuegate/cuegate/lint/internal/rules/module"
@@ -48,6 +50,8 @@ var all = sync.OnceValue(func() check.Set {
 		managed.Rules,
 		secret.Rules,
 		workload.Rules,
+		controller.Rules,
+		lifecycle.Rules,
 		policy.Rules,
 		component.Rules,
 		pipeline.Rules,

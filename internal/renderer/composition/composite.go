@@ -16,7 +16,8 @@ import (
 
 const (
 	// claimSuffix stands for the five random characters behind a claim's name.
-	claimSuffix = "-x7k2p"
+	claimSuffix       = "-x7k2p"
+	secondClaimSuffix = "-m4q9w"
 	// created is the time of all that Crossplane has done before the first step.
 	created = "2025-01-01T00:00:00Z"
 )
@@ -52,7 +53,7 @@ func (c *Composition) composite(in renderer.Input) renderer.Object {
 		xr.SetNamespace(namespace)
 	}
 	if c.around.ClaimKind != "" && !in.Unclaimed && spec["claimRef"] == nil {
-		c.bindClaim(xr, name, namespace)
+		c.bindClaim(xr, name, namespace, in.Second)
 	}
 	identity := xr.GroupVersionKind().String() + "\x00" + xr.GetNamespace() + "\x00" + xr.GetName()
 	setDefault(metadata, "uid", uuid.NewSHA1(uuid.Nil, []byte(identity)).String())
@@ -83,9 +84,12 @@ func (c *Composition) composite(in renderer.Input) renderer.Object {
 }
 
 // bindClaim turns a claim into the XR that Crossplane creates for it.
-func (c *Composition) bindClaim(xr *unstructured.Unstructured, name, namespace string) {
+func (c *Composition) bindClaim(xr *unstructured.Unstructured, name, namespace string, second bool) {
 	const maxName = 63
 	xr.SetName(name + claimSuffix)
+	if second {
+		xr.SetName(name + secondClaimSuffix)
+	}
 	if room := maxName - len(claimSuffix); len(name) > room {
 		// The random characters still tell two long names apart.
 		xr.SetName(name[:room] + "-" + uuid.NewSHA1(uuid.Nil, []byte(name)).String()[:len(claimSuffix)-1])

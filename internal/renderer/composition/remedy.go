@@ -51,6 +51,8 @@ func (c *Composition) Word(r renderer.Remedy) string {
 		return "derive a name that suits the field: quote it, replace dots, and start with a letter"
 	case renderer.KeepOnceObserved:
 		return fmt.Sprintf("keep composing it once it exists: write its condition as `or (…) (getComposedResource $ %q)`", r.Value)
+	case renderer.Immutable:
+		return fmt.Sprintf("set x-kubernetes-validations: [{rule: self == oldSelf}] on %s in the XRD", r.Field)
 	case renderer.AsText:
 		return "give the field a string: put the value in quotes, pipe it through `quote`, or add a convert transform with toType: string"
 	case renderer.AsWholeNumber:

@@ -47,6 +47,8 @@ func (m *Module) Word(r renderer.Remedy) string {
 		return "derive a name that suits the field: replace dots, and start with a letter; or refuse such a name with error()"
 	case renderer.KeepOnceObserved:
 		return fmt.Sprintf("keep rendering it once it exists: add `|| input.observedResources[%q] != _|_` to its guard", r.Value)
+	case renderer.Immutable:
+		return fmt.Sprintf("mark %s with @cuegate(immutable)", r.Field)
 	case renderer.AsText:
 		return `give the field a string; "\(x)" turns a number or a boolean into one`
 	case renderer.AsWholeNumber:

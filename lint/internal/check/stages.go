@@ -68,6 +68,7 @@ func (s *stages) run() {
 	}
 	s.judgeFixtures()
 	s.search()
+	s.playStories()
 	s.call(func(h Hooks) func(*Pass) error { return h.Module })
 }
 

@@ -19,6 +19,9 @@ func (u *Update) Fields() []Field {
 	}
 	d := differ{old: u.Old.Body, updated: u.New.Body, known: u.After.Module.Secrets}
 	d.compare(nil, nil)
+	for _, key := range u.StaleKeys() {
+		d.markStale(u.Inner().Old.InResource(fieldpath.New("stringData", key)))
+	}
 	return d.found
 }
 
@@ -26,6 +29,15 @@ type differ struct {
 	old, updated renderer.Object
 	known        *secrets.Set
 	found        []Field
+}
+
+// markStale says of a key that leaves stringData that it stays in the live Secret.
+func (d *differ) markStale(at fieldpath.Path) {
+	stale := Field{Path: at.String(), Old: secrets.Hidden, New: "(no longer applied, but stays in the live Secret)"}
+	d.found = slices.DeleteFunc(d.found, func(f Field) bool {
+		return f.New == "" && (f.Path == stale.Path || f.Path == at[:len(at)-1].String())
+	})
+	d.found = append(d.found, stale)
 }
 
 // compare takes a value's path on each side, since a named item may have moved in its list.

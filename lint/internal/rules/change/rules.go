@@ -20,6 +20,7 @@ var Rules = []*check.Rule{
 	changeConnectionSecret,
 	changeDeleted,
 	changeName,
+	changeStaleKey,
 	changeKind,
 	changeRemoved,
 	changeLoosened,

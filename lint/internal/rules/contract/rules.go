@@ -15,5 +15,6 @@ var Rules = []*check.Rule{
 	contractObserved,
 	contractReference,
 	contractGuard,
+	contractSwallowed,
 	contractEnvironment,
 }

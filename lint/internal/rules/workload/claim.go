@@ -1,8 +1,6 @@
 package workload
 
 import (
-	"slices"
-
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
@@ -25,28 +23,18 @@ func checkUnsharedClaims(p *check.Pass, r *simulate.Render) {
 		if !workload.Scales(o.GroupKind) || !o.Accepted() {
 			continue
 		}
-		for _, volume := range pods.Volumes() {
-			name := volume.Get("persistentVolumeClaim", "claimName")
-			claim, rendered := g.Find(workload.Claim, o.Namespace, name.Text())
-			if !rendered || !claim.Accepted() {
-				continue
+		_, most := g.Replicas(o)
+		if most.N < 2 {
+			continue
+		}
+		for _, mount := range g.UnsharedClaims(pods) {
+			claim := mount.Claim
+			f := finding.About(o.Source, mount.Name.Path, "it runs up to %d pods, which cannot share the %v claim %q", most.N, mount.Mode, claim.Name)
+			f.Related = []lint.Related{
+				{Place: most.Object.Source.Place(most.Field.Path), Message: "the replicas are set here"},
+				{Place: claim.Source.Place(claim.Path.Key("spec", "accessModes")), Message: "the access mode is set here"},
 			}
-			modes, _ := claim.Get("spec", "accessModes").Value.([]any)
-			shared := slices.Contains(modes, "ReadWriteMany") || slices.Contains(modes, "ReadOnlyMany") || slices.Contains(modes, "ReadWriteOnce") && onOneNode(pods)
-			if _, most := g.Replicas(o); most.N > 1 && !shared && len(modes) > 0 {
-				f := finding.About(o.Source, name.Path, "it runs up to %d pods, which cannot share the %v claim %q", most.N, modes[0], claim.Name)
-				f.Related = []lint.Related{
-					{Place: most.Object.Source.Place(most.Field.Path), Message: "the replicas are set here"},
-					{Place: claim.Source.Place(claim.Path.Key("spec", "accessModes")), Message: "the access mode is set here"},
-				}
-				p.Report(f)
-			}
+			p.Report(f)
 		}
 	}
-}
-
-func onOneNode(pods workload.Pods) bool {
-	spec := pods.Template.Get("spec")
-	return spec.Text("nodeName")+spec.Text("nodeSelector", "kubernetes.io/hostname") != "" ||
-		len(spec.Items("affinity", "podAffinity", "requiredDuringSchedulingIgnoredDuringExecution")) > 0
 }
