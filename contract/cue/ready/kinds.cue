@@ -69,7 +69,7 @@ package ready
 			for condition in parent.conditions
 			if condition.type == "Accepted" || condition.type == "ResolvedRefs"
 			if condition.status == "True"
-			if (_#Current & {of: condition, object: #observed}).out {true},
+			if condition.observedGeneration == _|_ || (condition.observedGeneration & #observed.metadata.generation) != _|_ {true},
 		]) == 2
 	}]
 	let Named = [if #observed.spec.parentRefs != _|_ {len(#observed.spec.parentRefs)}, 1][0]

@@ -28,12 +28,13 @@ import "strings"
 	#type:      *"Ready" | string
 	#status:    *"True" | "False" | "Unknown"
 	#observed?: _
+	let Generation = #observed.metadata.generation
 	_holds: [
 		for condition in #observed.status.conditions
 		if condition.type == #type
 		if condition.status == #status
-		if (_#Current & {of: condition, object: #observed}).out
-		if (_#Current & {of: #observed.status, object: #observed}).out {true},
+		if condition.observedGeneration == _|_ || (condition.observedGeneration & Generation) != _|_
+		if #observed.status.observedGeneration == _|_ || (#observed.status.observedGeneration & Generation) != _|_ {true},
 	][0] != _|_
 }
 
@@ -48,12 +49,14 @@ import "strings"
 		for i, step in Steps {"\(i+1)": [if _walk["\(i)"][step] != _|_ {_walk["\(i)"][step]}, {}][0]}
 	}
 	let Found = _walk["\(len(Steps))"]
-	let Status = [if #observed.status != _|_ {#observed.status}, {}][0]
-	_holds: ((Found == #equals && (_#Current & {of: Status, object: #observed}).out) & true) != _|_
+	let Seen = #observed.status.observedGeneration
+	let Current = Seen == _|_ || (Seen & #observed.metadata.generation) != _|_
+	_holds: ((Found == #equals && Current) & true) != _|_
 }
 
 // A rule sets _holds, as `(TEST & true) != _|_`: a test that reads a field which the object
 // lacks, or has in another shape, is an error, and that must count as false.
+// A status or a condition with another observedGeneration describes an older spec, and counts as false too.
 _#Rule: {
 	// The object as the cluster holds it, or {} if there is none. #Observe sets it.
 	#observed?: _
@@ -69,11 +72,4 @@ _#Rule: {
 		if _holds {"Ready"},
 		"NotReady",
 	][0]
-}
-
-// _#Current is false if `of`, a status or a condition, says that it describes an older spec.
-_#Current: {
-	of:     _
-	object: _
-	out:    of.observedGeneration == _|_ || ((of.observedGeneration == object.metadata.generation) & true) != _|_
 }
