@@ -31,6 +31,15 @@ func TestSchemasAsOthersWriteThem(t *testing.T) {
 			refused:  []string{`{"x": {"cpu": true}}`, `{"x": {"port": 1.5}}`},
 		},
 		{
+			name: "fraction as the default of a quantity", fields: "x: *0.5 | lib.#Quantity", library: "#Quantity: _",
+			admitted: []string{`{}`, `{"x": "500m"}`, `{"x": 1}`},
+		},
+		{
+			name: "default of a struct under an imported map", fields: `x: lib.#Limits & {max: cpu: *"1" | lib.#Quantity}`, warnings: 1,
+			library:  "#Limits: max?: [string]: #Quantity\n#Quantity: _",
+			admitted: []string{`{}`, `{"x": {"max": {"cpu": 2, "memory": "1Gi"}}}`},
+		},
+		{
 			name: "part of a default", fields: "x: *{a: 1, b: 2} | {a: int, b: int}",
 			admitted: []string{`{"x": {}}`, `{"x": {"a": 1}}`, `{"x": {"a": 3, "b": 4}}`},
 			refused:  []string{`{"x": {"a": 3}}`},

@@ -111,7 +111,7 @@ func declaredPresence(declarations []*ast.Field) cue.SelectorType {
 }
 
 // whenOmitted reports whether CUE can do without a regular field, and returns the default for
-// the API server to store. There is none for null or a computed value: the render fills those in.
+// the API server to store. There is none for null, a computed value or a fraction of a quantity: the render fills those in.
 func (n node) whenOmitted(v cue.Value) (value *extv1.JSON, omissible bool) {
 	s := n.schema
 	// CUE shows *{a: 1} | {...} as the open struct alone, yet keeps its default.
@@ -136,7 +136,8 @@ func (n node) whenOmitted(v cue.Value) (value *extv1.JSON, omissible bool) {
 	if !isConcrete(v) {
 		return nil, false
 	}
-	if v.IsNull() || (n.dependent && v.Kind() == cue.StructKind) {
+	isFraction := s.XIntOrString && v.Kind() == cue.FloatKind && !isWhole(v)
+	if v.IsNull() || isFraction || (n.dependent && v.Kind() == cue.StructKind) {
 		return nil, true
 	}
 	return new(encode(v)), true
