@@ -11,6 +11,7 @@ var replacements = map[string]struct {
 }{
 	"Instance.rds.aws.upbound.io":                 {"aws_db_instance", []string{"availabilityZone", "backupTarget", "characterSetName", "customIamInstanceProfile", "dbName", "engine", "kmsKeyId", "ncharCharacterSetName", "snapshotIdentifier", "storageEncrypted", "timezone", "username"}},
 	"Cluster.rds.aws.upbound.io":                  {"aws_rds_cluster", []string{"availabilityZones", "clusterScalabilityType", "databaseName", "dbSubnetGroupName", "engine", "engineMode", "kmsKeyId", "masterUsername", "storageEncrypted"}},
+	"Bucket.s3.aws.upbound.io":                    {"aws_s3_bucket", []string{"objectLockEnabled"}},
 	"Table.dynamodb.aws.upbound.io":               {"aws_dynamodb_table", []string{"hashKey", "localSecondaryIndex", "rangeKey"}},
 	"ReplicationGroup.elasticache.aws.upbound.io": {"aws_elasticache_replication_group", []string{"atRestEncryptionEnabled", "dataTieringEnabled", "kmsKeyId", "networkType", "port", "subnetGroupName"}},
 	"EBSVolume.ec2.aws.upbound.io":                {"aws_ebs_volume", []string{"availabilityZone", "encrypted", "kmsKeyId", "multiAttachEnabled", "outpostArn", "snapshotId"}},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/crossplane/managed"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/loss"
@@ -64,10 +65,21 @@ func (u *Update) Risk() string {
 	switch {
 	case u.Lost() != "", inside(lint.Destroyed):
 		return lint.Destroyed
-	case has(managed.Strands), u.Replaces(), u.LeavesBehind(), inside(lint.Stranded):
+	case has(managed.Strands), u.Replaces(), u.LeavesBehind(), u.renamesManifest(), inside(lint.Stranded):
 		return lint.Stranded
 	case has(managed.NeedsReplacement), len(u.Refusals) > 0, inside(lint.Unreplaced):
 		return lint.Unreplaced
 	}
 	return ""
+}
+
+// renamesManifest reports whether a wrapped manifest now names another object. Its provider leaves the old one behind.
+func (u *Update) renamesManifest() bool {
+	if !u.Existed() || u.New == nil || u.New.Wrapper == nil {
+		return false
+	}
+	// A manifest without a name follows its wrapper's, which Crossplane keeps.
+	return slices.ContainsFunc(u.Renamed(), func(key string) bool {
+		return fieldpath.Text(u.Old.Body, "metadata", key)+fieldpath.Text(u.New.Body, "metadata", key) != ""
+	})
 }

@@ -43,7 +43,7 @@ func checkSelectors(p *check.Pass, o *simulate.Object) {
 func noMatch(o *simulate.Object, ref managed.Reference) lint.Finding {
 	ofKind := candidates(o.Render, o, ref)
 	if len(ofKind) == 0 {
-		f := finding.About(o, ref.Path, "%s looks for a %s of the same XR, which composes none, so it never resolves", fieldName(ref), kindText(ref))
+		f := finding.About(o, ref.Path, "%s looks within the XR, which composes no %s, so it never resolves", fieldName(ref), kindText(ref))
 		f.Place = o.LabelPlace(ref.Path)
 		f.Remedy = "compose one; for one that another XR composes, drop matchControllerRef and select by labels"
 		return f
@@ -57,7 +57,7 @@ func noMatch(o *simulate.Object, ref managed.Reference) lint.Finding {
 			at = labels.Path.Key(key)
 		}
 	}
-	f := finding.About(o, at, "%s looks for a %s of the same XR with the labels %s, which none has, so it never resolves", fieldName(ref), kindText(ref), strings.Join(wanted, ", "))
+	f := finding.About(o, at, "%s looks within the XR, where no %s has the labels %s, so it never resolves", fieldName(ref), kindText(ref), strings.Join(wanted, ", "))
 	f.Remedy = "correct the labels, or put them on the object that is meant"
 	if ref.Kind != "" {
 		f.Related = []lint.Related{{Place: ofKind[0].KeyPlace(), Message: ofKind[0].String() + " is composed here"}}
