@@ -57,7 +57,7 @@ func (r *Result) IsUnknown(path fieldpath.Path) bool {
 
 // IsPartial reports whether a gap leaves any object, or any part of one, unknown.
 func (r *Result) IsPartial() bool {
-	if r == nil || len(r.Gaps) == 0 {
+	if r == nil || r.Unknown == nil {
 		return false
 	}
 	for key := range r.Resources {

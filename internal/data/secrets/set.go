@@ -82,7 +82,9 @@ func (s *Set) Add(value string) {
 
 func (s *Set) add(value string) {
 	value = strings.TrimSpace(fold(value))
-	if value != "" && !s.values[value] {
+	// What a template prints for an absent value is no secret, and findings must be able to quote it.
+	isAbsent := value == "<no value>" || value == "<nil>"
+	if value != "" && !isAbsent && !s.values[value] {
 		s.values[value] = true
 		s.unindexed = append(s.unindexed, value)
 	}

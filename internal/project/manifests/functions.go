@@ -30,7 +30,7 @@ func (x *Index) addFunctions(s *Sources, composition *Object) {
 	}
 	s.Installed = map[string]string{}
 	s.MoreInstalled = x.functionsUnknown
-	for _, meta := range x.packages {
+	for _, meta := range slices.Concat(x.packages, x.projects) {
 		for _, dependency := range Dependencies(meta) {
 			if dependency.Kind == functionKind.Kind {
 				s.Installed[dependency.Name()] = dependency.Package

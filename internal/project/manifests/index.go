@@ -24,7 +24,7 @@ type Index struct {
 	suites  []string
 
 	// The lists are in the order of their files' names.
-	compositions, xrds, functions, environments, packages []*Object
+	compositions, xrds, functions, environments, packages, projects []*Object
 	// templated are XRDs and Compositions that another tool has to render first.
 	templated []*Object
 	// functionsUnknown is set where the tree may install Functions whose names cannot be read.
@@ -48,7 +48,7 @@ func New(root string, skip Filter, named ...string) *Index {
 	}
 	x.patches = readPatches(x.files)
 	x.suites = x.findSuites()
-	for _, o := range x.objectsOf(XRDKind.Group, functionKind.Group, PackageKind.Group) {
+	for _, o := range x.objectsOf(XRDKind.Group, functionKind.Group, PackageKind.Group, upboundProjectKind.Group, projectKind.Group) {
 		x.add(o)
 	}
 	return x
@@ -101,6 +101,12 @@ func (x *Index) add(o *Object) {
 		}
 	case configurationKind:
 		x.functionsUnknown = true
+	case projectKind, upboundProjectKind:
+		// A project builds Functions of its own, under names that no file has.
+		x.functionsUnknown = true
+		if o.Doc != nil {
+			x.projects = append(x.projects, o)
+		}
 	case environmentConfigKind:
 		if o.Doc != nil && !x.isTemplated(o) {
 			x.environments = append(x.environments, o)

@@ -19,6 +19,8 @@ var (
 	environmentConfigKind = schema.GroupKind{Group: "apiextensions.crossplane.io", Kind: "EnvironmentConfig"}
 	functionKind          = schema.GroupKind{Group: "pkg.crossplane.io", Kind: "Function"}
 	configurationKind     = schema.GroupKind{Group: "pkg.crossplane.io", Kind: "Configuration"}
+	projectKind           = schema.GroupKind{Group: "dev.crossplane.io", Kind: "Project"}
+	upboundProjectKind    = schema.GroupKind{Group: "meta.dev.upbound.io", Kind: "Project"}
 	PackageKind           = schema.GroupKind{Group: "meta.pkg.crossplane.io", Kind: "Configuration"}
 )
 

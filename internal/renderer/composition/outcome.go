@@ -118,7 +118,7 @@ func (o *Outcome) isUnknown(path fieldpath.Path) bool {
 		return false
 	}
 	if len(path) < 3 {
-		return o.Incomplete
+		return o.Incomplete || o.Withholds
 	}
 	resource, isResource := o.Resources[path[1].Key]
 	if !isResource {

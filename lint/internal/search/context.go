@@ -56,6 +56,12 @@ func fromFixtures(m *simulate.Module, most int) (contexts []context, seeds []see
 		}
 		seeds = append(seeds, seed{spec: r.Input.Spec, context: max(i, 0)})
 	}
+	// Where XRs are made from claims too, a Composition may count on the claim.
+	if slices.ContainsFunc(renders, func(r *simulate.Render) bool { return !r.Input.Unclaimed }) {
+		for i := range contexts {
+			contexts[i].unclaimed = false
+		}
+	}
 	if len(contexts) == 0 {
 		contexts = append(contexts, newContext(m, renderer.Input{}))
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,7 +43,11 @@ func foldLoose(definition *xrd.Definition, all []*Found) []*Found {
 		names = append(names, outermost(found.loose).String())
 		rest[0].Related = append(rest[0].Related, lint.Related{Place: definition.Place(found.loose.Path), Message: found.loose.String() + " admits a value that breaks " + placeName(found.Place)})
 	}
-	rest[0].Message += "; the XRD also admits values that fail for " + strings.Join(names, ", ")
+	const maxNamed = 5
+	rest[0].Message += "; the XRD also admits values that fail for " + strings.Join(names[:min(maxNamed, len(names))], ", ")
+	if len(names) > maxNamed {
+		rest[0].Message += fmt.Sprintf(" and %d more fields", len(names)-maxNamed)
+	}
 	return append(kept, first[:maxLooseFields+1]...)
 }
 

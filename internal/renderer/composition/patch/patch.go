@@ -112,6 +112,7 @@ func (s *Step) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 	// The function's SDK does not hand on what an earlier step said of the XR's readiness.
 	desired.Ready = ""
 	if r.withheld {
+		r.response.Withholds = r.response.Withholds || r.response.Waiting
 		desired.Ready = renderer.NotReady
 	}
 	r.response.Context[step.EnvironmentKey] = step.CarryObject(r.environment.object)

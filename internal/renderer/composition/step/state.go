@@ -22,6 +22,8 @@ type State struct {
 	Pending [][]string
 	// Waiting is set where a patch lacks a source that a later reconcile will have.
 	Waiting bool
+	// Withholds is set where a resource is left out until then.
+	Withholds bool
 	// Incomplete is set where the cluster may compose other resources than these.
 	Incomplete bool
 	// ReadinessUnknown is set where it may find other resources ready than these.

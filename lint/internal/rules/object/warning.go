@@ -1,6 +1,7 @@
 package object
 
 import (
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
@@ -18,7 +19,9 @@ var objectWarning = &check.Rule{
 
 func checkWarnings(p *check.Pass, o *simulate.Object) {
 	for _, problem := range finding.FirstFew(o.Verdict.Warnings) {
-		if problem.Class != apply.Unchecked {
+		// A finalizer's name is chosen by the controller that acts on it, as Argo CD's is.
+		isFinalizer := problem.Path.HasPrefix(fieldpath.New("metadata", "finalizers"))
+		if problem.Class != apply.Unchecked && !isFinalizer {
 			p.Report(finding.OfRefusal(o, problem))
 		}
 	}
