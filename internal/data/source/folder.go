@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // ReadDir lists a folder by name. With endings, it lists only the entries that have one of them;
@@ -76,7 +77,8 @@ func (f openFile) Close() error               { return nil }
 // of the repository. It reads into a buffer, since an index reads thousands of files once.
 func PeekListed(path string, buffer *bytes.Buffer) error {
 	buffer.Reset()
-	f, err := os.Open(path)
+	// The flag means nothing to a regular file, and saves the four system calls with which Go would try to set it.
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
 	}

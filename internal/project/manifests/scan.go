@@ -55,13 +55,16 @@ func scan(root string, skip Filter) []file {
 func list(dir string, skip Filter, files *[]file) {
 	entries, _ := source.PeekDir(dir) // a folder that cannot be listed holds nothing to check
 	for _, entry := range entries {
+		if !entry.IsDir() && !IsManifest(entry.Name()) {
+			continue
+		}
 		path := filepath.Join(dir, entry.Name())
 		switch {
 		case entry.IsDir():
 			if !skip(path, true) {
 				list(path, skip, files)
 			}
-		case entry.Type().IsRegular() && IsManifest(path) && !skip(path, false):
+		case entry.Type().IsRegular() && !skip(path, false):
 			*files = append(*files, file{path: path})
 		}
 	}
