@@ -26,7 +26,9 @@ func TestAFieldLeadsToItsPatchElseItsBase(t *testing.T) {
   - fromFieldPath: spec.absent
     toFieldPath: spec.region
   - fromFieldPath: status.id
-    toFieldPath: spec.id`))
+    toFieldPath: spec.id
+  - {type: ToCompositeFieldPath, fromFieldPath: status.id}
+  - {fromFieldPath: status.unwritten, toFieldPath: spec.never}`))
 	result := s.succeed(s.input(`{size: 3, tags: {a: b}}`))
 	for field, line := range map[string]string{
 		"spec.fixed": "fixed: text", "spec.size": "fromFieldPath: spec.size", "spec.made.tags.a": "spec.made.tags", "spec.made": "spec.made.tags",
@@ -36,7 +38,7 @@ func TestAFieldLeadsToItsPatchElseItsBase(t *testing.T) {
 	}
 	s.wantLine(result.Place(fieldpath.New("resources", "thing")), "name: thing")
 	// The status comes with a later reconcile, and the spec does not.
-	wantUnknown(t, result, map[string]bool{"spec.id": true, "spec.region": false})
+	wantUnknown(t, result, map[string]bool{"spec.id": true, "spec.never": false, "spec.region": false})
 }
 
 func TestInvalidPatchesAreFoundWithNoRender(t *testing.T) {

@@ -71,7 +71,7 @@ func (c *Composition) newReconcile(in renderer.Input, cluster []renderer.Object)
 	r := &reconcile{Composition: c, in: in, cluster: slices.Concat(cluster, c.around.Objects), requirements: map[string]step.Requirement{}}
 	r.request = step.Request{
 		Composite: c.composite(in), Observed: in.Observed, Connections: in.Connections,
-		Complete: in.Complete, EnvironmentGiven: len(in.Environment) > 0, Tick: in.Tick,
+		Complete: in.Complete, EnvironmentGiven: len(in.Environment) > 0, Tick: in.Tick, MayWrite: c.mayWrite,
 	}
 	return r
 }

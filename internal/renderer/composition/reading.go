@@ -6,6 +6,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/composition/gotemplate"
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 )
 
@@ -26,8 +27,22 @@ func (c *Composition) readInto(all *step.Reading) {
 // Reads lists the expressions and the patches that read the request.
 func (c *Composition) Reads() []step.Read { return c.reading().Reads }
 
+// Defaults lists the reads that a template replaces where they are false or 0.
+func (c *Composition) Defaults() []step.Read { return c.reading().Defaults }
+
 // Writes lists the targets of the patches.
 func (c *Composition) Writes() []step.Write { return c.reading().Writes }
+
+// mayWrite reports whether a patch sets a field of the XR, or a step of another kind may.
+func (c *Composition) mayWrite(path []string) bool {
+	for _, s := range c.stages {
+		switch s.step.(type) {
+		case *gotemplate.Step, foreign:
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Writes(), func(write step.Write) bool { return write.Resource == "" && step.Overlap(write.Path, path) })
+}
 
 // Schema returns that of the whole XR, or nil.
 func (c *Composition) Schema() *extv1.JSONSchemaProps { return c.around.Schema }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
@@ -122,7 +123,8 @@ func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.
 		madeUp := slices.ContainsFunc(l.guesses, func(guess string) bool {
 			return f.Value == guess || len(guess) > 4 && strings.Contains(f.Value+f.Message, guess)
 		})
-		if !madeUp && (len(l.guesses) == 0 || f.Resource != "") {
+		// A field is unknown whatever was guessed for its value.
+		if !madeUp && (len(l.guesses) == 0 || f.Resource != "" || f.Cause == string(apply.UnknownField)) {
 			if f.Message = when + ": " + f.Message; f.Fatal {
 				f.Remedy = "guard the read: an object has no status at first, and counters that are zero are left out"
 			}

@@ -19,6 +19,8 @@ type analysis struct {
 	changed refs
 	// optional holds the paths that have a default.
 	optional refs
+	// defaults has what is given to default beside true or a number other than 0, by the call's offset.
+	defaults map[int]refs
 	hints    map[ref]*renderer.Hint
 	numbers  []float64
 	// names holds what setResourceNameAnnotation is given.
@@ -62,7 +64,7 @@ type variable struct {
 
 func analyze(templates *template.Template, sites map[parse.Node]*site) *analysis {
 	w := &walker{templates: templates, sites: sites}
-	w.analysis = &analysis{lookups: map[int]*lookup{}, hints: map[ref]*renderer.Hint{}, calls: map[string]int{}}
+	w.analysis = &analysis{lookups: map[int]*lookup{}, hints: map[ref]*renderer.Hint{}, calls: map[string]int{}, defaults: map[int]refs{}}
 	request := value{is: refs{""}}
 	w.enter(rootName, request)
 	if w.visits > maxVisits {
@@ -237,6 +239,8 @@ func (w *walker) operand(node parse.Node) value {
 		return w.call(node, nil, nil)
 	case *parse.StringNode:
 		return value{texts: []string{node.Text}}
+	case *parse.BoolNode:
+		return value{isTrue: node.True}
 	case *parse.NumberNode:
 		w.numbers = union(w.numbers, []float64{node.Float64})
 		return value{numbers: []float64{node.Float64}}

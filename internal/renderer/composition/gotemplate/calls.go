@@ -52,6 +52,9 @@ func (w *walker) call(function *parse.IdentifierNode, nodes []parse.Node, argume
 	case "hasKey":
 		return computedFrom(w.index(function, first, arguments[1:]))
 	case "default", "coalesce", "or":
+		if name == "default" {
+			w.noteDefault(int(function.Pos), first, last)
+		}
 		w.optional = w.optional.with(either(arguments...).is)
 		return either(arguments...)
 	case "ternary":
@@ -85,6 +88,13 @@ func (w *walker) call(function *parse.IdentifierNode, nodes []parse.Node, argume
 		return w.take(function, first, path...).under(computedFrom(arguments[1:]...).from)
 	}
 	return computedFrom(arguments...)
+}
+
+func (w *walker) noteDefault(offset int, fallback, given value) {
+	isLiteral := len(fallback.is)+len(fallback.from) == 0 && !fallback.computed
+	if isLiteral && !given.computed && (fallback.isTrue || len(fallback.numbers) == 1 && fallback.numbers[0] != 0) {
+		w.defaults[offset] = w.defaults[offset].with(given.is)
+	}
 }
 
 // helperPath returns the part of the request that one of the function's own helpers returns, or nil.

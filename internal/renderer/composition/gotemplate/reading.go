@@ -35,6 +35,9 @@ func (p *program) read(reading *step.Reading) {
 			reading.Reads = append(reading.Reads, step.Read{Paths: found.is.paths(), Place: p.place(offset), Certain: certain})
 		}
 	}
+	for _, offset := range slices.Sorted(maps.Keys(p.defaults)) {
+		reading.Defaults = append(reading.Defaults, step.Read{Paths: p.defaults[offset].paths(), Place: p.place(offset)})
+	}
 	for _, r := range slices.Sorted(maps.Keys(p.hints)) {
 		own := p.hints[r]
 		hint := reading.Hint(r.path())

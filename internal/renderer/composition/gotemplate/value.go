@@ -72,6 +72,8 @@ type value struct {
 	// texts and numbers are the literals that it may be.
 	texts   []string
 	numbers []float64
+	// isTrue is set for the literal true itself.
+	isTrue bool
 	// computed is set where it may be something else than all of these.
 	computed bool
 }
@@ -83,6 +85,7 @@ func (v value) join(other value) value {
 	v.texts = union(v.texts, other.texts)
 	v.numbers = union(v.numbers, other.numbers)
 	v.computed = v.computed || other.computed
+	v.isTrue = false
 	if len(other.fields) > 0 {
 		fields := maps.Clone(other.fields)
 		for key, field := range v.fields {

@@ -88,26 +88,13 @@ func (r *run) read(p *patch, observed step.Object) (operand, *renderer.Problem) 
 // comesLater reports whether a field that is absent is one that a later reconcile brings.
 func (r *run) comesLater(from side, path string) bool {
 	overlaps := func(other []string) bool { return step.Overlap(other, step.Segments(path)) }
-	switch {
-	case from == composed:
+	switch from {
+	case composed:
 		return true
-	case from == environment:
+	case environment:
 		return slices.ContainsFunc(r.response.Pending, overlaps)
-	case strings.HasPrefix(path, "status."):
-		return true
 	}
-	return r.native && slices.ContainsFunc(r.compositeTargets(), overlaps)
-}
-
-// compositeTargets lists the fields of the XR that patches write.
-func (s *Step) compositeTargets() [][]string {
-	var targets [][]string
-	for p := range s.patches() {
-		if p.to == composite {
-			targets = append(targets, step.Segments(p.target()))
-		}
-	}
-	return targets
+	return (r.native || strings.HasPrefix(path, "status")) && r.request.MayWrite(step.Segments(path))
 }
 
 // patches yields each patch with the name of its resource, which is "" for one of the environment.

@@ -42,11 +42,8 @@ func (s *Step) readSources(reading *step.Reading, p *patch, resource string) {
 
 func (s *Step) readPatch(reading *step.Reading, p *patch, resource string) {
 	s.readSources(reading, p, resource)
-	switch p.to {
-	case composed:
-		reading.Writes = append(reading.Writes, step.Write{Resource: resource, Path: step.Segments(p.target()), Place: p.targetPlace()})
-	case composite:
-		reading.Writes = append(reading.Writes, step.Write{Path: step.Segments(p.target()), Place: p.targetPlace()})
+	if p.to != environment {
+		reading.Writes = append(reading.Writes, p.write(resource))
 	}
 	if p.Policy.To != "" && !slices.Contains([]string{"Replace", "MergeObject", "AppendArray"}, p.Policy.To) {
 		reading.Features = append(reading.Features, step.Feature{Name: "policy " + p.Policy.To, Since: "v0.5.0", Place: place(p.doc, "policy")})
@@ -59,6 +56,22 @@ func (s *Step) readPatch(reading *step.Reading, p *patch, resource string) {
 			t.hint(reading.Hint(step.Segments(p.From)))
 		}
 	}
+}
+
+func (p *patch) write(resource string) step.Write {
+	write := step.Write{Path: step.Segments(p.target()), Place: p.targetPlace()}
+	if p.to == composed {
+		write.Resource = resource
+	}
+	switch {
+	case len(p.Transforms) > 0:
+		write.IsText = p.Transforms[len(p.Transforms)-1].Type == "string"
+	case p.combines:
+		write.IsText = true
+	default:
+		write.Copies = requestPath(p.from, resource, p.From)
+	}
+	return write
 }
 
 func (t *transform) hint(hint *renderer.Hint) {

@@ -27,6 +27,8 @@ type Reading struct {
 	Keys   []string
 	Reads  []Read
 	Writes []Write
+	// Defaults lists the reads that are replaced by something else where they are false or 0.
+	Defaults []Read
 	// Selecting lists the paths of the request that requirements may be made from.
 	Selecting [][]string
 	// Features lists what the inputs use that not every version of their function has.
@@ -50,6 +52,10 @@ type Write struct {
 	Resource string
 	Path     []string
 	Place    source.Place
+	// Copies is the path of the request whose value is written as it is, or nil.
+	Copies []string
+	// IsText is set where the value is a string, whatever it is made from.
+	IsText bool
 }
 
 // Feature is something that a function lacks in all versions before one.

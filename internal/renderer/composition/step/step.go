@@ -43,6 +43,9 @@ type Request struct {
 	// State is what the earlier steps left.
 	State
 
+	// MayWrite reports whether any step may set a field of the XR.
+	MayWrite func(path []string) bool
+
 	// Complete says that an object which was not delivered does not exist.
 	Complete bool
 	// EnvironmentGiven says that the context's environment stands for the EnvironmentConfigs that are missing.

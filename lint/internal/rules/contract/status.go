@@ -43,18 +43,23 @@ func checkStatus(p *check.Pass, r *simulate.Render) {
 		}
 		return
 	}
-	report := func(path fieldpath.Path, message string) {
+	about := func(path fieldpath.Path, message string) lint.Finding {
 		f := lint.Finding{Place: r.Result.Place(path), Path: path.String(), Message: message, Cause: "status"}
 		if p.XRD != nil {
 			f.Related = []lint.Related{{Place: p.XRD.Place(path), Message: p.Say("#Status is declared here", "the XRD declares the status here")}}
 		}
-		p.Report(f)
+		return f
 	}
+	report := func(path fieldpath.Path, message string) { p.Report(about(path, message)) }
 	if gate := p.Gate(); gate != nil {
 		problems := gate.Kind.ValidateStatus(inputs.Manifest(gate.API(), r.Input.Name, r.Input.Namespace, r.Input.Spec), r.Result.Status)
 		problems = slices.DeleteFunc(problems, func(problem apply.Problem) bool { return problem.Class == apply.Unchecked })
 		for _, problem := range problems {
-			report(problem.Path, "the API server refuses the status: "+problem.String())
+			f := about(problem.Path, "the API server refuses the status: "+problem.String())
+			if problem.Class == apply.UnknownField {
+				f.Cause = string(problem.Class)
+			}
+			p.Report(f)
 		}
 		if len(problems) > 0 {
 			return

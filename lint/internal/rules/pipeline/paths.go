@@ -55,6 +55,22 @@ func findLack(schema *extv1.JSONSchemaProps, path []string, owner string) *lack 
 	return nil
 }
 
+// fieldAt returns the schema of a field, or nil where it is not declared.
+func fieldAt(schema *extv1.JSONSchemaProps, path []string) *extv1.JSONSchemaProps {
+	for _, key := range path {
+		if schema == nil {
+			return nil
+		}
+		field, isDeclared := schema.Properties[key]
+		if isDeclared {
+			schema = &field
+		} else {
+			schema = xrd.ElementOf(schema)
+		}
+	}
+	return schema
+}
+
 // lackInComposite leaves Crossplane's own fields alone: a template may read those of both its major versions.
 func lackInComposite(p *check.Pass, path []string) *lack {
 	isMachinery := len(path) > 1 && (path[0] == "spec" && renderer.Reserved(path[1]) || path[0] == "status" && slices.Contains(ownStatus, path[1]))
@@ -92,6 +108,17 @@ func (s composedSchemas) lack(p *check.Pass, name string, path []string) *lack {
 		}
 	}
 	return found
+}
+
+// field returns the schema of a field of a resource that was seen as one kind, or of the XR for the name "".
+func (s composedSchemas) field(p *check.Pass, name string, path []string) *extv1.JSONSchemaProps {
+	if name == "" {
+		return fieldAt(compositionOf(p).Schema(), path)
+	}
+	if len(s[name]) != 1 {
+		return nil
+	}
+	return fieldAt(schemaOf(p, s[name][0]), path)
 }
 
 func schemaOf(p *check.Pass, o *simulate.Object) *extv1.JSONSchemaProps {

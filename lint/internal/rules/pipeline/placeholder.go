@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -35,6 +36,10 @@ func checkPlaceholders(p *check.Pass, r *simulate.Render) {
 		origin := composition.OutcomeOf(r.Result).Origin(path)
 		// Text that the author or the XR spells out is meant.
 		if !origin.Computed || origin.Spelt || origin.Unknown || p.CausedOn(origin.Value) || holdsText(r.Input.Spec, text) {
+			return
+		}
+		// Only a patch's format is given whole numbers as doubles.
+		if step.Placeholder(text) == "" && origin.Format.IsZero() {
 			return
 		}
 		first, isRepeat := byAbsent[origin.Absent]
@@ -75,12 +80,22 @@ func placeholdersIn(object renderer.Object) iter.Seq2[fieldpath.Path, string] {
 				decoded, _ := base64.StdEncoding.DecodeString(text) // other text gives nothing
 				text += string(decoded)
 			}
-			if found := cmp.Or(step.Placeholder(text), step.Placeholder(path[len(path)-1].Key)); found != "" {
+			if found := cmp.Or(step.Placeholder(text), step.Placeholder(path[len(path)-1].Key), exponentIn(text)); found != "" {
 				more = yield(path, found)
 			}
 			return more
 		})
 	}
+}
+
+// exponent matches a double of a million or more, as %v prints it.
+var exponent = regexp.MustCompile(`\d(\.\d+)?e\+\d\d`)
+
+func exponentIn(text string) string {
+	if !strings.Contains(text, "e+") {
+		return ""
+	}
+	return exponent.FindString(text)
 }
 
 // describePlaceholder completes a finding whose message names the field.
@@ -97,6 +112,10 @@ func describePlaceholder(f lint.Finding, text string, origin step.Origin) lint.F
 		}
 		f.Message += " holds %!" + verb + ", since a format does not suit its values"
 		f.Remedy = "use one verb for each value, and %v or one that suits its type; for %d in a patch, convert the number to int64 first"
+	case step.Placeholder(text) == "":
+		f.Place = origin.Format
+		f.Message += " holds a number with an exponent, since %v prints a million as 1e+06"
+		f.Remedy = "convert the number to a string or to int64 before the format"
 	case origin.Absent != "":
 		f.Message += fmt.Sprintf(" holds %s, since %s is absent", text, origin.Absent)
 	default:

@@ -20,6 +20,7 @@ var Rules = []*check.Rule{
 	pipelineRepeatedKey,
 	pipelineUnknownSource,
 	pipelineUnknownTarget,
+	pipelineLostZero,
 	pipelineUnstable,
 	pipelineNeverReady,
 }

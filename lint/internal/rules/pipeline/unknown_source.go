@@ -18,8 +18,9 @@ var pipelineUnknownSource = &check.Rule{
 	Summary: "A template or a patch reads a field that can never be there",
 	Doc: "The API server drops what a schema does not declare. A patch from such a field is always skipped, and a template always finds it empty. " +
 		"The XR is checked against its XRD, an observed resource against its CRD, a resource name against those that are composed, and the environment for misspelt keys.",
-	Remedy: "correct the path, or declare the field",
-	Hooks:  check.Hooks{Enabled: isComposition, Module: checkSources},
+	Remedy:      "correct the path, or declare the field",
+	FollowsFrom: []string{"render/failed", "object/invalid"},
+	Hooks:       check.Hooks{Enabled: isComposition, Module: checkSources},
 }
 
 // requestFields lists the fields of the parts of a function's request that are not objects themselves.
@@ -38,7 +39,7 @@ func checkSources(p *check.Pass) error {
 	renders := seenRenders(p)
 	reported := map[string]bool{}
 	for _, read := range compositionOf(p).Reads() {
-		if !read.Certain {
+		if !read.Certain || p.CausedOn(read.Place) {
 			continue
 		}
 		var lacks []*lack

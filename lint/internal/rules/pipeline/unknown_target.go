@@ -3,6 +3,8 @@ package pipeline
 import (
 	"fmt"
 
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
@@ -11,7 +13,7 @@ import (
 var pipelineUnknownTarget = &check.Rule{
 	ID: "pipeline/unknown-target", Severity: lint.Error,
 	Summary: "A patch writes a field that its target cannot take",
-	Doc: "Once its source has a value, a patch to a field that the CRD or the XRD's status lacks ends every reconcile. " +
+	Doc: "Once its source has a value, a patch to a field that the CRD or the XRD's status lacks, or has with another type, ends every reconcile. " +
 		"A function's patch to any other part of the XR than its status is dropped, which is a warning.",
 	Remedy:      "correct toFieldPath, or declare the field",
 	FollowsFrom: []string{"object/invalid", "contract/status"},
@@ -36,7 +38,13 @@ func checkTargets(p *check.Pass) error {
 			f.Message = fmt.Sprintf("the patch writes the XR's %s, and Crossplane takes only the status from a function", f.Path)
 			f.Remedy = "write to a field of the status, or to the environment"
 		case missing == nil:
-			continue
+			given := typeWritten(p, composed, write)
+			wanted := typeOf(composed.field(p, write.Resource, write.Path))
+			if given == "" || wanted == "" || given == wanted {
+				continue
+			}
+			f.Message = fmt.Sprintf("the patch writes %s to %s, which takes %s", given, f.Path, wanted)
+			f.Remedy = "add a convert transform, or correct the field's type"
 		case legacy:
 			if write.Resource == "" {
 				f.Severity = lint.Warning
@@ -48,4 +56,30 @@ func checkTargets(p *check.Pass) error {
 		p.Report(f)
 	}
 	return nil
+}
+
+func typeWritten(p *check.Pass, composed composedSchemas, write step.Write) string {
+	if write.IsText {
+		return typeNames["string"]
+	}
+	if below, isComposite := step.Below(write.Copies, step.CompositePath...); isComposite {
+		return typeOf(composed.field(p, "", below))
+	}
+	// NAME.resource...
+	if below, _ := step.Below(write.Copies, step.ObservedPath...); len(below) > 2 {
+		return typeOf(composed.field(p, below[0], below[2:]))
+	}
+	return ""
+}
+
+// typeNames takes whole numbers and others for one type: providers declare most integers as numbers.
+var typeNames = map[string]string{
+	"string": "a string", "boolean": "a boolean", "integer": "a number", "number": "a number", "array": "a list", "object": "an object",
+}
+
+func typeOf(field *extv1.JSONSchemaProps) string {
+	if field == nil {
+		return ""
+	}
+	return typeNames[field.Type]
 }
