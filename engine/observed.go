@@ -10,6 +10,9 @@ import (
 func (m *Module) ObservedShape() *usage.Shape { return m.observedShape() }
 
 func (m *Module) findObservedShape() *usage.Shape {
+	if !m.observes && len(m.declared.Kinds) == 0 {
+		return &usage.Shape{}
+	}
 	question := usage.Question{Input: usage.Path{"out", "input", "observedResources"}}
 	for _, name := range []string{"resources", "status", "requirements"} {
 		question.Opaque = append(question.Opaque, usage.Path{"out", name})

@@ -24,7 +24,11 @@ const ttl = time.Minute
 // Respond renders a module for a request. The response takes over the request's desired state and context.
 // An error is to be reported as a fatal result; it holds no secret value and nothing of an observed body.
 func Respond(module *engine.Module, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	in, result, err := render(module, req)
+	in, err := renderInput(module, req)
+	if err != nil {
+		return nil, err
+	}
+	in, result, err := renderCurrent(module, in)
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +65,7 @@ func Respond(module *engine.Module, req *fnv1.RunFunctionRequest) (*fnv1.RunFunc
 	return rsp, nil
 }
 
-// renderInput leaves out the observed objects.
-func renderInput(req *fnv1.RunFunctionRequest) engine.Input {
+func renderInput(module *engine.Module, req *fnv1.RunFunctionRequest) (engine.Input, error) {
 	composite := req.GetObserved().GetComposite().GetResource().GetFields()
 	metadata := composite["metadata"].GetStructValue().GetFields()
 	in := engine.Input{
@@ -73,13 +76,21 @@ func renderInput(req *fnv1.RunFunctionRequest) engine.Input {
 		Observed:    map[string]engine.Object{},
 		Required:    map[string][]engine.Object{},
 	}
+	if module.Observes() || len(module.Declarations().Kinds) > 0 {
+		for key, observed := range req.GetObserved().GetResources() {
+			if observed.GetResource() == nil {
+				return in, fmt.Errorf("observed resource %q has no body", key)
+			}
+			in.Observed[key] = observed.GetResource().AsMap()
+		}
+	}
 	for name, delivered := range req.GetRequiredResources() {
 		in.Required[name] = []engine.Object{}
 		for _, item := range delivered.GetItems() {
 			in.Required[name] = append(in.Required[name], item.GetResource().AsMap())
 		}
 	}
-	return in
+	return in, nil
 }
 
 var readiness = map[engine.Readiness]fnv1.Ready{engine.Ready: fnv1.Ready_READY_TRUE, engine.NotReady: fnv1.Ready_READY_FALSE}

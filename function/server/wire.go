@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"google.golang.org/grpc/stats"
 	"maps"
 	"slices"
 	"strings"
@@ -53,10 +54,10 @@ func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
 }
 
 const (
-	// maxReaders is how many requests are received at once. Their size shows only once they are in memory.
+	// maxReaders is how many requests are received at once, each from another connection. Their size shows only once they are in memory.
 	maxReaders = 2
-	// readPatience is how long a client that sends slowly may keep others from being received.
-	readPatience = 250 * time.Millisecond
+	// readPatience is how long a connection that has stalled may keep others from being received.
+	readPatience = time.Second
 	// streamWindow is how much of a request a client may send before it is received. Setting it turns off its growth.
 	streamWindow     = 64 << 10
 	connectionWindow = 4 << 20
@@ -66,6 +67,7 @@ const (
 func wireOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(protocodec.Name)}),
+		grpc.StatsHandler(turns{}),
 		grpc.StaticStreamWindowSize(streamWindow),
 		grpc.StaticConnWindowSize(connectionWindow),
 	}
@@ -101,10 +103,14 @@ func register(server *grpc.Server, intercept grpc.UnaryServerInterceptor, run fu
 }
 
 func receive(stream grpc.ServerStream, readers chan struct{}) (*message, error) {
-	select {
-	case readers <- struct{}{}:
-	case <-stream.Context().Done():
-		return nil, status.FromContextError(stream.Context().Err()).Err()
+	ctx := stream.Context()
+	turn := ctx.Value(turns{}).(chan struct{})
+	if err := take(ctx, turn); err != nil {
+		return nil, err
+	}
+	defer func() { <-turn }()
+	if err := take(ctx, readers); err != nil {
+		return nil, err
 	}
 	release := sync.OnceFunc(func() { <-readers })
 	defer release()
@@ -112,6 +118,26 @@ func receive(stream grpc.ServerStream, readers chan struct{}) (*message, error) 
 	request := &message{}
 	return request, stream.RecvMsg(request)
 }
+
+func take(ctx context.Context, slots chan struct{}) error {
+	select {
+	case slots <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return status.FromContextError(ctx.Err()).Err()
+	}
+}
+
+// turns gives each connection's context one slot for receiving. Only a stats handler may add to that context.
+type turns struct{}
+
+func (turns) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
+	return context.WithValue(ctx, turns{}, make(chan struct{}, 1))
+}
+
+func (turns) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context { return ctx }
+func (turns) HandleRPC(context.Context, stats.RPCStats)                       {}
+func (turns) HandleConn(context.Context, stats.ConnStats)                     {}
 
 // numberOf returns the number of a message's field.
 func numberOf(m proto.Message, field protoreflect.Name) protowire.Number {

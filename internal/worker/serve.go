@@ -104,11 +104,22 @@ func (m modules) respond(o order, request []byte) ([]byte, error) {
 		m[o.Key] = &loadedModule{Module: loaded}
 	}
 	m[o.Key].used = time.Now()
+	module := m[o.Key].Module
+	if trimmed, ok := trim(request, module.ObservedShape); ok {
+		// An error is worded, and its secrets are found, from the real objects.
+		if response, err := respond(module, trimmed); err == nil {
+			return response, nil
+		}
+	}
+	return respond(module, request)
+}
+
+func respond(module *engine.Module, request []byte) ([]byte, error) {
 	req := &fnv1.RunFunctionRequest{}
 	if err := proto.Unmarshal(request, req); err != nil {
 		return nil, fmt.Errorf("cannot read the request: %w", err)
 	}
-	rsp, err := function.Respond(m[o.Key].Module, req)
+	rsp, err := function.Respond(module, req)
 	if err != nil {
 		return nil, err
 	}

@@ -1,19 +1,24 @@
-package function
+package worker
 
 import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
-	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/function"
 	"github.com/cuegate/cuegate/internal/cue/library"
+	"github.com/cuegate/cuegate/internal/cue/usage"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/testing/functiontest"
 	"github.com/cuegate/cuegate/internal/testing/testtree"
 )
 
@@ -61,19 +66,26 @@ func observedInput(t testing.TB) engine.Input {
 // trimmedInput returns the input with the observed objects that the function gives the module.
 func trimmedInput(t testing.TB, module *engine.Module) engine.Input {
 	in := observedInput(t)
-	req := &fnv1.RunFunctionRequest{Observed: &fnv1.State{Resources: map[string]*fnv1.Resource{}}}
-	for key, object := range in.Observed {
-		body, err := structpb.NewStruct(object)
-		if err != nil {
-			t.Fatal(err)
-		}
-		req.Observed.Resources[key] = &fnv1.Resource{Resource: body}
+	request := encode(t, in)
+	if trimmed, ok := trim(request, module.ObservedShape); ok {
+		request = trimmed
 	}
-	var err error
-	if in.Observed, err = observedObjects(req, module.ObservedShape()); err != nil {
+	req := &fnv1.RunFunctionRequest{}
+	if err := proto.Unmarshal(request, req); err != nil {
 		t.Fatal(err)
 	}
+	for key, observed := range req.GetObserved().GetResources() {
+		in.Observed[key] = observed.GetResource().AsMap()
+	}
 	return in
+}
+
+func encode(t testing.TB, in engine.Input) []byte {
+	request, err := proto.Marshal(functiontest.Request(function.Input{Module: "example.com/app@v0.1.0"}, in))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return request
 }
 
 // expectSame compares a render of the trimmed objects with one of the real ones. It reports whether they render.
@@ -166,7 +178,7 @@ func TestTrimmingChangesNoRender(t *testing.T) {
 	}
 }
 
-func FuzzTrimming(f *testing.F) {
+func FuzzTrimmingModules(f *testing.F) {
 	f.Add(uint64(0))
 	f.Fuzz(func(t *testing.T, seed uint64) { expectSame(t, generate(rand.New(rand.NewPCG(seed, 0)).IntN)) })
 }
@@ -183,7 +195,7 @@ out: contract.#Transform & ready.#Observe & {
 	if _, err := library.Install(withLibrary, false); err != nil {
 		t.Fatal(err)
 	}
-	for _, dir := range []string{"../examples/webapp", withLibrary} {
+	for _, dir := range []string{"../../examples/webapp", withLibrary} {
 		module, err := engine.Load(dir, engine.Options{})
 		if err != nil {
 			t.Fatal(err)
@@ -193,4 +205,43 @@ out: contract.#Transform & ready.#Observe & {
 			t.Errorf("of the metadata, %s is given %+v", dir, metadata)
 		}
 	}
+}
+
+func TestEqualValuesGetEqualStandIns(t *testing.T) {
+	module := load(t, `status: v: obs.a.kind`)
+	in := trimmedInput(t, module)
+	part := func(key string, path ...string) string { return fieldpath.Text(in.Observed[key], path...) }
+	if a := part("a", "spec"); a == "" || a == part("b", "spec") {
+		t.Errorf("different specs became %q and %q", a, part("b", "spec"))
+	}
+	for range 20 { // the order of the keys on the wire is random
+		if again := trimmedInput(t, module); !cmp.Equal(again.Observed, in.Observed) {
+			t.Fatalf("the same objects became %v and %v", in.Observed, again.Observed)
+		}
+	}
+}
+
+// trimDamaged checks that trimming a damaged request neither panics nor breaks one that can be read.
+func trimDamaged(t *testing.T, request []byte, shape *usage.Shape) {
+	trimmed, ok := trim(request, func() *usage.Shape { return shape })
+	if ok && proto.Unmarshal(request, &fnv1.RunFunctionRequest{}) == nil && proto.Unmarshal(trimmed, &fnv1.RunFunctionRequest{}) != nil {
+		t.Errorf("%q became %q", request, trimmed)
+	}
+}
+
+func TestTrimmingDamagedRequests(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	intact := encode(t, observedInput(t))
+	shape := load(t, `status: v: obs.a.status.conditions[0].type`).ObservedShape()
+	for range 2000 {
+		request := slices.Clone(intact)
+		request[random.IntN(len(request))] ^= 1 << random.IntN(8)
+		trimDamaged(t, request, shape)
+	}
+}
+
+func FuzzTrimmingRequests(f *testing.F) {
+	f.Add(encode(f, observedInput(f)))
+	shape := load(f, `status: v: obs.a.status.conditions[0].type`).ObservedShape()
+	f.Fuzz(func(t *testing.T, request []byte) { trimDamaged(t, request, shape) })
 }

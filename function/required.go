@@ -5,34 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-
 	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/cue/usage"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
-
-// render answers a request, and returns the input that it rendered.
-func render(module *engine.Module, req *fnv1.RunFunctionRequest) (engine.Input, *engine.Result, error) {
-	in := renderInput(req)
-	if len(req.GetObserved().GetResources()) == 0 || !module.Observes() && len(module.Declarations().Kinds) == 0 {
-		return renderCurrent(module, in)
-	}
-	var err error
-	shape := module.ObservedShape()
-	if in.Observed, err = observedObjects(req, shape); err != nil {
-		return in, nil, err
-	}
-	rendered, result, err := renderCurrent(module, in)
-	if err == nil || shape.Whole {
-		return rendered, result, err
-	}
-	// An error is worded, and its secrets are found, from the real objects.
-	if in.Observed, err = observedObjects(req, usage.Everything); err != nil {
-		return in, nil, err
-	}
-	return renderCurrent(module, in)
-}
 
 // maxRounds is how often Crossplane itself calls a function whose requirements keep changing.
 const maxRounds = 5
