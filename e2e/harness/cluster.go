@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -130,6 +131,16 @@ func (c *Cluster) start() error {
 		}
 		return errors.Join(get("/readyz"), get("/api/v1/namespaces/default"))
 	})
+}
+
+// StartControllers runs some of kube-controller-manager's controllers, by their names, for as long as the cluster lives.
+func (c *Cluster) StartControllers(t testing.TB, names ...string) {
+	t.Helper()
+	_, err := c.run("kube-controller-manager", "--kubeconfig="+c.Kubeconfig, "--controllers="+strings.Join(names, ","),
+		"--leader-elect=false", "--secure-port=0", "--horizontal-pod-autoscaler-sync-period=1s")
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func (c *Cluster) run(name string, args ...string) (*Process, error) {

@@ -25,7 +25,7 @@ type identityField struct {
 // so no render is spent on taking a group apart: the new value shows which edit it was.
 func (p *player) noteIdentity(o *outcome) {
 	for _, u := range o.updates {
-		for _, path := range identityChanges(u) {
+		for _, path := range p.identityChanges(u) {
 			value, _ := path.Get(u.New.Body)
 			for _, e := range o.edits {
 				reaches := len(o.edits) == 1 || e.old != nil && e.value != nil && strings.Contains(fmt.Sprint(value), fmt.Sprint(e.value))
@@ -38,15 +38,19 @@ func (p *player) noteIdentity(o *outcome) {
 	}
 }
 
-// identityChanges returns the changed fields that say which external resource an object stands for.
-func identityChanges(u *review.Update) []fieldpath.Path {
+// identityChanges returns the changed fields that say which external resource an object stands for,
+// or that its provider can change only by replacing it.
+func (p *player) identityChanges(u *review.Update) []fieldpath.Path {
 	if u.New == nil || !u.Existed() {
 		return nil
 	}
 	var paths []fieldpath.Path
-	was := managed.ExternalName(u.Old.Body)
-	if was != "" && was != managed.ExternalName(u.New.Body) {
-		paths = append(paths, managed.ExternalNamePath)
+	if kind, isManaged := p.Managed(u.New); isManaged && !u.Replaces() {
+		for _, change := range kind.Compare(u.Old.Sent, u.New.Sent) {
+			if !change.Sometimes && (change.Effect == managed.Strands || change.Effect == managed.NeedsReplacement) {
+				paths = append(paths, change.Path)
+			}
+		}
 	}
 	if u.Wrapped != nil {
 		for _, key := range u.Wrapped.Renamed() {
