@@ -32,6 +32,8 @@ type Options struct {
 	BaseDir string
 	// Changed leaves out the modules that the change since Base does not touch.
 	Changed bool
+	// Touched takes the files among Paths for a change, and checks the modules that it concerns, wherever they are.
+	Touched bool
 	// AcceptBreaking acknowledges what the change breaks, loses or loosens. It is still shown.
 	AcceptBreaking bool
 	// BreakingVersion says that the new version number announces a break. That acknowledges all but
@@ -69,7 +71,12 @@ type Options struct {
 	// Fixing keeps fixes whose text may hold a secret. Such a report must not be printed.
 	Fixing bool
 
-	// Timeout bounds one evaluation, and MaxMemory the heap in bytes. Zero means the default.
+	// Worker is the command line of a program that calls rules.Serve. With it, each module is checked in a
+	// process that can be killed, modules may differ in their Kubernetes version, and results are cached.
+	Worker []string
+	// NoCache checks afresh, and stores no result.
+	NoCache bool
+	// Timeout bounds one evaluation, and MaxMemory one module's heap in bytes. Zero means the default.
 	Timeout   time.Duration
 	MaxMemory uint64
 	// Progress, if set, is called as each module is finished.

@@ -1,5 +1,7 @@
 package lint
 
+import "github.com/cuegate/cuegate/internal/data/source"
+
 // Report is the outcome of a check. Its findings are sorted by place, with one for each cause.
 type Report struct {
 	// Version is the version of the JSON form.
@@ -8,6 +10,8 @@ type Report struct {
 	Modules  []ModuleReport `json:"modules"`
 	// Root is the absolute folder that files are relative to: the git root, where there is one.
 	Root string `json:"-"`
+	// Inputs is what the workers have read, for `check --watch`. It is empty without Options.Worker.
+	Inputs source.Record `json:"-"`
 }
 
 // ModuleReport says what was checked of one module.

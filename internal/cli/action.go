@@ -21,6 +21,8 @@ func actionCommand() *cobra.Command {
 			failed, err := action.Run(cmd.Context(), cmd.OutOrStdout(), os.Getenv, action.Tools{
 				Publish: publishChecked, Version: printing.Version, Rules: printing.Rules,
 				Check: func(_ context.Context, options lint.Options) (*lint.Report, error) {
+					// A pull request's own workflow can fill the runner's cache.
+					options.NoCache = true
 					if err := mustHaveExisted(options); err != nil {
 						return nil, err
 					}

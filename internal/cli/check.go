@@ -64,6 +64,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		return errors.New("--update needs --xrd; `cuegate test --update` rewrites the fixtures' goldens")
 	}
 	if f.staged {
+		options.Touched = true
 		if options.Paths, err = withStaged(cmd.Context(), options.Paths); err != nil {
 			return err
 		}
@@ -74,7 +75,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if f.watch {
-		return watch(cmd, options.Paths)
+		return f.checkOnEachSave(cmd, options)
 	}
 	if f.fix {
 		if err := applyFixes(cmd, options); err != nil {

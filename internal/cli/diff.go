@@ -8,7 +8,6 @@ import (
 
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/lint"
-	"github.com/cuegate/cuegate/lint/rules"
 )
 
 type diffFlags struct {
@@ -47,7 +46,7 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 	if err := mustHaveExisted(options); err != nil {
 		return err
 	}
-	result, incomplete := rules.Check(cmd.Context(), options)
+	result, incomplete := checkInWorkers(cmd.Context(), options)
 	if result == nil {
 		return incomplete
 	}

@@ -57,11 +57,12 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Kubernetes, "kubernetes", "", "Kubernetes `version` whose rules apply (default the configuration's, else "+kubeversion.Default+")")
 	cacheFlag(flags, &f.options.CacheDir)
+	flags.BoolVar(&f.options.NoCache, "no-cache", false, "check afresh: use and store no earlier result")
 	flags.BoolVar(&f.options.Offline, "offline", false, "ask no registry; use only what is cached")
 	flags.BoolVar(&f.options.Refresh, "refresh", false, "ask registries again about cached tags")
 	flags.StringArrayVar(&f.options.AllowPaths, "allow-path", nil, "a `folder` outside the repository that its links and settings may lead into")
 	flags.DurationVar(&f.options.Timeout, "timeout", watchdog.Default.Time, "longest time for one evaluation")
-	flags.Uint32Var(&f.memoryMiB, "max-memory", uint32(watchdog.Default.Memory>>20), "most memory for the whole run, in `MiB`")
+	flags.Uint32Var(&f.memoryMiB, "max-memory", uint32(watchdog.Default.Memory>>20), "most memory for one module, in `MiB`")
 }
 
 // resolve returns the options that the flags give.

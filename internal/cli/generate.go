@@ -11,7 +11,6 @@ import (
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
-	"github.com/cuegate/cuegate/lint/rules"
 )
 
 func generateCommand() *cobra.Command {
@@ -69,7 +68,7 @@ func clusterRole(cmd *cobra.Command, m *simulate.Module) ([]byte, error) {
 	// Generated inputs reach kinds that no fixture renders.
 	options := m.Run.Options
 	options.Paths = []string{m.Top.File}
-	result, err := rules.Check(cmd.Context(), options)
+	result, err := checkInWorkers(cmd.Context(), options)
 	if err != nil {
 		return nil, err
 	}

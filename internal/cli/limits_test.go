@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -33,6 +34,8 @@ func TestInputPastALimitIsRefusedUnderACap(t *testing.T) {
 		"bundle":          {"servicebundle.yaml", sparse, check, tooLarge},
 		"contract":        {"fluxlint-contract.yaml", sparse, check, tooLarge},
 		"composite":       {"xr.yaml", sparse, validate, tooLarge},
+
+		"a long configuration": {".cuegate.yaml", "exclude:\n" + strings.Repeat("- a\n", 1<<20), check, "limit of 1 MiB"},
 
 		"YAML levels":  {"xr.yaml", "spec: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000), validate, "limit of 200 levels"},
 		"YAML aliases": {"xr.yaml", laughs, validate, "limit of 16 MiB"},
@@ -63,5 +66,16 @@ func TestInputPastALimitIsRefusedUnderACap(t *testing.T) {
 				t.Errorf("%v: %.600s", err, output)
 			}
 		})
+	}
+}
+
+func TestAPipeNamedLikeAFixtureIsRefused(t *testing.T) {
+	t.Parallel()
+	dir := starter(t)
+	if err := syscall.Mkfifo(filepath.Join(dir, "tests", "pipe.txtar"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := cuegate(t, dir, nil, "test"); got.code != exitFindings || !strings.Contains(got.stdout, "not a regular file") {
+		t.Errorf("%+v", got)
 	}
 }

@@ -44,7 +44,13 @@ func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*simulate.Mod
 	if err != nil {
 		return err
 	}
-	dog := watchdog.Start(ctx, watchdog.Limits{Time: options.Timeout, Memory: options.MaxMemory}, func(runaway *watchdog.Runaway) { cancel(fault{runaway}) })
+	dog := &watchdog.Dog{}
+	limits := watchdog.Limits{Time: options.Timeout, Memory: options.MaxMemory, Baseline: watchdog.Heap()}
+	go func() {
+		if runaways := dog.Await(ctx, limits); runaways != nil {
+			cancel(fault{runaways[0]})
+		}
+	}()
 	root, _ := git.Root(target.Dir)
 	run := simulate.NewRun(ctx, cmp.Or(root, target.Dir), options, dog)
 	finished := make(chan error, 1)

@@ -34,7 +34,7 @@ func runRules(cmd *cobra.Command, options lint.Options) (*lint.Report, error) {
 		options.Progress = line.set
 		defer line.show()()
 	}
-	return rules.Check(cmd.Context(), options)
+	return checkInWorkers(cmd.Context(), options)
 }
 
 // warn prints a remark on a line, for a command whose output is not a report.

@@ -13,7 +13,6 @@ import (
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/lint"
-	"github.com/cuegate/cuegate/lint/rules"
 	"github.com/cuegate/cuegate/publish/release"
 )
 
@@ -185,5 +184,6 @@ func (f *publishFlags) cuefnLines(outcome *release.Outcome) (lines []byte) {
 
 // publishChecked publishes behind every rule.
 func publishChecked(ctx context.Context, options release.Options) (*release.Outcome, error) {
-	return release.Run(ctx, rules.Check, options)
+	options.Check.NoCache = true
+	return release.Run(ctx, checkInWorkers, options)
 }

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
 
 	"github.com/cuegate/cuegate/function/server"
 	"github.com/cuegate/cuegate/internal/cli/ballast"
@@ -37,6 +39,8 @@ func (f fault) Unwrap() error { return f.error }
 func Main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
+	// Kubernetes' validators log, and may quote an object.
+	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	root := newRoot()
 	root.SetArgs(args)
 	ctx := context.Background()
@@ -103,5 +107,6 @@ func newRoot() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
+	root.AddCommand(workerCommand())
 	return root
 }

@@ -25,7 +25,6 @@ import (
 	"github.com/cuegate/cuegate/internal/testing/functiontest"
 	"github.com/cuegate/cuegate/internal/testing/testtree"
 	"github.com/cuegate/cuegate/lint"
-	"github.com/cuegate/cuegate/lint/rules"
 )
 
 // A route takes a marker from an origin, through hops, into a secret place, and has a fault on the way.
@@ -237,7 +236,7 @@ func TestNoRouteShowsASecret(t *testing.T) {
 	}
 
 	// The printers have only the report to go by, so one check serves them all.
-	found, err := rules.Check(t.Context(), lint.Options{Paths: []string{root}, Base: "HEAD~1", Offline: true, Search: lint.SearchNone, CacheDir: t.TempDir()})
+	found, err := checkInWorkers(t.Context(), lint.Options{Paths: []string{root}, Base: "HEAD~1", Offline: true, Search: lint.SearchNone, CacheDir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

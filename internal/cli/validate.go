@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -69,8 +70,9 @@ func validate(cmd *cobra.Command, m *simulate.Module, doc *yamlfile.Document, na
 		return err
 	}
 	if module, isCUE := m.Renderer.(*cuemodule.Module); isCUE {
-		defer m.Watch("validating "+name, "", m.Top).Done()
-		if err := module.CUE.ValidateSpec(in.Spec); err != nil {
+		var refusal error
+		ranAway := m.Guarded("validating "+name, "", m.Top, func() { refusal = module.CUE.ValidateSpec(in.Spec) })
+		if err := cmp.Or(ranAway, refusal); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}

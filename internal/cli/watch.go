@@ -1,93 +1,93 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 	"github.com/spf13/cobra"
 
-	"github.com/cuegate/cuegate/internal/project/config"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/rules"
 )
 
-// watch repeats the command line whenever a file is saved. Each check is a process of its own,
-// so that the next save can end one that runs away.
-func watch(cmd *cobra.Command, paths []string) error {
-	program, err := os.Executable()
+// checkOnEachSave checks again whenever something changes that the last check has read. The cache
+// keeps that to the modules that read it.
+func (f *checkFlags) checkOnEachSave(cmd *cobra.Command, options lint.Options) error {
+	events, err := fsnotify.NewWatcher()
 	if err != nil {
-		return err
+		return fmt.Errorf("--watch: %w", err)
 	}
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return err
-	}
-	defer watcher.Close()
-	args := slices.Clone(os.Args[1:])
-	end := len(args)
-	if i := slices.Index(args, "--"); i >= 0 {
-		end = i
-	}
-	args = slices.Insert(args, end, "--watch=false")
-
+	defer events.Close()
+	w := &watcher{events: events, options: options}
 	for {
-		if err := watchFolders(watcher, paths); err != nil {
-			return fmt.Errorf("--watch: %w", err)
-		}
 		if isTerminal(os.Stdout) {
 			fmt.Fprint(cmd.OutOrStdout(), "\x1b[H\x1b[2J")
 		}
-		ctx, stop := context.WithCancel(cmd.Context())
-		child := exec.CommandContext(ctx, program, args...)
-		child.Stdout, child.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
-		child.Cancel, child.WaitDelay = func() error { return child.Process.Signal(os.Interrupt) }, time.Second
-		finished := make(chan struct{})
-		go func() {
-			defer close(finished)
-			if _ = child.Run(); ctx.Err() == nil { // it has printed its verdict
-				fmt.Fprintln(cmd.ErrOrStderr(), "watching for changes; Ctrl-C ends")
-			}
-		}()
-		err := nextSave(cmd.Context(), watcher)
-		stop()
-		<-finished
-		if err != nil {
+		if f.fix {
+			tell(cmd, applyFixes(cmd, options))
+		}
+		if err := w.watchPaths(cmd.Context()); err != nil {
+			return fmt.Errorf("--watch: %w", err)
+		}
+		result, err := w.check(cmd.Context())
+		if errors.Is(err, errSaved) {
+			continue
+		}
+		if result != nil {
+			err = f.print(cmd, result, err)
+		}
+		if cmd.Context().Err() != nil {
+			return err
+		}
+		tell(cmd, err)
+		fmt.Fprintln(cmd.ErrOrStderr(), "watching for changes; Ctrl-C ends")
+		if err := w.awaitChange(cmd.Context(), result); err != nil {
 			return err
 		}
 	}
 }
 
-// watchFolders adds the folders under the paths, those of their modules, and their configurations'.
-func watchFolders(watcher *fsnotify.Watcher, paths []string) error {
-	if len(paths) == 0 {
-		paths = []string{"."}
+// tell prints an error that does not end the watch.
+func tell(cmd *cobra.Command, err error) {
+	if err != nil && !errors.Is(err, errFindings) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "cuegate:", report.PlainLines(err.Error(), "  "))
 	}
-	roots := slices.Clone(paths)
-	targets, _ := discover.Find(paths...) // the check says what is wrong
-	for _, target := range targets {
-		roots = append(roots, target.Dir)
-		if settings, err := config.Find(target.Dir); err == nil {
-			if err := watcher.Add(filepath.Dir(cmp.Or(settings.File, filepath.Join(target.Dir, config.FileName)))); err != nil {
-				return err
-			}
-		}
+}
+
+type watcher struct {
+	events  *fsnotify.Watcher
+	options lint.Options
+	// modules is what was to be checked when the last check began.
+	modules []lint.Entry
+}
+
+// watchPaths adds the folders under the paths, in which new modules may appear.
+func (w *watcher) watchPaths(ctx context.Context) error {
+	w.modules, _ = rules.List(ctx, w.options) // the check says what is wrong
+	roots := w.options.Paths
+	if len(roots) == 0 {
+		roots = []string{"."}
 	}
 	for _, root := range roots {
 		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			switch {
-			case err != nil || !entry.IsDir():
+			case err != nil || !entry.IsDir() && path != root:
 				return nil
 			case path != root && entry.Name() != "cue.mod" && discover.Skipped(entry.Name()):
 				return fs.SkipDir
 			}
-			return watcher.Add(path)
+			return w.events.Add(path)
 		})
 		if err != nil {
 			return err
@@ -96,23 +96,94 @@ func watchFolders(watcher *fsnotify.Watcher, paths []string) error {
 	return nil
 }
 
-// nextSave waits for a change that could matter, and for the editor to finish making it.
-func nextSave(ctx context.Context, watcher *fsnotify.Watcher) error {
+var errSaved = errors.New("a file was saved during the check")
+
+// check ends a long check early when a file is saved, which may be what stops a runaway.
+func (w *watcher) check(ctx context.Context) (*lint.Report, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	started := time.Now()
+	var listening sync.WaitGroup
+	listening.Go(func() {
+		for {
+			file, err := w.nextSave(ctx)
+			if err != nil {
+				return
+			}
+			// What --fix wrote is older, and the golden and the cache are the check's own to write.
+			isSource := slices.Contains([]string{".cue", ".txtar", ".yaml", ".yml"}, filepath.Ext(file))
+			if info, err := os.Stat(file); err == nil && isSource && info.ModTime().After(started) && !isSame(info, w.options.XRDGolden) {
+				stop(errSaved)
+			}
+		}
+	})
+	result, err := checkInWorkers(ctx, w.options)
+	stop(nil)
+	listening.Wait()
+	if result == nil && errors.Is(context.Cause(ctx), errSaved) {
+		return nil, errSaved
+	}
+	return result, err
+}
+
+func isSame(info fs.FileInfo, path string) bool {
+	other, err := os.Stat(path)
+	return err == nil && os.SameFile(info, other)
+}
+
+// awaitChange returns once the result, which may be nil, no longer stands.
+func (w *watcher) awaitChange(ctx context.Context, result *lint.Report) error {
+	inputs := source.Record{Volatile: true}
+	if result != nil {
+		inputs = result.Inputs
+	}
+	for _, answer := range inputs.Answers {
+		// Shared packages, CRDs and settings may lie outside the paths. A folder may be absent.
+		if answer.Kind != source.Existence && source.Within(answer.Path, result.Root) {
+			_ = w.events.Add(filepath.Dir(source.Resolve(answer.Path)))
+		}
+	}
+	// The first round sees to what was saved as the check ended.
+	for !w.outdated(ctx, inputs) {
+		if _, err := w.nextSave(ctx); err != nil {
+			return err
+		}
+		if inputs.Volatile {
+			break
+		}
+	}
+	return nil
+}
+
+func (w *watcher) outdated(ctx context.Context, inputs source.Record) bool {
+	before := w.modules
+	_ = w.watchPaths(ctx) // the next check reports it
+	return !slices.Equal(before, w.modules) || slices.ContainsFunc(inputs.Answers, func(a source.Answer) bool { return a.Ask() != a.Sum })
+}
+
+// nextSave waits for a change to a file, and for the editor to finish making it.
+func (w *watcher) nextSave(ctx context.Context) (file string, err error) {
 	var settled <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
-		case err := <-watcher.Errors:
-			return fmt.Errorf("--watch: %w", err)
+			return "", ctx.Err()
+		case err := <-w.events.Errors:
+			return "", fmt.Errorf("--watch: %w", err)
 		case <-settled:
-			return nil
-		case event := <-watcher.Events:
-			info, err := os.Stat(event.Name)
-			read := slices.Contains([]string{".cue", ".txtar", ".yaml", ".yml", ".json"}, filepath.Ext(event.Name))
-			if event.Op != fsnotify.Chmod && (read || err == nil && info.IsDir()) {
+			return file, nil
+		case event := <-w.events.Events:
+			if event.Op != fsnotify.Chmod && !isOwnOutput(event.Name) {
+				file = event.Name
 				settled = time.After(50 * time.Millisecond)
 			}
 		}
 	}
+}
+
+// isOwnOutput reports whether this command's output is redirected to a file.
+func isOwnOutput(path string) bool {
+	return slices.ContainsFunc([]*os.File{os.Stdout, os.Stderr}, func(output *os.File) bool {
+		info, err := output.Stat()
+		return err == nil && isSame(info, path)
+	})
 }

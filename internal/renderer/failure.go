@@ -36,6 +36,8 @@ const (
 	// MisspeltKey and MissingKey are an output that lacks the shape of a Result.
 	MisspeltKey Code = "misspelt-key"
 	MissingKey  Code = "missing-key"
+	// Runaway is a render that was not made, since it would pass a limit. That has a finding of its own.
+	Runaway Code = "runaway"
 	// MissingImport is source that could not be found.
 	MissingImport Code = "missing-import"
 	// NewerLanguage is source that declares a version of its language which we do not know.

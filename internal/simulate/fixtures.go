@@ -84,7 +84,12 @@ func (m *Module) runFixture(c *Case) *Case {
 }
 
 func (m *Module) attempt(c *Case) {
-	defer m.Watch(fmt.Sprintf("fixture %q", c.Name), c.Name, source.Line(c.Path, 1)).Done()
+	if err := m.Guarded(fmt.Sprintf("fixture %q", c.Name), c.Name, source.Line(c.Path, 1), func() { m.readAndRun(c) }); err != nil {
+		c.Err = err
+	}
+}
+
+func (m *Module) readAndRun(c *Case) {
 	c.Outcome = nil
 	read := c.example
 	if read == nil {

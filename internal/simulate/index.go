@@ -54,7 +54,7 @@ func (r *Run) ownIndex() Index {
 }
 
 // UseIndex gives the run the tree's index, where that has been made already.
-func (r *Run) UseIndex(index func() Index) { r.index = index }
+func (r *Run) UseIndex(index Index) { r.index = func() Index { return index } }
 
 // NamesOf loads an API for its names. They are empty where it has no XRD.
 func (r *Run) NamesOf(target discover.Target) discover.Names { return r.Module(target).Names() }

@@ -16,7 +16,6 @@ import (
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/loader"
-	"github.com/cuegate/cuegate/internal/worker/watchdog"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -109,9 +108,4 @@ func (m *Module) WrittenFiles() []string {
 // Search returns how deep the module's inputs are searched.
 func (m *Module) Search() string {
 	return cmp.Or(m.Run.Options.Search, m.Config.Search, lint.SearchDefault)
-}
-
-// Watch puts an evaluation under the watchdog, until the task's Done.
-func (m *Module) Watch(what, fixture string, at source.Place) *watchdog.Task {
-	return m.Run.loader.Dog.Watch(watchdog.Task{Owner: m.Dir, What: what, Fixture: fixture, Place: at})
 }

@@ -2,17 +2,14 @@ package simulate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
-	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
-	"github.com/cuegate/cuegate/internal/worker/watchdog"
 )
 
 // Origin says where a render's input came from.
@@ -47,27 +44,24 @@ type Render struct {
 
 // Render makes one call of the function with the input as given.
 func (m *Module) Render(origin Origin, in renderer.Input) *Render {
-	defer m.watchRender(origin).Done()
-	result, failure := m.Renderer.Render(in)
+	var result *renderer.Result
+	var failure *renderer.Failure
+	if skipped := m.guardedRender(origin, in, func() { result, failure = m.Renderer.Render(in) }); skipped != nil {
+		failure = skipped
+	}
 	return m.rendered(origin, in, nil, result, failure)
 }
 
 // Reconcile renders, and renders again with what the requirements select from cluster.
 func (m *Module) Reconcile(origin Origin, in renderer.Input, cluster []renderer.Object) *Render {
-	defer m.watchRender(origin).Done()
-	result, delivered, failure := m.Renderer.Reconcile(in, cluster)
+	var result *renderer.Result
+	var delivered map[string][]renderer.Object
+	var failure *renderer.Failure
+	if skipped := m.guardedRender(origin, in, func() { result, delivered, failure = m.Renderer.Reconcile(in, cluster) }); skipped != nil {
+		failure = skipped
+	}
 	in.Required = delivered
 	return m.rendered(origin, in, cluster, result, failure)
-}
-
-func (m *Module) watchRender(origin Origin) *watchdog.Task {
-	if origin.Generated {
-		return m.Watch("a generated input", origin.Fixture, m.specPlace())
-	}
-	if origin.Fixture == "" {
-		return m.Watch("the render", "", m.Top)
-	}
-	return m.Watch(fmt.Sprintf("fixture %q", origin.Fixture), origin.Fixture, source.Line(origin.File, 1).Or(m.Top))
 }
 
 func (m *Module) rendered(origin Origin, in renderer.Input, cluster []renderer.Object, result *renderer.Result, failure *renderer.Failure) *Render {

@@ -5,7 +5,6 @@ package simulate
 
 import (
 	"context"
-	"runtime"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -72,10 +71,15 @@ func (r *Run) Module(target discover.Target) *Module {
 	return r.modules.Get(target, func() *Module { return load(r, target) })
 }
 
-// Parallel calls do for each index below n, on every core, until the run is cancelled.
+// Parallel calls do for each index below n, a few at a time, until the run is cancelled.
 func (r *Run) Parallel(n int, do func(i int)) {
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	// The number is fixed, so that a module needs the same memory on any machine.
+	const atOnce = 4
+	group.SetLimit(atOnce)
+	if dog := r.loader.Dog; dog != nil && dog.Trace != nil {
+		group.SetLimit(1)
+	}
 	for i := 0; i < n && r.Ctx.Err() == nil; i++ {
 		group.Go(func() error { do(i); return nil })
 	}

@@ -2,10 +2,8 @@ package rules
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"io"
 
-	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 )
@@ -14,19 +12,15 @@ import (
 // An error means that some check could not be made; the report, unless it is nil, holds the
 // findings of the others.
 //
-// An evaluation cannot be cancelled. One that passes a limit is reported and left running,
-// so a program should exit soon after a render/runaway finding.
+// Without Options.Worker, modules are evaluated in this process. An evaluation cannot be cancelled:
+// one that passes a limit is reported and left running, so exit soon after a render/runaway finding.
 func Check(ctx context.Context, options lint.Options) (*lint.Report, error) {
-	defer source.Allow(options.AllowPaths...)()
-	set := all()
-	if options.ChangesOnly {
-		set = check.Only(set, func(id string) bool { return slices.Contains(obstacles, id) || strings.HasPrefix(id, "change/") })
-	}
-	return check.Run(ctx, set, options)
+	return check.Run(ctx, all(), options)
 }
 
-// obstacles are the rules that say why two sides could not be compared. Those on the change run too, for its version.
-var obstacles = []string{"module/load", "contract/api", "xrd/schema", "render/runaway"}
+// Serve is the program that Options.Worker names: it checks the modules that arrive on in, and
+// answers on out. The process must exit when it returns.
+func Serve(in io.Reader, out io.Writer) error { return check.Serve(all(), in, out) }
 
 // List returns the modules that Check would check with the same options.
 func List(ctx context.Context, options lint.Options) ([]lint.Entry, error) {

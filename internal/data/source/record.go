@@ -153,3 +153,6 @@ func errorSum(err error) string {
 	}
 	return "error: " + err.Error()
 }
+
+// Lists reports whether a Listing would show a file of this name.
+func (in Input) Lists(name string) bool { return listed(name, false, strings.Fields(in.Endings)) }

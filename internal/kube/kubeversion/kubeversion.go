@@ -4,14 +4,12 @@ package kubeversion
 
 import (
 	"fmt"
-	"log/slog"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apiserver/pkg/util/compatibility"
 	"k8s.io/apiserver/pkg/util/feature"
 	basecompatibility "k8s.io/component-base/compatibility"
-	"k8s.io/klog/v2"
 )
 
 // Default is the target where none is set, and the one tested against a real server.
@@ -81,7 +79,6 @@ func Assumed() string {
 }
 
 func emulate(minor int) error {
-	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	v := version.MajorMinor(1, uint(max(minor, oldestEmulated)))
 	gates := feature.DefaultMutableFeatureGate
 	if err := gates.SetEmulationVersion(v); err != nil {

@@ -63,6 +63,11 @@ func Read(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	// It is read before any module, where no limit on memory holds yet.
+	const maxSize = 1 << 20
+	if len(text.Data) > maxSize {
+		return nil, source.Errorf(source.Line(path, 1), "the configuration is larger than the limit of %d MiB", maxSize>>20)
+	}
 	return parse(text)
 }
 

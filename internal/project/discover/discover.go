@@ -106,9 +106,7 @@ func FindEachWith(paths []string, settings Settings) (targets []Target, failed m
 			delete(failed, path)
 		}
 	}
-	return slices.SortedFunc(maps.Keys(all), func(a, b Target) int {
-		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Manifests, b.Manifests))
-	}), failed
+	return slices.SortedFunc(maps.Keys(all), Compare), failed
 }
 
 // Abs returns the absolute path with symbolic links resolved, as git gives its root.
@@ -281,4 +279,9 @@ func (f *finder) around(dir string) []Target {
 		}
 		return f.around(filepath.Dir(dir))
 	})
+}
+
+// Compare orders targets by place.
+func Compare(a, b Target) int {
+	return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object))
 }

@@ -40,7 +40,7 @@ func Ignored(ctx context.Context, paths []string) (map[string]Pattern, error) {
 	ignored := map[string]Pattern{}
 	for root, given := range byRoot {
 		repo := &Repo{Root: root}
-		patterns, err := repo.checkIgnore(ctx, slices.Collect(maps.Keys(given)))
+		patterns, err := repo.ignoredAmong(ctx, slices.Collect(maps.Keys(given)))
 		if err != nil {
 			return nil, err
 		}
@@ -71,14 +71,32 @@ func (l locator) find(file string) (root, name string) {
 	return at.root, path.Join(filepath.ToSlash(at.inside), filepath.Base(file))
 }
 
-func (r *Repo) checkIgnore(ctx context.Context, names []string) (map[string]Pattern, error) {
+// ignoredAmong also records what its answer depends on. That is only the files of patterns, unless one of them matches.
+func (r *Repo) ignoredAmong(ctx context.Context, names []string) (map[string]Pattern, error) {
+	read := map[string]bool{}
+	for _, name := range names {
+		for dir := path.Dir(name); !read[dir]; dir = path.Dir(dir) {
+			read[dir] = true
+			_, _ = source.ReadBytes(r.Abs(path.Join(dir, ".gitignore")))
+		}
+	}
+	_, _ = source.ReadBytes(r.Abs(".git/info/exclude"))
+	matched, err := r.checkIgnore(ctx, names, "--no-index")
+	if err != nil || len(matched) == 0 {
+		return nil, err
+	}
+	source.MarkVolatile()
+	return r.checkIgnore(ctx, names, "--index")
+}
+
+func (r *Repo) checkIgnore(ctx context.Context, names []string, index string) (map[string]Pattern, error) {
 	// This command refuses literal pathspecs. The prefix keeps a name that starts with a colon plain.
 	const here = "./"
 	var stdin, stderr bytes.Buffer
 	for _, name := range names {
 		stdin.WriteString(here + name + "\x00")
 	}
-	cmd := r.command(ctx, []string{"GIT_LITERAL_PATHSPECS=0"}, "check-ignore", "--stdin", "-z", "--verbose")
+	cmd := r.command(ctx, []string{"GIT_LITERAL_PATHSPECS=0"}, "check-ignore", "--stdin", "-z", "--verbose", index)
 	cmd.Stdin = &stdin
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -73,6 +73,7 @@ func PackageDir(file string) string {
 	const folder = "xpkg"
 	dir, name := filepath.Dir(file), filepath.Base(file)
 	if !discover.IsBundleName(file) {
+		source.MarkVolatile()             // the search records no listing
 		targets, _ := discover.Under(dir) // what cannot be listed is reported if it is checked
 		if slices.ContainsFunc(targets, func(t discover.Target) bool { return t.Dir == dir && t.Format == discover.Bundle && t.File != file }) {
 			return filepath.Join(dir, folder+"-"+strings.TrimSuffix(name, filepath.Ext(name)))

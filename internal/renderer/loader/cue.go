@@ -22,8 +22,12 @@ import (
 
 func (l *Loader) loadCUE(api *API) {
 	api.Files = func() []string { return discover.CUEFiles(api.Dir) }
-	options, done := l.watch(api, "loading the module")
-	defer done()
+	if err := l.withCUE(api, "loading the module", func(options engine.Options) { l.buildCUE(api, options) }); err != nil {
+		api.LoadErr = err
+	}
+}
+
+func (l *Loader) buildCUE(api *API, options engine.Options) {
 	loaded, err := engine.Load(api.Dir, options)
 	if err != nil {
 		api.LoadErr = err
@@ -36,16 +40,18 @@ func (l *Loader) loadCUE(api *API) {
 	api.Scope = module.Scope()
 	api.XRD, api.XRDProblems = definition.FromModule(loaded.Value(), loaded.Owns)
 	api.Vet = func(dirs []string) []renderer.Problem {
-		options, done := l.watch(api, "vetting the module")
-		defer done()
-		return loaded.Vet(dirs, options)
+		var problems []renderer.Problem
+		// A runaway has a finding of its own.
+		_ = l.withCUE(api, "vetting the module", func(options engine.Options) { problems = loaded.Vet(dirs, options) })
+		return problems
 	}
 }
 
-// watch puts a task that loads CUE under the watchdog, until done is called.
-func (l *Loader) watch(api *API, what string) (options engine.Options, done func()) {
-	task := l.Dog.Watch(watchdog.Task{Owner: api.Dir, What: what, Place: api.Top})
-	return engine.Options{Registry: &watchedRegistry{Registry: l.Registry, api: api, task: task}}, task.Done
+// withCUE runs an evaluation that loads CUE under the watchdog.
+func (l *Loader) withCUE(api *API, what string, evaluate func(engine.Options)) error {
+	return l.Guarded(api.Target, watchdog.Evaluation{What: what, Place: api.Top}, func(task *watchdog.Task) {
+		evaluate(engine.Options{Registry: &watchedRegistry{Registry: l.Registry, api: api, task: task}})
+	})
 }
 
 // watchedRegistry keeps downloads off the watchdog's clock, and notes network trouble,

@@ -1,88 +1,105 @@
-// Package watchdog notices an evaluation that runs away. CUE cannot be cancelled, so all that
-// can be done is to say which one it was, and to stop waiting for it.
+// Package watchdog notices an evaluation that runs away. CUE cannot be cancelled, so all that can be
+// done is to say which one it was. Whoever is told then ends the process, or stops waiting.
 package watchdog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/metrics"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/cuegate/cuegate/internal/cli/ballast"
 	"github.com/cuegate/cuegate/internal/data/source"
 )
 
-// Limits bound one evaluation's time, and the whole process's memory in bytes.
+// Limits bound one evaluation's time, and the heap in bytes.
 type Limits struct {
 	Time   time.Duration
 	Memory uint64
+	// Baseline is the heap that was in use before the work began. It does not count.
+	Baseline uint64
 }
 
-// Default is far above what any real module needs.
-var Default = Limits{Time: 20 * time.Second, Memory: 2 << 30}
+// Default is far above what any real module needs. Its memory is that of a worker of the function.
+var Default = Limits{Time: 20 * time.Second, Memory: 1 << 30}
 
 // maxStack trips well before the 1 GB at which the Go runtime ends the process.
 const maxStack = 200 << 20
 
-// Task is an evaluation under watch.
-type Task struct {
+// Evaluation describes a piece of work, as plain data.
+type Evaluation struct {
 	// Owner is the folder of the module.
 	Owner string
 	// What completes the sentence "... ran for more than".
 	What    string
 	Fixture string
 	Place   source.Place
-
-	dog     *Dog
-	started time.Time
-	waiting int
+	// Key is the same for the same work in any process. Empty, it stands for no work in particular.
+	Key string
+	// Generated marks an input that nobody wrote. Spec is its spec as JSON, with no secret in it.
+	Generated bool
+	Spec      string
+	// Large lists the paths of the spec's numbers that are suspected. Unbounded says that the schema sets them no maximum.
+	Large     []string
+	Unbounded bool
 }
 
-// Runaway is a task that passed a limit.
+// Runaway is an evaluation that passed a limit.
 type Runaway struct {
-	Task   Task
+	Evaluation
 	Reason string
-	// Fatal means that memory is running out, so the process must end now.
-	Fatal bool
 }
 
-func (r *Runaway) Error() string { return r.Task.What + " " + r.Reason }
+func (r Runaway) Error() string { return r.What + " " + r.Reason }
 
-// Dog watches tasks. A nil *Dog watches nothing.
+// Dog watches evaluations. A nil *Dog watches nothing.
 type Dog struct {
-	limits Limits
-	mu     sync.Mutex
-	tasks  map[*Task]bool // true once reported as slow
+	// Known holds the evaluations that ran away in an earlier attempt. They must not be made again.
+	Known []Runaway
+	// Trace, if set, is told of each evaluation before it starts, in case the process does not survive it.
+	Trace func(Evaluation)
+
+	mu    sync.Mutex
+	tasks map[*Task]bool
 }
 
-// Start watches until ctx ends, and calls bark from its own goroutine.
-func Start(ctx context.Context, limits Limits, bark func(*Runaway)) *Dog {
-	d := &Dog{limits: limits, tasks: map[*Task]bool{}}
-	go func() {
-		ticker := time.NewTicker(10 * time.Millisecond)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticker.C:
-			}
-			if runaway := d.look(); runaway != nil {
-				if bark(runaway); runaway.Fatal {
-					return
-				}
-			}
+// Task is an evaluation under watch.
+type Task struct {
+	describe func() Evaluation
+	dog      *Dog
+	started  time.Time
+	waiting  int
+}
+
+// RanAway returns the known runaway that has a key, or nil.
+func (d *Dog) RanAway(key string) *Runaway {
+	if d == nil {
+		return nil
+	}
+	for i, known := range d.Known {
+		if known.Key == key {
+			return &d.Known[i]
 		}
-	}()
-	return d
+	}
+	return nil
 }
 
-// Watch starts watching a task, until its Done.
-func (d *Dog) Watch(task Task) *Task {
-	task.dog, task.started = d, time.Now()
-	task.update(func() { d.tasks[&task] = false })
-	return &task
+// Watch starts watching an evaluation, until the task's Done. It is described only if that is needed.
+func (d *Dog) Watch(describe func() Evaluation) *Task {
+	if d != nil && d.Trace != nil {
+		d.Trace(describe())
+	}
+	task := &Task{describe: describe, dog: d, started: time.Now()}
+	task.update(func() {
+		if d.tasks == nil {
+			d.tasks = map[*Task]bool{}
+		}
+		d.tasks[task] = true
+	})
+	return task
 }
 
 // Done ends the watch.
@@ -91,7 +108,12 @@ func (t *Task) Done() { t.update(func() { delete(t.dog.tasks, t) }) }
 // Wait stops the task's clock until the returned function is called, as for a download.
 func (t *Task) Wait() (resume func()) {
 	t.update(func() { t.waiting++ })
-	return func() { t.update(func() { t.waiting, t.started = t.waiting-1, time.Now() }) }
+	return func() {
+		t.update(func() {
+			t.waiting--
+			t.started = time.Now()
+		})
+	}
 }
 
 func (t *Task) update(change func()) {
@@ -102,33 +124,76 @@ func (t *Task) update(change func()) {
 	}
 }
 
-func (d *Dog) look() *Runaway {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
-	metrics.Read(samples)
-	heap, stacks := samples[0].Value.Uint64()-ballast.Size(), samples[1].Value.Uint64()
+// Await returns the evaluations that are to blame once a limit is passed, or nil once ctx ends.
+func (d *Dog) Await(ctx context.Context, limits Limits) []Runaway {
+	ticker := time.NewTicker(10 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		if reason := d.limitPassed(limits); reason != "" {
+			return d.suspects(reason)
+		}
+	}
+}
 
+// Heap returns the bytes that the process's objects take now, garbage included.
+func Heap() uint64 { return read("/memory/classes/heap/objects:bytes") }
+
+func read(metric string) uint64 {
+	sample := []metrics.Sample{{Name: metric}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func (d *Dog) limitPassed(limits Limits) (reason string) {
+	if _, longest := d.running(); longest > limits.Time {
+		return fmt.Sprintf("ran for more than the limit of %s", limits.Time)
+	}
+	if read("/memory/classes/heap/stacks:bytes") > maxStack {
+		return "follows a chain of references that is too deep to evaluate"
+	}
+	allowed := limits.Baseline + limits.Memory
+	if Heap() <= allowed {
+		return ""
+	}
+	// Garbage does not count, or the verdict would depend on when the collector runs.
+	runtime.GC()
+	if read("/gc/heap/live:bytes") <= allowed {
+		return ""
+	}
+	return fmt.Sprintf("needs more memory than the limit of %d MiB", limits.Memory>>20)
+}
+
+// running returns how long each task has run, and the longest of those times.
+func (d *Dog) running() (ages map[*Task]time.Duration, longest time.Duration) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	var oldest *Task
-	for task, reported := range d.tasks {
-		if task.waiting > 0 {
-			continue
-		}
-		if !reported && time.Since(task.started) > d.limits.Time {
-			d.tasks[task] = true
-			return &Runaway{Task: *task, Reason: fmt.Sprintf("ran for more than the limit of %s", d.limits.Time)}
-		}
-		if oldest == nil || task.started.Before(oldest.started) {
-			oldest = task
+	ages = map[*Task]time.Duration{}
+	for task := range d.tasks {
+		if task.waiting == 0 {
+			ages[task] = time.Since(task.started)
+			longest = max(longest, ages[task])
 		}
 	}
-	switch {
-	case oldest == nil:
-		return nil
-	case stacks > maxStack:
-		return &Runaway{Task: *oldest, Fatal: true, Reason: "follows a chain of references that is too deep to evaluate"}
-	case heap+stacks > d.limits.Memory:
-		return &Runaway{Task: *oldest, Fatal: true, Reason: fmt.Sprintf("needs more memory than the limit of %d MiB", d.limits.Memory>>20)}
+	return ages, longest
+}
+
+// suspects blames the oldest task, and those beside it that have run nearly as long.
+func (d *Dog) suspects(reason string) []Runaway {
+	ages, longest := d.running()
+	var blamed []Runaway
+	for task, age := range ages {
+		if age >= longest/2 {
+			blamed = append(blamed, Runaway{Evaluation: task.describe(), Reason: reason})
+		}
 	}
-	return nil
+	if len(blamed) == 0 {
+		return []Runaway{{Evaluation: Evaluation{What: "reading and checking the module"}, Reason: reason}}
+	}
+	slices.SortFunc(blamed, func(a, b Runaway) int { return cmp.Or(cmp.Compare(a.What, b.What), cmp.Compare(a.Key, b.Key)) })
+	return blamed
 }

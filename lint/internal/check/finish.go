@@ -46,14 +46,6 @@ func (c *checker) ruleWords() *secrets.Set {
 	return words
 }
 
-// finishUnchecked is finish for a module whose check did not end. Its secrets are not known, so no line is shown.
-func (c *checker) finishUnchecked(r result) result {
-	for i := range r.findings {
-		r.findings[i].Sensitive = true
-	}
-	return c.finish(r, &secrets.Set{})
-}
-
 func (f finisher) summary(summary *lint.ModuleReport) {
 	summary.Dir = relative(f.root, summary.Dir)
 	for i, path := range summary.Added {

@@ -18,7 +18,6 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/internal/simulate"
-	"github.com/cuegate/cuegate/internal/worker/watchdog"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/review"
 )
@@ -56,7 +55,7 @@ type Simulation interface {
 	Contracts() *simulate.Contracts
 	Search() string
 	SpecFeedsSecret() bool
-	Watch(what, fixture string, at source.Place) *watchdog.Task
+	Guarded(what, fixture string, at source.Place, evaluate func()) error
 
 	Server() *apiserver.Server
 	Definition(schema.GroupKind) (*crds.Definition, error)

@@ -22,12 +22,9 @@ func (c *checker) review(m *simulate.Module) *review.Review {
 }
 
 // removed returns the results for the modules that only the base has.
-func (c *checker) removed() (results []result) {
-	if c.base == nil {
-		return nil
-	}
+func (c *checker) removed(pairs []review.Pair) (results []result) {
 	rule := slices.IndexFunc(c.rules, func(rule *Rule) bool { return rule.ID == ruleRemoved })
-	for _, gone := range c.base.Removed() {
+	for _, gone := range c.base.Removed(pairs) {
 		r := result{summary: lint.ModuleReport{Module: gone.Name, Dir: gone.Dir, Changes: &lint.Changes{
 			State: "removed", Bump: "major",
 			API: []lint.APIChange{{Path: gone.Kind, Description: "the API is removed", Breaking: true}},

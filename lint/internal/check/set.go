@@ -41,9 +41,15 @@ func NewSet(rules ...*Rule) Set {
 	return s
 }
 
-// Only leaves out the rules whose IDs keep refuses.
-func Only(s Set, keep func(id string) bool) Set {
-	return Set{rules: slices.DeleteFunc(slices.Clone(s.rules), func(rule *Rule) bool { return !keep(rule.ID) }), partial: true}
+// obstacles are the rules that say why two sides could not be compared.
+var obstacles = []string{"module/load", "contract/api", "xrd/schema", "render/runaway"}
+
+// forOptions leaves out the rules that a run does not ask for.
+func (s Set) forOptions(options lint.Options) Set {
+	if !options.ChangesOnly {
+		return s
+	}
+	return Set{rules: slices.DeleteFunc(slices.Clone(s.rules), func(rule *Rule) bool { return !slices.Contains(obstacles, rule.ID) }), partial: true}
 }
 
 // Describe returns the rules without their code.

@@ -9,6 +9,7 @@ import (
 	"github.com/cuegate/cuegate/internal/kube/policy"
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/ignore"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/review"
@@ -95,6 +96,9 @@ func (s *stages) judgeFixtures() {
 // judge runs every rule's Failure, Render and Object hooks on a render, and returns their
 // findings without recording them. It is safe for concurrent use.
 func (s *stages) judge(r *simulate.Render) []lint.Finding {
+	if r.Err != nil && r.Err.Problems[0].Code == renderer.Runaway {
+		return nil
+	}
 	var findings []lint.Finding
 	for _, rule := range s.rules {
 		hooks := rule.Hooks

@@ -1,10 +1,9 @@
-// Package review reviews modules against an earlier form of them: it finds what a change
-// touches, pairs each module with what it was, and works out what happens to the composites and
+// Package review reviews modules against an earlier form of them: it pairs each module
+// with what it was, and works out what happens to the composites and
 // objects that exist.
 package review
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,16 +13,13 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/data/source"
-	"github.com/cuegate/cuegate/internal/kube/kubeversion"
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/project/git"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/worker/watchdog"
+	"github.com/cuegate/cuegate/lint/internal/affected"
 )
-
-// Guard runs work, which evaluates the module in dir. It returns early, with the reason, if
-// that evaluation runs away or the run ends.
-type Guard func(dir string, work func()) error
 
 // Base is the earlier form of a tree: a git revision, or one module's folder.
 type Base struct {
@@ -31,16 +27,16 @@ type Base struct {
 	Targets []discover.Target
 
 	head, run *simulate.Run
-	guard     Guard
+	// runaways are the evaluations that must not be made again.
+	runaways []watchdog.Runaway
 	// repo is nil where the base is a folder.
 	repo    *git.Repo
 	commit  string
 	changes []git.Change
 	// changed holds the paths of both sides of the changes.
-	changed pathSet
+	changed *affected.Change
 	// unrelated is set where history shows no commit that the head shares with the base.
 	unrelated bool
-	reaches   memo.Map[discover.Target, *reach]
 	remaining memo.Map[discover.Target, bool]
 	// earlier holds the base's modules that may differ from the head's.
 	earlier []discover.Target
@@ -57,8 +53,8 @@ type Base struct {
 
 // Open finds the modules that the run's options name, and reads what is needed of their base.
 // Neither the work tree nor the index changes. The caller must Close the result.
-func Open(head *simulate.Run, guard Guard) (*Base, error) {
-	b := &Base{head: head, guard: guard, paired: map[discover.Target]discover.Target{}}
+func Open(head *simulate.Run) (*Base, error) {
+	b := newBase(head)
 	var err error
 	switch options := head.Options; {
 	case options.Base != "" && options.BaseDir != "":
@@ -123,11 +119,7 @@ func (b *Base) openRevision(rev string) (err error) {
 		}
 	}
 	if b.head.Options.Changed {
-		var touched []discover.Target
-		if err := b.guard("", func() { touched = b.touched() }); err != nil {
-			return err
-		}
-		b.Targets = touched
+		b.Targets = b.touched()
 	}
 	return nil
 }
@@ -166,25 +158,12 @@ func (b *Base) readChanges(rev string) (err error) {
 		b.unrelated = !slices.Contains(tip.Parents, b.commit)
 	}
 	b.changes, err = b.repo.Changed(ctx, b.commit)
-	var paths []string
-	for _, path := range git.Paths(b.changes) {
-		paths = append(paths, b.repo.Abs(path))
-	}
-	b.changed = newPathSet(paths)
+	b.noteChanges()
 	return err
 }
 
-// fork starts the run over the base. The objects of both sides go to one cluster: the head's.
-func (b *Base) fork(root string) {
-	b.run = b.head.Fork(root)
-	dir := b.head.Root
-	if len(b.Targets) > 0 {
-		dir = b.Targets[0].Dir
-	}
-	if settings, err := config.Find(dir); err == nil {
-		b.run.Options.Kubernetes = cmp.Or(b.run.Options.Kubernetes, string(settings.Kubernetes), kubeversion.Default)
-	}
-}
+// fork starts the run over the base.
+func (b *Base) fork(root string) { b.run = b.head.Fork(root) }
 
 // inHead returns the same place in the work tree, and inBase that in the base.
 func (b *Base) inHead(t discover.Target) discover.Target { return moved(t, b.run.Root, b.head.Root) }
@@ -202,4 +181,27 @@ func moved(t discover.Target, from, to string) discover.Target {
 func rebase(path, from, to string) string {
 	rel, _ := filepath.Rel(from, path) // both are absolute
 	return filepath.Join(to, rel)
+}
+
+func newBase(head *simulate.Run) *Base {
+	return &Base{head: head, changed: &affected.Change{Root: head.Root}, paired: map[discover.Target]discover.Target{}}
+}
+
+func (b *Base) noteChanges() {
+	var paths []string
+	for _, path := range git.Paths(b.changes) {
+		paths = append(paths, b.repo.Abs(path))
+	}
+	b.changed.Paths = affected.NewPaths(paths)
+}
+
+// guard runs work, which evaluates the module in dir, unless an evaluation of that has run away before.
+func (b *Base) guard(dir string, work func()) error {
+	for _, runaway := range b.runaways {
+		if runaway.Owner == dir {
+			return runaway
+		}
+	}
+	work()
+	return nil
 }

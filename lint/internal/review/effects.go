@@ -103,6 +103,9 @@ func (c *comparison) upgrade(one composite) *Effects {
 		in.Environment, in.Observed = fixture.Input.Environment, fixture.Input.Observed
 		after = c.head.Reconcile(origin, in, fixture.Cluster)
 	}
+	if after.Err != nil && after.Err.Problems[0].Code == renderer.Runaway {
+		return nil
+	}
 	if after.Err != nil {
 		// A plain fault on a generated input is the search's to report.
 		if origin.Generated && after.Err.Stage != renderer.StageInput && !after.Err.Problems[0].Deliberate {

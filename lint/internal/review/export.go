@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/cue/loaded"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
 )
@@ -106,7 +107,7 @@ func (b *Base) wanted(files []string, differing []discover.Target) (wanted []str
 			roots[rootOf(dir)], busy[dir] = true, true
 		}
 		// By these names, git follows the symbolic links that the module reads through.
-		for _, file := range slices.Concat(b.reach(t).files, b.reach(t).trees) {
+		for _, file := range slices.Concat(b.changed.Reach(t).Files(), b.changed.Reach(t).Trees) {
 			if rel, err := b.repo.Rel(file); err == nil {
 				wanted = append(wanted, rel)
 			}
@@ -129,7 +130,7 @@ func (b *Base) embedding(exported []string) (dirs []string) {
 		if path.Ext(file) != ".cue" {
 			continue
 		}
-		if text, _ := source.ReadText(filepath.Join(b.run.Root, filepath.FromSlash(file))); bytes.Contains(text, embedAttribute) {
+		if text, _ := source.ReadText(filepath.Join(b.run.Root, filepath.FromSlash(file))); bytes.Contains(text, []byte("@embed(")) {
 			dirs = append(dirs, path.Dir(file))
 		}
 	}
@@ -138,10 +139,10 @@ func (b *Base) embedding(exported []string) (dirs []string) {
 
 // borrowUntracked gives the base the packages that a build step or a submodule puts into cue.mod.
 func (b *Base) borrowUntracked(root string) error {
-	for _, name := range vendorFolders {
+	for _, name := range loaded.VendorFolders {
 		from := b.repo.Abs(path.Join(root, "cue.mod", name))
 		to := rebase(from, b.head.Root, b.run.Root)
-		if !source.Exists(from) || source.Exists(to) || b.changed.anyIn(from) {
+		if !source.Exists(from) || source.Exists(to) || b.changed.AnyIn(from) {
 			continue
 		}
 		if err := os.CopyFS(to, os.DirFS(from)); err != nil {

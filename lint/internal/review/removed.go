@@ -19,17 +19,22 @@ type Removal struct {
 	Acknowledged string
 }
 
-// Removed returns the modules under the run's paths that the change deletes. It must be called
-// after every target was reviewed.
-func (b *Base) Removed() (removed []Removal) {
+// MayRemove reports whether Removed could find anything. It evaluates nothing.
+func (b *Base) MayRemove(pairs []Pair) bool { return len(b.unaccounted(pairs)) > 0 }
+
+// unaccounted returns the base's modules under the run's paths that no reviewed module has taken over.
+func (b *Base) unaccounted(pairs []Pair) []discover.Target {
 	if b.repo == nil {
 		return nil
 	}
+	b.adopt(pairs)
 	named := naming(b.head.Options.Paths...)
-	lost := slices.DeleteFunc(slices.Clone(b.earlier), func(t discover.Target) bool { return !named(b.inHead(t)) || b.accountedFor(t) })
-	if len(lost) == 0 {
-		return nil
-	}
+	return slices.DeleteFunc(slices.Clone(b.earlier), func(t discover.Target) bool { return !named(b.inHead(t)) || b.accountedFor(t) })
+}
+
+// Removed returns the modules under the run's paths that the change deletes, given the pairs of all that were reviewed.
+func (b *Base) Removed(pairs []Pair) (removed []Removal) {
+	lost := b.unaccounted(pairs)
 	for _, t := range b.arrivals() { // it may have moved to where nothing is checked
 		if !slices.Contains(b.Targets, t) {
 			_ = b.guard(t.Dir, func() { b.pair(b.head.Module(t)) }) // one that runs away claims nothing

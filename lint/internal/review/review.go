@@ -46,7 +46,7 @@ func (b *Base) Review(m *simulate.Module) *Review {
 	if !b.differs(m.Target) {
 		return r
 	}
-	if b.inSubmodule(m.Target) {
+	if b.changed.InSubmodule(m.Target) {
 		r.Skipped = errors.New("the module lies in a submodule, whose history is its own")
 		return r
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/project/ignore"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/affected"
 )
 
 // A change is not trusted to set the rules that it is checked by. This file gives what the base
@@ -127,9 +128,9 @@ func (b *Base) sourceInBase(path string) string {
 
 // configChanged reports a change to a configuration at or above a folder.
 func (b *Base) configChanged(dir string) bool {
-	for above := range upward(dir) {
+	for above := range affected.Upward(dir) {
 		file := filepath.Join(above, config.FileName)
-		if b.changed.has[file] || b.changed.has[source.Resolve(file)] {
+		if b.changed.Has(file) || b.changed.Has(source.Resolve(file)) {
 			return true
 		}
 		if above == b.head.Root {
@@ -146,13 +147,13 @@ func (b *Base) sourcesChanged(settings *config.Config) bool {
 // treeChanged reports a change at or below a path of the head, or to what a link there leads to.
 func (b *Base) treeChanged(tree string) bool {
 	return b.changedTrees.Get(tree, func() bool {
-		if b.changed.anyIn(tree) || b.changed.anyIn(source.Resolve(tree)) || len(b.changed.around(tree)) > 0 {
+		if b.changed.AnyIn(tree) || b.changed.AnyIn(source.Resolve(tree)) || len(b.changed.Around(tree)) > 0 {
 			return true
 		}
 		changed := false
 		// What cannot be listed is reported by whoever reads it.
 		_ = source.WalkDir(tree, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type()&fs.ModeSymlink != 0 && b.changed.anyIn(source.Resolve(path)) {
+			if err == nil && entry.Type()&fs.ModeSymlink != 0 && b.changed.AnyIn(source.Resolve(path)) {
 				changed = true
 			}
 			return nil
@@ -171,7 +172,7 @@ func (b *Base) exportConfigs(files []string) error {
 		}
 	}
 	changed := func(file string) bool { return b.configChanged(filepath.Dir(b.repo.Abs(file))) }
-	if !slices.ContainsFunc(b.changed.all, isConfig) && !slices.ContainsFunc(configs, changed) {
+	if !slices.ContainsFunc(b.changed.All, isConfig) && !slices.ContainsFunc(configs, changed) {
 		return nil
 	}
 	found, _ := discover.FindEachWith(b.head.Options.Paths, b.ConfigAt) // the head's search reports the errors
@@ -198,7 +199,7 @@ func (b *Base) exportSources() error {
 	}
 	trees := map[string]bool{}
 	for dir := range dirs {
-		for above := range upward(dir) {
+		for above := range affected.Upward(dir) {
 			if source.Within(above, b.run.Root) {
 				trees[filepath.Join(above, simulate.CRDFolder)] = true
 			}
@@ -266,10 +267,10 @@ func (b *Base) AddedComments(file string, comments ignore.Comments) ignore.Comme
 	if len(comments) == 0 {
 		return nil
 	}
-	if !b.changed.has[file] {
+	if !b.changed.Has(file) {
 		file = source.Resolve(file)
 	}
-	if !b.changed.has[file] {
+	if !b.changed.Has(file) {
 		return nil
 	}
 	var earlier ignore.Comments

@@ -44,6 +44,7 @@ func checkStale(p *check.Pass) error {
 
 // ignoredByGit reports whether a folder holds nothing that is committed, or that would be.
 func ignoredByGit(ctx context.Context, dir string) bool {
+	source.MarkVolatile() // what git tracks is in no file that is recorded
 	repo, err := git.Open(dir)
 	if err != nil {
 		return false

@@ -24,6 +24,14 @@ var ignoreInvalid = &check.Rule{
 var renderRunaway = &check.Rule{
 	ID: "render/runaway", Severity: lint.Error,
 	Summary: "An evaluation passed the limit on time or memory",
-	Doc:     "The function in the cluster would give up on the same input. CUE cannot be interrupted, so running out of memory ends the whole check; each module that was not reached gets a notice.",
-	Remedy:  "bound the list or loop that grows with the input, or raise --timeout or --max-memory",
+	Doc: "The function in the cluster would give up on the same input. The module is checked again without that input, and other modules are not affected. " +
+		"It is a warning where only a number with no maximum does it.",
+	Remedy: "bound the list or loop that grows with the input, or raise --timeout or --max-memory",
+}
+
+var moduleLeftOut = &check.Rule{
+	ID: "module/left-out", Severity: lint.Notice,
+	Summary: "A folder looks like an API, but is not checked",
+	Doc:     "It lacks a cue.mod or an `out` field, or lies in a vendor or testdata folder. Folders under `exclude` get no notice.",
+	Remedy:  "complete or move the API, or add its folder to `exclude`",
 }

@@ -28,7 +28,11 @@ func checkFormat(p *check.Pass) error {
 	if p.Format != discover.CUEModule {
 		return nil
 	}
-	defer p.Watch("formatting the module", "", p.Top).Done()
+	_ = p.Guarded("formatting the module", "", p.Top, func() { reportFormat(p) }) // a runaway has a finding of its own
+	return nil
+}
+
+func reportFormat(p *check.Pass) {
 	for _, file := range discover.CUEFiles(p.Dir) {
 		if source.Within(file, filepath.Join(p.Dir, "cue.mod")) {
 			continue
@@ -49,7 +53,6 @@ func checkFormat(p *check.Pass) error {
 			Fix:     replacement(string(text), string(formatted)),
 		})
 	}
-	return nil
 }
 
 // replacement returns the fix that replaces the lines from the first difference to the last.

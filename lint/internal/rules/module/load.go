@@ -5,6 +5,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/worker/watchdog"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/finding"
@@ -20,6 +21,9 @@ var moduleLoad = &check.Rule{
 
 func checkLoad(p *check.Pass) error {
 	if p.LoadErr == nil || p.Conversion != nil { // the bundle rules say why
+		return nil
+	}
+	if _, ranAway := errors.AsType[watchdog.Runaway](p.LoadErr); ranAway {
 		return nil
 	}
 	failure, ok := errors.AsType[*renderer.Failure](p.LoadErr)

@@ -8,6 +8,7 @@ var Rules = []*check.Rule{
 	moduleLoad,
 	moduleFormat,
 	moduleVet,
+	moduleLeftOut,
 	moduleIgnored,
 	configInvalid,
 	ignoreInvalid,

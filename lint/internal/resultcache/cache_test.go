@@ -1,0 +1,51 @@
+package resultcache
+
+import (
+	"bytes"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cuegate/cuegate/internal/data/source"
+)
+
+func TestADamagedEntryIsDropped(t *testing.T) {
+	cache, key := Cache(t.TempDir()), Key{1}
+	cache.Put(key, "result")
+	stored, err := os.ReadFile(cache.path(key))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got string
+	if !cache.Get(key, &got) || got != "result" {
+		t.Fatalf("got %q", got)
+	}
+	for _, damaged := range [][]byte{nil, stored[:len(stored)-1], bytes.Replace(stored, []byte("result"), []byte("resold"), 1)} {
+		if err := os.WriteFile(cache.path(key), damaged, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if cache.Get(key, &got) || source.Exists(cache.path(key)) {
+			t.Errorf("%q was taken or kept", damaged)
+		}
+	}
+}
+
+func TestPruningKeepsWhatWasUsedLast(t *testing.T) {
+	cache := Cache(t.TempDir())
+	old := time.Now().Add(-time.Hour)
+	for i := range byte(3) {
+		cache.Put(Key{i}, strings.Repeat("x", 1000))
+		if err := os.Chtimes(cache.path(Key{i}), old, old); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var got string
+	cache.Get(Key{1}, &got)
+	cache.pruneTo(1500)
+	for i := range byte(3) {
+		if kept := cache.Get(Key{i}, &got); kept != (i == 1) {
+			t.Errorf("entry %d: kept is %v", i, kept)
+		}
+	}
+}
