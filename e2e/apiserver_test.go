@@ -20,6 +20,7 @@ import (
 	"github.com/cuegate/cuegate/e2e/harness"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/kube/kubeversion"
 )
 
@@ -145,8 +146,11 @@ func (v *verdictTally) compare(m *mutator, valid *unstructured.Unstructured, ove
 	_, err := v.real.TryApply(v.t.Context(), object, true)
 	// A few objects crash Kubernetes' validation, and the real server then drops the stream.
 	_, answered := errors.AsType[*apierrors.StatusError](err)
-	if crashed := verdict.Stored == nil && len(verdict.Refusals) == 0; crashed && (answered || err == nil) {
+	crashed := len(verdict.Refusals) > 0 && verdict.Refusals[0].Class == apply.Crash
+	if verdict.Stored == nil && len(verdict.Refusals) == 0 {
 		v.t.Errorf("%s: no verdict: %v", what, verdict.Warnings)
+	} else if crashed && answered {
+		v.t.Errorf("%s: only the offline server crashes: %v", what, err)
 	} else if err != nil && !answered && !strings.Contains(err.Error(), "INTERNAL_ERROR") {
 		v.t.Fatalf("%s: %v", what, err)
 	}

@@ -38,6 +38,14 @@ func (t Text) syntaxError(err error) error {
 		message = "this line is indented with a tab; use spaces"
 	case len(lines) > 0 && bytes.Contains(lines[line-1], []byte("\u00a0")):
 		message += "; the line holds a no-break space"
+	case line > 1 && bytes.Contains(lines[line-2], []byte(":\u00a0")):
+		line--
+		message = "a no-break space follows the colon; use a plain space"
+	case len(lines) > 0 && bytes.HasPrefix(lines[line-1], []byte("```")):
+		message = "this line is a Markdown code fence; remove it"
+	case line > 1 && bytes.HasPrefix(bytes.TrimSpace(lines[line-2]), []byte("//")):
+		line--
+		message = "a comment starts with #, not //"
 	case message == "did not find expected key":
 		message += "; check the indentation"
 	}

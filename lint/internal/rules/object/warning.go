@@ -2,6 +2,7 @@ package object
 
 import (
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
@@ -19,10 +20,14 @@ var objectWarning = &check.Rule{
 
 func checkWarnings(p *check.Pass, o *simulate.Object) {
 	for _, problem := range finding.FirstFew(o.Verdict.Warnings) {
-		// A finalizer's name is chosen by the controller that acts on it, as Argo CD's is.
-		isFinalizer := problem.Path.HasPrefix(fieldpath.New("metadata", "finalizers"))
-		if problem.Class != apply.Unchecked && !isFinalizer {
+		if problem.Class != apply.Unchecked && !isControllersChoice(o, problem) {
 			p.Report(finding.OfRefusal(o, problem))
 		}
 	}
+}
+
+// isControllersChoice reports a warning about the form of a custom kind's finalizer. Its controller
+// fixes that name, as Argo CD's does, so the author cannot follow the advice.
+func isControllersChoice(o *simulate.Object, warning apply.Problem) bool {
+	return o.Kind.Status != apiserver.BuiltIn && warning.Path.HasPrefix(fieldpath.New("metadata", "finalizers"))
 }
