@@ -36,6 +36,8 @@ type ModuleReport struct {
 	// Role is the ClusterRole that lets Crossplane compose the kinds that were seen, as YAML.
 	// It is nil where Crossplane's default RBAC covers them all.
 	Role []byte `json:"-"`
+	// CustomKinds lists the third parties' kinds that the API declares or was seen to compose, as Kind.group.
+	CustomKinds []string `json:"-"`
 	// CannotUpgrade is set where Crossplane refuses the step from the base's XRD to this one.
 	CannotUpgrade bool `json:"-"`
 	// LacksEnvironment is set where the module renders only with an environment, and no step supplies one.

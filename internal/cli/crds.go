@@ -1,128 +1,121 @@
 package cli
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cuegate/cuegate/internal/kube/crds"
-	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/rules"
 )
 
 func crdsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "crds",
-		Short: "Manage the CRDs that a module's objects are judged by",
+		Short: "Manage the CRDs that composed objects are checked against",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(crdsPullCommand())
+	cmd.AddCommand(crdsPullCommand(), crdsCUECommand())
 	return cmd
 }
 
-type crdsPullFlags struct {
-	moduleFlags
-	cluster bool
-	kinds   []string
+// crdsFlags choose the APIs that a crds command works on, and more kinds than they compose.
+type crdsFlags struct {
+	runFlags
+	dir   string
+	kinds []string
 }
 
-func crdsPullCommand() *cobra.Command {
-	var f crdsPullFlags
-	cmd := &cobra.Command{
-		Use:   "pull [PACKAGE...]",
-		Short: "Save the CRDs that a module needs into its crds folder",
-		Long: "Save the CRD of each custom kind that the module declares, or that its fixtures render, into its crds folder.\n" +
-			"They come from the Crossplane packages named, else from those in .cuegate.yaml, or with --cluster from a cluster.",
-		Example: "  cuegate crds pull registry.example.com/acme/provider-sql:v1.2.0\n  cuegate crds pull --cluster --kind Certificate.cert-manager.io",
-		RunE: func(cmd *cobra.Command, packages []string) error {
-			return f.with(cmd, "", func(m *simulate.Module) error { return f.pull(cmd, m, packages) })
-		},
-	}
-	f.bind(cmd)
-	cmd.Flags().BoolVar(&f.cluster, "cluster", false, "read from the kubeconfig's cluster, after any package that is named")
-	cmd.Flags().StringSliceVar(&f.kinds, "kind", nil, "also save this `Kind.group`")
-	return cmd
+func (f *crdsFlags) bind(cmd *cobra.Command) {
+	f.runFlags.bind(cmd)
+	cmd.Flags().StringVar(&f.dir, "dir", ".", "the `folder` of one API, or of many")
+	cmd.Flags().StringSliceVar(&f.kinds, "kind", nil, "also take this `Kind.group`")
 }
 
-func (f *crdsPullFlags) pull(cmd *cobra.Command, m *simulate.Module, packages []string) error {
-	if len(packages) == 0 && !f.cluster {
-		if packages = m.Config.CRDs.Packages; len(packages) == 0 {
-			return errors.New("name a Crossplane package, or pass --cluster")
-		}
-	}
-	kinds, err := f.wanted(m)
+// composer is an API with the custom kinds that it declares or composes.
+type composer struct {
+	*simulate.Module
+	kinds []schema.GroupKind
+}
+
+// composers checks the APIs in the folder, since only the search shows the kinds that no fixture renders.
+func (f *crdsFlags) composers(cmd *cobra.Command) ([]composer, error) {
+	named, err := parseKinds(f.kinds)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var lacking []string
-	for _, kind := range kinds {
-		crd, err := f.find(m, packages, kind)
-		if err != nil {
-			return err
-		}
-		if crd == nil {
-			if known, _ := m.Definition(kind); known == nil {
-				lacking = append(lacking, kind.String())
-			}
+	options, err := f.resolve()
+	if err = cmp.Or(err, mustExist([]string{f.dir})); err != nil {
+		return nil, err
+	}
+	options.Paths = []string{f.dir}
+	options.Seed = false
+	// What could not be checked for want of a CRD is why this command is run.
+	result, err := rules.Check(cmd.Context(), options)
+	if result == nil {
+		return nil, err
+	}
+	targets, err := discover.Find(f.dir)
+	if err != nil {
+		return nil, err
+	}
+	run := simulate.NewRun(cmd.Context(), result.Root, options, nil)
+	var found []composer
+	for _, target := range targets {
+		kinds := append(kindsOf(result, target), named...)
+		if len(kinds) == 0 || target.Format == discover.Bundle {
 			continue
 		}
-		file, saved, err := m.Run.CRDs.Save(filepath.Join(m.Dir, simulate.CRDFolder), crd)
-		if err != nil {
-			return err
+		m := run.Module(target)
+		if m.ConfigErr != nil {
+			return nil, m.ConfigErr
 		}
-		line := fmt.Sprintf("%s %s", saved, shortPath(file))
-		if saved == crds.Kept {
-			line += fmt.Sprintf(", which is yours and defines %s", kind)
+		slices.SortFunc(kinds, func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
+		found = append(found, composer{Module: m, kinds: slices.Compact(kinds)})
+	}
+	return found, loadFault(result)
+}
+
+// loadFault returns the first finding that says that an API does not load, and so shows no kinds.
+func loadFault(result *lint.Report) error {
+	for _, f := range result.Findings {
+		if f.Rule == "module/load" || f.Rule == "config/invalid" {
+			return fault{source.Errorf(f.Place, "%s", f.Message)}
 		}
-		fmt.Fprintln(cmd.OutOrStdout(), report.Plain(line))
-	}
-	if len(kinds) == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), "the module needs no CRD: it declares no kind, and no fixture renders a third party's")
-	}
-	if len(lacking) > 0 {
-		return fault{fmt.Errorf("there is still no CRD for %s", strings.Join(lacking, ", "))}
 	}
 	return nil
 }
 
-func (f *crdsPullFlags) wanted(m *simulate.Module) ([]schema.GroupKind, error) {
-	if m.Renderer == nil {
-		return nil, noRenderer(m, "a bundle renders no objects, so it needs no CRDs")
+func kindsOf(result *lint.Report, target discover.Target) []schema.GroupKind {
+	var kinds []schema.GroupKind
+	for _, module := range result.Modules {
+		if filepath.Join(result.Root, filepath.FromSlash(module.Dir)) != target.Dir {
+			continue
+		}
+		for _, kind := range module.CustomKinds {
+			kinds = append(kinds, schema.ParseGroupKind(kind))
+		}
 	}
-	kinds := m.ForeignKinds()
-	for _, text := range f.kinds {
+	return kinds
+}
+
+func parseKinds(texts []string) ([]schema.GroupKind, error) {
+	var kinds []schema.GroupKind
+	for _, text := range texts {
 		kind := schema.ParseGroupKind(text)
 		if !strings.Contains(kind.Group, ".") {
 			return nil, fmt.Errorf("--kind %s: write a kind and its group, such as Certificate.cert-manager.io", text)
 		}
-		if !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
-		}
+		kinds = append(kinds, kind)
 	}
 	return kinds, nil
-}
-
-func (f *crdsPullFlags) find(m *simulate.Module, packages []string, kind schema.GroupKind) (*extv1.CustomResourceDefinition, error) {
-	for _, reference := range packages {
-		if found, err := m.Run.CRDs.FindInPackage(m.Run.Ctx, reference, kind); err != nil {
-			return nil, err
-		} else if found != nil {
-			return found.CRD, nil
-		}
-	}
-	if !f.cluster {
-		return nil, nil
-	}
-	cluster, err := m.Run.Live()
-	if err != nil {
-		return nil, err
-	}
-	return cluster.CRD(kind)
 }

@@ -112,6 +112,62 @@ func TestCRDsPull(t *testing.T) {
 	expect(1, "less than or equal to 5", "check", "--cache-dir", t.TempDir())
 }
 
+// A package that the repository installs needs no setting, and is only a notice when it is out of reach.
+func TestCRDsFromAnInstalledProvider(t *testing.T) {
+	t.Parallel()
+	registry := registrytest.New(t, registrytest.Options{})
+	repository, _, _ := strings.Cut(pushWidgets(t, registry, "5"), ":v1")
+	for file, text := range map[string]string{
+		"crossplane.yaml":         "{apiVersion: meta.pkg.crossplane.io/v1, kind: Configuration, spec: {dependsOn: [{provider: '" + repository + "', version: '>=v1'}]}}",
+		"examples/providers.yaml": "{apiVersion: pkg.crossplane.io/v1, kind: Provider, spec: {package: '" + repository + ":v1.0.0'}}",
+		"needs.cue":               "package app\n\n#Requires: providers: [{package: \"" + repository + "\", version: \"v1.0.0\"}]\n",
+	} {
+		dir, expect := widgetProject(t, "")
+		if err := txtar.Write(&txtar.Archive{Files: []txtar.File{{Name: file, Data: []byte(text)}}}, dir); err != nil {
+			t.Fatal(err)
+		}
+		expect(0, "this package could not be read", "check", "--offline")
+		expect(1, "less than or equal to 5", "check")
+		expect(1, "less than or equal to 5", "check", "--offline")
+	}
+}
+
+func TestCRDsPullFromTheRootAndCUE(t *testing.T) {
+	t.Parallel()
+	registry := registrytest.New(t, registrytest.Options{})
+	ref := pushWidgets(t, registry, "9")
+	root, env := t.TempDir(), []string{"CUE_CACHE_DIR=" + t.TempDir()}
+	plain := strings.TrimSuffix(widgetModule, "-- tests/basic.txtar --\n")
+	gated := strings.NewReplacer("#Spec: {}", "#Spec: {gadget: *false | bool}", `"App", plural: "apps"`, `"Gated", plural: "gateds"`).Replace(plain) +
+		`out: resources: {if out.input.spec.gadget {gadget: object: {apiVersion: "example.org/v1", kind: "Gadget"}}}`
+	modules := map[string]string{"a": plain, "b": gated}
+	for name, text := range modules {
+		if err := txtar.Write(txtar.Parse([]byte(text)), filepath.Join(root, "apis", name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := cuegate(t, root, env, "crds", "cue"); got.code != 1 || !strings.Contains(got.stderr, "no CRD for Widget.example.org") {
+		t.Errorf("got %+v", got)
+	}
+	got := cuegate(t, root, env, "crds", "pull", ref)
+	const want = "wrote apis/a/crds/widgets.example.org.yaml\nwrote apis/b/crds/gadgets.example.org.yaml\nwrote apis/b/crds/widgets.example.org.yaml\n"
+	if got.code != 0 || got.stdout != want {
+		t.Fatalf("got %+v", got)
+	}
+
+	got = cuegate(t, root, env, "crds", "cue", "--dir", "apis/a")
+	if got.code != 0 || got.stdout != "wrote apis/a/cue.mod/gen/example.org/v1/widget_gen.cue: #Widget in \"example.org/v1\"\n" {
+		t.Fatalf("got %+v", got)
+	}
+	const typed = "package app\n\nimport \"example.org/v1\"\n\nout: resources: other: object: v1.#Widget & {sise: 1}\n"
+	if err := os.WriteFile(filepath.Join(root, "apis", "a", "typed.cue"), []byte(typed), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if got := cuegate(t, root, env, "check", "apis/a"); got.code != 1 || !strings.Contains(got.stdout, "sise: field not allowed") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestLiveNeedsAKubeconfigAndSaysSoOnce(t *testing.T) {
 	t.Parallel()
 	dir, _ := widgetProject(t, "")

@@ -113,9 +113,3 @@ func DependenciesOf(meta *yamlfile.Document) []PackageRef {
 	}
 	return refs
 }
-
-// FindInPackage returns the definition of a kind in a Crossplane package or its dependencies, or nil.
-func (l *Library) FindInPackage(ctx context.Context, reference string, kind schema.GroupKind) (*Definition, error) {
-	search, err := l.SearchPackages(ctx, []PackageRef{{Package: reference, Required: true}}, kind)
-	return search.Found, err
-}

@@ -22,8 +22,8 @@ import (
 func TestProcessesShareACachedPackage(t *testing.T) {
 	if host, cache, ok := registrytest.Racer(); ok {
 		library := NewLibrary(oci.New(oci.Options{CacheDir: cache}))
-		if found, err := library.FindInPackage(t.Context(), host+"/provider:v1", widget); found == nil || err != nil {
-			t.Errorf("got %v, %v", found, err)
+		if search, err := library.SearchPackages(t.Context(), []PackageRef{{Package: host + "/provider:v1"}}, widget); search.Found == nil {
+			t.Errorf("got %v, %v", search, err)
 		}
 		return
 	}
@@ -103,7 +103,7 @@ func TestARegistryThatIsDownIsAskedOnce(t *testing.T) {
 	if err != nil || len(search.Unfetched) != 3 || len(registry.Requests()) != asked {
 		t.Errorf("got %+v, %v, after %v", search, err, registry.Requests())
 	}
-	if _, err := library.FindInPackage(t.Context(), registry.Host+"/d:v1", widget); !errors.Is(err, oci.ErrUnreachable) {
+	if _, err := library.SearchPackages(t.Context(), []PackageRef{{Package: registry.Host + "/d:v1", Required: true}}, widget); !errors.Is(err, oci.ErrUnreachable) {
 		t.Errorf("a required package gives %v", err)
 	}
 }

@@ -35,6 +35,9 @@ func (c *checker) checkModule(target discover.Target) result {
 	r.summarize(m)
 	if !options.FixturesOnly && !options.ChangesOnly {
 		r.summary.LacksEnvironment = m.MissingEnvironment() != nil
+		for _, kind := range m.ForeignKinds() {
+			r.summary.CustomKinds = append(r.summary.CustomKinds, kind.String())
+		}
 		var err error
 		r.summary.Role, err = m.Role()
 		r.fail(err)
