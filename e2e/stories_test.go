@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-containerregistry/pkg/v1/types"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/cuegate/cuegate/e2e/harness"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -38,7 +38,9 @@ type story struct {
 
 const storyModule = `package app
 
-import "encoding/base64"
+import (
+	"encoding/base64"
+)
 
 #API: {group: %q, version: "v1", kind: "Story", plural: "stories", scope: %q, maxNameLength: 40}
 #Spec: {note?: string, %s}
