@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +16,7 @@ import (
 )
 
 // censor words CUE's errors, which quote the values that they are about, without what must not
-// reach a log or an XR's events: secrets, the environment, and observed and required objects.
+// reach a log or an XR's events: secrets, the environment, the context, and observed and required objects.
 //
 // CUE does not say what a value was computed from. So where any of these is in play, a value
 // is shown only if it is made of words that the source or the XR has in the open.
@@ -32,21 +31,37 @@ const cueWords = "string bytes int float number bool null struct list true false
 func (m *Module) readSecrets() *secretflow.Flow { return secretflow.Read(m.instance, m.Owns) }
 
 func (m *Module) newCensor(in Input) *censor {
+	known := m.secretsOf(in)
+	known.AddAll(in.Environment)
+	known.AddAll(in.Context)
+	delivered := len(in.Observed) > 0
+	for _, objects := range in.Required {
+		delivered = delivered || len(objects) > 0
+	}
+	return &censor{known: known, strict: delivered || len(in.Environment) > 0 || !known.Empty()}
+}
+
+// secretsOf returns what the source, the XR and the cluster's objects hold in secret places.
+func (m *Module) secretsOf(in Input) *secrets.Set {
 	known := &secrets.Set{}
 	known.Include(m.secrets().Known())
 	known.AddName(cueWords)
 	known.AddName(in.Name)
 	known.AddName(in.Namespace)
 	known.CollectInput("spec", in.Spec, m.secrets(), nil)
-	known.AddAll(in.Environment)
-	delivered := slices.Collect(maps.Values(in.Observed))
-	for _, objects := range in.Required {
-		delivered = append(delivered, objects...)
+	if m.takes[InputComposite] {
+		known.CollectInput(InputComposite, compositeOf(in), m.secrets(), nil)
 	}
-	for _, object := range delivered {
+	known.AddDetails(in.Connections)
+	for _, object := range in.Observed {
 		known.Collect(object)
 	}
-	return &censor{known: known, strict: len(delivered) > 0 || len(in.Environment) > 0 || !known.Empty()}
+	for _, objects := range in.Required {
+		for _, object := range objects {
+			known.Collect(object)
+		}
+	}
+	return known
 }
 
 // Printable returns text that was computed from an input, such as a resource key, with

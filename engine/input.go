@@ -3,13 +3,29 @@ package engine
 import (
 	"maps"
 	"math"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
 
 	"github.com/cuegate/cuegate/internal/renderer"
 )
 
+// The fields of out.input that are filled only where a module declares them as regular fields.
+const (
+	InputObservedResources = "observedResources"
+	InputComposite         = "composite"
+	InputConnectionDetails = "connectionDetails"
+	InputContext           = "context"
+)
+
+// OptionalInputs lists the fields of out.input that a module must opt in to.
+func OptionalInputs() []string {
+	return []string{InputObservedResources, InputComposite, InputConnectionDetails, InputContext}
+}
+
 // envelopeOf returns the value of out.input. What is empty is left out, so that a module whose
 // input is closed need not declare what it does not use.
-func envelopeOf(in Input, observes bool, seeds []string) Object {
+func (m *Module) envelopeOf(in Input, seeds []string) Object {
 	metadata := Object{}
 	envelope := Object{"metadata": metadata}
 	if in.Name != "" {
@@ -34,14 +50,62 @@ func envelopeOf(in Input, observes bool, seeds []string) Object {
 			envelope[key] = part
 		}
 	}
-	if observes {
+	if m.takes[InputObservedResources] {
 		observed := make(Object, len(in.Observed))
 		for key, object := range in.Observed {
 			observed[key] = carried(object)
 		}
-		envelope["observedResources"] = observed
+		envelope[InputObservedResources] = observed
+	}
+	if m.takes[InputComposite] {
+		envelope[InputComposite] = compositeOf(in)
+	}
+	if m.takes[InputConnectionDetails] {
+		envelope[InputConnectionDetails] = connectionDetailsOf(in)
+	}
+	if m.takes[InputContext] {
+		envelope[InputContext] = carried(in.Context)
 	}
 	return envelope
+}
+
+// compositeOf returns the XR's labels, annotations and UID. Every XR in a cluster has a UID and
+// Crossplane's label, so an input that lacks them gets them here.
+func compositeOf(in Input) Object {
+	labels := Object{"crossplane.io/composite": in.Name}
+	given, _ := in.Metadata["labels"].(Object)
+	maps.Copy(labels, given)
+
+	annotations := Object{}
+	given, _ = in.Metadata["annotations"].(Object)
+	maps.Copy(annotations, given)
+	// It repeats the whole spec, secrets included, and would go wherever the annotations are copied.
+	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")
+
+	uid, _ := in.Metadata["uid"].(string)
+	if uid == "" {
+		uid = uuid.NewSHA1(uuid.Nil, []byte(in.Namespace+"/"+in.Name)).String()
+	}
+	return Object{"labels": labels, "annotations": annotations, "uid": uid}
+}
+
+// connectionDetailsOf gives each detail as a string or, where it is not text, as bytes.
+func connectionDetailsOf(in Input) Object {
+	all := Object{}
+	for key, details := range in.Connections {
+		values := Object{}
+		for name, value := range details {
+			if utf8.Valid(value) {
+				values[name] = string(value)
+			} else {
+				values[name] = value
+			}
+		}
+		if len(values) > 0 {
+			all[key] = values
+		}
+	}
+	return all
 }
 
 // ownSpec is the spec without Crossplane's keys.
@@ -89,5 +153,6 @@ func Reserved(key string) bool { return renderer.Reserved(key) }
 
 // Input is what one call of the function knows. Rendering never changes it. Its fields are the
 // composite's Name, Namespace and Spec; the Environment; the Observed objects, by resource key;
-// and the Required objects that were delivered, by requirement name.
+// the Required objects that were delivered, by requirement name; the composite's other Metadata;
+// the Connections, which are connection details by resource key; and the pipeline's Context.
 type Input = renderer.Input

@@ -27,10 +27,12 @@ import (
 var (
 	outPath          = cue.ParsePath("out")
 	inputPath        = cue.ParsePath("out.input")
-	observedPath     = cue.ParsePath("out.input.observedResources")
 	requirementsPath = cue.ParsePath("out.requirements")
 	resourcesPath    = cue.ParsePath("out.resources")
 	statusPath       = cue.ParsePath("out.status")
+	conditionsPath   = cue.ParsePath("out.conditions")
+	eventsPath       = cue.ParsePath("out.events")
+	contextPath      = cue.ParsePath("out.context")
 )
 
 // Options says how to load a module.
@@ -49,7 +51,8 @@ type Module struct {
 
 	// traits is the ID of the traits' package, where the module imports it.
 	traits   string
-	observes bool
+	// takes holds the OptionalInputs that the module opted in to.
+	takes map[string]bool
 	// usuallyRequired names the requirements that the module has with no input, so that most
 	// renders can seed their buckets in the first evaluation.
 	usuallyRequired []string
@@ -94,7 +97,10 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 	if err := m.readDeclarations(); err != nil {
 		return nil, err
 	}
-	m.observes = m.value.LookupPath(observedPath).Exists()
+	m.takes = map[string]bool{}
+	for _, name := range OptionalInputs() {
+		m.takes[name] = m.value.LookupPath(cuePath(Path{}.Key("input", name))).Exists()
+	}
 	if fields, err := m.value.LookupPath(requirementsPath).Fields(); err == nil {
 		for fields.Next() {
 			m.usuallyRequired = append(m.usuallyRequired, fields.Selector().Unquoted())
@@ -121,7 +127,10 @@ func (m *Module) Value() cue.Value { return m.value }
 func (m *Module) Files() []*ast.File { return m.instance.Files }
 
 // Observes reports whether the module opted in to observed resources.
-func (m *Module) Observes() bool { return m.observes }
+func (m *Module) Observes() bool { return m.takes[InputObservedResources] }
+
+// Takes reports whether the module opted in to one of OptionalInputs.
+func (m *Module) Takes(input string) bool { return m.takes[input] }
 
 // Declarations returns what the module declares beside the contract, with defaults filled in.
 func (m *Module) Declarations() Declarations { return m.declared }

@@ -10,14 +10,14 @@ import (
 func (m *Module) ObservedShape() *usage.Shape { return m.observedShape() }
 
 func (m *Module) findObservedShape() *usage.Shape {
-	if !m.observes && len(m.declared.Kinds) == 0 {
+	if !m.Observes() && len(m.declared.Kinds) == 0 {
 		return &usage.Shape{}
 	}
-	question := usage.Question{Input: usage.Path{"out", "input", "observedResources"}}
-	for _, name := range []string{"resources", "status", "requirements"} {
+	question := usage.Question{Input: usage.Path{"out", "input", InputObservedResources}}
+	for _, name := range []string{"resources", "status", "requirements", "conditions", "events", "context"} {
 		question.Opaque = append(question.Opaque, usage.Path{"out", name})
 	}
-	for _, name := range []string{"spec", "metadata", "environment", "requiredResources"} {
+	for _, name := range []string{"spec", "metadata", "environment", "requiredResources", InputComposite, InputConnectionDetails, InputContext} {
 		question.Opaque = append(question.Opaque, usage.Path{"out", "input", name})
 	}
 	// These are what applyKinds reads.

@@ -51,6 +51,16 @@ func (m *Module) Render(in Input) (_ *Result, err error) {
 	if result.Status, err = r.status(); err != nil {
 		return nil, err
 	}
+	if result.Conditions, err = r.conditions(); err != nil {
+		return nil, err
+	}
+	if result.Events, err = r.events(); err != nil {
+		return nil, err
+	}
+	if result.Context, err = r.export(StageContext, contextPath); err != nil {
+		return nil, err
+	}
+	r.hideSecrets(result)
 	m.applyKinds(result, in.Observed)
 	return result, nil
 }
@@ -66,7 +76,7 @@ type rendering struct {
 func (r *rendering) evaluate(seeds []string) (map[string]Requirement, error) {
 	root := r.module.value
 	// The root is filled, not out: references written as out.input.x would keep their defaults.
-	r.value = root.FillPath(inputPath, root.Context().Encode(envelopeOf(r.input, r.module.observes, seeds), cue.NilIsAny(false)))
+	r.value = root.FillPath(inputPath, root.Context().Encode(r.module.envelopeOf(r.input, seeds), cue.NilIsAny(false)))
 	if err := r.value.LookupPath(inputPath).Validate(cue.Concrete(true)); err != nil {
 		return nil, r.cueError(StageInput, err)
 	}

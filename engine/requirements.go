@@ -48,7 +48,7 @@ func (r *rendering) requirements() (map[string]Requirement, error) {
 func (m *Module) Reconcile(in Input, cluster []Object) (*Result, map[string][]Object, error) {
 	in.Required = nil
 	first, err := m.Render(in)
-	if err != nil || len(first.Requirements) == 0 || len(cluster) == 0 {
+	if err != nil || len(first.Requirements) == 0 || len(cluster)+len(first.Context) == 0 {
 		return first, nil, err
 	}
 	in.Required = make(map[string][]Object, len(first.Requirements))
@@ -58,10 +58,10 @@ func (m *Module) Reconcile(in Input, cluster []Object) (*Result, map[string][]Ob
 		found = found || len(in.Required[name]) > 0
 	}
 	// The first render was given the same empty lists.
-	if !found {
+	if !found && len(first.Context) == 0 {
 		return first, in.Required, nil
 	}
-	second, err := m.Render(in)
+	second, err := m.Render(withContext(in, first.Context))
 	if err != nil {
 		return nil, in.Required, err
 	}
@@ -71,4 +71,13 @@ func (m *Module) Reconcile(in Input, cluster []Object) (*Result, map[string][]Ob
 		return nil, in.Required, m.newError(StageRequirements, unstable+` for module "."`+why, Problem{Path: at, Message: unstable + why, Place: second.LabelPlace(at)})
 	}
 	return second, in.Required, nil
+}
+
+// withContext returns the input of a step's next call, which Crossplane gives the context that the last one wrote.
+func withContext(in Input, written Object) Input {
+	environment, _ := written[renderer.EnvironmentKey].(Object)
+	in.Environment = fieldpath.Merge(in.Environment, environment)
+	in.Context = fieldpath.Merge(in.Context, written)
+	delete(in.Context, renderer.EnvironmentKey)
+	return in
 }

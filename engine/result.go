@@ -30,6 +30,11 @@ type Result struct {
 	// Status is nil where the module returns none.
 	Status       Object
 	Requirements map[string]Requirement
+	// Conditions are in order of type, and Events in order of reason. They hold no secret value.
+	Conditions []Condition
+	Events     []Event
+	// Context is to be merged into the pipeline's context.
+	Context Object
 
 	module *Module
 	input  Input

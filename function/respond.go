@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
 
 // ttl is the SDK's default. Required objects are not watched, so it is how soon a change to one shows.
@@ -34,7 +35,6 @@ func Respond(module *engine.Module, req *fnv1.RunFunctionRequest) (*fnv1.RunFunc
 	}
 	rsp := &fnv1.RunFunctionResponse{
 		Meta:         &fnv1.ResponseMeta{Tag: req.GetMeta().GetTag(), Ttl: durationpb.New(ttl)},
-		Context:      req.GetContext(),
 		Requirements: requirements(result),
 		Conditions: []*fnv1.Condition{{
 			Type: "FunctionSuccess", Status: fnv1.Status_STATUS_CONDITION_TRUE, Reason: "Success",
@@ -44,6 +44,10 @@ func Respond(module *engine.Module, req *fnv1.RunFunctionRequest) (*fnv1.RunFunc
 	if rsp.Desired, err = desired(req, result, func(key string) string { return module.Printable(in, key) }); err != nil {
 		return nil, err
 	}
+	if rsp.Context, err = mergedContext(req.GetContext(), result.Context); err != nil {
+		return nil, err
+	}
+	rsp.Conditions = append(rsp.Conditions, conditions(result)...)
 
 	report := func(severity fnv1.Severity, format string, args ...any) {
 		rsp.Results = append(rsp.Results, &fnv1.Result{
@@ -62,6 +66,7 @@ func Respond(module *engine.Module, req *fnv1.RunFunctionRequest) (*fnv1.RunFunc
 		!slices.Contains(capabilities, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES) {
 		report(fnv1.Severity_SEVERITY_WARNING, "the module has requirements, but this Crossplane does not deliver required resources")
 	}
+	rsp.Results = append(rsp.Results, events(result)...)
 	return rsp, nil
 }
 
@@ -75,6 +80,16 @@ func renderInput(module *engine.Module, req *fnv1.RunFunctionRequest) (engine.In
 		Environment: req.GetContext().GetFields()[sdkcontext.KeyEnvironment].GetStructValue().AsMap(),
 		Observed:    map[string]engine.Object{},
 		Required:    map[string][]engine.Object{},
+	}
+	if module.Takes(engine.InputComposite) {
+		in.Metadata = composite["metadata"].GetStructValue().AsMap()
+	}
+	if module.Takes(engine.InputContext) {
+		in.Context = req.GetContext().AsMap()
+		delete(in.Context, sdkcontext.KeyEnvironment)
+	}
+	if module.Takes(engine.InputConnectionDetails) {
+		in.Connections = connectionDetails(req)
 	}
 	if module.Observes() || len(module.Declarations().Kinds) > 0 {
 		for key, observed := range req.GetObserved().GetResources() {
@@ -91,6 +106,28 @@ func renderInput(module *engine.Module, req *fnv1.RunFunctionRequest) (engine.In
 		}
 	}
 	return in, nil
+}
+
+func connectionDetails(req *fnv1.RunFunctionRequest) map[string]map[string][]byte {
+	all := map[string]map[string][]byte{}
+	for key, observed := range req.GetObserved().GetResources() {
+		if details := observed.GetConnectionDetails(); len(details) > 0 {
+			all[key] = details
+		}
+	}
+	return all
+}
+
+// mergedContext adds what the module writes to the context of earlier steps.
+func mergedContext(context *structpb.Struct, written engine.Object) (*structpb.Struct, error) {
+	if len(written) == 0 {
+		return context, nil
+	}
+	merged, err := toStruct(fieldpath.Merge(context.AsMap(), written))
+	if err != nil {
+		return nil, fmt.Errorf("the context %w", err)
+	}
+	return merged, nil
 }
 
 var readiness = map[engine.Readiness]fnv1.Ready{engine.Ready: fnv1.Ready_READY_TRUE, engine.NotReady: fnv1.Ready_READY_FALSE}

@@ -146,3 +146,37 @@ out: {
 		t.Errorf("once it exists: %v", released)
 	}
 }
+
+func TestTheOptionalPartsOfTheContract(t *testing.T) {
+	got := respond(t, `
+out: {
+	input: {metadata: _, environment: _, composite: _, connectionDetails: _, context: _}
+	resources: login: object: {kind: "Secret", stringData: input.connectionDetails.db}
+	conditions: Owned: {status: true, reason: "Labelled", message: "\(input.composite.uid) of \(input.composite.labels.team)"}
+	events: Rotated: {type: "Warning", message: "now \(input.connectionDetails.db.password)"}
+	context: shared: keys: [for key, _ in input.context {key}]
+}`, `
+context: {apiextensions.crossplane.io/environment: {tier: prod}, shared: {earlier: kept}}
+observed:
+  composite: {resource: {metadata: {name: demo, uid: u1, labels: {team: shop}}}}
+  resources:
+    db: {resource: {}, connectionDetails: {password: aHVudGVyMg==}}
+`)
+	want := &fnv1.RunFunctionResponse{}
+	if err := protojson.Unmarshal(toJSON(t, `
+meta: {ttl: 60s}
+context: {apiextensions.crossplane.io/environment: {tier: prod}, shared: {earlier: kept, keys: [shared]}}
+desired: {resources: {login: {resource: {kind: Secret, stringData: {password: hunter2}}}}}
+results:
+  - {severity: SEVERITY_NORMAL, message: rendered 1 resource(s) from module "", target: TARGET_COMPOSITE}
+  - {severity: SEVERITY_WARNING, reason: Rotated, message: now (hidden), target: TARGET_COMPOSITE}
+conditions:
+  - {type: FunctionSuccess, status: STATUS_CONDITION_TRUE, reason: Success, target: TARGET_COMPOSITE}
+  - {type: Owned, status: STATUS_CONDITION_TRUE, reason: Labelled, message: u1 of shop, target: TARGET_COMPOSITE}
+`), want); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, got, protocmp.Transform()); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -19,6 +19,7 @@ import (
 type renderFlags struct {
 	moduleFlags
 	xr, env, required, observed string
+	connections, context string
 }
 
 func renderCommand() *cobra.Command {
@@ -48,9 +49,12 @@ func renderCommand() *cobra.Command {
 	flags.StringVar(&f.env, "env", "", "YAML `file` with the merged environment")
 	flags.StringVar(&f.required, "required-resources", "", "YAML file or folder at `path` with the objects that requirements select from")
 	flags.StringVar(&f.observed, "observed-resources", "", "YAML file or folder at `path` with the composed objects that exist")
+	flags.StringVar(&f.connections, "connection-details", "", "YAML `file` with the connection details of observed resources, by resource key")
+	flags.StringVar(&f.context, "context", "", "YAML `file` with the pipeline's context, for a CUE module")
 	flags.StringVar(&f.composition, "composition", "", "render the Composition in this YAML `file`")
 	flags.StringVar(&f.xrd, "xrd", "", "YAML `file` with the XRD that validates the XR and gives it defaults, for --composition")
 	cmd.MarkFlagsMutuallyExclusive("composition", "dir")
+	cmd.MarkFlagsMutuallyExclusive("composition", "context")
 	cobra.CheckErr(cmd.MarkFlagRequired("xr"))
 	return cmd
 }
@@ -75,13 +79,7 @@ func (f *renderFlags) chooseForXR(targets []discover.Target) []discover.Target {
 	return forComposite(targets, composite.Object())
 }
 
-// rendered is what render prints. It is cuefn's form.
-type rendered struct {
-	Resources    map[string]renderedResource     `json:"resources"`
-	Requirements map[string]renderer.Requirement `json:"requirements,omitempty"`
-	Status       renderer.Object                 `json:"status,omitempty"`
-}
-
+// renderedResource is a resource as render prints it. It is cuefn's form.
 type renderedResource struct {
 	Ready  string          `json:"ready"`
 	Object renderer.Object `json:"object"`
@@ -115,24 +113,37 @@ func (f *renderFlags) render(cmd *cobra.Command, m *simulate.Module) error {
 	if r.Err != nil {
 		return fault{r.Err}
 	}
-	out := rendered{Resources: map[string]renderedResource{}, Requirements: r.Result.Requirements, Status: r.Result.Status}
-	for key, resource := range r.Result.Resources {
-		out.Resources[key] = renderedResource{Ready: readyWords[resource.Ready], Object: resource.Object}
-	}
 	for _, key := range slices.Sorted(maps.Keys(r.Result.Held)) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "resource %q is held back until its CRD or installer is observed as ready\n", key)
 	}
 	for _, gap := range r.Result.Gaps {
 		warn(cmd, gap.Place, gap.Message)
 	}
-	data, err := yaml.Marshal(out)
+	data, err := yaml.Marshal(printed(r.Result))
 	if err == nil {
 		_, err = cmd.OutOrStdout().Write(data)
 	}
 	return err
 }
 
-// readSurroundings adds the environment and the observed objects to in, and returns the cluster's objects.
+// printed returns the document that render prints. It leaves out what is empty, but for the resources.
+func printed(result *renderer.Result) renderer.Object {
+	resources := map[string]renderedResource{}
+	for key, resource := range result.Resources {
+		resources[key] = renderedResource{Ready: readyWords[resource.Ready], Object: resource.Object}
+	}
+	doc := result.OptionalOutputs()
+	doc["resources"] = resources
+	if len(result.Requirements) > 0 {
+		doc["requirements"] = result.Requirements
+	}
+	if len(result.Status) > 0 {
+		doc["status"] = result.Status
+	}
+	return doc
+}
+
+// readSurroundings adds the environment, the context and what is observed to in, and returns the cluster's objects.
 func (f *renderFlags) readSurroundings(in *renderer.Input) ([]renderer.Object, error) {
 	if f.env != "" {
 		text, err := yamlfile.ReadFile(f.env)
@@ -143,12 +154,30 @@ func (f *renderFlags) readSurroundings(in *renderer.Input) ([]renderer.Object, e
 			return nil, err
 		}
 	}
+	if f.context != "" {
+		text, err := yamlfile.ReadFile(f.context)
+		if err != nil {
+			return nil, err
+		}
+		if in.Context, err = inputs.ReadContext(text); err != nil {
+			return nil, err
+		}
+	}
 	observed, err := inputs.ReadPath(f.observed)
 	if err != nil {
 		return nil, err
 	}
 	if in.Observed, err = inputs.ReadObserved(observed...); err != nil {
 		return nil, err
+	}
+	if f.connections != "" {
+		text, err := yamlfile.ReadFile(f.connections)
+		if err != nil {
+			return nil, err
+		}
+		if in.Connections, err = inputs.ReadConnections(text, in.Observed); err != nil {
+			return nil, err
+		}
 	}
 	required, err := inputs.ReadPath(f.required)
 	if err != nil {

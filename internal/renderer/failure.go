@@ -19,6 +19,9 @@ const (
 	StageRequirements Stage = "requirements"
 	StageResources    Stage = "resources"
 	StageStatus       Stage = "status"
+	StageConditions   Stage = "conditions"
+	StageEvents       Stage = "events"
+	StageContext      Stage = "context"
 )
 
 // Code tells problems apart, so that no code has to read their messages.
@@ -36,6 +39,8 @@ const (
 	// MisspeltKey and MissingKey are an output that lacks the shape of a Result.
 	MisspeltKey Code = "misspelt-key"
 	MissingKey  Code = "missing-key"
+	// BadMessage is a condition or an event that Crossplane would not take.
+	BadMessage Code = "bad-message"
 	// Runaway is a render that was not made, since it would pass a limit. That has a finding of its own.
 	Runaway Code = "runaway"
 	// MissingImport is source that could not be found.

@@ -16,15 +16,17 @@ type Input struct {
 	Observed map[string]Object
 	// Required holds the objects that were delivered, by requirement name.
 	Required map[string][]Object
+	// Metadata holds the composite's labels, annotations and the like. Name and Namespace outrank it.
+	Metadata Object
+	// Connections holds the connection details of the observed objects, by resource key.
+	Connections map[string]map[string][]byte
+	// Context is what earlier steps left in the pipeline's context, apart from the Environment.
+	Context Object
 
 	// A CUE module is given none of what follows.
 
-	// Metadata holds the composite's labels, annotations and the like. Name and Namespace outrank it.
-	Metadata Object
 	// Status is what earlier reconciles left on the composite.
 	Status Object
-	// Connections holds the connection details of the observed objects, by resource key.
-	Connections map[string]map[string][]byte
 	// Unclaimed marks a composite that was created directly. Without it, the input of an API
 	// that offers a claim is the claim's.
 	Unclaimed bool
@@ -36,6 +38,9 @@ type Input struct {
 	// Second marks an XR beside another. What Crossplane makes up for it, such as the end of a claim's XR's name, differs.
 	Second bool
 }
+
+// EnvironmentKey is where the pipeline's context holds the environment.
+const EnvironmentKey = "apiextensions.crossplane.io/environment"
 
 // reserved are the keys of a composite's spec that are Crossplane's, now or before v2.
 var reserved = []string{

@@ -12,6 +12,8 @@ type Reading interface {
 	Hints(others ...Renderer) *Hints
 	// ResourceKeys lists the resource keys that are spelled out. It holds Any where some are computed.
 	ResourceKeys() []string
+	// Takes reports whether a part of the input reaches the source at all.
+	Takes(InputPart) bool
 	// Reads lists the reads below a part of the input.
 	Reads(InputPart) []Read
 	// SelectsBy reports whether a requirement depends on a path, such as spec.network.
@@ -38,6 +40,9 @@ const (
 	// Status is the composite's own, and Connections holds the connection details of each resource key.
 	Status
 	Connections
+	// Metadata holds the composite's labels and annotations, and Context what earlier steps left.
+	Metadata
+	Context
 )
 
 // Any stands, in a path that is read, for a key or an index that is computed.
@@ -54,6 +59,7 @@ type NoReading struct{}
 
 func (NoReading) Hints(...Renderer) *Hints                 { return nil }
 func (NoReading) ResourceKeys() []string                   { return []string{Any} }
+func (NoReading) Takes(part InputPart) bool { return part != Context }
 func (NoReading) Reads(InputPart) []Read                   { return nil }
 func (NoReading) SelectsBy([]string) bool                  { return false }
 func (NoReading) Secrets() secrets.Flow                    { return nil }

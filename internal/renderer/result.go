@@ -35,6 +35,9 @@ type Result struct {
 	// Ready is set where the composite's readiness is decided, and does not follow from its resources.
 	Ready      Readiness
 	Conditions []Condition
+	Events     []Event
+	// Context is what the render adds to the pipeline's context.
+	Context Object
 	// Connection holds the connection details that the composite publishes.
 	Connection map[string][]byte
 
@@ -82,9 +85,40 @@ type Condition struct {
 	Message string `json:"message,omitempty"`
 }
 
+// Event is one that a render records on the composite. Its Type is Normal or Warning.
+type Event struct {
+	Type    string `json:"type"`
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+}
+
+// OptionalOutputs returns the conditions by type, the events by reason, and the context, as a
+// fixture expects them. It has no key for what the render lacks.
+func (r *Result) OptionalOutputs() Object {
+	conditions := Object{}
+	for _, c := range r.Conditions {
+		fields := Object{"status": c.Status, "reason": c.Reason}
+		if c.Message != "" {
+			fields["message"] = c.Message
+		}
+		conditions[c.Type] = fields
+	}
+	events := Object{}
+	for _, e := range r.Events {
+		events[e.Reason] = Object{"type": e.Type, "message": e.Message}
+	}
+	outputs := Object{}
+	for key, output := range map[string]Object{"conditions": conditions, "events": events, "context": r.Context} {
+		if len(output) > 0 {
+			outputs[key] = output
+		}
+	}
+	return outputs
+}
+
 // Locator leads from a part of a Result to the author's line. It works only when asked.
 //
-// A path starts with resources.KEY.object, resources.KEY.ready, status or requirements.NAME.
+// A path starts with resources.KEY.object, resources.KEY.ready, status, requirements.NAME, conditions.TYPE or events.REASON.
 // Where it leads past what was written, the answer is the nearest line around it.
 type Locator interface {
 	// Place returns where the value is set.

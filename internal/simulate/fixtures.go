@@ -125,7 +125,7 @@ func (m *Module) fixtureRenders() []*Render {
 		}
 		if !covered {
 			first := c.Outcome.Renders[0].Input
-			first.Observed, first.Required = nil, nil
+			first.Observed, first.Connections, first.Required = nil, nil, nil
 			byCase[i] = append(byCase[i], m.Render(Origin{Fixture: c.Name, File: c.Path, FirstPass: true}, first))
 		}
 		if !m.Run.Options.FixturesOnly {

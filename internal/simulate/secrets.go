@@ -119,7 +119,7 @@ func (m *Module) collectSecrets(origin Origin, in renderer.Input, cluster []rend
 				objects = append(objects, resource.Object)
 			}
 		}
-		objects = append(objects, result.Status)
+		objects = append(objects, result.Status, result.Context)
 	}
 	if origin.Generated {
 		invented := sync.OnceValue(func() []string { return m.invented(in) })
@@ -131,6 +131,7 @@ func (m *Module) collectSecrets(origin Origin, in renderer.Input, cluster []rend
 	m.HideSpec(in.Spec)
 	m.Secrets.AddName(in.Name)
 	m.Secrets.AddName(in.Namespace)
+	m.Secrets.AddDetails(in.Connections)
 	objects = slices.AppendSeq(slices.Concat(objects, cluster), maps.Values(in.Observed))
 	for _, delivered := range in.Required {
 		objects = append(objects, delivered...)
@@ -138,10 +139,11 @@ func (m *Module) collectSecrets(origin Origin, in renderer.Input, cluster []rend
 	for _, object := range objects {
 		m.Secrets.Collect(object)
 	}
-	if len(in.Environment) > 0 {
+	if len(in.Environment)+len(in.Context) > 0 {
 		m.Secrets.IncludeLazily(func() *secrets.Set {
 			known := &secrets.Set{}
 			known.CollectInput("environment", in.Environment, m.secrecy.flow(), nil)
+			known.CollectInput("context", in.Context, m.secrecy.flow(), nil)
 			return known
 		})
 	}
@@ -160,6 +162,12 @@ func (m *Module) invented(in renderer.Input) []string {
 		}
 		return true
 	})
+	// A fixture's details are known from its own render.
+	for _, details := range in.Connections {
+		for _, value := range details {
+			texts = append(texts, string(value))
+		}
+	}
 	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	return texts
 }

@@ -48,7 +48,13 @@ func trim(request []byte, shape func() *usage.Shape) ([]byte, bool) {
 		return t.rewrite(state, stateResources, func(entry []byte) []byte {
 			object := cmp.Or(shape().Field(t.key(entry)), &usage.Shape{})
 			return t.rewrite(entry, entryValue, func(resource []byte) []byte {
-				return t.rewrite(resource, resourceBody, func(body []byte) []byte { return t.structure(body, object) })
+				return t.rewrite(resource, resourceBody, func(body []byte) []byte {
+					// Its values must be known, to be kept out of conditions and events.
+					if t.kind(body) == "Secret" {
+						return body
+					}
+					return t.structure(body, object)
+				})
 			})
 		})
 	})
@@ -108,6 +114,18 @@ func (t *trimmer) last(message []byte, number protowire.Number) (content []byte)
 }
 
 func (t *trimmer) key(entry []byte) string { return string(t.last(entry, entryKey)) }
+
+// kind returns the kind of an object.
+func (t *trimmer) kind(body []byte) string {
+	for len(body) > 0 {
+		var f field
+		f, body = t.next(body)
+		if f.number == structFields && t.key(f.content) == "kind" {
+			return string(t.last(t.last(f.content, entryValue), valueString))
+		}
+	}
+	return ""
+}
 
 func (t *trimmer) structure(body []byte, shape *usage.Shape) []byte {
 	if shape.Whole {

@@ -14,6 +14,15 @@ package contract
 
 	// Objects to read from the cluster. They arrive in input.requiredResources, under the same keys.
 	requirements?: [string]: #Requirement
+
+	// Conditions of the composite, by type.
+	conditions?: [string]: #Condition
+
+	// Events of the composite, by reason.
+	events?: [string]: #Event
+
+	// Merged into the pipeline's context, for later steps.
+	context?: {...}
 }
 
 // #Input is what a render is given.
@@ -31,8 +40,37 @@ package contract
 	// What each requirement matched. An empty list means that nothing did, or nothing yet.
 	requiredResources?: [string]: [...#Required]
 
-	// The composed objects that exist, by key. Filled only if the module declares it as a regular field.
+	// Each of the rest is filled only if the module declares it as a regular field.
+
+	// The composed objects that exist, by key.
 	observedResources?: [string]: #ObservedResource
+
+	// The connection details of those that have any, by key and name. All are secret.
+	connectionDetails?: [string]: [string]: string | bytes
+
+	// More of the composite's metadata.
+	composite?: {
+		labels: [string]:      string
+		annotations: [string]: string
+		uid: string
+	}
+
+	// What earlier steps left in the pipeline's context, apart from the environment.
+	context?: {...}
+}
+
+// #Condition is one entry of out.conditions.
+#Condition: {
+	status!:  bool | "True" | "False" | "Unknown"
+	reason!:  string
+	message?: string
+}
+
+// #Event is one entry of out.events.
+#Event: {
+	// Defaults to Normal.
+	type?:    "Normal" | "Warning"
+	message!: string
 }
 
 // #Resource is one entry of out.resources.

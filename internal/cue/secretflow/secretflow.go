@@ -32,6 +32,8 @@ type packageFlow struct {
 	secret, names *refs.Origins
 	// facts is what goes under the keys of a Secret that hold the likes of a host or a user name.
 	facts *refs.Origins
+	// messages is what goes into the messages of conditions and events.
+	messages *refs.Origins
 }
 
 // Read reads a package and what it imports. owns tells the author's files from a dependency's.
@@ -50,7 +52,7 @@ func Read(instance *build.Instance, owns func(file string) bool) *Flow {
 
 func follow(files []*ast.File) *packageFlow {
 	graph := refs.Build(files)
-	p := &packageFlow{graph: graph, secret: graph.NewOrigins(), names: graph.NewOrigins(), facts: graph.NewOrigins()}
+	p := &packageFlow{graph: graph, secret: graph.NewOrigins(), names: graph.NewOrigins(), facts: graph.NewOrigins(), messages: graph.NewOrigins()}
 	var helpers []refs.Path
 	all := graph.Declared()
 	for _, d := range all {
@@ -69,8 +71,19 @@ func follow(files []*ast.File) *packageFlow {
 		case len(d.Path) > 1 && slices.Equal(d.Path[len(d.Path)-2:], []string{"metadata", "name"}):
 			p.names.Add(d, false)
 		}
+		if IsMessage(d.Path) {
+			p.messages.Add(d, false)
+		}
 	}
 	return p
+}
+
+// IsMessage reports whether a path is out.conditions.TYPE.message or out.events.REASON.message.
+func IsMessage(path refs.Path) bool {
+	if len(path) != 4 || path[0] != "out" || path[3] != "message" {
+		return false
+	}
+	return path[1] == "conditions" || path[1] == "events"
 }
 
 // inSecret reports whether a declaration is among the values of a Secret.
@@ -229,4 +242,10 @@ func (f *Flow) Input(path []string) secrets.Destination {
 		return secrets.ToFact
 	}
 	return secrets.ToOpen
+}
+
+// InMessages reports whether a part of the input goes into the message of a condition or an event.
+func (f *Flow) InMessages(part string) bool {
+	reached, _ := f.root.messages.Reach(refs.Path{"out", "input", part})
+	return reached
 }

@@ -120,6 +120,15 @@ func IsFact(key string) bool { return connectionFacts[lastWord(nameWords(key))] 
 // AddAll remembers every string and number in a value.
 func (s *Set) AddAll(value any) { eachScalar(value, s.Add) }
 
+// AddDetails remembers connection details, by resource key and name. Each is secret, whatever its name.
+func (s *Set) AddDetails(connections map[string]map[string][]byte) {
+	for _, details := range connections {
+		for _, value := range details {
+			s.Add(string(value))
+		}
+	}
+}
+
 func eachScalar(value any, visit func(string)) {
 	fieldpath.Walk(value, func(_ fieldpath.Path, value any) bool {
 		if text, ok := scalar(value); ok {

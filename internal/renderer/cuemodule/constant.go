@@ -3,6 +3,7 @@ package cuemodule
 import (
 	"slices"
 	"strings"
+	"maps"
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
@@ -30,7 +31,7 @@ func (r reading) isConstant(hint refs.Path, expr ast.Expr) bool {
 		ast.Walk(expr, func(n ast.Node) bool { dead[n] = true; return true }, nil)
 	}
 	// A guard on the spec decides whether the resource is there, which is no way out for its hint.
-	outside := []refs.Path{{"out", "input", "observedResources"}, {"out", "input", "requiredResources"}, {"out", "input", "environment"}}
+	outside := slices.Collect(maps.Values(inputParts))
 	literals := r.Refs().Literals(hint)
 	if slices.ContainsFunc(r.Refs().Dependences(hint, outside...), func(d refs.Dependence) bool { return !dead[d.Node] }) ||
 		slices.ContainsFunc(literals, func(other *ast.BasicLit) bool { return other.Value != notReady && !dead[other] }) {

@@ -45,7 +45,10 @@ func answer(r *engine.Result, err error) (*renderer.Result, *renderer.Failure) {
 	if failure, failed := errors.AsType[*renderer.Failure](err); failed {
 		return nil, failure
 	}
-	return &renderer.Result{Resources: r.Resources, Held: r.Held, Status: r.Status, Requirements: r.Requirements, Locator: locator{r}}, nil
+	return &renderer.Result{
+		Resources: r.Resources, Held: r.Held, Status: r.Status, Requirements: r.Requirements,
+		Conditions: r.Conditions, Events: r.Events, Context: r.Context, Locator: locator{r},
+	}, nil
 }
 
 // Evaluated returns the engine's form of one of this package's results, or nil for nil.
@@ -67,8 +70,8 @@ func (l locator) WrittenEmpty(path fieldpath.Path) bool {
 	return ok && len(literal.Elts) == 0
 }
 
-// Observes reports whether the module opted in to observed resources.
-func (m *Module) Observes() bool { return m.CUE.Observes() }
+// Observes reports whether the module opted in to observed resources, or to their connection details.
+func (m *Module) Observes() bool { return m.CUE.Observes() || m.CUE.Takes(engine.InputConnectionDetails) }
 
 // Declarations returns #Kinds, #Requires and #Pipeline.
 func (m *Module) Declarations() renderer.Declarations { return m.CUE.Declarations() }

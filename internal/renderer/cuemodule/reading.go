@@ -13,6 +13,7 @@ import (
 	"github.com/cuegate/cuegate/internal/cue/secretflow"
 	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/engine"
 )
 
 type reading struct{ *Module }
@@ -21,6 +22,9 @@ var inputParts = map[renderer.InputPart]refs.Path{
 	renderer.Environment: {"out", "input", "environment"},
 	renderer.Required:    {"out", "input", "requiredResources"},
 	renderer.Observed:    {"out", "input", "observedResources"},
+	renderer.Connections: {"out", "input", engine.InputConnectionDetails},
+	renderer.Metadata: {"out", "input", engine.InputComposite},
+	renderer.Context: {"out", "input", engine.InputContext},
 }
 
 func inputPath(path []string) refs.Path { return append(refs.Path{"out", "input"}, path...) }
@@ -57,6 +61,15 @@ func (r reading) files() (own, imported []*ast.File) {
 }
 
 func (r reading) ResourceKeys() []string { return r.Refs().Labels(refs.Path{"out", "resources"}) }
+
+func (r reading) Takes(part renderer.InputPart) bool {
+	path := inputParts[part]
+	if path == nil {
+		return false
+	}
+	name := path[len(path)-1]
+	return r.CUE.Takes(name) || !slices.Contains(engine.OptionalInputs(), name)
+}
 
 func (r reading) Reads(part renderer.InputPart) []renderer.Read {
 	if inputParts[part] == nil {

@@ -42,8 +42,8 @@ type Admission struct {
 // another kind. A name, kind or apiVersion that is left out is taken to be the right one.
 func (c *Composite) Admit(gate Gate) (Admission, error) {
 	admission := Admission{Input: c.Input()}
+	admission.Input.Metadata, _ = c.Object()["metadata"].(renderer.Object)
 	if gate == nil {
-		admission.Input.Metadata, _ = c.Object()["metadata"].(renderer.Object)
 		admission.Input.Status, _ = c.Object()["status"].(renderer.Object)
 		return admission, nil
 	}

@@ -5,11 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"maps"
+	"slices"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/data/suggest"
 )
 
 // keyAnnotation is where Crossplane records an object's resource key.
@@ -31,6 +34,45 @@ func ReadEnvironment(text yamlfile.Text) (renderer.Object, error) {
 		doc = doc.Child(fieldpath.New("data"))
 	}
 	return doc.Map(), exactNumbers(doc, nil, "make it a string")
+}
+
+// ReadContext reads what earlier steps left in the pipeline's context.
+func ReadContext(text yamlfile.Text) (renderer.Object, error) {
+	doc, err := text.Object()
+	if err != nil || doc == nil {
+		return nil, err
+	}
+	if _, has := doc.Map()[renderer.EnvironmentKey]; has {
+		return nil, source.Errorf(doc.KeyPlace(fieldpath.New(renderer.EnvironmentKey)), "the environment is an input of its own; move its data to environment.yaml or --env")
+	}
+	return doc.Map(), exactNumbers(doc, nil, "make it a string")
+}
+
+// ReadConnections reads connection details as plain text, by the key of an observed resource and by name.
+func ReadConnections(text yamlfile.Text, observed map[string]renderer.Object) (map[string]map[string][]byte, error) {
+	doc, err := text.Object()
+	if err != nil || doc == nil {
+		return nil, err
+	}
+	if doc.Map()["kind"] == "Secret" {
+		return nil, source.Errorf(doc.KeyPlace(fieldpath.New("kind")), "write connection details by resource key, in plain text, as in `database: {password: made-up}`")
+	}
+	var written map[string]map[string]string
+	if err := doc.DecodeStrict(&written); err != nil {
+		return nil, err
+	}
+	all := map[string]map[string][]byte{}
+	for _, key := range slices.Sorted(maps.Keys(written)) {
+		if observed[key] == nil {
+			hint := suggest.DidYouMean(key, slices.Sorted(maps.Keys(observed)))
+			return nil, source.Errorf(doc.KeyPlace(fieldpath.New(key)), "only an observed resource has connection details, and none has the key %q%s", key, hint)
+		}
+		all[key] = map[string][]byte{}
+		for name, value := range written[key] {
+			all[key][name] = []byte(value)
+		}
+	}
+	return all, nil
 }
 
 // ReadRequired reads the cluster's objects, for requirements to select from.

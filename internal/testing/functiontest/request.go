@@ -12,6 +12,7 @@ import (
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/function"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
 
 // Struct converts anything that is an object in JSON, and panics on all else.
@@ -30,7 +31,8 @@ func Struct(object any) *structpb.Struct {
 // Request is the request in which Crossplane would deliver a render's input.
 func Request(step function.Input, in engine.Input) *fnv1.RunFunctionRequest {
 	step.APIVersion, step.Kind = function.InputAPIVersion, function.InputKind
-	metadata := engine.Object{"name": in.Name}
+	metadata := fieldpath.Merge(in.Metadata, engine.Object{"name": in.Name})
+	delete(metadata, "namespace")
 	if in.Namespace != "" {
 		metadata["namespace"] = in.Namespace
 	}
@@ -43,11 +45,15 @@ func Request(step function.Input, in engine.Input) *fnv1.RunFunctionRequest {
 		Observed:          &fnv1.State{Composite: &fnv1.Resource{Resource: Struct(composite)}, Resources: map[string]*fnv1.Resource{}},
 		RequiredResources: map[string]*fnv1.Resources{},
 	}
+	context := fieldpath.Merge(in.Context, nil)
 	if in.Environment != nil {
-		req.Context = Struct(engine.Object{sdkcontext.KeyEnvironment: in.Environment})
+		context[sdkcontext.KeyEnvironment] = in.Environment
+	}
+	if len(context) > 0 {
+		req.Context = Struct(context)
 	}
 	for key, object := range in.Observed {
-		req.Observed.Resources[key] = &fnv1.Resource{Resource: Struct(object)}
+		req.Observed.Resources[key] = &fnv1.Resource{Resource: Struct(object), ConnectionDetails: in.Connections[key]}
 	}
 	for name, objects := range in.Required {
 		req.RequiredResources[name] = &fnv1.Resources{}

@@ -4,13 +4,22 @@ import (
 	"encoding/base64"
 	"reflect"
 	"slices"
+	"maps"
 
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 )
 
-// madeUpDetail is the value of every connection detail.
+// madeUpDetail is the value of a connection detail that no fixture gives.
 const madeUpDetail = "connection-detail"
+
+func guessDetail(name string) []byte {
+	// A module may parse it.
+	if name == "port" {
+		return []byte("5432")
+	}
+	return []byte(madeUpDetail)
+}
 
 // settle renders with what a pipeline is given beside the observed objects: their connection
 // details, and the status that the composite has from the reconciles so far.
@@ -27,7 +36,8 @@ func (l *life) settle(in renderer.Input) *simulate.Render {
 	return l.Reconcile(l.origin, in, l.required)
 }
 
-// connections gives each custom resource that has a status the details that the source reads of it.
+// connections gives each custom resource that has a status its connection details: those of a
+// fixture, and made-up ones for whatever else the source reads.
 func (l *life) connections(seen observed) map[string]map[string][]byte {
 	reads := l.Renderer.Reading().Reads(renderer.Connections)
 	if len(reads) == 0 {
@@ -40,9 +50,12 @@ func (l *life) connections(seen observed) map[string]map[string][]byte {
 		}
 		all[key] = map[string][]byte{}
 		for _, read := range reads {
-			if (read.Path[0] == key || read.Path[0] == renderer.Any) && read.Path[1] != renderer.Any {
-				all[key][read.Path[1]] = []byte(madeUpDetail)
+			if len(read.Path) > 1 && (read.Path[0] == key || read.Path[0] == renderer.Any) && read.Path[1] != renderer.Any {
+				all[key][read.Path[1]] = guessDetail(read.Path[1])
 			}
+		}
+		for _, r := range l.Renders() {
+			maps.Copy(all[key], r.Input.Connections[key])
 		}
 	}
 	if len(all) > 0 && !slices.Contains(l.guesses, madeUpDetail) {

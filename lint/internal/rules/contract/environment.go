@@ -2,11 +2,11 @@ package contract
 
 import (
 	"github.com/cuegate/cuegate/internal/renderer/cuemodule"
-	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/cuerule"
 	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 var contractEnvironment = &check.Rule{
@@ -33,22 +33,10 @@ func checkEnvironment(p *cuerule.Pass) error {
 	if len(p.Renderer.(*cuemodule.Module).RequiredEnvironment()) > 0 {
 		return nil
 	}
-	for _, r := range p.Renders() {
-		if r.Err != nil || r.FirstPass || r.Step > 1 || len(r.Input.Environment) == 0 {
-			continue
-		}
-		in := r.Input
+	renderWithout(p, "with no environment", func(in *renderer.Input) bool {
+		had := len(in.Environment) > 0
 		in.Environment = nil
-		bare := p.Render(simulate.Origin{Fixture: r.Fixture, File: r.File}, in)
-		if bare.Err == nil {
-			continue
-		}
-		// The first failure is enough: the others mostly follow from it.
-		problem := bare.Err.Problems[0]
-		if f := finding.OfProblem(problem); !problem.Deliberate && !p.CausedOn(f.Place) {
-			f.Fixture, f.Message = r.Fixture, "with no environment, the render fails: "+f.Message
-			p.Report(f)
-		}
-	}
+		return had
+	})
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/cuerule"
 	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/engine"
 )
 
 var contractKeys = &check.Rule{
@@ -29,9 +30,12 @@ var contractKeys = &check.Rule{
 }
 
 var (
-	outKeys      = []string{"input", "resources", "status", "requirements"}
-	inputKeys    = []string{"spec", "metadata", "environment", "observedResources", "requiredResources"}
+	// coreKeys are of no use outside out. The other keys are common words, and may name anything there.
+	coreKeys = []string{"input", "resources", "status", "requirements"}
+	outKeys = append([]string{"conditions", "events", "context"}, coreKeys...)
+	inputKeys    = append([]string{"spec", "metadata", "environment", "requiredResources"}, engine.OptionalInputs()...)
 	metadataKeys = []string{"name", "namespace"}
+	compositeKeys = []string{"labels", "annotations", "uid"}
 	entryKeys    = []string{"object", "ready"}
 	selectorKeys = []string{"apiVersion", "kind", "matchName", "matchLabels", "namespace"}
 )
@@ -56,7 +60,7 @@ func checkDeclaredKeys(p *cuerule.Pass) error {
 		}
 	}
 	for key, value := range keysOf(root, nil) {
-		if slices.Contains(outKeys, key) && !p.Refs().Read(refs.Path{key}) {
+		if slices.Contains(coreKeys, key) && !p.Refs().Read(refs.Path{key}) {
 			p.Report(lint.Finding{
 				Place: labelOf(p, value), Path: key, Remedy: "move it into out",
 				Message: key + " stands outside out, and nothing reads it, so it has no effect",
@@ -69,7 +73,7 @@ func checkDeclaredKeys(p *cuerule.Pass) error {
 // misplacedTransform finds the transform of a module that has no out.
 func misplacedTransform(p *cuerule.Pass) lint.Place {
 	for key, value := range keysOf(p.CUE.Value(), nil) {
-		if slices.Contains(outKeys, key) || value.LookupPath(cue.ParsePath("resources")).Exists() {
+		if slices.Contains(coreKeys, key) || value.LookupPath(cue.ParsePath("resources")).Exists() {
 			return labelOf(p, value)
 		}
 	}

@@ -26,6 +26,7 @@ var contractPurity = &check.Rule{
 var (
 	observedInput = refs.Path{"out", "input", "observedResources"}
 	requiredInput = refs.Path{"out", "input", "requiredResources"}
+	connectionsInput = refs.Path{"out", "input", "connectionDetails"}
 )
 
 func checkPurity(p *cuerule.Pass) error {
@@ -40,7 +41,7 @@ func checkPurity(p *cuerule.Pass) error {
 // Impurities returns a finding for each reference that makes the requirements change between calls.
 func Impurities(p *cuerule.Pass) []lint.Finding {
 	var findings []lint.Finding
-	for _, d := range p.Refs().Dependences(refs.Path{"out", "requirements"}, requiredInput, observedInput) {
+	for _, d := range p.Refs().Dependences(refs.Path{"out", "requirements"}, requiredInput, observedInput, connectionsInput) {
 		findings = append(findings, lint.Finding{
 			Place:   locate.Node(d.Node),
 			Message: "out.requirements depends here on " + strings.Join(d.Source, ".") + ", so it changes from one call to the next",

@@ -33,9 +33,11 @@ var contractReference = &check.Rule{
 func checkReferences(p *cuerule.Pass) error {
 	checkFilledKeys(p, refs.Path{"out", "input"}, inputKeys)
 	checkFilledKeys(p, refs.Path{"out", "input", "metadata"}, metadataKeys)
+	checkFilledKeys(p, refs.Path{"out", "input", "composite"}, compositeKeys)
 	checkSpecFields(p)
 	checkBucketKeys(p, requiredInput, "requirements", "there is no requirement")
 	checkBucketKeys(p, observedInput, "resources", "there is no resource")
+	checkBucketKeys(p, connectionsInput, "resources", "there is no resource")
 	return nil
 }
 
@@ -96,6 +98,9 @@ func neverPresent(p *cuerule.Pass, use refs.Use, name, what string, known []stri
 	}
 	if meant == "" {
 		f.Remedy = "correct the name, or remove the read"
+	}
+	if slices.Equal(known, metadataKeys) && slices.Contains(compositeKeys, name) {
+		f.Remedy = "declare `composite: {...}` in out.input, and read input.composite." + name
 	}
 	// A guard and its read on one line are one mistake.
 	repeated := slices.ContainsFunc(p.Reported(), func(earlier lint.Finding) bool {

@@ -17,4 +17,7 @@ var Rules = []*check.Rule{
 	contractGuard,
 	contractSwallowed,
 	contractEnvironment,
+	contractAssumed,
+	contractConnectionSource,
+	contractConnectionExposed,
 }

@@ -77,6 +77,8 @@ func checkCUEFailure(p *cuerule.Pass, r *simulate.Render) {
 			f.Remedy = "correct the field's name"
 		case problem.Code == renderer.MissingKey:
 			f.Remedy = "write each resource as out: resources: KEY: object: {...}"
+		case problem.Code == renderer.BadMessage:
+			f.Remedy = `write conditions: TYPE: {status: true, reason: "Reason"} with a type of your own, or events: REASON: {message: "text"}`
 		case r.FirstPass:
 			f.Message = "on the first reconcile, with nothing observed or delivered yet, the render fails: " + f.Message
 			f.Remedy = "guard the read: observedResources starts empty, and so does each list of requiredResources"
