@@ -21,9 +21,9 @@ const (
 	StageRequirements = renderer.StageRequirements
 	StageResources    = renderer.StageResources
 	StageStatus       = renderer.StageStatus
-	StageConditions = renderer.StageConditions
-	StageEvents = renderer.StageEvents
-	StageContext = renderer.StageContext
+	StageConditions   = renderer.StageConditions
+	StageEvents       = renderer.StageEvents
+	StageContext      = renderer.StageContext
 )
 
 // Error is a module that does not load, or a render that fails. It has a Stage, and Problems with

@@ -50,7 +50,7 @@ type Module struct {
 	locator  locate.Locator
 
 	// traits is the ID of the traits' package, where the module imports it.
-	traits   string
+	traits string
 	// takes holds the OptionalInputs that the module opted in to.
 	takes map[string]bool
 	// usuallyRequired names the requirements that the module has with no input, so that most

@@ -36,7 +36,9 @@ func TestOptionalInputsAreFilledOnlyWhereDeclared(t *testing.T) {
 
 func TestEachXRHasAUIDOfItsOwn(t *testing.T) {
 	m := load(t, "out: {input: {composite: _, ...}, resources: {}, status: uid: input.composite.uid}")
-	uid := func(namespace string) any { return render(t, m, engine.Input{Name: "demo", Namespace: namespace}).Status["uid"] }
+	uid := func(namespace string) any {
+		return render(t, m, engine.Input{Name: "demo", Namespace: namespace}).Status["uid"]
+	}
 	equal(t, uid("a"), uid("a"))
 	if uid("a") == uid("b") {
 		t.Errorf("both have %v", uid("a"))
@@ -64,9 +66,9 @@ func TestMalformedConditionsAndEvents(t *testing.T) {
 		`conditions: "": {status: true, reason: "A"}`:             "empty key",
 		`conditions: [{type: "A"}]`:                               "must be a struct",
 		`events: A: {type: "Fatal", message: "m"}`:                "must be Normal or Warning",
-		`events: A: "m"`:                                          "expected a mapping",
-		`events: A: {}`:                                           "needs a message",
-		`context: a: string`:                                      "incomplete value",
+		`events: A: "m"`:     "expected a mapping",
+		`events: A: {}`:      "needs a message",
+		`context: a: string`: "incomplete value",
 	} {
 		_, err := load(t, "out: {input: _, resources: {}}\nout: "+output).Render(engine.Input{})
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "app.cue:3:") {

@@ -19,7 +19,7 @@ import (
 type renderFlags struct {
 	moduleFlags
 	xr, env, required, observed string
-	connections, context string
+	connections, context        string
 }
 
 func renderCommand() *cobra.Command {

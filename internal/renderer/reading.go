@@ -59,7 +59,7 @@ type NoReading struct{}
 
 func (NoReading) Hints(...Renderer) *Hints                 { return nil }
 func (NoReading) ResourceKeys() []string                   { return []string{Any} }
-func (NoReading) Takes(part InputPart) bool { return part != Context }
+func (NoReading) Takes(part InputPart) bool                { return part != Context }
 func (NoReading) Reads(InputPart) []Read                   { return nil }
 func (NoReading) SelectsBy([]string) bool                  { return false }
 func (NoReading) Secrets() secrets.Flow                    { return nil }

@@ -72,6 +72,7 @@ func (m *Module) RenderXR(xr Manifest, observed map[string]renderer.Object) *Ren
 		return nil
 	}
 	in := renderer.Input{Name: cmp.Or(xr.Name, inputs.DefaultName), Observed: observed}
+	in.Metadata, _ = xr.Get("metadata").Value.(renderer.Object)
 	if m.Scope != contract.ScopeCluster {
 		in.Namespace = cmp.Or(xr.Namespace, inputs.DefaultNamespace)
 	}
@@ -85,12 +86,13 @@ func (m *Module) RenderXR(xr Manifest, observed map[string]renderer.Object) *Ren
 	if r.Err == nil {
 		return r
 	}
-	// It may need an environment or required objects, which only its fixtures can give.
+	// It may need an environment, a context or required objects, which only its fixtures can give.
 	for _, fixture := range m.Renders() {
-		if fixture.Err != nil || len(fixture.Input.Environment)+len(fixture.Cluster) == 0 {
+		if fixture.Err != nil || len(fixture.Input.Environment)+len(fixture.Input.Context)+len(fixture.Cluster) == 0 {
 			continue
 		}
 		in.Environment = fixture.Input.Environment
+		in.Context = fixture.Input.Context
 		if r = m.Reconcile(Origin{}, in, fixture.Cluster); r.Err == nil {
 			return r
 		}

@@ -245,3 +245,15 @@ func FuzzTrimmingRequests(f *testing.F) {
 	shape := load(f, `status: v: obs.a.status.conditions[0].type`).ObservedShape()
 	f.Fuzz(func(t *testing.T, request []byte) { trimDamaged(t, request, shape) })
 }
+
+func TestTrimmingKeepsWhatMessagesNeed(t *testing.T) {
+	module := load(t, `events: A: message: "\(obs.a.spec.a.b.c): \(obs.c.status.error)"`)
+	in := observedInput(t)
+	in.Observed["login"] = engine.Object{"kind": "Secret", "data": engine.Object{"password": "cGxhbnRlZC1tYXJrZXI="}}
+	in.Observed["c"] = engine.Object{"status": engine.Object{"error": "wrong planted-marker"}}
+	trimmed, ok := trim(encode(t, in), module.ObservedShape)
+	response, err := respond(module, trimmed)
+	if !ok || err != nil || !strings.Contains(string(response), "2: wrong (hidden)") {
+		t.Errorf("trimmed %v: got %q, %v", ok, response, err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/cuegate/cuegate/internal/cue/library"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
@@ -29,5 +30,31 @@ func TestContractManualExamples(t *testing.T) {
 	}
 	if len(report.Findings) > 0 || report.Modules[0].Fixtures != 2 {
 		t.Errorf("%+v", report)
+	}
+}
+
+// Each of these pages has a whole module that imports the library, and a fixture for it.
+func TestManualModulesWithTheLibrary(t *testing.T) {
+	for _, page := range []string{"connections.md"} {
+		text, err := os.ReadFile("../../docs/" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		block := func(language string) string {
+			return regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindStringSubmatch(string(text))[1]
+		}
+		dir := writeTree(t, map[string]string{"cue.mod/module.cue": starter["cue.mod/module.cue"], "api.cue": block("cue"), "tests/manual.txtar": block("txtar")})
+		if _, err := library.Install(dir, false); err != nil {
+			t.Fatal(err)
+		}
+		report, err := rules.Check(t.Context(), lint.Options{Paths: []string{dir}, CacheDir: t.TempDir()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range report.Findings {
+			if f.Severity != lint.Notice {
+				t.Errorf("%s: line %d of %s: %s [%s]", page, f.Line, f.File, f.Message, f.Rule)
+			}
+		}
 	}
 }

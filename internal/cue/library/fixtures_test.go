@@ -95,6 +95,8 @@ func checkRefusal(t *testing.T, err *engine.Error) {
 
 func TestReadinessFixtures(t *testing.T) { runTestdata(t, "ready") }
 
+func TestConnectionFixtures(t *testing.T) { runTestdata(t, "connection") }
+
 func TestTraitFixtures(t *testing.T) {
 	refusals := runTestdata(t, "traits")
 	if t.Failed() || strings.Contains(flag.Lookup("test.run").Value.String(), "/") {

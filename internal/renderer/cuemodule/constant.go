@@ -1,9 +1,9 @@
 package cuemodule
 
 import (
+	"maps"
 	"slices"
 	"strings"
-	"maps"
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"

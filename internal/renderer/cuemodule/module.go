@@ -71,7 +71,9 @@ func (l locator) WrittenEmpty(path fieldpath.Path) bool {
 }
 
 // Observes reports whether the module opted in to observed resources, or to their connection details.
-func (m *Module) Observes() bool { return m.CUE.Observes() || m.CUE.Takes(engine.InputConnectionDetails) }
+func (m *Module) Observes() bool {
+	return m.CUE.Observes() || m.CUE.Takes(engine.InputConnectionDetails)
+}
 
 // Declarations returns #Kinds, #Requires and #Pipeline.
 func (m *Module) Declarations() renderer.Declarations { return m.CUE.Declarations() }

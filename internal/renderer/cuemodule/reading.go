@@ -7,13 +7,13 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/cue/hints"
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/cue/refs"
 	"github.com/cuegate/cuegate/internal/cue/secretflow"
 	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/renderer"
-	"github.com/cuegate/cuegate/engine"
 )
 
 type reading struct{ *Module }
@@ -23,8 +23,8 @@ var inputParts = map[renderer.InputPart]refs.Path{
 	renderer.Required:    {"out", "input", "requiredResources"},
 	renderer.Observed:    {"out", "input", "observedResources"},
 	renderer.Connections: {"out", "input", engine.InputConnectionDetails},
-	renderer.Metadata: {"out", "input", engine.InputComposite},
-	renderer.Context: {"out", "input", engine.InputContext},
+	renderer.Metadata:    {"out", "input", engine.InputComposite},
+	renderer.Context:     {"out", "input", engine.InputContext},
 }
 
 func inputPath(path []string) refs.Path { return append(refs.Path{"out", "input"}, path...) }

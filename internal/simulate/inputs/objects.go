@@ -2,17 +2,17 @@ package inputs
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
-	"strings"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/renderer"
-	"github.com/cuegate/cuegate/internal/data/suggest"
 )
 
 // keyAnnotation is where Crossplane records an object's resource key.

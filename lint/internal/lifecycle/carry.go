@@ -2,9 +2,9 @@ package lifecycle
 
 import (
 	"encoding/base64"
+	"maps"
 	"reflect"
 	"slices"
-	"maps"
 
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"

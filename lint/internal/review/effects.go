@@ -101,6 +101,8 @@ func (c *comparison) upgrade(one composite) *Effects {
 	if after.Err != nil && fixture != nil {
 		// The head may need more of its surroundings than the base's fixture gave.
 		in.Environment, in.Observed = fixture.Input.Environment, fixture.Input.Observed
+		in.Context = fixture.Input.Context
+		in.Connections = fixture.Input.Connections
 		after = c.head.Reconcile(origin, in, fixture.Cluster)
 	}
 	if after.Err != nil && after.Err.Problems[0].Code == renderer.Runaway {

@@ -8,12 +8,12 @@ import (
 
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/cue/refs"
+	"github.com/cuegate/cuegate/internal/cue/secretflow"
 	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/cuerule"
-	"github.com/cuegate/cuegate/internal/cue/secretflow"
 )
 
 const secretRef = "writeConnectionSecretToRef"

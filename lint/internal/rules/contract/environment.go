@@ -1,12 +1,12 @@
 package contract
 
 import (
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/cuemodule"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/cuerule"
 	"github.com/cuegate/cuegate/lint/internal/finding"
-	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 var contractEnvironment = &check.Rule{

@@ -8,6 +8,7 @@ import (
 
 	"cuelang.org/go/cue"
 
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/cue/refs"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -17,7 +18,6 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/cuerule"
 	"github.com/cuegate/cuegate/lint/internal/finding"
-	"github.com/cuegate/cuegate/engine"
 )
 
 var contractKeys = &check.Rule{
@@ -31,13 +31,13 @@ var contractKeys = &check.Rule{
 
 var (
 	// coreKeys are of no use outside out. The other keys are common words, and may name anything there.
-	coreKeys = []string{"input", "resources", "status", "requirements"}
-	outKeys = append([]string{"conditions", "events", "context"}, coreKeys...)
-	inputKeys    = append([]string{"spec", "metadata", "environment", "requiredResources"}, engine.OptionalInputs()...)
-	metadataKeys = []string{"name", "namespace"}
+	coreKeys      = []string{"input", "resources", "status", "requirements"}
+	outKeys       = append([]string{"conditions", "events", "context"}, coreKeys...)
+	inputKeys     = append([]string{"spec", "metadata", "environment", "requiredResources"}, engine.OptionalInputs()...)
+	metadataKeys  = []string{"name", "namespace"}
 	compositeKeys = []string{"labels", "annotations", "uid"}
-	entryKeys    = []string{"object", "ready"}
-	selectorKeys = []string{"apiVersion", "kind", "matchName", "matchLabels", "namespace"}
+	entryKeys     = []string{"object", "ready"}
+	selectorKeys  = []string{"apiVersion", "kind", "matchName", "matchLabels", "namespace"}
 )
 
 func checkDeclaredKeys(p *cuerule.Pass) error {

@@ -1,13 +1,13 @@
 package contract
 
 import (
+	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/cue/locate"
+	"github.com/cuegate/cuegate/internal/cue/refs"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/cuerule"
-	"github.com/cuegate/cuegate/engine"
-	"github.com/cuegate/cuegate/internal/cue/refs"
 )
 
 var contractObserved = &check.Rule{

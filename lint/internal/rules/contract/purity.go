@@ -24,8 +24,8 @@ var contractPurity = &check.Rule{
 }
 
 var (
-	observedInput = refs.Path{"out", "input", "observedResources"}
-	requiredInput = refs.Path{"out", "input", "requiredResources"}
+	observedInput    = refs.Path{"out", "input", "observedResources"}
+	requiredInput    = refs.Path{"out", "input", "requiredResources"}
 	connectionsInput = refs.Path{"out", "input", "connectionDetails"}
 )
 
