@@ -95,7 +95,7 @@ out: `
 		`conditions: A: {status: true, reason: "A", (D.password): 1}`,
 		`conditions: A: {status: true, reason: "A", message: strings.ToUpper(D.password)}`,
 		`status: a: D.password & "other"`,
-		`status: a: error("it is \(D.pin)")`,
+		`{if D.pin != _|_ {status: a: error("it is \(D.pin)")}}`,
 	} {
 		result, err := load(t, module+output).Render(fullInput())
 		shown := fmt.Sprint(err)

@@ -211,8 +211,8 @@ func TestEqualValuesGetEqualStandIns(t *testing.T) {
 	module := load(t, `status: v: obs.a.kind`)
 	in := trimmedInput(t, module)
 	part := func(key string, path ...string) string { return fieldpath.Text(in.Observed[key], path...) }
-	if a := part("a", "spec"); a == "" || a == part("b", "spec") {
-		t.Errorf("different specs became %q and %q", a, part("b", "spec"))
+	if a := part("a", "status"); a == "" || a == part("b", "status") {
+		t.Errorf("different statuses became %q and %q", a, part("b", "status"))
 	}
 	for range 20 { // the order of the keys on the wire is random
 		if again := trimmedInput(t, module); !cmp.Equal(again.Observed, in.Observed) {
