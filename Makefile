@@ -27,13 +27,16 @@ e2e: build bin/crossplane bin/function-go-templating
 # The two skipped tests work close to a worker's memory cap, which the detector's own memory passes.
 race:
 	CGO_ENABLED=1 go test -race -skip 'TestARunawayModuleFailsOnlyItsOwnCall|TestAWornWorkerIsReplacedUnnoticed' ./engine ./fixtures ./function ./function/server
+	CGO_ENABLED=1 go test -race -run 'Cache|Dependents|TwoKubernetes|BaseHas' ./internal/cli
 
 # SECONDS_EACH is how long each target runs, as in: make fuzz SECONDS_EACH=600
 fuzz:
 	scripts/fuzz.sh $(SECONDS_EACH)
 
-# Rewrites what is generated from the code: the rule reference and the configuration's schema.
-docs: build
+# Rewrites what is generated from the code: the rules' examples and reference, and the configuration's schema.
+docs:
+	go test ./lint/rules -run TestTheExamplesAreCurrent -update
+	$(MAKE) build
 	bin/cuegate rules --format markdown >docs/rules.md
 	go test ./internal/project/config -run TestSchemaIsCurrent -update
 

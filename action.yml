@@ -15,7 +15,7 @@ inputs:
     description: Check only the modules that the change touches.
     default: "false"
   fail-on:
-    description: The mildest finding that fails the job (error, warning, notice or never).
+    description: The mildest finding that fails the job (error, warning, notice or never). With new-error or new-warning, one that the base has too does not.
     default: error
   breaking-label:
     description: The pull request label that acknowledges a breaking change.

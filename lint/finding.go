@@ -44,6 +44,8 @@ type Finding struct {
 	Fix *Fix `json:"fix,omitempty"`
 	// Spec is the smallest generated spec that shows the fault, as JSON.
 	Spec string `json:"spec,omitempty"`
+	// Existing is set on an error or a warning that the base revision has too.
+	Existing bool `json:"existing,omitempty"`
 	// Excerpt is the source line, or "" where it may hold a secret. Printers read no files.
 	Excerpt string `json:"-"`
 	// Cause merges findings of one rule and place whose messages differ only by input.

@@ -14,4 +14,17 @@ type Rule struct {
 	Doc string `json:"doc"`
 	// Remedy is the default of the rule's findings.
 	Remedy string `json:"remedy"`
+	// Example is nil for a rule that only a cluster, a registry or a limit can show.
+	Example *Example `json:"example,omitempty"`
+}
+
+// Example is part of one of a rule's tests, and what `cuegate check` prints for it.
+type Example struct {
+	File string `json:"file"`
+	// Input is some lines of the file. A line "…" stands for those between them.
+	Input string `json:"input"`
+	// Before is the lines that the base revision had instead, for a rule on changes.
+	Before string `json:"before,omitempty"`
+	// Output is the finding, with its fix.
+	Output string `json:"output"`
 }

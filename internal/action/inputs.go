@@ -10,7 +10,6 @@ import (
 	"github.com/sethvargo/go-githubactions"
 
 	"github.com/cuegate/cuegate/internal/report"
-	"github.com/cuegate/cuegate/lint"
 )
 
 // inputs are action.yml's, which it passes as INPUT_NAME with "_" for "-".
@@ -18,7 +17,7 @@ type inputs struct {
 	paths         []string
 	base          string
 	changed, live bool
-	failOn        lint.Severity
+	failOn        report.FailOn
 	breakingLabel string
 	name          string
 	// matrix is the job's matrix values, as JSON.
@@ -51,7 +50,7 @@ func readInputs(runner *githubactions.Action) (inputs, error) {
 		base:             text("base"),
 		changed:          flag("changed", false),
 		live:             flag("live", false),
-		failOn:           lint.Severity(oneOf("fail-on", "error", string(lint.Error), string(lint.Warning), string(lint.Notice), string(report.Never))),
+		failOn:           report.FailOn(oneOf("fail-on", string(report.OnError), report.FailOnChoices...)),
 		breakingLabel:    cmp.Or(text("breaking-label"), "breaking-change"),
 		name:             text("name"),
 		matrix:           text("matrix"),

@@ -45,7 +45,7 @@ func (j *job) publish(ctx context.Context, tag string) (failed bool, err error) 
 		return false, errors.New("the input registry-password needs the input registry, which says where it may be sent")
 	}
 	if j.in.failOn == report.Never {
-		j.in.failOn = lint.Error
+		j.in.failOn = report.OnError
 	}
 	outcome, err := j.tools.Publish(ctx, release.Options{
 		Tag: tag, Paths: j.in.paths, Force: j.in.force, Log: j.log,

@@ -33,7 +33,7 @@ func checkCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.dirs, "dir", nil, "a module's `folder`, like a PATH")
 	choiceFlag(cmd, &f.format, "format", "text", "form of the report", report.Formats...)
-	choiceFlag(cmd, &f.failOn, "fail-on", string(lint.Error), "mildest severity that gives exit code 1", "error", "warning", "notice", string(report.Never))
+	choiceFlag(cmd, &f.failOn, "fail-on", string(report.OnError), "mildest finding that gives exit code 1; a new one is one that --base lacks", report.FailOnChoices...)
 	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
 	flags.StringVar(&f.options.Base, "base", "", "also review the change against this git `revision`")
 	flags.BoolVar(&f.options.Changed, "changed", false, "check only the modules that the change since --base touches")
@@ -45,6 +45,12 @@ func checkCommand() *cobra.Command {
 	flags.StringVar(&f.options.XRDGolden, "xrd", "", "compare the XRD with this golden `file`, or write it if there is none")
 	stdlibFlag(cmd, &f.options.Stdlib)
 	f.golden.bind(cmd, "an --xrd golden")
+	groupFlags(cmd,
+		flagGroup{"What to check", "dir staged watch search live kubernetes"},
+		flagGroup{"Reviewing a change", "base changed accept-breaking"},
+		flagGroup{"The result", "format fail-on fix"},
+		flagGroup{"A golden XRD", "xrd update ci"},
+	)
 	return cmd
 }
 
@@ -94,7 +100,8 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 
 func (f *checkFlags) print(cmd *cobra.Command, result *lint.Report, incomplete error) error {
 	options := printOptions()
-	options.FailOn, options.Incomplete = lint.Severity(f.failOn), incomplete != nil
+	options.FailOn = report.FailOn(f.failOn)
+	options.Incomplete = incomplete != nil
 	if err := errors.Join(report.Write(cmd.OutOrStdout(), f.format, result, options), incomplete); err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/simulate"
-	"github.com/cuegate/cuegate/lint"
 )
 
 func generateCommand() *cobra.Command {
@@ -72,7 +71,7 @@ func clusterRole(cmd *cobra.Command, m *simulate.Module) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if report.Failed(result, lint.Error) {
+	if report.Failed(result, report.OnError) {
 		warn(cmd, m.Top, "`cuegate check` finds errors, so the role may lack kinds that a failed render holds")
 	}
 	for _, module := range result.Modules {

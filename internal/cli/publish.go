@@ -74,6 +74,13 @@ func publishCommand() *cobra.Command {
 	flags.StringArrayVar(&f.selectors, "environment-config-selector", nil, "choose one more by `LABEL=FIELD_PATH` pairs, separated by commas")
 	flags.StringVar(&environment.Package, "environment-config-function-ref", pipeline.EnvironmentPackage, "`repository` of the function that reads them")
 	flags.StringVar(&environment.Version, "environment-config-function-version", pipeline.EnvironmentVersion, "`range` of that function's versions")
+	groupFlags(cmd,
+		flagGroup{"What to publish", "tag dir dry-run accept-breaking force allow-file metadata format"},
+		flagGroup{"The registry", "registry flat pull-secret insecure"},
+		flagGroup{"The Configuration", "name composition-name crossplane-constraint package publish-module stdlib"},
+		flagGroup{"The function", "embed function-binary function-tag function-ref function-version pin-function function-name"},
+		flagGroup{"EnvironmentConfigs", "environment-config environment-config-selector environment-config-function-ref environment-config-function-version"},
+	)
 	return cmd
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
@@ -60,7 +61,7 @@ func printRules(w io.Writer, format string, chosen []lint.Rule) error {
 		_, err := io.WriteString(w, ruleReference(chosen))
 		return err
 	case len(chosen) == 1:
-		_, err := fmt.Fprintf(w, "%s (%s): %s\n\n%s\n\nfix: %s\n", rule.ID, rule.Severity, rule.Summary, rule.Doc, rule.Remedy)
+		_, err := io.WriteString(w, explanation(rule))
 		return err
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -68,6 +69,31 @@ func printRules(w io.Writer, format string, chosen []lint.Rule) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, rule.Severity, rule.Summary)
 	}
 	return table.Flush()
+}
+
+func explanation(rule lint.Rule) string {
+	text := fmt.Sprintf("%s (%s): %s\n\n%s\n\nfix: %s\n", rule.ID, rule.Severity, rule.Summary, rule.Doc, rule.Remedy)
+	for _, part := range exampleParts(rule.Example, "%s") {
+		text += "\n" + part.title + "\n\n"
+		for line := range strings.Lines(part.text) {
+			text += "    " + line
+		}
+	}
+	return text
+}
+
+type examplePart struct{ title, text string }
+
+// exampleParts returns nothing for a rule with no example. The format sets a name as code.
+func exampleParts(example *lint.Example, code string) []examplePart {
+	if example == nil {
+		return nil
+	}
+	parts := []examplePart{{fmt.Sprintf("For example, in "+code+":", example.File), example.Input}}
+	if example.Before != "" {
+		parts = append(parts, examplePart{"Before the change it had:", example.Before})
+	}
+	return append(parts, examplePart{"cuegate reports:", example.Output})
 }
 
 type ruleList struct {
@@ -80,12 +106,15 @@ func ruleReference(chosen []lint.Rule) string {
 	var text strings.Builder
 	text.WriteString("# Rules\n\n<!-- Written by `make docs`, from the rules. -->\n\n" +
 		"`cuegate rules ID` prints the same. A severity is the rule's usual one: a single finding may be milder or graver,\n" +
-		"and [the configuration](configuration.md) can change it.\n")
+		"and [the configuration](configuration.md) can change it. Each example is part of a test of its rule, with the real output.\n")
 	for i, rule := range chosen {
 		if i == 0 || family(rule) != family(chosen[i-1]) {
 			fmt.Fprintf(&text, "\n## %s\n", family(rule))
 		}
 		fmt.Fprintf(&text, "\n### `%s`\n\n**%s** (%s). %s\n\nFix: %s.\n", rule.ID, rule.Summary, rule.Severity, rule.Doc, rule.Remedy)
+		for _, part := range exampleParts(rule.Example, "`%s`") {
+			fmt.Fprintf(&text, "\n%s\n\n%s", part.title, report.Fenced("text", part.text))
+		}
 	}
 	return text.String()
 }

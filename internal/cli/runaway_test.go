@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os/exec"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -67,12 +67,9 @@ func TestABaseThatRunsOutOfMemoryIsANotice(t *testing.T) {
 	t.Parallel()
 	dir := starter(t)
 	save(t, filepath.Join(dir, "big.cue"), "package api\n\nimport \"list\"\n\n_all: list.Range(0, 1e9, 1)\n")
-	for _, args := range [][]string{{"init", "-q"}, {"add", "-A"}, {"commit", "-qm", "Start"}, {"rm", "-q", "big.cue"}} {
-		git := exec.CommandContext(t.Context(), "git", args...)
-		git.Dir, git.Env = dir, isolation(t.TempDir())
-		if output, err := git.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
+	commitAll(t, dir)
+	if err := os.Remove(filepath.Join(dir, "big.cue")); err != nil {
+		t.Fatal(err)
 	}
 	got := cuegate(t, dir, nil, "check", "--base", "HEAD", "--search", "none", "--max-memory", "128", "--timeout", "5m")
 	if got.code != 0 || !regexp.MustCompile(`notice: .*needs more memory.*change/unreviewed`).MatchString(got.stdout) {

@@ -99,7 +99,7 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	if err := errors.Join(err, incomplete); err != nil {
 		return err
 	}
-	if counts["fail"]+counts["seed"]+added > 0 || report.Failed(result, lint.Error) {
+	if counts["fail"]+counts["seed"]+added > 0 || report.Failed(result, report.OnError) {
 		return errFindings
 	}
 	return nil

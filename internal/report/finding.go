@@ -10,7 +10,10 @@ import (
 
 // Describe returns all that a finding says but its own place, as plain lines.
 func Describe(f lint.Finding) string {
-	lines := []string{PlainLines(f.Message, "")}
+	lines := []string{Plain(headline(f))}
+	if _, details, found := strings.Cut(f.Message, "\n"); found {
+		lines = append(lines, PlainLines(details, ""))
+	}
 	for _, related := range f.Related {
 		lines = append(lines, Plain(relatedText(related)))
 	}
@@ -21,6 +24,21 @@ func Describe(f lint.Finding) string {
 		lines = append(lines, "fix: "+PlainLines(f.Remedy, ""))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Annotation is Describe with a link to the rule, in at most maxBytes.
+func Annotation(f lint.Finding, version string, maxBytes int) string {
+	link := "\nrule: " + Plain(RuleURL(f.Rule, version))
+	return Clip(Describe(f), maxBytes-len(link)) + link
+}
+
+// headline is the first line of a finding's message.
+func headline(f lint.Finding) string {
+	first, _, _ := strings.Cut(f.Message, "\n")
+	if f.Existing {
+		return first + " (already in the base)"
+	}
+	return first
 }
 
 func relatedText(related lint.Related) string {

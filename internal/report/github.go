@@ -17,7 +17,7 @@ const (
 	maxAnnotationBytes        = 4096
 )
 
-// writeGitHub prints annotations, then the text form: the log shows an annotation without its
+// writeGitHub prints annotations, then every finding in full: the log shows an annotation without its
 // place, and only the first few are kept.
 func writeGitHub(w io.Writer, r *lint.Report, opts Options) error {
 	var b strings.Builder
@@ -31,7 +31,7 @@ func writeGitHub(w io.Writer, r *lint.Report, opts Options) error {
 		}
 		commands.IssueCommand(&githubactions.Command{
 			Name:       string(f.Severity),
-			Message:    Clip(Describe(f), maxAnnotationBytes),
+			Message:    Annotation(f, opts.Version, maxAnnotationBytes),
 			Properties: annotationProperties(f),
 		})
 	}
@@ -42,7 +42,13 @@ func writeGitHub(w io.Writer, r *lint.Report, opts Options) error {
 	if _, err := io.WriteString(w, b.String()); err != nil {
 		return err
 	}
-	return writeText(w, r, opts)
+	t := &terminal{color: opts.Color, version: opts.Version}
+	for _, f := range r.Findings {
+		t.finding(f)
+		t.linef("")
+	}
+	t.verdict(r, opts)
+	return t.flush(w)
 }
 
 func annotationProperties(f lint.Finding) githubactions.CommandProperties {

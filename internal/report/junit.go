@@ -55,7 +55,7 @@ func writeJUnit(w io.Writer, r *lint.Report, opts Options) error {
 		if i := moduleOf(r, f); i >= 0 {
 			suite = &suites[i]
 		}
-		suite.add(f, fails(f, opts.FailOn))
+		suite.add(f, opts.FailOn.fails(f))
 	}
 	if opts.Incomplete {
 		unmade := &junitFailure{Message: "some check could not be made", Type: "incomplete"}

@@ -108,9 +108,10 @@ func riskSection(r *lint.Report) section {
 
 func findingsSection(r *lint.Report, opts Options) section {
 	s := section{open: "\n### Findings\n\n"}
-	for _, f := range GravestFirst(r.Findings) {
-		headline, details, _ := strings.Cut(f.Message, "\n")
-		item := fmt.Sprintf("- %s **%s** %s%s (%s)\n", severityMarks[f.Severity], f.Severity, placeLink(f.Place, opts), Prose(headline), code(f.Rule))
+	for _, e := range fold(GravestFirst(r.Findings)) {
+		f := e.Finding
+		_, details, _ := strings.Cut(f.Message, "\n")
+		item := fmt.Sprintf("- %s **%s** %s%s (%s)\n", severityMarks[f.Severity], f.Severity, placeLink(f.Place, opts), Prose(headline(f)), ruleLink(f.Rule, opts))
 		if details != "" {
 			item += nested(Fenced("text", PlainLines(Clip(details, maxBlockBytes), "")+"\n"))
 		}
@@ -123,9 +124,28 @@ func findingsSection(r *lint.Report, opts Options) section {
 		if f.Remedy != "" {
 			item += "  - Fix: " + Prose(f.Remedy) + "\n"
 		}
-		s.items = append(s.items, item)
+		s.items = append(s.items, item+othersList(e, opts))
 	}
 	return s
+}
+
+// othersList names an entry's other findings. It is short, since an item is shown whole or not at all.
+func othersList(e entry, opts Options) string {
+	if len(e.others) == 0 {
+		return ""
+	}
+	list := fmt.Sprintf("  - **And %d more of this rule:**\n", len(e.others))
+	for i, f := range e.others {
+		if i == maxListed {
+			return list + fmt.Sprintf("    - … and %d more\n", len(e.others)-i)
+		}
+		list += "    - " + placeLink(f.Place, opts) + Prose(headline(f)) + "\n"
+	}
+	return list
+}
+
+func ruleLink(rule string, opts Options) string {
+	return fmt.Sprintf("[%s](%s)", code(rule), RuleURL(rule, opts.Version))
 }
 
 // placeLink returns a place and the colon that follows it, or "" for an unknown place.

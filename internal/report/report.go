@@ -16,18 +16,15 @@ import (
 // Formats lists the formats that Write takes. The first is the default.
 var Formats = []string{"text", "json", "github", "sarif", "junit", "markdown"}
 
-// Never is the Options.FailOn under which no finding fails a check.
-const Never lint.Severity = "never"
-
 // Options holds what some formats need beyond the report. The zero value works for all.
 type Options struct {
 	// Color turns on terminal colours in text.
 	Color bool
-	// FailOn is the mildest severity that fails the check, or Never. It defaults to lint.Error.
-	FailOn lint.Severity
+	// FailOn says which findings fail the check. It defaults to errors.
+	FailOn FailOn
 	// Incomplete says that some check could not be made, so no format may call the report a pass.
 	Incomplete bool
-	// Version is cuegate's version, for SARIF.
+	// Version is cuegate's version, for SARIF and for links to the rules.
 	Version string
 	// Rules describes the rules, for SARIF.
 	Rules []Rule
@@ -68,22 +65,18 @@ func Write(w io.Writer, format string, r *lint.Report, opts Options) error {
 	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(Formats, ", "))
 }
 
-// Failed reports whether any finding is as grave as failOn; see Options.FailOn.
-func Failed(r *lint.Report, failOn lint.Severity) bool {
-	return slices.ContainsFunc(r.Findings, func(f lint.Finding) bool { return fails(f, failOn) })
-}
-
-func fails(f lint.Finding, failOn lint.Severity) bool {
-	return failOn != Never && f.Severity.AtLeast(cmp.Or(failOn, lint.Error))
-}
-
 var severities = []lint.Severity{lint.Error, lint.Warning, lint.Notice}
 
-// GravestFirst returns the findings by severity, and otherwise in their own order.
+// GravestFirst returns the findings by severity, new ones before those of the base, and otherwise in their own order.
 func GravestFirst(findings []lint.Finding) []lint.Finding {
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b lint.Finding) int {
-		return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
-	})
+	rank := func(f lint.Finding) int {
+		rank := 2 * slices.Index(severities, f.Severity)
+		if f.Existing {
+			rank++
+		}
+		return rank
+	}
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b lint.Finding) int { return rank(a) - rank(b) })
 }
 
 // Counts says how many findings of each severity there are, as "2 errors, 1 notice".
@@ -94,7 +87,17 @@ func Counts(r *lint.Report) string {
 			parts = append(parts, count(n, string(severity)))
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "no findings")
+	text := cmp.Or(strings.Join(parts, ", "), "no findings")
+	existing := 0
+	for _, f := range r.Findings {
+		if f.Existing {
+			existing++
+		}
+	}
+	if existing > 0 {
+		text += fmt.Sprintf("; %d already in the base", existing)
+	}
+	return text
 }
 
 // checked says how much was looked at, so that a pass over nothing is seen for what it is.

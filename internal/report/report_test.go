@@ -135,7 +135,7 @@ func TestGitHubKeepsWithinCaps(t *testing.T) {
 		equal(t, strings.Count(got, "::"+string(severity)+" "), 10)
 	}
 	first, _, _ := strings.Cut(got, "\n")
-	equal(t, first, "::error col=1,endColumn=2,endLine=3,file=f.cue,line=3,title=a/b::bad é")
+	equal(t, first, "::error col=1,endColumn=2,endLine=3,file=f.cue,line=3,title=a/b::bad é%0Arule: "+RuleURL("a/b", ""))
 	equal(t, strings.Count(got, "\nf.cue:"), 120)
 	equal(t, strings.Contains(got, "leaves out 90 findings"), true)
 }
@@ -149,8 +149,8 @@ func TestSARIF(t *testing.T) {
 	}
 	run := log.Runs[0]
 	equal(t, run.Tool.Driver.Rules, []sarifRule{
-		{"xrd/names", sarifText{"Names"}, sarifText{"Long."}, sarifText{"Long."}},
-		{"object/probe", sarifText{"object/probe"}, sarifText{"object/probe"}, sarifText{"object/probe"}},
+		{"xrd/names", sarifText{"Names"}, sarifText{"Long."}, sarifText{"Long."}, RuleURL("xrd/names", "")},
+		{"object/probe", sarifText{"object/probe"}, sarifText{"object/probe"}, sarifText{"object/probe"}, RuleURL("object/probe", "")},
 	})
 	equal(t, run.Results[0].Fixes[0].Changes[0].Replacements[0].Deleted, sarifRegion{7, 1, 8, 1})
 	equal(t, run.Results[1].RuleIndex, 1)
@@ -161,7 +161,7 @@ func TestSARIF(t *testing.T) {
 func TestJUnit(t *testing.T) {
 	r := sample()
 	r.Findings = append(r.Findings, lint.Finding{Rule: "config/invalid", Severity: lint.Error, Message: "<\x00>", Place: at(".cuegate.yaml", 1, 1, 2)})
-	for failOn, want := range map[lint.Severity]string{"": "[1/2 0/1 1/1]", lint.Warning: "[2/2 0/1 1/1]", Never: "[0/2 0/1 0/1]"} {
+	for failOn, want := range map[FailOn]string{"": "[1/2 0/1 1/1]", "warning": "[2/2 0/1 1/1]", Never: "[0/2 0/1 0/1]"} {
 		var all junitSuites
 		if err := xml.Unmarshal([]byte(printed(t, "junit", r, Options{FailOn: failOn})), &all); err != nil {
 			t.Fatal(err)
@@ -181,11 +181,11 @@ Checked 2 modules, 2 fixtures, 1 object, 40 generated inputs.
 
 ### Findings
 
-- ❌ **error** ['web/api.cue:7:10'](https://host/blob/1/web/api.cue#L7): '#API.plural' "Apps" is not lower case ('xrd/names')
+- ❌ **error** ['web/api.cue:7:10'](https://host/blob/1/web/api.cue#L7): '#API.plural' "Apps" is not lower case (['xrd/names'](https://github.com/cuegate/cuegate/blob/main/docs/rules.md#xrdnames))
   - See ['web/api.cue:2:1'](https://host/blob/1/web/api.cue#L2): declared here
   - Spec: '{"n":1}'
   - Fix: write "apps"
-- ⚠️ **warning** ['web/a b.cue:3:1'](https://host/blob/1/web/a%20b.cue#L3): no such port ('object/probe')
+- ⚠️ **warning** ['web/a b.cue:3:1'](https://host/blob/1/web/a%20b.cue#L3): no such port (['object/probe'](https://github.com/cuegate/cuegate/blob/main/docs/rules.md#objectprobe))
   - Fix: name a port
 
 ### API changes
@@ -220,8 +220,12 @@ Checked 2 modules, 2 fixtures, 1 object, 40 generated inputs.
 }
 
 func TestMarkdownFitsAndKeepsEverySection(t *testing.T) {
+	r := many(2000)
+	for i := range r.Findings {
+		r.Findings[i].Rule += fmt.Sprint(i) // so that none are folded
+	}
 	for limit := 1500; limit < 70000; limit += 9973 {
-		got := Markdown(many(2000), Options{MaxBytes: limit})
+		got := Markdown(r, Options{MaxBytes: limit})
 		if len(got) > limit || !strings.Contains(got, "left out for size") || !strings.Contains(got, "**Breaking:**") || !strings.Contains(got, "**error**") {
 			t.Fatalf("limit %d, %d bytes:\n%s", limit, len(got), got)
 		}

@@ -2,6 +2,9 @@ package report
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -42,18 +45,24 @@ type (
 		ShortDescription sarifText `json:"shortDescription"`
 		FullDescription  sarifText `json:"fullDescription"`
 		Help             sarifText `json:"help"`
+		HelpURI          string    `json:"helpUri"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
 	}
 	sarifResult struct {
-		RuleID           string          `json:"ruleId"`
-		RuleIndex        int             `json:"ruleIndex"`
-		Level            string          `json:"level"`
-		Message          sarifText       `json:"message"`
-		Locations        []sarifLocation `json:"locations,omitempty"`
-		RelatedLocations []sarifLocation `json:"relatedLocations,omitempty"`
-		Fixes            []sarifFix      `json:"fixes,omitempty"`
+		RuleID           string            `json:"ruleId"`
+		RuleIndex        int               `json:"ruleIndex"`
+		Level            string            `json:"level"`
+		Message          sarifText         `json:"message"`
+		Locations        []sarifLocation   `json:"locations,omitempty"`
+		RelatedLocations []sarifLocation   `json:"relatedLocations,omitempty"`
+		Fixes            []sarifFix        `json:"fixes,omitempty"`
+		Fingerprints     sarifFingerprints `json:"partialFingerprints"`
+	}
+	// GitHub reads no other key.
+	sarifFingerprints struct {
+		Line string `json:"primaryLocationLineHash"`
 	}
 	sarifLocation struct {
 		ID       int `json:"id,omitempty"`
@@ -96,7 +105,7 @@ func sarif(r *lint.Report, opts Options) sarifLog {
 	ruleIndex := func(rule Rule) int {
 		if _, known := indexes[rule.ID]; !known {
 			indexes[rule.ID] = len(driver.Rules)
-			driver.Rules = append(driver.Rules, sarifRuleOf(rule))
+			driver.Rules = append(driver.Rules, sarifRuleOf(rule, opts.Version))
 		}
 		return indexes[rule.ID]
 	}
@@ -104,8 +113,13 @@ func sarif(r *lint.Report, opts Options) sarifLog {
 		ruleIndex(rule)
 	}
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
+	occurrences := map[string]int{}
 	for _, f := range GravestFirst(r.Findings)[:min(len(r.Findings), maxSARIFResults)] {
-		run.Results = append(run.Results, sarifResultOf(f, ruleIndex(Rule{ID: f.Rule})))
+		result := sarifResultOf(f, ruleIndex(Rule{ID: f.Rule}))
+		sum := fingerprint(f)
+		occurrences[sum]++
+		result.Fingerprints.Line = fmt.Sprintf("%s:%d", sum, occurrences[sum])
+		run.Results = append(run.Results, result)
 	}
 	if opts.Incomplete {
 		run.Invocations = []sarifInvocation{{Successful: false}}
@@ -114,7 +128,14 @@ func sarif(r *lint.Report, opts Options) sarifLog {
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
 
-func sarifRuleOf(rule Rule) sarifRule {
+// fingerprint stays the same when lines move or a message is reworded. A line that may hold a secret has no part in it.
+func fingerprint(f lint.Finding) string {
+	line := strings.Join(strings.Fields(f.Excerpt), " ")
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{f.Rule, f.File, f.Resource, f.Path, line}))
+	return hex.EncodeToString(sum[:8])
+}
+
+func sarifRuleOf(rule Rule, version string) sarifRule {
 	summary := cmp.Or(rule.Summary, rule.ID)
 	doc := cmp.Or(rule.Doc, summary)
 	return sarifRule{
@@ -122,6 +143,7 @@ func sarifRuleOf(rule Rule) sarifRule {
 		ShortDescription: sarifText{Clip(summary, maxSARIFDescription)},
 		FullDescription:  sarifText{Clip(doc, maxSARIFDescription)},
 		Help:             sarifText{doc},
+		HelpURI:          RuleURL(rule.ID, version),
 	}
 }
 

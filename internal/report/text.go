@@ -27,6 +27,8 @@ var severityStyles = map[lint.Severity]style{lint.Error: red, lint.Warning: yell
 type terminal struct {
 	strings.Builder
 	color bool
+	// version picks the reference that rules link to.
+	version string
 }
 
 func (t *terminal) paint(s style, text string) string {
@@ -47,12 +49,37 @@ func (t *terminal) flush(w io.Writer) error {
 
 // WriteFindings prints the findings as text, with no verdict.
 func WriteFindings(w io.Writer, r *lint.Report, opts Options) error {
-	t := &terminal{color: opts.Color}
-	for _, f := range r.Findings {
-		t.finding(f)
+	t := &terminal{color: opts.Color, version: opts.Version}
+	for _, e := range fold(r.Findings) {
+		t.finding(e.Finding)
+		// What must be fixed is never left out.
+		t.others(e, opts.FailOn.fails(e.Finding))
 		t.linef("")
 	}
 	return t.flush(w)
+}
+
+func (t *terminal) others(e entry, all bool) {
+	if len(e.others) == 0 {
+		return
+	}
+	t.linef("  %s", t.paint(bold, fmt.Sprintf("and %d more of this rule:", len(e.others))))
+	for i, f := range e.others {
+		if i == maxListed && !all {
+			t.linef("    … and %d more, which --format json lists", len(e.others)-i)
+			break
+		}
+		t.linef("    %s: %s", Plain(f.Place.String()), Plain(headline(f)))
+	}
+}
+
+// rule returns a rule's ID in brackets. On a terminal it is a link.
+func (t *terminal) rule(id string) string {
+	text := t.paint(faint, "["+Plain(id)+"]")
+	if !t.color {
+		return text
+	}
+	return "\x1b]8;;" + Plain(RuleURL(id, t.version)) + "\x1b\\" + text + "\x1b]8;;\x1b\\"
 }
 
 func writeText(w io.Writer, r *lint.Report, opts Options) error {
@@ -60,6 +87,11 @@ func writeText(w io.Writer, r *lint.Report, opts Options) error {
 		return err
 	}
 	t := &terminal{color: opts.Color}
+	t.verdict(r, opts)
+	return t.flush(w)
+}
+
+func (t *terminal) verdict(r *lint.Report, opts Options) {
 	verdict := t.paint(green, "PASS")
 	if Failed(r, opts.FailOn) {
 		verdict = t.paint(red, "FAIL")
@@ -67,7 +99,6 @@ func writeText(w io.Writer, r *lint.Report, opts Options) error {
 		verdict = t.paint(yellow, "INCOMPLETE")
 	}
 	t.linef("%s %s (checked %s)", verdict, Counts(r), checked(r))
-	return t.flush(w)
 }
 
 func (t *terminal) finding(f lint.Finding) {
@@ -75,8 +106,8 @@ func (t *terminal) finding(f lint.Finding) {
 	if !f.IsZero() {
 		place = t.paint(bold, Plain(f.Place.String()+":")) + " "
 	}
-	headline, details, _ := strings.Cut(f.Message, "\n")
-	t.linef("%s%s %s %s", place, t.paint(severityStyles[f.Severity], string(f.Severity)+":"), Plain(headline), t.paint(faint, "["+Plain(f.Rule)+"]"))
+	_, details, _ := strings.Cut(f.Message, "\n")
+	t.linef("%s%s %s %s", place, t.paint(severityStyles[f.Severity], string(f.Severity)+":"), Plain(headline(f)), t.rule(f.Rule))
 	if details != "" {
 		t.linef("    %s", PlainLines(details, "    "))
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/testing/gittest"
 	"github.com/cuegate/cuegate/internal/testing/testtree"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
@@ -27,6 +29,7 @@ import (
 //   - Where the tree's top has a CUE file, it gets what it lacks of starter, below.
 //   - The files under base/ replace their namesakes in an earlier form of the module, to review against.
 //   - No input is generated, unless the header has a line `search: default`.
+//   - With a header line `git: yes` the tree is committed, and so is its base. `xrd: FILE` names a golden XRD.
 var starter = map[string]string{
 	"cue.mod/module.cue": "module: \"example.com/app@v0\"\nlanguage: version: \"v0.16.0\"\n",
 	"api.cue": `package app
@@ -49,22 +52,79 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func TestCases(t *testing.T) {
+func casePaths(t *testing.T) []string {
 	paths, err := filepath.Glob("testdata/*/*.txtar")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
-	for _, path := range paths {
+	return paths
+}
+
+func TestCases(t *testing.T) {
+	for _, path := range casePaths(t) {
 		family := filepath.Base(filepath.Dir(path))
 		t.Run(family+"/"+strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
 			t.Parallel()
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			runCase(t, archive, family)
+			compareWithMarks(t, readCase(t, path), family)
 		})
 	}
+}
+
+// ruleCase is a case, unpacked.
+type ruleCase struct {
+	path    string
+	archive *txtar.Archive
+	// base is nil where no change is reviewed.
+	head, base map[string]string
+	marks      []mark
+}
+
+func readCase(t *testing.T, path string) ruleCase {
+	archive, err := txtar.ParseFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := ruleCase{path: path, archive: archive}
+	c.head, c.base, c.marks = unpack(archive)
+	return c
+}
+
+// caseReports holds each case's report by its path, since the rules' examples need them too.
+var caseReports memo.Map[string, *lint.Report]
+
+func (c ruleCase) check(t *testing.T) *lint.Report {
+	report := caseReports.Get(c.path, func() *lint.Report {
+		report, err := rules.Check(t.Context(), c.setUp(t))
+		if err != nil && !slices.ContainsFunc(c.marks, func(m mark) bool { return m.rule == "config/invalid" }) {
+			t.Error(err)
+		}
+		return report
+	})
+	if report == nil {
+		t.Fatalf("%s was not checked", c.path)
+	}
+	return report
+}
+
+func (c ruleCase) setUp(t *testing.T) lint.Options {
+	options := lint.Options{Search: header(c.archive, "search", "none"), CacheDir: t.TempDir()}
+	if header(c.archive, "git", "") == "" {
+		options.Paths = []string{writeTree(t, c.head)}
+		if c.base != nil {
+			options.BaseDir = writeTree(t, c.base)
+		}
+	} else {
+		repo := gittest.New(t)
+		if c.base != nil {
+			options.Base = repo.Commit(c.base)
+		}
+		repo.Commit(c.head)
+		options.Paths = []string{repo.Dir}
+	}
+	if golden := header(c.archive, "xrd", ""); golden != "" {
+		options.XRDGolden = filepath.Join(options.Paths[0], golden)
+	}
+	return options
 }
 
 // mark is a finding that a case expects.
@@ -85,17 +145,10 @@ func header(archive *txtar.Archive, key, otherwise string) string {
 	return otherwise
 }
 
-func runCase(t *testing.T, archive *txtar.Archive, family string) {
-	head, base, marks := unpack(archive)
-	options := lint.Options{Paths: []string{writeTree(t, head)}, Search: header(archive, "search", "none"), CacheDir: t.TempDir()}
-	if base != nil {
-		options.BaseDir = writeTree(t, base)
-	}
-	report, err := rules.Check(t.Context(), options)
-	if report == nil || err != nil && !slices.ContainsFunc(marks, func(m mark) bool { return m.rule == "config/invalid" }) {
-		t.Fatal(err)
-	}
-	judged := append(strings.Fields(header(archive, "families", "")), family)
+func compareWithMarks(t *testing.T, c ruleCase, family string) {
+	report := c.check(t)
+	marks := slices.Clone(c.marks)
+	judged := append(strings.Fields(header(c.archive, "families", "")), family)
 	for _, f := range report.Findings {
 		name, _, _ := strings.Cut(f.Rule, "/")
 		if i := slices.IndexFunc(marks, func(m mark) bool { return m.matches(f) }); i >= 0 {
@@ -103,7 +156,7 @@ func runCase(t *testing.T, archive *txtar.Archive, family string) {
 		} else if slices.Contains(judged, name) || f.Severity == lint.Error && f.Rule != "module/format" {
 			t.Errorf("unexpected: %s:%d: %s %s %s", f.File, f.Line, f.Rule, f.Severity, f.Message)
 		}
-		checkLanguage(t, head, f)
+		checkLanguage(t, c.head, f)
 		if f.Remedy == "" {
 			t.Errorf("%s has no remedy", f.Rule)
 		}

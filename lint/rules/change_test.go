@@ -316,7 +316,7 @@ func TestChangedSelectsWhatAChangeTouches(t *testing.T) {
 		},
 		gitModule("a", "Alpha", bucket("north")...), gitModule("a/nested", "Nested"), gitModule("team/c", "Gamma"),
 		gitModule("b", "Beta", renders(`{apiVersion: "example.com/v1", kind: "Gamma"}`)...))
-	const all = "a a/nested b mono/one mono/two"
+	const all = "a a/nested b mono/one mono/two team/c"
 	repo := gittest.New(t)
 	repo.Commit(tree)
 	// A leading - deletes the file. Any other gets one more line.

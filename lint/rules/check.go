@@ -26,6 +26,3 @@ func Serve(in io.Reader, out io.Writer) error { return check.Serve(all(), in, ou
 func List(ctx context.Context, options lint.Options) ([]lint.Entry, error) {
 	return check.List(ctx, options)
 }
-
-// All describes every rule.
-func All() []lint.Rule { return check.Describe(all()) }

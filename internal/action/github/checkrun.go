@@ -7,6 +7,7 @@ import (
 	rest "github.com/google/go-github/v62/github"
 
 	"github.com/cuegate/cuegate/internal/report"
+	"github.com/cuegate/cuegate/internal/version"
 	"github.com/cuegate/cuegate/lint"
 )
 
@@ -64,7 +65,7 @@ func annotation(f lint.Finding) *rest.CheckRunAnnotation {
 		Path: &p.File, StartLine: &p.Line, EndLine: &p.EndLine,
 		AnnotationLevel: new(annotationLevels[f.Severity]),
 		Title:           new(report.Clip(f.Rule, maxTitleBytes)),
-		Message:         new(report.Clip(report.Describe(f), maxAnnotationBytes)),
+		Message:         new(report.Annotation(f, version.String(), maxAnnotationBytes)),
 	}
 	if p.Line == p.EndLine {
 		a.StartColumn, a.EndColumn = &p.Column, &p.EndColumn

@@ -29,6 +29,15 @@ var linkBans = []ban{
 	{[]string{"lint"}, []string{"internal/action", "internal/report", "publish", "function"}, "a finding is data, and showing it is someone else's job"},
 }
 
+// These hold for what a package imports itself. All of them reach CUE through the renderers' loader.
+var importBans = []ban{
+	{
+		[]string{"internal/kube", "lint/internal/search", "lint/internal/lifecycle", "lint/internal/review", "lint/internal/workload", "lint/internal/rules/object"},
+		[]string{"cuelang.org", "engine", "internal/renderer/cuemodule", "internal/renderer/composition"},
+		"what checks objects, searches or reviews must work for every renderer",
+	},
+}
+
 // listing maps each of our packages to what `go list` gives for a field of it.
 func listing(t *testing.T, field string) map[string][]string {
 	t.Helper()
@@ -70,4 +79,7 @@ func enforce(t *testing.T, packages map[string][]string, bans []ban) {
 	}
 }
 
-func TestImportsPointOneWay(t *testing.T) { enforce(t, listing(t, "Deps"), linkBans) }
+func TestImportsPointOneWay(t *testing.T) {
+	enforce(t, listing(t, "Deps"), linkBans)
+	enforce(t, listing(t, "Imports"), importBans)
+}

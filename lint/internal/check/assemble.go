@@ -106,9 +106,14 @@ func oneForEachCause(findings []lint.Finding) []lint.Finding {
 		if !seen {
 			index[key(f)] = len(kept)
 			kept = append(kept, f)
-		} else if !kept[i].Severity.AtLeast(f.Severity) {
+			continue
+		}
+		// A shared line's fault is new if it is new for any module.
+		existing := kept[i].Existing && f.Existing
+		if !kept[i].Severity.AtLeast(f.Severity) {
 			kept[i] = f
 		}
+		kept[i].Existing = existing
 	}
 	return kept
 }

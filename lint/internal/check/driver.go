@@ -65,6 +65,7 @@ func Run(ctx context.Context, rules Set, options lint.Options) (*lint.Report, er
 	}
 	outcomes := d.checkAll(plan.targets)
 	outcomes = append(outcomes, d.removed(plan.base, outcomes)...)
+	d.markExisting(plan.base, plan.targets, outcomes)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -49,7 +49,9 @@ func (s Set) forOptions(options lint.Options) Set {
 	if !options.ChangesOnly {
 		return s
 	}
-	return Set{rules: slices.DeleteFunc(slices.Clone(s.rules), func(rule *Rule) bool { return !slices.Contains(obstacles, rule.ID) }), partial: true}
+	// The version that a change needs follows from what the rules on changes find.
+	unneeded := func(rule *Rule) bool { return !slices.Contains(obstacles, rule.ID) && !rule.Hooks.Acknowledgeable }
+	return Set{rules: slices.DeleteFunc(slices.Clone(s.rules), unneeded), partial: true}
 }
 
 // Describe returns the rules without their code.
