@@ -113,7 +113,7 @@ func (b *bench) test() error {
 }
 
 func (b *bench) check() error {
-	costs, err := b.measure(b.cuefn(b.module, "check", "--dir", "."), b.cuefn(b.module, "test", "--dir", "."), b.cuegate(b.module, "check", "."))
+	costs, err := b.measure(b.cuefn(b.module, "check", "--dir", "."), b.cuefn(b.module, "test", "--dir", "."), b.cuegate(b.module, "check", "--no-cache", "."))
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (b *bench) scale() error {
 			}
 			dirs = append(dirs, dir)
 		}
-		for _, args := range [][]string{{"test", "--dir", "."}, {"check", "."}} {
+		for _, args := range [][]string{{"test", "--dir", "."}, {"check", "--no-cache", "."}} {
 			if args[0] == "test" && c.sizes[0].modules > 1 {
 				continue
 			}

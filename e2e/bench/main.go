@@ -19,8 +19,8 @@ import (
 
 // bench is one run of the program.
 type bench struct {
-	bin, peer, earlier, module string
-	rounds                     int
+	bin, peer, earlier, baseline, module string
+	rounds                               int
 	// dir holds the workloads and the caches.
 	dir    string
 	missed []string
@@ -30,10 +30,12 @@ func main() {
 	b := &bench{}
 	flag.StringVar(&b.peer, "peer", "", "path of a cuefn binary")
 	flag.StringVar(&b.earlier, "earlier", "", "absolute path of an earlier cuegate-function, for the pod section")
+	flag.StringVar(&b.baseline, "baseline", "", "absolute path of an earlier cuegate, for the search section")
 	flag.StringVar(&b.bin, "bin", "../bin", "folder of cuegate and cuegate-function")
 	flag.StringVar(&b.module, "module", "../examples/webapp", "module for the check section; cuefn must be able to load it offline")
 	flag.IntVar(&b.rounds, "rounds", 5, "measurements of each figure, of which the median is shown")
-	only := flag.String("only", "calls,burst,soak,test,check,scale,golden", "sections to run; there is also pod, which needs root and podman, and no peer")
+	only := flag.String("only", "calls,burst,soak,test,check,scale,golden",
+		"sections to run; two more need no peer: search, which needs cue, and pod, which needs root and podman")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -49,7 +51,8 @@ func (b *bench) run(names []string) (err error) {
 	if runtime.GOOS != "linux" {
 		return errors.New("CPU and memory are read from Linux")
 	}
-	if b.peer == "" && !slices.Equal(names, []string{"pod"}) || b.rounds < 1 {
+	needsPeer := slices.ContainsFunc(names, func(name string) bool { return name != "pod" && name != "search" })
+	if b.peer == "" && needsPeer || b.rounds < 1 {
 		return errors.New("give -peer, the path of a cuefn binary, and at least one round")
 	}
 	for _, path := range []*string{&b.peer, &b.bin, &b.module} {
@@ -63,7 +66,7 @@ func (b *bench) run(names []string) (err error) {
 	defer os.RemoveAll(b.dir)
 	sections := map[string]func() error{
 		"calls": b.calls, "burst": b.burst, "soak": b.soak, "test": b.test, "check": b.check, "scale": b.scale, "golden": b.wrongGolden,
-		"pod": b.pod,
+		"pod": b.pod, "search": b.search,
 	}
 	for _, name := range names {
 		if sections[name] == nil {

@@ -9,6 +9,8 @@ type Hints struct {
 	Numbers []float64
 	// Constants maps a field's name to the strings that it is set to.
 	Constants map[string][]string
+	// Exhaustive says that every branch and computation has left a hint.
+	Exhaustive bool
 }
 
 // Hint is what is known of the values of one name.
@@ -18,6 +20,8 @@ type Hint struct {
 	Texts, Patterns []string
 	// Branches is set where a condition, a loop or a lookup reads the value.
 	Branches bool
+	// Computed is set where the value is an operand, or the argument of a function.
+	Computed bool
 	// Counted is set where the value says how often to repeat something.
 	Counted bool
 }
@@ -44,4 +48,10 @@ func (h *Hints) ConstantsOf(name string) []string {
 		return nil
 	}
 	return h.Constants[name]
+}
+
+// OnlyCopies reports whether the source is known to do nothing with the values of a name but copy them.
+func (h *Hints) OnlyCopies(name string) bool {
+	hint := h.Of(name)
+	return h != nil && h.Exhaustive && !hint.Branches && !hint.Computed
 }

@@ -1,6 +1,7 @@
 package renderer
 
 import (
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/data/source"
 )
@@ -22,11 +23,25 @@ type Reading interface {
 	Secrets() secrets.Flow
 	// AlwaysNotReady reports whether the hint that is set at a place is NotReady whatever the cluster does.
 	AlwaysNotReady(key string, at source.Place) bool
-	// RefusesSpec reports whether the source's own schema refuses a spec.
-	RefusesSpec(spec Object) bool
+	// RefusedFields returns the paths, from spec, for which the source's own schema refuses a spec.
+	RefusedFields(spec Object) []fieldpath.Path
 	// Blame follows a field of the schema, whose own text is the same in an earlier form, to the
 	// declaration that did change. It returns the zero Place where there is none.
 	Blame(earlier Renderer, was, is source.Place) source.Place
+	// Branches lists the conditions and loops whose bodies leave a trace in the resources.
+	Branches() []Branch
+	// Effort says how much work a result was, in units of about 10 µs. It depends on the source and
+	// the input alone. It is 0 where a render costs less than checking its objects.
+	Effort(*Result) int
+}
+
+// Branch is the body of a condition or a loop.
+type Branch struct {
+	// Place is the condition's. The body ends on LastLine.
+	Place    source.Place
+	LastLine int
+	// Sets holds the paths that exist whenever the body is entered. Each starts with a resource key and "object".
+	Sets [][]string
 }
 
 // InputPart is a part of an Input that the cluster supplies.
@@ -64,6 +79,9 @@ func (NoReading) Reads(InputPart) []Read                   { return nil }
 func (NoReading) SelectsBy([]string) bool                  { return false }
 func (NoReading) Secrets() secrets.Flow                    { return nil }
 func (NoReading) AlwaysNotReady(string, source.Place) bool { return false }
-func (NoReading) RefusesSpec(Object) bool                  { return false }
+func (NoReading) RefusedFields(Object) []fieldpath.Path    { return nil }
 
 func (NoReading) Blame(Renderer, source.Place, source.Place) source.Place { return source.Place{} }
+
+func (NoReading) Branches() []Branch { return nil }
+func (NoReading) Effort(*Result) int { return 0 }

@@ -10,6 +10,8 @@ type Remedy struct {
 	Value string
 	// Operator is one of <, <=, > and >=, for Bound.
 	Operator string
+	// Also holds further constraints that Field needs beside this one.
+	Also []Remedy
 }
 
 // RemedyKind says what a Remedy changes. The zero value is no remedy.
@@ -56,4 +58,7 @@ const (
 	AsText
 	AsWholeNumber
 	AsList
+	// HandleAbsent handles an absent Field, and HandleSuch a value of it, where a constraint would reject inputs that work.
+	HandleAbsent
+	HandleSuch
 )

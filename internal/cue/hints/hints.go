@@ -18,11 +18,15 @@ type reader struct {
 	// sources maps a name to those that its value is made from, and constants to its literals.
 	sources   map[string][]string
 	constants map[string][]*ast.BasicLit
+	// origins remembers the answers of originsOf.
+	origins map[string][]*renderer.Hint
 }
 
 // Read reads the author's files, and those of the packages that they import.
 func Read(own, imported []*ast.File) *renderer.Hints {
 	h := &reader{sources: map[string][]string{}, constants: map[string][]*ast.BasicLit{}}
+	h.origins = map[string][]*renderer.Hint{}
+	h.Exhaustive = true
 	h.ByName = map[string]*renderer.Hint{}
 	h.Constants = map[string][]string{}
 	for _, file := range slices.Concat(own, imported) {
@@ -31,8 +35,10 @@ func Read(own, imported []*ast.File) *renderer.Hints {
 	for i, file := range slices.Concat(own, imported) {
 		walk(file, func(n ast.Node) {
 			h.readControl(n)
+			h.readComputation(n)
 			if i < len(own) {
 				h.readConstants(n)
+				h.readLoopLimit(n)
 			}
 		})
 	}
@@ -65,7 +71,11 @@ func (h *reader) declare(n ast.Node) {
 			h.constants[name] = append(h.constants[name], constant)
 		}
 		names, _ := operands(value)
-		h.sources[name] = append(h.sources[name], names...)
+		for _, source := range names {
+			if !slices.Contains(h.sources[name], source) {
+				h.sources[name] = append(h.sources[name], source)
+			}
+		}
 	}
 	switch n := n.(type) {
 	case *ast.Field:
@@ -101,20 +111,55 @@ func operands(expr ast.Node) (names []string, literals []*ast.BasicLit) {
 	return names, literals
 }
 
-// reached returns the hints of the names, and of all that their values are made from.
+// reached returns the hints of the names, and of all that their values are made from. It may repeat some.
 func (h *reader) reached(names []string) []*renderer.Hint {
+	var hints []*renderer.Hint
+	for _, name := range names {
+		if h.origins[name] == nil {
+			h.origins[name] = h.originsOf(name)
+		}
+		hints = append(hints, h.origins[name]...)
+	}
+	return hints
+}
+
+// originsOf returns the hint of a name, and then those of the nearest names that it is made from.
+func (h *reader) originsOf(name string) []*renderer.Hint {
 	const mostNames = 64
 	var hints []*renderer.Hint
-	var seen []string
-	for ; len(names) > 0 && len(seen) < mostNames; names = names[1:] {
-		if name := names[0]; !slices.Contains(seen, name) {
-			if h.ByName[name] == nil {
-				h.ByName[name] = &renderer.Hint{}
+	names := []string{name}
+	for i := 0; i < len(names); i++ {
+		if h.ByName[names[i]] == nil {
+			h.ByName[names[i]] = &renderer.Hint{}
+		}
+		hints = append(hints, h.ByName[names[i]])
+		for _, source := range h.sources[names[i]] {
+			if len(names) < mostNames && !slices.Contains(names, source) {
+				names = append(names, source)
 			}
-			seen, hints, names = append(seen, name), append(hints, h.ByName[name]), append(slices.Clip(names), h.sources[name]...)
 		}
 	}
 	return hints
+}
+
+func (h *reader) readComputation(n ast.Node) {
+	switch n := n.(type) {
+	case *ast.BinaryExpr:
+		if n.Op == token.AND || n.Op == token.OR {
+			return
+		}
+	case *ast.UnaryExpr:
+		if n.Op == token.MUL {
+			return
+		}
+	case *ast.CallExpr:
+	default:
+		return
+	}
+	names, _ := operands(n)
+	for _, hint := range h.reached(names) {
+		hint.Computed = true
+	}
 }
 
 func (h *reader) readControl(n ast.Node) {
@@ -127,8 +172,6 @@ func (h *reader) readControl(n ast.Node) {
 		deciding = n.Source
 	case *ast.IndexExpr:
 		deciding = n.Index
-	case *ast.Comprehension:
-		deciding, counts = loopLimit(n), true
 	case *ast.CallExpr:
 		if called, _ := operands(n.Fun); slices.Equal(called, []string{"Range"}) || slices.Equal(called, []string{"Repeat"}) {
 			deciding, counts = n, true
@@ -140,6 +183,18 @@ func (h *reader) readControl(n ast.Node) {
 	names, _ := operands(deciding)
 	for _, hint := range h.reached(names) {
 		hint.Branches, hint.Counted = true, hint.Counted || counts
+	}
+}
+
+// readLoopLimit is for the author's own files. In a library, too many names lead to a loop's limit.
+func (h *reader) readLoopLimit(n ast.Node) {
+	loop, isLoop := n.(*ast.Comprehension)
+	if !isLoop || loopLimit(loop) == nil {
+		return
+	}
+	names, _ := operands(loopLimit(loop))
+	for _, hint := range h.reached(names) {
+		hint.Counted = true
 	}
 }
 

@@ -1,6 +1,8 @@
 package locate
 
 import (
+	"sync"
+
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 
@@ -9,9 +11,10 @@ import (
 
 // stop is a value on a path, and the step that leads to it.
 type stop struct {
-	step    fieldpath.Step
-	value   cue.Value
-	setters []setter
+	step  fieldpath.Step
+	value cue.Value
+	// setters is costly, since CUE evaluates each declaration again.
+	setters func() []setter
 }
 
 // setter is a declaration of the author's, or a library's reference to such ones.
@@ -21,17 +24,34 @@ type setter struct {
 	passedOn []setter
 }
 
+// outerStops is how many values at the start of a path are only asked if nothing below them is the
+// author's. They are the largest, and so the costliest to take apart.
+const outerStops = 2
+
 // Find returns the author's own line that set the value at path below v, or the nearest
 // one around it.
 func (l *Locator) Find(v cue.Value, path fieldpath.Path) Spot {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.trail) == 0 || l.trail[0].value != v {
-		l.trail = []stop{{value: v, setters: l.setters(v, 0)}}
+		l.trail = []stop{l.stopAt(fieldpath.Step{}, v)}
 	}
+	spot := l.descend(path, outerStops)
+	if spot.Node == nil {
+		spot = l.descend(path, 0)
+	}
+	return spot
+}
+
+// descend follows a path, and returns the last line that is the author's from a depth on.
+func (l *Locator) descend(path fieldpath.Path, from int) Spot {
 	var spot Spot
 	for i := 0; ; i++ {
-		node, borrowed := best(l.trail[i].setters, path[i:])
+		var node ast.Node
+		borrowed := false
+		if i >= from {
+			node, borrowed = best(l.trail[i].setters(), path[i:])
+		}
 		if node != nil {
 			spot = Spot{Node: node, Exact: i == len(path) || borrowed, Depth: i}
 		}
@@ -39,6 +59,10 @@ func (l *Locator) Find(v cue.Value, path fieldpath.Path) Spot {
 			return spot
 		}
 	}
+}
+
+func (l *Locator) stopAt(step fieldpath.Step, v cue.Value) stop {
+	return stop{step: step, value: v, setters: sync.OnceValue(func() []setter { return l.setters(v, 0) })}
 }
 
 // enter makes the trail go on from its stop at depth by step, if there is a value.
@@ -53,7 +77,7 @@ func (l *Locator) enter(depth int, step fieldpath.Step) bool {
 	if v = l.step(v, step); !v.Exists() {
 		return false
 	}
-	l.trail = append(l.trail[:depth+1], stop{step, v, l.setters(v, 0)})
+	l.trail = append(l.trail[:depth+1], l.stopAt(step, v))
 	return true
 }
 

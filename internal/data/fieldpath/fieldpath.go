@@ -100,10 +100,16 @@ func Text(doc any, keys ...string) string {
 
 // Count returns the number of values in a document.
 func Count(doc any) int {
-	n := 0
-	Walk(doc, func(Path, any) bool {
-		n++
-		return true
-	})
+	n := 1
+	switch doc := doc.(type) {
+	case map[string]any:
+		for _, value := range doc {
+			n += Count(value)
+		}
+	case []any:
+		for _, item := range doc {
+			n += Count(item)
+		}
+	}
 	return n
 }

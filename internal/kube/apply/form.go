@@ -44,12 +44,13 @@ const (
 	ServiceName Form = "DNS-1035 label"
 	DNSLabel    Form = "DNS label"
 	Subdomain   Form = "DNS subdomain"
-	// LabelText is a label's value, or its key after the prefix.
-	LabelText Form = "label text"
-	ConfigKey Form = "config key"
-	Quantity  Form = "quantity"
-	CIDR      Form = "CIDR"
-	IPAddress Form = "IP address"
+	// LabelText is a label's value. QualifiedName is the key of a label or an annotation.
+	LabelText     Form = "label text"
+	QualifiedName Form = "qualified name"
+	ConfigKey     Form = "config key"
+	Quantity      Form = "quantity"
+	CIDR          Form = "CIDR"
+	IPAddress     Form = "IP address"
 )
 
 // formWords has the words in which Kubernetes' validators ask for each form. They return only text.
@@ -57,11 +58,12 @@ var formWords = []struct {
 	words string
 	form  Form
 }{
+	{"name part", QualifiedName},
+	{"prefix part", QualifiedName},
 	{"DNS-1035 label", ServiceName},
 	{"RFC 1123 label", DNSLabel},
 	{"subdomain", Subdomain},
 	{"valid label", LabelText},
-	{"name part", LabelText},
 	{"config key", ConfigKey},
 	{"quantit", Quantity},
 	{"CIDR", CIDR},

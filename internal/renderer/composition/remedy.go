@@ -29,14 +29,14 @@ var bounds = map[string]string{
 
 // Word says how to write a remedy in an XRD or a Composition.
 func (c *Composition) Word(r renderer.Remedy) string {
-	if keyword, narrows := keywords[r.Kind]; narrows {
-		return narrowing(r, strings.Replace(keyword, "%s", r.Value, 1))
+	if keyword(r) != "" {
+		return narrowing(r)
 	}
 	switch r.Kind {
-	case renderer.Pattern:
-		return narrowing(r, "pattern: "+quoted(r.Value))
-	case renderer.Bound:
-		return narrowing(r, fmt.Sprintf(bounds[r.Operator], r.Value))
+	case renderer.HandleAbsent:
+		return fmt.Sprintf("give %s a default in the XRD, or handle its absence in the Composition", r.Field)
+	case renderer.HandleSuch:
+		return fmt.Sprintf("handle such a value of %s in the Composition", r.Field)
 	case renderer.Narrow:
 		return fmt.Sprintf("narrow %s in the XRD to %s, with enum or pattern, or handle such a value in the Composition", r.Field, r.Value)
 	case renderer.Require:
@@ -66,17 +66,39 @@ func (c *Composition) Word(r renderer.Remedy) string {
 // quoted returns text as a YAML string in single quotes.
 func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
-func narrowing(r renderer.Remedy, keyword string) string {
-	if !r.OfKeys {
-		return fmt.Sprintf("set %s on %s in the XRD, or handle such a value in the Composition", keyword, r.Field)
+// keyword returns the OpenAPI for a remedy that narrows a field, or "".
+func keyword(r renderer.Remedy) string {
+	switch r.Kind {
+	case renderer.Pattern:
+		return "pattern: " + quoted(r.Value)
+	case renderer.Bound:
+		return fmt.Sprintf(bounds[r.Operator], r.Value)
 	}
-	// OpenAPI has no keywords for the keys of a map.
-	rule := "self.all(k, …)"
+	return strings.Replace(keywords[r.Kind], "%s", r.Value, 1)
+}
+
+// keyTest returns the CEL that stands for a keyword, since OpenAPI has none for the keys of a map.
+func keyTest(r renderer.Remedy) string {
 	switch r.Kind {
 	case renderer.MaxLength:
-		rule = fmt.Sprintf("self.all(k, size(k) <= %s)", r.Value)
+		return "size(k) <= " + r.Value
 	case renderer.Pattern:
-		rule = fmt.Sprintf("self.all(k, k.matches(%q))", r.Value)
+		return fmt.Sprintf("k.matches(%q)", r.Value)
+	case renderer.Exclude:
+		return "k != " + r.Value
 	}
+	return "…"
+}
+
+func narrowing(r renderer.Remedy) string {
+	var written, tests []string
+	for _, constraint := range append([]renderer.Remedy{r}, r.Also...) {
+		written = append(written, keyword(constraint))
+		tests = append(tests, keyTest(constraint))
+	}
+	if !r.OfKeys {
+		return fmt.Sprintf("set %s on %s in the XRD, or handle such a value in the Composition", strings.Join(written, " and "), r.Field)
+	}
+	rule := "self.all(k, " + strings.Join(tests, " && ") + ")"
 	return fmt.Sprintf("narrow the keys of %s with x-kubernetes-validations: [{rule: %s}], or handle such a key in the Composition", r.Field, quoted(rule))
 }

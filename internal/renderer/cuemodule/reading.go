@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 
 	"github.com/cuegate/cuegate/engine"
@@ -92,9 +91,4 @@ func (r reading) Secrets() secrets.Flow {
 		return nil
 	}
 	return secretflow.Read(instance, r.Owns)
-}
-
-func (r reading) RefusesSpec(spec renderer.Object) bool {
-	schema := r.CUE.Value().LookupPath(cue.ParsePath("#Spec"))
-	return schema.Unify(schema.Context().Encode(spec, cue.NilIsAny(false))).Validate(cue.Concrete(true)) != nil
 }

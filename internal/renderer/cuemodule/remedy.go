@@ -2,8 +2,11 @@ package cuemodule
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"cuelang.org/go/cue"
 
 	"github.com/cuegate/cuegate/internal/renderer"
 )
@@ -21,19 +24,20 @@ var constraints = map[renderer.RemedyKind]string{
 	renderer.IPAddress:     "net.IP",
 	renderer.WholeNumber:   "int",
 	renderer.Exclude:       "!=%s",
-	renderer.Narrow:        "%s",
 }
 
 // Word says how to write a remedy in CUE.
 func (m *Module) Word(r renderer.Remedy) string {
-	if constraint, narrows := constraints[r.Kind]; narrows {
-		return narrowing(r, strings.Replace(constraint, "%s", r.Value, 1))
+	if constraint(r) != "" {
+		return narrowing(r)
 	}
 	switch r.Kind {
-	case renderer.Pattern:
-		return narrowing(r, "=~"+strconv.Quote(r.Value))
-	case renderer.Bound:
-		return narrowing(r, r.Operator+r.Value)
+	case renderer.Narrow:
+		return fmt.Sprintf("narrow %s to %s, or handle such a value in the transform", subject(r), r.Value)
+	case renderer.HandleAbsent:
+		return fmt.Sprintf("give %s a default, or handle its absence in the transform with `if … != _|_`", r.Field)
+	case renderer.HandleSuch:
+		return fmt.Sprintf("handle such a value of %s in the transform, or refuse it there with error()", r.Field)
 	case renderer.Require:
 		return fmt.Sprintf("make %s required or give it a default, or guard its use with `if … != _|_`", r.Field)
 	case renderer.HandleValue:
@@ -42,6 +46,10 @@ func (m *Module) Word(r renderer.Remedy) string {
 		around := strings.Replace(r.Field, "spec", "#Spec", 1)
 		return fmt.Sprintf("handle the combination in the transform, or refuse it with @cuegate(rule=%q) in %s", r.Value, around)
 	case renderer.MaxNameLength:
+		// cuefn's own definition of #API is closed, and has no such field.
+		if !m.mayLimitNames() {
+			return fmt.Sprintf("shorten the name in the transform, or refuse names of more than %s characters there with error()", r.Value)
+		}
 		return fmt.Sprintf("set maxNameLength: %s in #API, or shorten the name in the transform", r.Value)
 	case renderer.DeriveName:
 		return "derive a name that suits the field: replace dots, and start with a letter; or refuse such a name with error()"
@@ -59,10 +67,40 @@ func (m *Module) Word(r renderer.Remedy) string {
 	return ""
 }
 
-func narrowing(r renderer.Remedy, constraint string) string {
-	name := r.Field
-	if r.OfKeys {
-		name = "the keys of " + name
+// constraint returns the CUE for a remedy that narrows a field, or "".
+func constraint(r renderer.Remedy) string {
+	switch r.Kind {
+	case renderer.Pattern:
+		return "=~" + strconv.Quote(r.Value)
+	case renderer.Bound:
+		return r.Operator + r.Value
 	}
-	return fmt.Sprintf("narrow %s with %s, or handle such a value in the transform", name, constraint)
+	return strings.Replace(constraints[r.Kind], "%s", r.Value, 1)
+}
+
+func narrowing(r renderer.Remedy) string {
+	all := constraint(r)
+	for _, also := range r.Also {
+		all += " & " + constraint(also)
+	}
+	return fmt.Sprintf("narrow %s with %s, or handle such a value in the transform", subject(r), all)
+}
+
+func subject(r renderer.Remedy) string {
+	if r.OfKeys {
+		return "the keys of " + r.Field
+	}
+	return r.Field
+}
+
+// mayLimitNames reports whether maxNameLength can be written into #API: no imported definition that it is made from forbids that.
+func (m *Module) mayLimitNames() bool {
+	operator, parts := m.CUE.Value().LookupPath(cue.ParsePath("#API")).Expr()
+	if operator != cue.AndOp {
+		return true
+	}
+	return !slices.ContainsFunc(parts, func(part cue.Value) bool {
+		_, reference := part.ReferencePath()
+		return len(reference.Selectors()) > 0 && !part.Allows(cue.Str("maxNameLength"))
+	})
 }

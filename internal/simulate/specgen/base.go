@@ -36,7 +36,8 @@ func (s *Space) Minimize(choices []*Choice, holds func(Row) bool) []*Choice {
 		// The shortest prefix that completes needed ends in a choice that is needed too.
 		low, high := 1, len(choices)
 		for low < high {
-			if middle := max(low, min((low+high)/2, 2*low-1)); holds(s.base.With(slices.Concat(needed, choices[:middle])...)) {
+			middle := max(low, min((low+high)/2, 2*low-2))
+			if holds(s.base.With(slices.Concat(needed, choices[:middle])...)) {
 				high = middle
 			} else {
 				low = middle + 1

@@ -1,8 +1,10 @@
 package specgen
 
 import (
-	"maps"
 	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // Spec returns the spec of a row. It shares no map with any other.
@@ -76,7 +78,7 @@ func (r Row) buildObject(f *Field, variant int, shared *Field) Object {
 
 // variant returns the nth value that differs from a choice's, as far as the field has so many.
 func (f *Field) variant(c *Choice, n int) any {
-	if n == 0 {
+	if n == 0 || f.Sampled {
 		return clone(c.Value)
 	}
 	others := f.others(c, n)
@@ -143,8 +145,16 @@ func (f *Field) spareValues() []any {
 
 // Others returns a few choices that a free one can be swapped for, to see whether its value matters.
 func (c *Choice) Others() []*Choice {
+	if c.Field.Sampled {
+		return slices.DeleteFunc(slices.Clone(c.Field.Choices), func(other *Choice) bool { return other == c || !other.Free })
+	}
 	var others []*Choice
-	for _, value := range append(c.Field.others(c, 2), "1", int64(100)) {
+	// A text may be taken for a number. A number may be compared with a bound that lies among the first few.
+	values := append(c.Field.others(c, 1), "1")
+	if c.Kind == Number {
+		values = append(c.Field.others(c, 2), int64(100))
+	}
+	for _, value := range values {
 		if !reflect.DeepEqual(value, c.Value) && c.Field.valid(value) {
 			others = append(others, c.Field.Exact(value))
 		}
@@ -152,9 +162,4 @@ func (c *Choice) Others() []*Choice {
 	return others
 }
 
-func clone(value any) any {
-	if object, ok := value.(Object); ok {
-		return maps.Clone(object)
-	}
-	return value
-}
+func clone(value any) any { return runtime.DeepCopyJSONValue(value) }

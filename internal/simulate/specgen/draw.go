@@ -20,6 +20,8 @@ type style struct {
 	prefer string
 	// branch picks among alternatives, and variant among the plainest characters.
 	branch, variant int
+	// through, if set, is a part of the expression that the alternatives must lead to.
+	through *syntax.Regexp
 	// seed, unless 0, makes every pick at random.
 	seed uint64
 	// pad goes where the expression is not anchored.
@@ -38,34 +40,15 @@ func plainStyle(variant int) style {
 // oddCharacters are those that some name or value of Kubernetes refuses.
 const oddCharacters = "A_.-/: @=,+*%é"
 
-// styles returns one style for each kind of character that the pattern admits, and each branch.
+// styles returns one style for each kind of character that the pattern admits, and each alternative.
 func (p *pattern) styles(deep bool) []style {
-	var classes [][]rune
-	branches := 1
-	var walk func(*syntax.Regexp)
-	walk = func(re *syntax.Regexp) {
-		if ranges := class(re); ranges != nil {
-			classes = append(classes, ranges)
-		}
-		if re.Op == syntax.OpAlternate {
-			branches = max(branches, len(re.Sub))
-		}
-		for _, sub := range re.Sub {
-			walk(sub)
-		}
-	}
-	walk(p.tree)
-	admits := func(r rune) bool {
-		return slices.ContainsFunc(classes, func(ranges []rune) bool { return inClass(ranges, r) })
-	}
-
-	var styles []style
-	mostOdd, mostBranches, random := 7, fewValues, 1
+	mostOdd, mostAlternatives, random := 7, 2*fewValues, 1
 	if deep {
-		mostOdd, mostBranches, random = len(oddCharacters), 64, 16
+		mostOdd, mostAlternatives, random = len(oddCharacters), 128, 16
 	}
+	var styles []style
 	for _, r := range oddCharacters {
-		if admits(r) && len(styles) < mostOdd {
+		if p.admits(r) && len(styles) < mostOdd {
 			styles = append(styles, style{each: 2, prefer: string(r), role: extra})
 		}
 	}
@@ -74,24 +57,54 @@ func (p *pattern) styles(deep bool) []style {
 		styles[0].role = ordinary
 	}
 	// Exactly two dots mean something in a path.
-	if admits('.') && (admits('/') || strings.Contains(p.tree.String(), "/")) {
+	if p.admits('.') && (p.admits('/') || strings.Contains(p.tree.String(), "/")) {
 		styles = append(styles, style{each: 1, prefer: ".", role: extra})
 	}
-	if admits('9') || admits('0') {
-		styles = append(styles, style{prefer: "0", role: extra}, style{each: 3, prefer: "9", branch: branches - 1, role: extra})
+	if p.admits('9') || p.admits('0') {
+		styles = append(styles, style{prefer: "0", role: extra}, style{each: 3, prefer: "9", branch: lastBranch, role: extra})
 	}
-	for branch := range min(branches, mostBranches) {
-		if branches > 1 {
-			styles = append(styles, style{each: 1, branch: branch, role: extra})
-		}
-	}
+	alternatives := p.alternativeStyles()
+	styles = append(styles, alternatives[:min(len(alternatives), mostAlternatives)]...)
 	if !p.starts || !p.ends {
 		styles = append(styles, style{pad: prose, role: ordinary})
 	}
 	for seed := range random {
-		styles = append(styles, style{seed: uint64(seed) + 1, role: extra})
+		styles = append(styles, style{seed: uint64(seed) + 1, role: rare})
 	}
 	return styles
+}
+
+// lastBranch, as a style's branch, takes the last of any alternatives.
+const lastBranch = -1
+
+// alternativeStyles returns a style for each alternative, and for each letter of a class such as [smhd].
+func (p *pattern) alternativeStyles() []style {
+	var styles []style
+	for _, re := range p.parts() {
+		if re.Op == syntax.OpAlternate {
+			for _, sub := range re.Sub {
+				styles = append(styles, style{each: 1, through: sub, role: extra})
+			}
+		}
+		for _, r := range letters(class(re)) {
+			styles = append(styles, style{each: 1, through: re, prefer: string(r), role: extra})
+		}
+	}
+	return styles
+}
+
+// parts returns every node of the expression, parents first.
+func (p *pattern) parts() []*syntax.Regexp {
+	parts := []*syntax.Regexp{p.tree}
+	for i := 0; i < len(parts); i++ {
+		parts = append(parts, parts[i].Sub...)
+	}
+	return parts
+}
+
+// admits reports whether some class of the pattern has a character.
+func (p *pattern) admits(r rune) bool {
+	return slices.ContainsFunc(p.parts(), func(re *syntax.Regexp) bool { return inClass(class(re), r) })
 }
 
 func (p *pattern) draw(style style) string {
@@ -143,10 +156,7 @@ func (d *drawing) emit(re *syntax.Regexp) {
 	case repeated:
 		d.repeat(re.Sub[0], least, most)
 	case re.Op == syntax.OpAlternate:
-		branch := re.Sub[d.branch%len(re.Sub)]
-		if d.random != nil {
-			branch = re.Sub[d.random.IntN(len(re.Sub))]
-		}
+		branch := d.choose(re.Sub)
 		d.spare -= shortest(branch) - shortest(re)
 		d.emit(branch)
 	default:
@@ -154,6 +164,18 @@ func (d *drawing) emit(re *syntax.Regexp) {
 			d.emit(sub)
 		}
 	}
+}
+
+func (d *drawing) choose(alternatives []*syntax.Regexp) *syntax.Regexp {
+	if d.random != nil {
+		return alternatives[d.random.IntN(len(alternatives))]
+	}
+	for _, alternative := range alternatives {
+		if d.through != nil && holds(alternative, d.through) {
+			return alternative
+		}
+	}
+	return alternatives[(d.branch+len(alternatives))%len(alternatives)]
 }
 
 func (d *drawing) repeat(operand *syntax.Regexp, least, most int) {

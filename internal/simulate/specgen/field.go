@@ -1,6 +1,8 @@
 package specgen
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,6 +21,10 @@ type Field struct {
 	// IsKey marks the keys of a map.
 	IsKey   bool
 	Choices []*Choice
+	// Unlisted holds the values of a long enum that are left out of Choices.
+	Unlisted []*Choice
+	// Sampled marks a field whose choices are a few whole values, so that no fields lie below it.
+	Sampled bool
 	// Default is the schema's, or nil.
 	Default any
 
@@ -33,7 +39,7 @@ type Field struct {
 	spares sync.Once
 }
 
-func (f *Field) scalar() bool { return f.member == nil && f.Schema.Type != "object" }
+func (f *Field) scalar() bool { return f.member == nil && !f.Sampled && f.Schema.Type != "object" }
 
 // nested reports whether the field lies within three collections or more.
 func (f *Field) nested() bool { return strings.Count(f.String(), "*") >= 3 }
@@ -79,7 +85,7 @@ const (
 	Text
 	// Long is text that was picked for its length.
 	Long
-	// Opaque is a value for a field with no type.
+	// Opaque is a value for a field that has no type, or is sampled.
 	Opaque
 )
 
@@ -94,6 +100,8 @@ const (
 	ordinary
 	// extra is tried once.
 	extra
+	// rare is tried where a row has room for it, or the budget has.
+	rare
 	// hostile is likely to break something, so it is kept from hiding what other choices do.
 	hostile
 	// costly may make a render large, and is only tried alone.
@@ -126,3 +134,45 @@ func (c *Choice) opens() bool {
 
 // Hostile reports whether the choice was made to break what takes it unchecked.
 func (c *Choice) Hostile() bool { return c.role == hostile }
+
+// Given returns the value that the renderer gets for the choice: its own, or the default. It may be nil.
+func (c *Choice) Given() any {
+	if c.Kind == Absent {
+		return c.Field.Default
+	}
+	return c.Value
+}
+
+// Optional reports whether the field can be left without any value.
+func (f *Field) Optional() bool { return f.Default == nil && f.Choices[0].Kind == Absent }
+
+// First returns the plainest choice that gives the field a value, or nil.
+func (f *Field) First() *Choice {
+	for _, c := range f.Choices {
+		if c.opens() || c.Value != nil && (!f.Sampled || size(c.Value) > 0) {
+			return c
+		}
+	}
+	return nil
+}
+
+// ValuesIn returns the values that a spec has for the field: one for each member of the collections around it.
+func (f *Field) ValuesIn(spec Object) []any {
+	if f.Parent == nil {
+		return []any{spec}
+	}
+	var values []any
+	for _, around := range f.Parent.ValuesIn(spec) {
+		items, _ := around.([]any)
+		values = append(values, items...)
+		entries, _ := around.(Object)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if f.IsKey {
+				values = append(values, key)
+			} else if f.Parent.IsMap() || key == f.Name {
+				values = append(values, entries[key])
+			}
+		}
+	}
+	return values
+}

@@ -111,14 +111,18 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 	}
 	if count := (high - low) / a.step(); count < fewValues || s.options.Deep && count < 4*fewValues {
 		for i := range int(math.Round(count)) {
-			add(low+float64(i)*a.step(), ordinary)
+			add(low+float64(i)*a.step(), extra)
 		}
 	}
 	bounded := !math.IsInf(high-low, 0)
 	if bounded {
-		// An odd and an even value, and one that little divides.
+		// An odd and an even value, and one that little divides. A number that is only copied does without.
+		role := extra
+		if s.options.Hints.OnlyCopies(f.Name) {
+			role = rare
+		}
 		for _, n := range []float64{0, 1, low + a.step(), (low + high) / 2, (low+high)/2 + a.step(), 7, high - a.step()} {
-			add(n, extra)
+			add(n, role)
 		}
 	} else {
 		add(min(max(1, low)+1, high), ordinary)
@@ -133,7 +137,7 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 	}
 	for _, n := range s.options.Hints.AllNumbers() {
 		if len(f.Choices) < before+mostUsed && !hints.Counted && bounded {
-			add(n, extra)
+			add(n, rare)
 		}
 	}
 	if !bounded {

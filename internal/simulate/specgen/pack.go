@@ -9,20 +9,22 @@ type draft struct {
 	placed []*Choice
 	// pairs and toggles hold the placed choices that count for combinations.
 	pairs, toggles []*Choice
-	hostile        bool
-	like           Row
+	// goal is what the row is made for.
+	goal Goal
+	like Row
 }
 
 // pack returns a row that holds the target and as much else as it can, or nil if none holds it.
-func (p *Plan) pack(target []*Choice, hostile bool) Row {
-	d := &draft{plan: p, row: make(Row, len(p.space.Fields)), hostile: hostile}
+func (p *Plan) pack(target []*Choice, goal Goal) Row {
+	d := &draft{plan: p, row: make(Row, len(p.space.Fields)), goal: goal}
 	// A parent comes first, or its child would choose for it.
 	for _, c := range slices.SortedFunc(slices.Values(target), func(a, b *Choice) int { return a.id - b.id }) {
 		if !d.place(c) {
 			return nil
 		}
 	}
-	if p.rows++; len(p.seeds) > 0 && p.rows%2 == 0 {
+	p.rows++
+	if len(p.seeds) > 0 && p.rows%2 == 0 {
 		d.like = p.seeds[p.rows/2%len(p.seeds)]
 	}
 	for _, i := range p.random.Perm(len(d.row)) {
@@ -32,6 +34,9 @@ func (p *Plan) pack(target []*Choice, hostile bool) Row {
 		if c == nil {
 			d.row[i] = p.space.base[i]
 		}
+	}
+	if p.Avoids(d.row) {
+		return nil
 	}
 	return d.row
 }
@@ -56,7 +61,7 @@ func (d *draft) place(c *Choice) bool {
 		if slices.Contains(d.plan.toggles, c) {
 			d.toggles = append(d.toggles, c)
 		}
-		if companion := d.plan.needs[c]; companion == nil || d.place(companion) {
+		if d.accompany(c) {
 			return true
 		}
 	}
@@ -65,6 +70,17 @@ func (d *draft) place(c *Choice) bool {
 	}
 	d.placed, d.pairs, d.toggles = d.placed[:placed], d.pairs[:pairs], d.toggles[:toggles]
 	return false
+}
+
+// accompany places the companions that a choice needs.
+func (d *draft) accompany(c *Choice) bool {
+	for _, need := range d.plan.needs[c] {
+		chosen := d.row.Of(need.Field)
+		if chosen != nil && !need.metBy(chosen) || chosen == nil && !d.place(need.Choice) {
+			return false
+		}
+	}
+	return true
 }
 
 // open makes sure that the fields below one have values.
@@ -77,12 +93,18 @@ func (d *draft) open(f *Field) bool {
 
 func (d *draft) fill(f *Field) {
 	if f.Parent != nil {
-		if d.fill(f.Parent); d.row.Of(f.Parent) == nil || !d.row.Of(f.Parent).opens() {
+		d.fill(f.Parent)
+		if d.row.Of(f.Parent) == nil || !d.row.Of(f.Parent).opens() {
 			return
 		}
 	}
-	if d.row.Of(f) == nil {
-		_ = slices.ContainsFunc(d.ranked(f), d.place)
+	if d.row.Of(f) != nil {
+		return
+	}
+	for _, c := range d.ranked(f) {
+		if d.place(c) {
+			break
+		}
 	}
 }
 
@@ -96,9 +118,10 @@ func (d *draft) ranked(f *Field) []*Choice {
 	}
 	for _, c := range f.Choices {
 		untried := d.plan.covered[combine(c)] == 0
-		if c.role < hostile || c == d.plan.space.base.Of(f) || c.role == hostile && d.hostile && untried {
+		if c.role < hostile || c == d.plan.space.base.Of(f) || c.role == hostile && d.goal == Hostile && untried {
 			const tieBreaks = 8
-			gains[c], choices = tieBreaks*d.gain(c)+d.plan.random.IntN(tieBreaks/2), append(choices, c)
+			gains[c] = tieBreaks*d.gain(c) + d.plan.random.IntN(tieBreaks/2)
+			choices = append(choices, c)
 			if c.opens() {
 				gains[c] += tieBreaks * within
 			}
@@ -112,23 +135,35 @@ func (d *draft) ranked(f *Field) []*Choice {
 }
 
 // worth is what covering one combination of a goal counts for.
-var worth = [...]int{Singles: 1000, Pairs: 12, Branches: 4, Triples: 1, Hostile: 1000, AllPairs: 1}
+var worth = [...]int{Singles: 1000, Pairs: 24, Extras: 60, Hostile: 2000, Rare: 6, Branches: 2, Triples: 1, AllPairs: 1, never: 0}
+
+// worth makes the row's own goal count at least as much as a pair.
+func (d *draft) worth(goal Goal) int {
+	if goal == d.goal {
+		return max(worth[goal], worth[Pairs])
+	}
+	return worth[goal]
+}
 
 func (d *draft) gain(c *Choice) (gain int) {
 	p := d.plan
 	if p.covered[combine(c)] == 0 {
-		gain += worth[Singles]
+		gain += d.worth(goalOfRole[c.role])
+	}
+	if !p.paired[c.Field.index] {
+		return gain
 	}
 	for _, other := range d.pairs {
-		if goal, ok := p.goalOf(c, other); ok && p.covered[combine(c, other)] == 0 {
-			gain += worth[goal]
+		goal := p.goalOf(c, other)
+		if goal != never && p.covered[combine(c, other)] == 0 {
+			gain += d.worth(goal)
 		}
 	}
 	if slices.Contains(p.toggles, c) {
 		for i, a := range d.toggles {
 			for _, b := range d.toggles[:i] {
 				if p.covered[combine(a, b, c)] == 0 {
-					gain += worth[Triples]
+					gain += d.worth(Triples)
 				}
 			}
 		}
@@ -144,7 +179,7 @@ func (d *draft) gainWithin(f *Field) (gain int) {
 		}
 		best := 0
 		for _, c := range child.Choices {
-			if (c.role < hostile || c.role == hostile && d.hostile) && len(d.plan.banned[c]) == 0 {
+			if (c.role < hostile || c.role == hostile && d.goal == Hostile) && len(d.plan.banned[c]) == 0 {
 				best = max(best, d.gain(c))
 			}
 		}

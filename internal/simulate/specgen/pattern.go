@@ -1,6 +1,7 @@
 package specgen
 
 import (
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"unicode"
@@ -20,7 +21,7 @@ var parsed memo.Map[string, *pattern]
 
 func parse(text string) *pattern {
 	return parsed.Get(text, func() *pattern {
-		tree, err := syntax.Parse(text, syntax.Perl)
+		tree, err := syntax.Parse(keepAlternatives(text), syntax.Perl)
 		if err != nil {
 			tree = &syntax.Regexp{Op: syntax.OpEmptyMatch}
 		}
@@ -157,4 +158,38 @@ func language(re *syntax.Regexp, limit int) []string {
 		return nil
 	}
 	return texts
+}
+
+// patternToken matches what may hold a | that is no operator (quoted text, an escape, a class), or the operator.
+var patternToken = regexp.MustCompile(`(?s)\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\|`)
+
+// keepAlternatives puts an empty group behind each |. Without it the parser would merge s|ms|min
+// into s|m(s|in), and s|m|h into [hms].
+func keepAlternatives(text string) string {
+	return patternToken.ReplaceAllStringFunc(text, func(token string) string {
+		if token == "|" {
+			return "|()"
+		}
+		return token
+	})
+}
+
+// holds reports whether part is the expression, or lies within it.
+func holds(re, part *syntax.Regexp) bool {
+	return re == part || slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return holds(sub, part) })
+}
+
+// letters returns the members of a class that lists a few letters, such as [smhd], or nil.
+func letters(ranges []rune) []rune {
+	const most = 8
+	var found []rune
+	for i := 0; i < len(ranges); i += 2 {
+		for r := ranges[i]; r <= ranges[i+1]; r++ {
+			if len(found) == most || !unicode.IsLetter(r) {
+				return nil
+			}
+			found = append(found, r)
+		}
+	}
+	return found
 }

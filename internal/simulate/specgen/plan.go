@@ -9,22 +9,31 @@ import (
 // Goal is a set of combinations that rows are to cover.
 type Goal int
 
-// The goals, from the most telling to the least.
+// The goals. A row that is made for one covers as much of the others as it can.
 const (
-	// Singles is every value that is neither hostile nor costly.
+	// Singles is every switch, bound and constant, and the ordinary values.
 	Singles Goal = iota
-	// Pairs is every toggle beside every toggle, bound and constant, and those beside their like.
+	// Pairs is every toggle beside every toggle, default, bound and constant, and the last two beside their like.
 	Pairs
-	// Branches is the other pairs of these, and every ordinary value beside every toggle
+	// Extras is the values that are tried once: odd characters, alternatives, numbers between the bounds.
+	Extras
+	// Hostile is every value that was made to break what takes it unchecked.
+	Hostile
+	// Rare is the values that seldom find what the others do not.
+	Rare
+	// Branches is the other pairs of those in Pairs, and every ordinary value beside every toggle
 	// that the transform branches on.
 	Branches
 	// Triples is every three such toggles.
 	Triples
-	// Hostile is every value that was made to break what takes it unchecked.
-	Hostile
-	// AllPairs is every two values that Singles has.
+	// AllPairs is every two values that are not hostile.
 	AllPairs
+	// never stands for no goal.
+	never
 )
+
+// goalOfRole has the goal that wants a choice by itself.
+var goalOfRole = [...]Goal{toggle: Singles, extreme: Singles, ordinary: Singles, extra: Extras, rare: Rare, hostile: Hostile, costly: never}
 
 // combination holds the IDs of up to three choices in order, and then zeros.
 type combination [3]int32
@@ -46,11 +55,12 @@ type Plan struct {
 	// paired marks the fields that are combined with others, and branching those that toggle a branch.
 	paired, branching []bool
 	toggles           []*Choice
-	banned            map[*Choice][][]*Choice
-	needs             map[*Choice]*Choice
-	served            map[*Choice]int
-	seeds             []Row
-	rows              int
+	// banned holds, under each of its choices, every set that no row may hold.
+	banned map[*Choice][][]*Choice
+	// needs holds what a choice is refused without.
+	needs map[*Choice][]companion
+	seeds []Row
+	rows  int
 }
 
 // Plan starts a plan with nothing covered.
@@ -58,7 +68,7 @@ func (s *Space) Plan() *Plan {
 	p := &Plan{
 		space: s, random: rand.New(rand.NewPCG(1, 1)), covered: map[combination]int{},
 		paired: make([]bool, len(s.Fields)), branching: make([]bool, len(s.Fields)),
-		banned: map[*Choice][][]*Choice{}, needs: map[*Choice]*Choice{}, served: map[*Choice]int{},
+		banned: map[*Choice][][]*Choice{}, needs: map[*Choice][]companion{},
 	}
 	for _, seed := range s.options.Seeds {
 		p.seeds = append(p.seeds, s.Like(seed, 0))
@@ -94,39 +104,61 @@ func (s *Space) Plan() *Plan {
 func (p *Plan) toggling(c *Choice) bool { return c.role == toggle && p.branching[c.Field.index] }
 
 // goalOf returns the first goal that wants two choices in one row.
-func (p *Plan) goalOf(a, b *Choice) (Goal, bool) {
-	switch most := max(a.role, b.role); {
-	case a.id == 0 || b.id == 0 || a.Field == b.Field || !p.paired[a.Field.index] || !p.paired[b.Field.index] || most >= hostile:
-		return 0, false
-	case most == toggle || most == extreme && (a.role == toggle || b.role == toggle || a.Field.Schema.Type == b.Field.Schema.Type):
-		return Pairs, true
-	case most == extreme || most == ordinary && (p.toggling(a) || p.toggling(b)):
-		return Branches, true
+func (p *Plan) goalOf(a, b *Choice) Goal {
+	if a.id == 0 || b.id == 0 || a.Field == b.Field || !p.paired[a.Field.index] || !p.paired[b.Field.index] {
+		return never
 	}
-	return AllPairs, p.space.options.Deep
+	switch most := max(a.role, b.role); {
+	case most >= hostile:
+		return never
+	case most <= extreme && (isSwitch(a) || isSwitch(b)):
+		return Pairs
+	case a.role == extreme && b.role == extreme && a.Field.Schema.Type == b.Field.Schema.Type:
+		return Pairs
+	case most <= extreme || most == ordinary && (p.toggling(a) || p.toggling(b)):
+		return Branches
+	case p.space.options.Deep:
+		return AllPairs
+	}
+	return never
 }
 
-// wanted yields the combinations of a goal, among some choices.
-func (p *Plan) wanted(goal Goal, choices []*Choice) iter.Seq[[]*Choice] {
-	return func(yield func([]*Choice) bool) {
-		if goal == Singles || goal == Hostile {
-			for _, c := range choices {
-				if (c.role == hostile) == (goal == Hostile) && c.role != costly && !yield([]*Choice{c}) {
+// isSwitch tells the toggles from the mere default of a number or a text, which lies between its extremes.
+func isSwitch(c *Choice) bool {
+	f := c.Field
+	isDefault := c.Kind == Absent && f.Default != nil && f.scalar()
+	return c.role == toggle && (!isDefault || len(f.Schema.Enum) > 0 || f.Schema.Type == "boolean")
+}
+
+// combinations yields those among some choices, each with the goal that wants it.
+// The slice is only good until the next.
+func (p *Plan) combinations(choices []*Choice) iter.Seq2[Goal, []*Choice] {
+	return func(yield func(Goal, []*Choice) bool) {
+		var paired, toggles []*Choice
+		for i, c := range choices {
+			if !yield(goalOfRole[c.role], choices[i:i+1]) {
+				return
+			}
+			if p.paired[c.Field.index] {
+				paired = append(paired, c)
+			}
+			if slices.Contains(p.toggles, c) {
+				toggles = append(toggles, c)
+			}
+		}
+		set := make([]*Choice, 3)
+		for i, a := range paired {
+			for _, b := range paired[:i] {
+				goal := p.goalOf(a, b)
+				if goal != never && !yield(goal, append(set[:0], a, b)) {
 					return
 				}
 			}
-			return
 		}
-		choices := slices.DeleteFunc(slices.Clone(choices), func(c *Choice) bool {
-			return !p.paired[c.Field.index] || goal == Triples && !slices.Contains(p.toggles, c)
-		})
-		for i, a := range choices {
-			for j, b := range choices[:i] {
-				if first, ok := p.goalOf(a, b); ok && first == goal && !yield([]*Choice{a, b}) {
-					return
-				}
-				for k := 0; goal == Triples && k < j; k++ {
-					if !yield([]*Choice{a, b, choices[k]}) {
+		for i, a := range toggles {
+			for j, b := range toggles[:i] {
+				for _, c := range toggles[:j] {
+					if !yield(Triples, append(set[:0], a, b, c)) {
 						return
 					}
 				}
@@ -143,14 +175,20 @@ func (p *Plan) Rows(goal Goal) iter.Seq[Row] {
 		all = append(all, f.Choices...)
 	}
 	return func(yield func(Row) bool) {
-		for target := range p.wanted(goal, all) {
-			if p.covered[combine(target...)] > 0 {
+		for wanting, target := range p.combinations(all) {
+			if len(target) > 1 && slices.Contains(goalOfRole[:], goal) {
+				return // the single choices come first
+			}
+			if wanting != goal || p.covered[combine(target...)] > 0 {
 				continue
 			}
-			if row := p.pack(target, goal == Hostile); row != nil {
-				if p.Cover(row); !yield(row) {
-					return
-				}
+			row := p.pack(target, goal)
+			if row == nil {
+				continue
+			}
+			p.Cover(row)
+			if !yield(row) {
+				return
 			}
 		}
 	}
@@ -163,41 +201,7 @@ func (p *Plan) Cover(row Row) { p.count(row, 1) }
 func (p *Plan) Uncover(row Row) { p.count(row, -1) }
 
 func (p *Plan) count(row Row, by int) {
-	active := row.Active()
-	for goal := range AllPairs + 1 {
-		for target := range p.wanted(goal, active) {
-			p.covered[combine(target...)] += by
-		}
+	for _, set := range p.combinations(row.Active()) {
+		p.covered[combine(set...)] += by
 	}
-}
-
-// Avoid keeps later rows from holding all of the choices at once.
-func (p *Plan) Avoid(choices []*Choice) {
-	for _, c := range choices {
-		p.banned[c] = append(p.banned[c], choices)
-	}
-}
-
-// Refuse is Avoid for choices that a rule refuses. One that is refused only for want of another,
-// as a switch for want of its setting, is given that companion from now on. Companions are
-// looked for among the fields that related accepts, and asked of accepted.
-func (p *Plan) Refuse(choices []*Choice, related func(*Field) bool, accepted func(Row) bool) {
-	const mostTries = 6
-	if len(choices) == 1 && p.needs[choices[0]] == nil {
-		c, tries := choices[0], 0
-		for _, f := range p.space.Fields[1:] {
-			// What served another value of the same field is the best guess.
-			for _, other := range slices.SortedStableFunc(slices.Values(f.Choices), func(a, b *Choice) int { return p.served[b] - p.served[a] }) {
-				if f == c.Field || c.Field.Below(f) || other.role > extreme || other == p.space.base.Of(f) || tries == mostTries || !related(f) {
-					continue
-				}
-				if tries++; accepted(p.space.base.With(c, other)) {
-					p.needs[c] = other
-					p.served[other]++
-					return
-				}
-			}
-		}
-	}
-	p.Avoid(choices)
 }

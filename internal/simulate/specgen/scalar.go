@@ -18,13 +18,7 @@ func (s *Space) addScalars(f *Field) {
 	for _, a := range alternatives(f.Schema) {
 		switch {
 		case len(a.enum) > 0:
-			for i, value := range a.enum {
-				role := toggle
-				if len(a.enum) > fewValues && i > 0 && i < len(a.enum)-1 {
-					role = extra
-				}
-				f.add(Choice{Kind: Literal, Value: decode(value)}, role)
-			}
+			s.addEnum(f, a.enum)
 		case a.typ == "boolean":
 			f.add(Choice{Kind: Literal, Value: false}, toggle)
 			f.add(Choice{Kind: Literal, Value: true}, toggle)

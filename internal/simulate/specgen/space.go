@@ -29,6 +29,8 @@ type Options struct {
 	Hints *renderer.Hints
 	// Contexts is the number of surroundings, such as environments, to combine specs with.
 	Contexts int
+	// Sampled lists the fields, by their paths, that get a few whole values instead of every field within.
+	Sampled []fieldpath.Path
 	// Deep asks for more values, and more combinations of them.
 	Deep bool
 }
@@ -79,11 +81,18 @@ func (s *Space) addField(parent *Field, name string, path fieldpath.Path, schema
 	isMap := schema.AdditionalProperties != nil && schema.AdditionalProperties.Schema != nil
 	isList := schema.Items != nil && schema.Items.Schema != nil
 	isStruct := schema.Type == "object" && !isMap && (len(schema.Properties) > 0 || schema.XPreserveUnknownFields == nil || parent == nil)
-	// A struct with a default is as good as present, and is left out of a spec while it is empty.
-	if named := parent != nil && len(parent.Schema.Properties) > 0; named && (f.Default == nil && !required || f.Default != nil && !isStruct) {
+	f.Sampled = slices.ContainsFunc(s.options.Sampled, func(sampled fieldpath.Path) bool { return slices.Equal(sampled, path) })
+	mayBeLeftOut := !required
+	if f.Default != nil {
+		// A struct with a default is as good as present, and is left out of a spec while it is empty.
+		mayBeLeftOut = !isStruct || f.Sampled
+	}
+	if mayBeLeftOut && parent != nil && len(parent.Schema.Properties) > 0 {
 		f.Choices = append(f.Choices, &Choice{Kind: Absent})
 	}
 	switch {
+	case f.Sampled:
+		addSamples(f)
 	case len(schema.Enum) > 0 && (isMap || isList || isStruct):
 		s.addScalars(f)
 	case isMap:

@@ -19,7 +19,7 @@ func Specs(schema *props, options Options, limit int, admits func(spec Object) b
 		specs = append(specs, space.Spec(space.Base()))
 	}
 	attempts := 4 * limit
-	for _, goal := range []Goal{Singles, Singles, Pairs, Branches, Triples} {
+	for _, goal := range []Goal{Singles, Singles, Extras, Pairs, Rare, Branches, Triples} {
 		for row := range plan.Rows(goal) {
 			if attempts--; attempts < 0 || len(specs) >= limit {
 				return slices.Clip(specs[:min(limit, len(specs))])
@@ -29,9 +29,16 @@ func Specs(schema *props, options Options, limit int, admits func(spec Object) b
 				continue
 			}
 			plan.Uncover(row)
-			culprits := space.Minimize(space.Changes(row), refused)
-			plan.Refuse(culprits, func(f *Field) bool { return f.Parent == culprits[0].Field.Parent }, accepted)
+			culprits := space.Minimize(space.Changes(row), func(row Row) bool { return refused(plan.Complete(row)) })
+			plan.Refuse(culprits, mostCompanionTries, func(row Row) Refusal {
+				if accepted(row) {
+					return nil
+				}
+				return func(f *Field) bool { return f.Parent == culprits[0].Field.Parent }
+			})
 		}
 	}
 	return specs
 }
+
+const mostCompanionTries = 12

@@ -42,7 +42,8 @@ var everyday = []string{"192.0.2.1", "192.0.2.0/24", "2001:db8::1", "2001:db8::/
 
 var compiled memo.Map[string, *regexp.Regexp]
 
-func matches(pattern, text string) bool {
+// Matches reports whether a pattern matches the text.
+func Matches(pattern, text string) bool {
 	re := compiled.Get(pattern, func() *regexp.Regexp {
 		re, _ := regexp.Compile(pattern) // the API server refuses a CRD with a bad one
 		return re
@@ -52,7 +53,7 @@ func matches(pattern, text string) bool {
 
 // describes reports whether the text is what a pattern or a format asks for.
 func (a alternative) describes(text string) bool {
-	return formats[a.format] != nil || len(a.patterns) > 0 && !slices.ContainsFunc(a.patterns, func(p string) bool { return !matches(p, text) })
+	return formats[a.format] != nil || len(a.patterns) > 0 && !slices.ContainsFunc(a.patterns, func(p string) bool { return !Matches(p, text) })
 }
 
 func (a alternative) lengths() (shortest, longest int) {
@@ -173,3 +174,19 @@ func (c *Choice) Shortened(length int) *Choice {
 	}
 	return nil
 }
+
+// Strained returns a match of a pattern that is hard to take: it has about a length, starts with a
+// digit where it may, and holds the odd characters that the pattern admits.
+func Strained(pattern string, length int) string {
+	p := parse(pattern)
+	prefer := "1"
+	for _, r := range oddCharacters {
+		if p.admits(r) {
+			prefer += string(r) + "1"
+		}
+	}
+	return p.draw(style{length: length, prefer: prefer})
+}
+
+// Plain returns a match of a pattern that has about a length, and is as plain as it can be.
+func Plain(pattern string, length int) string { return parse(pattern).draw(style{length: length}) }

@@ -6,14 +6,15 @@ import (
 )
 
 var constraints = map[apply.Form]renderer.Remedy{
-	apply.ServiceName: pattern(`^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`),
-	apply.DNSLabel:    pattern(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`),
-	apply.Subdomain:   pattern(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`),
-	apply.LabelText:   pattern(`^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`),
-	apply.ConfigKey:   pattern(`^[A-Za-z0-9][-A-Za-z0-9_.]{0,252}$`),
-	apply.Quantity:    pattern(`^[0-9]+(\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$`),
-	apply.CIDR:        {Kind: renderer.CIDR},
-	apply.IPAddress:   {Kind: renderer.IPAddress},
+	apply.ServiceName:   pattern(`^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`),
+	apply.DNSLabel:      pattern(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`),
+	apply.Subdomain:     pattern(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`),
+	apply.LabelText:     pattern(`^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`),
+	apply.QualifiedName: pattern(`^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`),
+	apply.ConfigKey:     pattern(`^[A-Za-z0-9][-A-Za-z0-9_.]{0,252}$`),
+	apply.Quantity:      pattern(`^[0-9]+(\.[0-9]+)?(m|k|M|G|T|Ki|Mi|Gi|Ti)?$`),
+	apply.CIDR:          {Kind: renderer.CIDR},
+	apply.IPAddress:     {Kind: renderer.IPAddress},
 }
 
 func pattern(expression string) renderer.Remedy {
@@ -26,4 +27,9 @@ func ConstraintFor(problem apply.Problem) renderer.Remedy {
 		return renderer.Remedy{Kind: renderer.Exclude}
 	}
 	return constraints[problem.Form]
+}
+
+// NamePatterns returns the patterns of names, for text that must suit several fields. The strictest is last.
+func NamePatterns() []renderer.Remedy {
+	return []renderer.Remedy{constraints[apply.DNSLabel], constraints[apply.ServiceName]}
 }

@@ -49,11 +49,14 @@ func (c *collisions) note(row specgen.Row, r *simulate.Render) {
 	for _, leaf := range leaves[:min(mostLeaves, len(leaves))] {
 		f := leaf.Choice.Field
 		for _, value := range c.clashing(leaf, groups) {
-			if p := (proposal{f, value}); !c.proposed[p] && c.perField[f] < mostPerField {
-				if c.proposed[p] = true; f.Admits(value) {
-					c.perField[f]++
-					c.waiting = append(c.waiting, row.With(f.Exact(value)))
-				}
+			p := proposal{f, value}
+			if c.proposed[p] || c.perField[f] >= mostPerField {
+				continue
+			}
+			c.proposed[p] = true
+			if f.Admits(value) {
+				c.perField[f]++
+				c.waiting = append(c.waiting, row.With(f.Exact(value)))
 			}
 		}
 	}
@@ -175,9 +178,11 @@ func allScalar(value any) bool {
 func (s *searcher) tryCollisions(limit int) {
 	for len(s.collisions.waiting) > 0 && s.within(limit) {
 		var all []input
-		for ; len(all) < batch && len(s.collisions.waiting) > 0; s.collisions.waiting = s.collisions.waiting[1:] {
-			all = append(all, input{row: s.collisions.waiting[0]})
+		count := min(s.budget.batch, len(s.collisions.waiting))
+		for _, row := range s.collisions.waiting[:count] {
+			all = append(all, input{row: row})
 		}
+		s.collisions.waiting = s.collisions.waiting[count:]
 		s.tryAll(all)
 		s.explainRest()
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // The hints miss some numbers that say how many objects to make, so the search also watches for
-// them. A render is swollen if a number above largeNumber adds more than manyObjects to it.
+// them. A render has too many if a number above largeNumber adds more than manyObjects to it.
 const (
 	manyObjects = 64
 	largeNumber = 32
@@ -22,8 +22,8 @@ func isLarge(c *specgen.Choice) bool {
 
 func (s *searcher) isLargeCount(c *specgen.Choice) bool { return s.counts[c.Field] && isLarge(c) }
 
-// swollen reports whether a count has made a trial large, and keeps later rows clear of that.
-func (s *searcher) swollen(t *trial) bool {
+// hasTooManyObjects reports whether a count has made a trial large, and keeps later rows clear of that.
+func (s *searcher) hasTooManyObjects(t *trial) bool {
 	base := s.space.Base()
 	if !t.offered() || t.objects <= manyObjects || t.objects-s.try(input{row: base}).objects <= manyObjects {
 		return false

@@ -10,6 +10,7 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
+	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/finding"
 )
@@ -19,6 +20,8 @@ type known struct {
 	findings map[finding.FaultID]bool
 	// expected holds the places of the failures that an error.txt asks for.
 	expected map[source.Place]bool
+	// drifts holds the refusals by the source's schema that were looked into.
+	drifts map[string]bool
 	// These list the reads of each part of the input.
 	environment, required []renderer.Read
 }
@@ -27,6 +30,7 @@ func newKnown(m *simulate.Module, earlier []lint.Finding) *known {
 	reading := m.Renderer.Reading()
 	k := &known{
 		findings:    map[finding.FaultID]bool{},
+		drifts:      map[string]bool{},
 		expected:    map[source.Place]bool{},
 		environment: reading.Reads(renderer.Environment),
 		required:    reading.Reads(renderer.Required),
@@ -40,7 +44,8 @@ func newKnown(m *simulate.Module, earlier []lint.Finding) *known {
 		}
 		for _, r := range c.Outcome.Renders {
 			// A composite that the API server refuses says nothing about those that it admits.
-			if _, refusals := m.Gate().Admit(inputs.Manifest(m.XRD.API, r.Input.Name, r.Input.Namespace, r.Input.Spec)); r.Err != nil && len(refusals) == 0 {
+			_, refusals := m.Gate().Admit(inputs.Manifest(m.XRD.API, r.Input.Name, r.Input.Namespace, r.Input.Spec))
+			if r.Err != nil && len(refusals) == 0 {
 				for _, problem := range r.Err.Problems {
 					k.expected[problem.Place] = true
 				}
@@ -50,58 +55,88 @@ func newKnown(m *simulate.Module, earlier []lint.Finding) *known {
 	return k
 }
 
-// judge returns the faults of a render that no fixture shows, or the module's own refusal.
-func (s *searcher) judge(r *simulate.Render) ([]finding.Fault, *refusal) {
+// verdict is what an input shows that no fixture does.
+type verdict struct {
+	// refusal is set where a schema, or the transform on purpose, refuses the input.
+	refusal *refusal
+	faults  []finding.Fault
+	// inside holds the faults that lie within an imported type that was passed on.
+	inside []passedOnFault
+}
+
+// judge has the rules check the render of a row.
+func (s *searcher) judge(r *simulate.Render, row specgen.Row) verdict {
+	var v verdict
 	if r.Err != nil {
-		if i := slices.IndexFunc(r.Err.Problems, func(p renderer.Problem) bool { return p.Deliberate || s.known.expected[p.Place] }); i >= 0 {
-			return nil, &refusal{text: r.Err.Problems[i].Message}
-		}
-		if problem := r.Err.Problems[0]; r.Err.Stage == renderer.StageInput && s.drifts(r) {
-			f := lint.Finding{Rule: RuleDrift, Severity: lint.Warning, Place: problem.Place, Cause: "drift", Path: strings.TrimPrefix(problem.Path.String(), "input.")}
-			f.Message = "the API server admits a spec that #Spec refuses: " + problem.Below("input")
-			return []finding.Fault{{Finding: f, ID: finding.IDOf(f), Fatal: true}}, nil
+		v.refusal = s.refusalIn(r)
+		if v.refusal != nil {
+			return v
 		}
 	}
-	var faults []finding.Fault
 	for _, f := range s.Judge(r) {
 		found := finding.Fault{Finding: f, ID: finding.IDOf(f), Fatal: r.Err != nil}
-		if s.known.findings[found.ID] || slices.ContainsFunc(faults, func(other finding.Fault) bool { return other.ID == found.ID }) {
+		if s.known.findings[found.ID] {
 			continue
 		}
-		if r.Err == nil {
-			found.Value = valueAt(r, f)
+		along := valuesAlong(r, f)
+		field := s.passedOnField(r, row, f, along)
+		if field != nil {
+			v.inside = append(v.inside, passedOnFault{Fault: found, field: field, row: row})
+			continue
+		}
+		if slices.ContainsFunc(v.faults, func(other finding.Fault) bool { return other.ID == found.ID }) {
+			continue
+		}
+		if len(along) > 0 && isScalar(along[len(along)-1].value) {
+			found.Value = fmt.Sprint(along[len(along)-1].value)
 		}
 		if f.Problem != nil {
 			found.Code = f.Problem.Code
 			found.Outside = s.known.lacks(r, f)
 		}
-		faults = append(faults, found)
+		v.faults = append(v.faults, found)
 	}
-	if r.Err != nil && len(faults) == 0 {
-		return nil, &refusal{text: r.Err.Error()}
+	if r.Err != nil && len(v.faults) == 0 {
+		v.refusal = &refusal{by: byTransform, text: r.Err.Error()}
 	}
-	return faults, nil
+	return v
 }
 
-// drifts reports whether #Spec itself refuses a spec that the API server has admitted.
-func (s *searcher) drifts(r *simulate.Render) bool {
-	if !r.Err.Problems[0].Path.HasPrefix(fieldpath.New("input", "spec")) {
-		return false
+// refusalIn returns the refusal that a failed render amounts to, or nil where it is a fault.
+func (s *searcher) refusalIn(r *simulate.Render) *refusal {
+	for _, p := range r.Err.Problems {
+		if p.Deliberate || s.known.expected[p.Place] {
+			return &refusal{by: byTransform, text: p.Message}
+		}
 	}
-	return s.Renderer.Reading().RefusesSpec(r.Input.Spec)
+	if r.Err.Stage == renderer.StageInput && r.Err.Problems[0].Path.HasPrefix(fieldpath.New("input", "spec")) {
+		return s.refusedBySchema(r.Input.Spec)
+	}
+	return nil
 }
 
-func valueAt(r *simulate.Render, f lint.Finding) (text string) {
-	if o := r.Object(f.Resource); o != nil {
-		fieldpath.Walk(o.Body, func(at fieldpath.Path, value any) bool {
-			path := at.String()
-			if path == f.Path && isScalar(value) {
-				text = fmt.Sprint(value)
-			}
-			return strings.HasPrefix(f.Path, path)
-		})
+// located is a value in an object.
+type located struct {
+	path  fieldpath.Path
+	value any
+}
+
+// valuesAlong returns the values from an object down to the field that a finding is about, as far as they exist.
+func valuesAlong(r *simulate.Render, f lint.Finding) []located {
+	o := r.Object(f.Resource)
+	if o == nil {
+		return nil
 	}
-	return text
+	var along []located
+	fieldpath.Walk(o.Body, func(at fieldpath.Path, value any) bool {
+		rest, leads := strings.CutPrefix(f.Path, at.String())
+		leads = leads && (len(at) == 0 || rest == "" || rest[0] == '.' || rest[0] == '[')
+		if leads {
+			along = append(along, located{at, value})
+		}
+		return leads
+	})
+	return along
 }
 
 func isScalar(value any) bool {

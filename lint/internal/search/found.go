@@ -28,6 +28,10 @@ type Found struct {
 
 	// loose is the field whose free value the fault depends on, or nil.
 	loose *specgen.Field
+	// byPresence is set where a field fails with any value.
+	byPresence bool
+	// remedy is worded last, since later inputs may add to it.
+	remedy remedy
 	// gap is equal for faults that one constraint would close, or "".
 	gap string
 	// withheld marks what is not worth telling.
@@ -38,8 +42,16 @@ type Found struct {
 // describe classifies the witness's fault, and words it.
 func (w *witness) describe() *Found {
 	loose := w.loose()
-	remedy := w.narrow(loose)
-	f := w.try(w.input).fault(w.id)
+	// What would only be a warning on a fixture is too little to invent an input for.
+	f := w.fault()
+	isMinor := f.Severity != lint.Error && !strings.HasPrefix(f.Rule, "search/") && (loose != nil || w.name != "")
+	// A workload whose pods are refused does not run, so a name that causes it is worth telling.
+	withheld := isMinor && (f.Rule != "workload/pods-refused" || loose != nil)
+
+	var remedy remedy
+	if !withheld {
+		remedy = w.propose(loose)
+	}
 	blamed := slices.Clone(w.culprits)
 	if loose != nil && !slices.ContainsFunc(blamed, func(c *specgen.Choice) bool { return c.Field == loose.Field }) {
 		blamed = append(blamed, w.row.Of(loose.Field))
@@ -47,19 +59,36 @@ func (w *witness) describe() *Found {
 	if remedy.partner != nil && !slices.Contains(blamed, remedy.partner) {
 		blamed = append(blamed, remedy.partner)
 	}
-	if !remedy.exists() && loose == nil && w.offered() {
-		if absent := w.absentee(f); absent != nil {
-			blamed, remedy = append(blamed, absent), constraintOn(absent, f)
-		}
+	found := w.newFound(w.fault(), blamed)
+	found.remedy = remedy
+	found.gap = remedy.gap()
+	found.withheld = withheld
+	found.byPresence = loose == nil && slices.ContainsFunc(w.culprits, w.failsByPresence)
+	if found.Severity == lint.Error && (loose != nil || !w.offered() || f.Outside) {
+		found.Severity = lint.Warning
 	}
+	if loose != nil {
+		found.loose = loose.Field
+		found.gap = gapOfLoose(loose.Field)
+	}
+	if f.Outside {
+		found.withheld = w.elsewhere()
+		found.remedy.Kind = 0
+		found.Remedy = "give it a default or guard the read; if every cluster has it, add a fixture that supplies it"
+	}
+	return found
+}
 
+// newFound words a fault of the witness's input, with the choices that are to blame.
+func (w *witness) newFound(f *finding.Fault, blamed []*specgen.Choice) *Found {
 	c := w.contexts[w.row.Context()]
 	spec := w.space.Spec(w.row)
 	found := &Found{
 		Finding: f.Finding, context: c, observed: f.Observed, resource: w.seen.expected(f),
 		composite: inputs.Manifest(w.XRD.API, w.nameFor(w.input), c.namespace, spec),
 	}
-	found.Spec, found.Related = jsontext.Compact(w.Secrets.Mask(spec)), slices.Clone(f.Related)
+	found.Spec = jsontext.Compact(w.Secrets.Mask(spec))
+	found.Related = slices.Clone(f.Related)
 	var conditions, subjects []string
 	for _, c := range blamed {
 		conditions = append(conditions, w.condition(c))
@@ -69,69 +98,17 @@ func (w *witness) describe() *Found {
 		}
 	}
 	if w.name != "" {
-		conditions, subjects = append(conditions, nameCondition(w.name)), append(subjects, "name")
+		conditions = append(conditions, nameCondition(w.name))
+		subjects = append(subjects, "name")
 	}
-	switch found.subject = strings.Join(subjects, "-"); {
+	found.subject = strings.Join(subjects, "-")
+	switch {
 	case len(conditions) > 0:
 		found.Message = "when " + strings.Join(conditions, " and ") + ": " + found.Message
 	case !w.life:
-		found.Message = "with the emptiest spec: " + found.Message
-	}
-	// Items that clash may do so in a shorter list too.
-	onlySeemsToHelp := remedy.Kind == renderer.MaxItems && f.Constraint.Kind == renderer.Exclude
-	if remedy.exists() && !onlySeemsToHelp {
-		found.Remedy = w.Renderer.Word(remedy.Remedy)
-	}
-	if remedy.closes {
-		found.gap = fmt.Sprint(f.Rule, remedy.Remedy, found.Spec, w.name)
-	}
-	if loose != nil {
-		found.loose = loose.Field
-	}
-	if loose != nil || !w.offered() || f.Outside {
-		// What would only be a warning on a fixture is too little to invent an input for.
-		found.withheld = f.Severity != lint.Error && !strings.HasPrefix(f.Rule, "search/") && (loose != nil || w.name != "")
-		// A workload whose pods are refused does not run, so a name that causes it is worth telling.
-		if f.Rule == "workload/pods-refused" && loose == nil {
-			found.withheld = false
-		}
-		if f.Severity == lint.Error {
-			found.Severity = lint.Warning
-		}
-	}
-	if f.Outside {
-		found.withheld, found.Remedy = w.elsewhere(), "give it a default or guard the read; if every cluster has it, add a fixture that supplies it"
-	}
-	if f.Rule == RuleDrift {
-		found.withheld, found.Remedy = w.driftIsKnown(f, blamed), ""
+		found.Message = "with only the required fields set: " + found.Message
 	}
 	return found
-}
-
-// driftIsKnown reports whether the translator has warned of the same constraint.
-func (w *witness) driftIsKnown(f *finding.Fault, blamed []*specgen.Choice) bool {
-	return slices.ContainsFunc(w.earlier, func(other lint.Finding) bool {
-		return other.Rule == "xrd/drift" && (other.File == f.File && other.Line == f.Line || f.Path != "" && mentions(other.Message, f.Path) ||
-			slices.ContainsFunc(blamed, func(c *specgen.Choice) bool { return mentions(other.Message, c.Field.Name) }))
-	})
-}
-
-// merged drops what is withheld, and makes one finding of the lines that one value breaks.
-func merged(all []*Found) []*Found {
-	var kept []*Found
-	for _, found := range all {
-		first := slices.IndexFunc(kept, func(other *Found) bool {
-			return found.gap != "" && other.gap == found.gap && other.Severity == found.Severity
-		})
-		switch {
-		case found.withheld:
-		case first >= 0:
-			kept[first].Related = append(kept[first].Related, lint.Related{Place: found.Place, Message: "the same input breaks this line too"})
-		default:
-			kept = append(kept, found)
-		}
-	}
-	return kept
 }
 
 // condition says what a choice does, as a clause.
@@ -163,7 +140,7 @@ func (w *witness) condition(c *specgen.Choice) string {
 	case c.Kind == specgen.Items:
 		return fmt.Sprintf("%s has %d members", name, c.Count)
 	}
-	if c.Free && !w.matters(c) && c.Field.Default == nil && c.Field.Choices[0].Kind == specgen.Absent {
+	if w.failsByPresence(c) || c.Field.Sampled && len(jsontext.Compact(c.Value)) > 2*longQuote {
 		return name + verb + "set"
 	}
 	if text, _ := c.Value.(string); len(text) > longQuote {
@@ -177,7 +154,8 @@ const longQuote = 32
 
 func isEmpty(c *specgen.Choice) bool {
 	byDefault := c.Kind == specgen.Absent && c.Field.Default != nil && !isScalar(c.Field.Default) && fieldpath.Count(c.Field.Default) == 1
-	return byDefault || c.Kind == specgen.Items && c.Count == 0
+	items, isList := c.Value.([]any)
+	return byDefault || c.Kind == specgen.Items && c.Count == 0 || c.Field.Sampled && isList && len(items) == 0
 }
 
 func admitsNote(c *specgen.Choice) string {

@@ -23,8 +23,7 @@ func (s *searcher) replay(t *trial, first *simulate.Render) {
 		Module: s.Module,
 		Hints:  s.hints,
 		Judge: func(r *simulate.Render) []finding.Fault {
-			faults, _ := s.judge(r)
-			return faults
+			return s.judge(r, t.row).faults
 		},
 		WasReady: func(key string) bool { return s.seen.ready[key] },
 	}

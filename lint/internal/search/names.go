@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -18,8 +19,14 @@ const longestName = 63
 func nameOfLength(n int64) string { return strings.Repeat("acmeblue", longestName/8+1)[:n] }
 
 // tryNames renders a spec under the names that the API server admits and few authors think of.
-func (s *searcher) tryNames(rich *trial) {
+// Without all, it tries only the longest.
+func (s *searcher) tryNames(rich *trial, all bool) {
 	longest := cmp.Or(s.XRD.API.MaxNameLength, longestName)
+	if !all {
+		s.try(input{row: rich.row, name: nameOfLength(longest)})
+		s.explainRest()
+		return
+	}
 	names := []string{nameOfLength(longest), "a.b.c", "1a"}
 	// A transform that rewrites awkward names passes on those at the edge of its test.
 	for _, n := range s.hints.Of("name").Numbers {
@@ -33,13 +40,13 @@ func (s *searcher) tryNames(rich *trial) {
 		}
 	}
 	const most = 7
-	var all []input
+	var named []input
 	for i, name := range names {
-		if int64(len(name)) <= longest && len(all) < most && !slices.Contains(names[:i], name) {
-			all = append(all, input{row: rich.row, name: name})
+		if int64(len(name)) <= longest && len(named) < most && !slices.Contains(names[:i], name) {
+			named = append(named, input{row: rich.row, name: name})
 		}
 	}
-	s.tryAll(all)
+	s.tryAll(named)
 	s.explainRest()
 }
 
@@ -53,10 +60,22 @@ func nameCondition(name string) string {
 // narrowName finds the longest name that works, where length is the trouble.
 func (w *witness) narrowName() remedy {
 	fails := func(n int64) bool { return w.try(input{row: w.row, name: nameOfLength(n)}).fault(w.id) != nil }
-	if length := int64(len(w.name)); length > 8 && fails(length) && !fails(1) {
-		good, bad := bisect(1, length, fails)
-		w.name = nameOfLength(bad)
-		return remedy{Remedy: renderer.Remedy{Kind: renderer.MaxNameLength, Value: fmt.Sprint(good)}, closes: true}
+	deriving := remedy{Remedy: renderer.Remedy{Kind: renderer.DeriveName}, closes: true}
+	length := int64(len(w.name))
+	if length <= 8 || !fails(length) {
+		return deriving
 	}
-	return remedy{Remedy: renderer.Remedy{Kind: renderer.DeriveName}, closes: true}
+	// Of the lines that a name is too long for, only the one that takes least needs its limit.
+	for _, found := range w.order {
+		limit, _ := strconv.ParseInt(found.remedy.Value, 10, 64)
+		if found.remedy.Kind == renderer.MaxNameLength && !fails(limit) {
+			return found.remedy
+		}
+	}
+	good, bad := bisect(0, length, likelyLengths(w.fault(), length), fails)
+	if good == 0 {
+		return deriving
+	}
+	w.name = nameOfLength(bad)
+	return remedy{Remedy: renderer.Remedy{Kind: renderer.MaxNameLength, Value: fmt.Sprint(good)}, closes: true}
 }

@@ -35,9 +35,9 @@ func (w *witness) narrowNumber(c *specgen.Choice) remedy {
 	case !ok:
 		return remedy{}
 	case to != math.Trunc(to) && w.passes(w.row.With(f.Exact(specgen.FromFloat(math.Ceil(to))))):
-		return narrowing(f, renderer.WholeNumber, "")
+		return narrowing(f, renderer.WholeNumber, "", isWhole)
 	case math.Mod(to, s.step) != 0:
-		return narrowing(f, renderer.Narrow, "a bound that excludes "+jsontext.Compact(c.Value))
+		return narrowing(f, renderer.Narrow, "a bound that excludes "+jsontext.Compact(c.Value), nil)
 	}
 	bad, outward := int64(to/s.step), int64(cmp.Compare(to, from))
 	if found, isolated := s.exclude(bad, outward); isolated {
@@ -61,18 +61,20 @@ func (s scale) exclude(bad, outward int64) (remedy, bool) {
 	case !f.Admits(s.at(bad+outward).Value) || s.fails(bad+outward) || s.fails(inner):
 		return remedy{}, false
 	case s.fails(bad+2*outward) || s.fails(bad-2*outward):
-		return narrowing(f, renderer.Narrow, "the values that work"), true
+		return narrowingToWhatWorks(f), true
 	}
-	return narrowing(f, renderer.Exclude, jsontext.Compact(s.choice.Value)), true
+	return excludingValue(f, s.choice.Value), true
 }
 
 // bound finds the limit between a value that passes and one that fails.
 func (s scale) bound(good, bad int64) remedy {
-	f, outward, limit := s.choice.Field, sign(bad-good), "<"
+	f := s.choice.Field
+	outward := int64(cmp.Compare(bad, good))
+	limit := "<"
 	if outward < 0 {
 		limit = ">"
 	}
-	good, bad = bisect(good, bad, s.fails)
+	good, bad = bisect(good, bad, likelyBounds[outward], s.fails)
 	if s.choice.Free || !s.at(bad).Free {
 		s.replace(s.at(bad))
 	}
@@ -94,7 +96,26 @@ func (s scale) bound(good, bad int64) remedy {
 	if near := s.value(bad) - float64(outward)*hair; f.Admits(near) && s.passes(s.row.With(f.Exact(near))) {
 		return bounding(f, limit, s.at(bad).Value)
 	}
-	return bounding(f, limit+"=", s.at(good).Value)
+	found := bounding(f, limit+"=", s.at(good).Value)
+	if s.rejectsWhatWorks(found) {
+		return narrowingToWhatWorks(f)
+	}
+	found.edge = s.at(good)
+	return found
+}
+
+// likelyBounds holds the usual last values that work, downward and upward.
+var likelyBounds = map[int64][]int64{-1: {0, 1}, 1: {65535, math.MaxInt32}}
+
+func bounding(f *specgen.Field, operator string, limit any) remedy {
+	found := narrowing(f, renderer.Bound, jsontext.Compact(limit), func(value any) bool { return compares(value, operator, limit) })
+	found.Operator = operator
+	return found
+}
+
+func isWhole(value any) bool {
+	n, _ := specgen.Float(value)
+	return n == math.Trunc(n)
 }
 
 // partner returns the choice of another field that has a value, and that mends the fault if it moves.

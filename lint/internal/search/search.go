@@ -1,11 +1,9 @@
-// Package search looks for the input that nobody wrote a fixture for. It renders generated specs,
-// composite names and observations, has every rule judge the renders, and shrinks what breaks.
-// It is deterministic, and bounded by a count of renders.
 package search
 
 import (
-	"cmp"
+	"slices"
 
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
@@ -17,6 +15,7 @@ import (
 const (
 	RuleDrift      = "search/drift"
 	RuleIncomplete = "search/incomplete"
+	RuleUnreached  = "search/unreached"
 )
 
 // Result is what a search found.
@@ -30,40 +29,26 @@ type Result struct {
 	Keys []string
 }
 
-// limits bound a search. A render counts as one, and one more for each of its objects.
-type limits struct {
-	// needed is for each step that has to be taken, and spare is the total up to which the
-	// search goes on with what is less likely to find something.
-	needed, spare int
-	// explaining is for shrinking what was found.
-	explaining int
-	contexts   int
-}
-
-var depths = map[string]limits{
-	lint.SearchDefault: {needed: 800, spare: 300, explaining: 3000, contexts: 4},
-	lint.SearchDeep:    {needed: 10000, spare: 20000, explaining: 30000, contexts: 16},
-}
-
-// batch is how many rows are rendered at once. It is fixed, so that every machine plans the same rows.
-const batch = 4
-
 type searcher struct {
 	*simulate.Module
 	// Judge runs every rule on a render, and earlier holds what they found before the search.
 	Judge   func(*simulate.Render) []lint.Finding
 	earlier []lint.Finding
 
-	limits   limits
+	budget   *budget
 	hints    *renderer.Hints
 	space    *specgen.Space
 	plan     *specgen.Plan
 	contexts []context
+	seeds    []seed
 	known    *known
+	// imported holds the fields whose type is a dependency's, outermost first.
+	imported []*specgen.Field
 
-	trials map[trialKey]*trial
-	// spent is the cost of all renders, and spentExplaining of those that only shrank a finding.
-	spent, spentExplaining, lastSize, inputs int
+	trials map[trialKey]*outcome
+	inputs int
+	// screens is set once the source's own schema has refused a spec. It is then asked before each render.
+	screens bool
 	// proven holds the choices that some sound render had.
 	proven map[*specgen.Choice]bool
 	// counts says, of the fields that were suspected of it, whether they count objects.
@@ -72,8 +57,11 @@ type searcher struct {
 	unexplained []*trial
 	found       map[finding.FaultID]*Found
 	order       []*Found
-	seen        *sightings
-	collisions  *collisions
+	// passedOn holds the first fault within each imported type.
+	passedOn   []passedOnFault
+	seen       *sightings
+	branches   *branches
+	collisions *collisions
 }
 
 // Run searches the module's inputs, as deep as its settings say. judge runs every rule on a render,
@@ -87,107 +75,126 @@ func Run(m *simulate.Module, judge func(*simulate.Render) []lint.Finding, earlie
 	if len(seeds) == 0 && len(m.Renders()) > 0 {
 		return Result{} // every fixture fails to render, and says why
 	}
+	reading := m.Renderer.Reading()
 	s := &searcher{
-		Module: m, Judge: judge, earlier: earlier,
-		limits: limits, contexts: contexts, hints: m.Renderer.Reading().Hints(), known: newKnown(m, earlier),
-		trials: map[trialKey]*trial{}, proven: map[*specgen.Choice]bool{}, counts: map[*specgen.Field]bool{}, found: map[finding.FaultID]*Found{},
+		Module: m, Judge: judge, earlier: earlier, contexts: contexts, seeds: seeds,
+		budget:   &budget{limits: limits, reading: reading},
+		hints:    reading.Hints(),
+		known:    newKnown(m, earlier),
+		branches: newBranches(m),
+		trials:   map[trialKey]*outcome{},
+		proven:   map[*specgen.Choice]bool{},
+		counts:   map[*specgen.Field]bool{},
+		found:    map[finding.FaultID]*Found{},
 	}
+	s.space = s.surveyImported()
+	s.imported = s.importedFields()
+	s.plan = s.space.Plan()
+	s.seen = newSightings(m, s.space)
 	s.collisions = &collisions{hints: s.hints, proposed: map[proposal]bool{}, perField: map[*specgen.Field]int{}}
-	options := specgen.Options{Hints: s.hints, Contexts: len(contexts), Deep: m.Search() == lint.SearchDeep}
-	for _, seed := range seeds {
-		options.Seeds = append(options.Seeds, seed.spec)
-	}
-	s.space = specgen.New(m.XRD.Spec, options)
-	s.plan, s.seen = s.space.Plan(), newSightings(m, s.space)
 	s.keepSelecting(seeds)
-	incomplete := s.run(seeds)
-	found := merged(s.order)
+	incomplete := s.run()
+	found := s.merged()
 	if m.XRD.IsWritten() {
 		found = foldLoose(m.XRD, found)
 	}
 	return Result{Found: found, Inputs: s.inputs, Incomplete: incomplete, Keys: s.seen.fixedKeys}
 }
 
+// newSpace returns the values to try, with only a few for the fields at some paths.
+func (s *searcher) newSpace(sampled []fieldpath.Path) *specgen.Space {
+	options := specgen.Options{Hints: s.hints, Contexts: len(s.contexts), Sampled: sampled, Deep: s.Search() == lint.SearchDeep}
+	for _, seed := range s.seeds {
+		options.Seeds = append(options.Seeds, seed.spec)
+	}
+	return specgen.New(s.XRD.Spec, options)
+}
+
 // run spends the budget on what is likeliest to find something first. It returns what it left untried.
-func (s *searcher) run(seeds []seed) (incomplete string) {
-	if !s.start(seeds) {
-		if len(s.order) > 0 {
+func (s *searcher) run() (incomplete string) {
+	if !s.start() {
+		if slices.ContainsFunc(s.order, func(found *Found) bool { return !found.withheld }) {
 			return ""
 		}
 		return "no generated spec was both admitted and rendered, so only the fixtures were checked"
 	}
-	share := func(quarters int) int { return s.looked() + quarters*s.limits.needed/4 }
-	if !s.cover(specgen.Singles, share(8)) {
-		incomplete = "the search ran out of renders before it had tried every value of every field"
-	}
-	s.cover(specgen.Pairs, share(4))
-	for _, rich := range s.seen.richest() {
-		s.tryNames(rich)
-		s.tryLife(rich)
-	}
-	s.reportNeverReady()
-	s.tryCollisions(share(1))
-	s.cover(specgen.Hostile, share(2))
-	s.tryCostly(share(1))
-	s.cover(specgen.Branches, s.limits.spare)
-	s.cover(specgen.Triples, s.limits.spare)
+	b := s.budget
+	s.cover(specgen.Singles, b.share(35))
+	s.cover(specgen.Pairs, b.share(10))
+	s.tryRichest()
+	s.tryCollisions(b.share(8))
+	s.cover(specgen.Extras, b.share(10))
+	s.cover(specgen.Hostile, b.share(15))
+
+	complete := s.cover(specgen.Singles, b.looking) && s.cover(specgen.Extras, b.looking) && s.cover(specgen.Hostile, b.looking)
+	s.tryCostly(min(b.share(10), b.looking))
+	complete = s.tryUnlisted() && complete
+
+	s.cover(specgen.Pairs, b.spare)
+	s.cover(specgen.Rare, b.spare)
+	s.cover(specgen.Branches, b.spare)
+	s.cover(specgen.Triples, b.spare)
 	if s.Search() == lint.SearchDeep {
-		s.cover(specgen.AllPairs, s.limits.spare)
+		s.cover(specgen.AllPairs, b.spare)
 	}
-	s.tryCollisions(s.limits.spare)
-	return incomplete
+	s.tryCollisions(b.spare)
+
+	s.tryLimitsElsewhere()
+	s.reportPassedOn()
+	s.reportUnreached()
+	if !complete {
+		return "the search reached its limit of work before it had tried every value of every field"
+	}
+	return ""
 }
 
-func (s *searcher) looked() int { return s.spent - s.spentExplaining }
-
-// within reports whether the search may go on, up to a number of renders.
+// within reports whether the search may go on, up to a limit of work.
 func (s *searcher) within(limit int) bool {
-	return s.looked() < limit && s.spentExplaining < s.limits.explaining && s.Run.Ctx.Err() == nil
+	return s.budget.looked < limit && s.budget.canExplain() && s.Run.Ctx.Err() == nil
 }
 
-// start tries the emptiest spec. If that is unsound it finds another to tell the rest from.
-func (s *searcher) start(seeds []seed) bool {
-	emptiest := s.try(input{row: s.space.Base()})
-	if !s.sound(emptiest) {
+// start tries the spec with only the required fields. If that is unsound it finds another to tell the rest from.
+func (s *searcher) start() bool {
+	least := s.try(input{row: s.space.Base()})
+	if !s.sound(least) {
 		var towards []specgen.Row
-		for _, seed := range seeds {
+		for _, seed := range s.seeds {
 			towards = append(towards, s.space.Like(seed.spec, seed.context))
 		}
-		before := s.spent
 		s.space.Rebase(towards, func(row specgen.Row) bool { return s.sound(s.try(input{row: row})) })
-		s.spentExplaining += s.spent - before
 	}
-	s.plan.Cover(emptiest.row)
-	s.learn(emptiest)
+	s.plan.Cover(least.row)
+	s.learn(least)
 	return s.sound(s.try(input{row: s.space.Base()}))
 }
 
 // cover renders rows until a goal is covered or the limit is reached, and reports which.
 func (s *searcher) cover(goal specgen.Goal, limit int) bool {
-	for s.within(limit) {
-		var rows []input
-		flush := func() {
-			before := s.spent
-			for _, t := range s.tryAll(rows) {
-				s.learn(t)
-			}
-			// A row that was refused, or rendered before, still uses up the budget.
-			s.spent, rows = max(s.spent, before+1), nil
+	var batch []input
+	tryBatch := func() {
+		for _, t := range s.tryAll(batch) {
+			s.learn(t)
 		}
-		planned := false
-		for row := range s.plan.Rows(goal) {
-			if planned, rows = true, append(rows, input{row: row}); len(rows) == batch {
-				if flush(); !s.within(limit) {
-					return false
-				}
-			}
-		}
-		if !planned {
-			return true
-		}
-		flush()
+		batch = nil
 	}
-	return false
+	// Each pass makes up for the rows of the last that were spoilt.
+	for planned := true; planned; {
+		planned = false
+		for row := range s.plan.Rows(goal) {
+			if len(batch) == 0 && !s.within(limit) {
+				s.plan.Uncover(row)
+				return false
+			}
+			planned = true
+			s.budget.spend(workOfPacking * len(row))
+			batch = append(batch, input{row: row})
+			if len(batch) == s.budget.batch {
+				tryBatch()
+			}
+		}
+		tryBatch()
+	}
+	return true
 }
 
 // learn reports what a planned row shows, and keeps later rows clear of what spoilt it.
@@ -196,9 +203,7 @@ func (s *searcher) learn(t *trial) {
 		s.plan.Uncover(t.row)
 	}
 	if t.refusal != nil {
-		culprits := s.space.Minimize(s.suspects(t, t.refusal.text), func(row specgen.Row) bool { return s.try(input{row: row}).refusal != nil })
-		why := cmp.Or(s.try(input{row: s.space.Base().With(culprits...)}).refusal, t.refusal)
-		s.plan.Refuse(culprits, why.concerns, func(row specgen.Row) bool { return s.sound(s.try(input{row: row})) })
+		s.learnRefusal(t)
 	}
 	for _, f := range t.faults {
 		if s.spoils(f) {
@@ -208,14 +213,28 @@ func (s *searcher) learn(t *trial) {
 	s.explainRest()
 }
 
+// tryRichest gives odd names, and later reconciles, to the specs that render most.
+func (s *searcher) tryRichest() {
+	limit := s.budget.share(25)
+	for i, rich := range s.seen.richest() {
+		if i == 0 || s.within(limit) {
+			s.tryNames(rich, i == 0)
+			s.tryLife(rich)
+		}
+	}
+	s.reportNeverReady()
+}
+
 // tryCostly tries each value that may make a render large, in the richest spec.
 func (s *searcher) tryCostly(limit int) {
+	rich := s.seen.richest()
 	for _, c := range s.space.Costly() {
-		if rich := s.seen.richest(); s.within(limit) && len(rich) > 0 {
-			if t := s.try(input{row: rich[0].row.With(c)}); t.refusal != nil {
-				s.try(input{row: s.space.Base().With(c)})
-			}
-			s.explainRest()
+		if len(rich) == 0 || !s.within(limit) {
+			return
 		}
+		if s.try(input{row: rich[0].row.With(c)}).refusal != nil {
+			s.try(input{row: s.space.Base().With(c)})
+		}
+		s.explainRest()
 	}
 }

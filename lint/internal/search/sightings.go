@@ -17,6 +17,7 @@ import (
 // sightings is what the renders have shown so far, the fixtures' included.
 type sightings struct {
 	module *simulate.Module
+	space  *specgen.Space
 	// vocabulary holds the field names and enum values of the schema, and the keys that the module spells out.
 	vocabulary map[string]bool
 	// shown holds each key, kind and hint, and each kind that is required.
@@ -29,6 +30,8 @@ type sightings struct {
 	// always holds the keys that every render has.
 	always []string
 	rich   []candidate
+	// causes holds, for each key, the changes that all the rows which rendered it had.
+	causes map[string][]*specgen.Choice
 }
 
 // candidate is a sound trial, with what it renders.
@@ -40,12 +43,13 @@ type candidate struct {
 
 func newSightings(m *simulate.Module, space *specgen.Space) *sightings {
 	s := &sightings{
-		module: m, vocabulary: map[string]bool{}, shown: map[string]bool{}, ready: map[string]bool{},
+		module: m, space: space, causes: map[string][]*specgen.Choice{},
+		vocabulary: map[string]bool{}, shown: map[string]bool{}, ready: map[string]bool{},
 		waiting: map[string]*simulate.Object{},
 	}
 	for _, f := range space.Fields {
 		s.vocabulary[f.Name] = true
-		for _, c := range f.Choices {
+		for _, c := range slices.Concat(f.Choices, f.Unlisted) {
 			if c.Kind == specgen.Literal {
 				s.vocabulary[fmt.Sprint(c.Value)] = true
 			}
@@ -66,6 +70,7 @@ func (s *sightings) note(t *trial, spec renderer.Object, r *simulate.Render, sou
 	if news {
 		s.module.Remember(r)
 	}
+	s.noteCauses(t.row, r)
 	if sound {
 		c := candidate{trial: t, keys: keys}
 		for _, o := range r.Objects() {
@@ -75,39 +80,60 @@ func (s *sightings) note(t *trial, spec renderer.Object, r *simulate.Render, sou
 	}
 }
 
+func (s *sightings) noteCauses(row specgen.Row, r *simulate.Render) {
+	for _, o := range r.Objects() {
+		earlier, isKnown := s.causes[o.Key]
+		if !isKnown {
+			s.causes[o.Key] = s.space.Changes(row)
+			continue
+		}
+		s.causes[o.Key] = slices.DeleteFunc(earlier, func(c *specgen.Choice) bool { return row.Of(c.Field) != c })
+	}
+}
+
+// brings reports whether a choice seems to be the switch that a resource is rendered under.
+func (s *sightings) brings(c *specgen.Choice, key string) bool {
+	isSwitch := c.Kind == specgen.Literal || c.Kind == specgen.Present
+	return isSwitch && slices.Contains(s.causes[key], c)
+}
+
 // see returns the render's fixed keys, and whether it shows something new.
 func (s *sightings) see(r *simulate.Render, invented []string) (keys []string, news bool) {
 	if r.Result == nil {
 		return nil, false
 	}
-	show := func(what string) { news, s.shown[what] = news || !s.shown[what], true }
+	before := len(s.shown)
 	for _, o := range r.Objects() {
-		key := o.Key
-		if !s.vocabulary[key] && madeFrom(key, invented) {
-			key = "*"
-		} else if keys = append(keys, key); r.Generated && !slices.Contains(s.fixedKeys, key) {
-			s.fixedKeys = append(s.fixedKeys, key)
+		s.ready[o.Key] = s.ready[o.Key] || o.Ready == renderer.Ready
+		if !s.vocabulary[o.Key] && madeFrom(o.Key, invented) {
+			s.shown[fmt.Sprint("*", o.GroupKind, o.Ready)] = true
+			continue
 		}
-		show(fmt.Sprint(key, o.GroupKind, o.Ready))
-		if s.ready[o.Key] = s.ready[o.Key] || o.Ready == renderer.Ready; o.Ready == renderer.NotReady && s.waiting[o.Key] == nil && key != "*" {
+		s.shown[fmt.Sprint(o.Key, o.GroupKind, o.Ready)] = true
+		keys = append(keys, o.Key)
+		if r.Generated && !slices.Contains(s.fixedKeys, o.Key) {
+			s.fixedKeys = append(s.fixedKeys, o.Key)
+		}
+		if o.Ready == renderer.NotReady && s.waiting[o.Key] == nil {
 			s.waiting[o.Key] = o
 		}
 	}
 	for _, q := range r.Result.Requirements {
-		show("required " + q.APIVersion + q.Kind)
+		s.shown["required "+q.APIVersion+q.Kind] = true
 	}
 	if s.always == nil {
 		s.always = slices.Sorted(maps.Keys(r.Result.Resources))
 	}
 	s.always = slices.DeleteFunc(s.always, func(key string) bool { return r.Object(key) == nil })
-	return keys, news
+	return keys, len(s.shown) > before
 }
 
 // invented returns the texts in a generated spec, map keys included, that are not the schema's own.
 func (s *sightings) invented(spec renderer.Object) (texts []string) {
 	fieldpath.Walk(spec, func(at fieldpath.Path, value any) bool {
 		text, _ := value.(string)
-		if texts = append(texts, text); len(at) > 0 {
+		texts = append(texts, text)
+		if len(at) > 0 {
 			texts = append(texts, at[len(at)-1].Key)
 		}
 		return true

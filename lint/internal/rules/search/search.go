@@ -12,8 +12,15 @@ import (
 var searchIncomplete = &check.Rule{
 	ID: search.RuleIncomplete, Severity: lint.Notice,
 	Summary: "The search for inputs left some values untried",
-	Doc:     "The search starts from the fixtures and is bounded by a count of renders. A module that refuses most specs, or a very wide schema, can use that up.",
+	Doc:     "The search starts from the fixtures and is bounded by a measure of work. A module that renders slowly or refuses most specs, or a very wide schema, can use that up.",
 	Remedy:  "add a fixture that renders, or pass --search deep",
+}
+
+var searchUnreached = &check.Rule{
+	ID: search.RuleUnreached, Severity: lint.Notice,
+	Summary: "No input enters a branch of the transform",
+	Doc:     "What the branch sets was never sent to the API server. Usually it needs an environment, or a required or observed object, that no fixture has. Only branches that are written within out.resources are watched.",
+	Remedy:  "add a fixture that enters the branch, or remove the branch",
 }
 
 var searchDrift = &check.Rule{
