@@ -14,6 +14,10 @@ import (
 
 // TestMain puts this test binary on the PATH as cuegate.
 func TestMain(m *testing.M) {
+	// A check that a test calls directly starts this binary, under its own name, as the worker.
+	if firstArg(os.Args[1:]) == "worker" {
+		Main()
+	}
 	testscript.Main(m, map[string]func(){"cuegate": Main})
 }
 

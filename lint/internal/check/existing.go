@@ -63,7 +63,7 @@ func mayHaveExisting(o outcome) bool { return slices.ContainsFunc(o.Findings, ma
 
 // mayBeExisting leaves out notices, and what is said of the change itself.
 func mayBeExisting(f lint.Finding) bool {
-	return f.Severity != lint.Notice && !strings.HasPrefix(f.Rule, "change/")
+	return f.Severity != lint.Notice && !strings.HasPrefix(f.Rule, changeFamily)
 }
 
 // markMatches marks each finding that has a twin among the earlier ones. A twin serves once, so one

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cuegate/cuegate/lint"
 )
@@ -41,6 +42,9 @@ func NewSet(rules ...*Rule) Set {
 	return s
 }
 
+// changeFamily starts the IDs of the rules on what a change does.
+const changeFamily = "change/"
+
 // obstacles are the rules that say why two sides could not be compared.
 var obstacles = []string{"module/load", "contract/api", "xrd/schema", "render/runaway"}
 
@@ -50,7 +54,7 @@ func (s Set) forOptions(options lint.Options) Set {
 		return s
 	}
 	// The version that a change needs follows from what the rules on changes find.
-	unneeded := func(rule *Rule) bool { return !slices.Contains(obstacles, rule.ID) && !rule.Hooks.Acknowledgeable }
+	unneeded := func(rule *Rule) bool { return !slices.Contains(obstacles, rule.ID) && !strings.HasPrefix(rule.ID, changeFamily) }
 	return Set{rules: slices.DeleteFunc(slices.Clone(s.rules), unneeded), partial: true}
 }
 
