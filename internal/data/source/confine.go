@@ -55,11 +55,12 @@ func Repository(dir string) string {
 // and into no allowed folder. Git's own folder counts as outside, since CI keeps its token there.
 func Escapes(path, dir string) bool {
 	root := Repository(Resolve(dir))
-	path = Resolve(path)
-	if root == "" || isAllowed(path) {
+	destination := Resolve(path)
+	note(Input{Kind: Destination, Path: path}, func() string { return destination })
+	if root == "" || isAllowed(destination) {
 		return false
 	}
-	return !Within(path, root) || inGitFolder(path, root)
+	return !Within(destination, root) || inGitFolder(destination, root)
 }
 
 func inGitFolder(path, root string) bool {

@@ -25,6 +25,8 @@ const (
 	Existence InputKind = "existence"
 	// Stamp is a file's size and time of change, which stand for content that an index has read before.
 	Stamp InputKind = "stamp"
+	// Destination is where a path leads, through its symbolic links.
+	Destination InputKind = "destination"
 )
 
 // Input is one question to the file system.
@@ -113,6 +115,8 @@ func (in Input) Ask() string {
 		return sumOfListing(PeekDir(in.Path, strings.Fields(in.Endings)...))
 	case Stamp:
 		return stampOf(os.Stat(in.Path))
+	case Destination:
+		return Resolve(in.Path)
 	}
 	return typeOf(os.Stat(in.Path))
 }
