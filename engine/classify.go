@@ -12,6 +12,7 @@ import (
 var (
 	absentField = regexp.MustCompile(`field: ("(?:[^"\\]|\\.)*"|\S+)$`)
 	noBranch    = regexp.MustCompile(`index out of range|incomplete|non-concrete`)
+	mistyped    = regexp.MustCompile(`mismatched types|^invalid operands|^cannot use .*\(type `)
 	noImport    = regexp.MustCompile(`cannot find|cannot fetch`)
 )
 

@@ -115,6 +115,7 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 		path = path[:i]
 	}
 	p.Code, p.Field = classify(p.Message)
+	p.Mistyped = mistyped.MatchString(p.Message)
 	p.Detail = p.Message
 	// Before there is a value, the path is that of a package.
 	if len(path) > 0 && (r.value.Exists() || !strings.Contains(path[0].Key, "/")) {

@@ -85,6 +85,8 @@ type Problem struct {
 	Related []source.Place
 	// Deliberate is set where the author's code refuses the input on purpose.
 	Deliberate bool
+	// Mistyped is set where a value has the wrong type, so that no other value of that type would do.
+	Mistyped bool
 	// Unfit is set where a dependency's constraint words its own refusal of a value.
 	// Message is then a sentence, but the author did not mean it.
 	Unfit bool

@@ -67,6 +67,8 @@ const Any = secrets.AnyIndex
 type Read struct {
 	Path  []string
 	Place source.Place
+	// Equals is the value that the source tests it for, or nil.
+	Equals any
 }
 
 // NoReading knows nothing. A renderer embeds it, and overrides what it does know.

@@ -17,6 +17,7 @@ import (
 	"github.com/cuegate/cuegate/internal/testing/testtree"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
+	"github.com/cuegate/cuegate/internal/cue/library"
 )
 
 // A case, testdata/FAMILY/NAME.txtar, is a tree that is checked.
@@ -28,6 +29,7 @@ import (
 //   - tests/NAME.txtar/SECTION is one section of a fixture.
 //   - Where the tree's top has a CUE file, it gets what it lacks of starter, below.
 //   - The files under base/ replace their namesakes in an earlier form of the module, to review against.
+//   - With a header line `library: copied`, the module at the top gets the CUE library.
 //   - No input is generated, unless the header has a line `search: default`.
 //   - With a header line `git: yes` the tree is committed, and so is its base. `xrd: FILE` names a golden XRD.
 var starter = map[string]string{
@@ -120,6 +122,11 @@ func (c ruleCase) setUp(t *testing.T) lint.Options {
 		}
 		repo.Commit(c.head)
 		options.Paths = []string{repo.Dir}
+	}
+	if header(c.archive, "library", "") == "copied" {
+		if _, err := library.Install(options.Paths[0], false); err != nil {
+			t.Fatal(err)
+		}
 	}
 	if golden := header(c.archive, "xrd", ""); golden != "" {
 		options.XRDGolden = filepath.Join(options.Paths[0], golden)

@@ -38,11 +38,9 @@ func (d Declared) Sibling(depth int, name string) *ast.BasicLit {
 // Declared lists the declarations of values, in a stable order.
 func (g *Graph) Declared() []Declared {
 	var all []Declared
-	for _, root := range slices.Sorted(maps.Keys(g.byRoot)) {
-		for _, d := range g.byRoot[root] {
-			if d.expr != nil {
-				all = append(all, Declared{Path: d.path, Expr: d.expr, scope: d.scope})
-			}
+	for _, d := range g.sorted() {
+		if d.expr != nil {
+			all = append(all, Declared{Path: d.path, Expr: d.expr, scope: d.scope})
 		}
 	}
 	return all

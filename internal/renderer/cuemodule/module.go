@@ -22,11 +22,15 @@ type Module struct {
 	CUE *engine.Module
 	// Refs returns the references in the module's package.
 	Refs func() *refs.Graph
+	// Observed returns what the module does with observed objects.
+	Observed func() *ObservedUse
 }
 
 // New returns the renderer of a loaded module.
 func New(loaded *engine.Module) *Module {
-	return &Module{CUE: loaded, Refs: sync.OnceValue(func() *refs.Graph { return refs.Build(loaded.Files()) })}
+	m := &Module{CUE: loaded, Refs: sync.OnceValue(func() *refs.Graph { return refs.Build(loaded.Files()) })}
+	m.Observed = sync.OnceValue(func() *ObservedUse { return readObserved(m.Refs()) })
+	return m
 }
 
 // Render makes one call of the function.

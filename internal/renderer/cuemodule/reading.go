@@ -71,6 +71,9 @@ func (r reading) Takes(part renderer.InputPart) bool {
 }
 
 func (r reading) Reads(part renderer.InputPart) []renderer.Read {
+	if part == renderer.Observed {
+		return r.Observed().reads()
+	}
 	if inputParts[part] == nil {
 		return nil
 	}

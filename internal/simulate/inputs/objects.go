@@ -106,6 +106,17 @@ func ReadObserved(texts ...yamlfile.Text) (map[string]renderer.Object, error) {
 	return observed, nil
 }
 
+// ObservedPlace returns the line that gives an observed object its resource key, or the zero Place.
+func ObservedPlace(text yamlfile.Text, key string) source.Place {
+	docs, _ := text.Objects() // ReadObserved has reported the error
+	for _, doc := range docs {
+		if fieldpath.Text(doc.Value, "metadata", "annotations", keyAnnotation) == key {
+			return doc.Place(fieldpath.New("metadata", "annotations", keyAnnotation))
+		}
+	}
+	return source.Place{}
+}
+
 func readObjects(texts []yamlfile.Text) ([]*yamlfile.Document, error) {
 	var all []*yamlfile.Document
 	for _, text := range texts {

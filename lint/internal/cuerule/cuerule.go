@@ -16,6 +16,8 @@ type Pass struct {
 	CUE *engine.Module
 	// Refs returns the references in the module's package.
 	Refs func() *refs.Graph
+	// Observed returns what the module does with observed objects.
+	Observed func() *cuemodule.ObservedUse
 }
 
 // Of returns the pass with its CUE, if it is on a CUE module.
@@ -24,7 +26,7 @@ func Of(p *check.Pass) (*Pass, bool) {
 	if !isCUE {
 		return nil, false
 	}
-	return &Pass{Pass: p, CUE: module.CUE, Refs: module.Refs}, true
+	return &Pass{Pass: p, CUE: module.CUE, Refs: module.Refs, Observed: module.Observed}, true
 }
 
 // Module makes a Module hook.

@@ -2,14 +2,9 @@ package lifecycle
 
 import (
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
-	"github.com/cuegate/cuegate/internal/kube/apiserver"
-	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer"
-	"github.com/cuegate/cuegate/internal/simulate"
 )
 
 // builtInStatus returns what a kind's controller reports when all is well, and when it has stopped
@@ -81,43 +76,4 @@ func builtInStatus(kind string, object renderer.Object) (well, unwell renderer.O
 		well = renderer.Object{"conditions": conditions("True", "NamesAccepted", "Established")}
 	}
 	return well, unwell
-}
-
-// impossible returns a built-in object with a status that no controller gives it, and says
-// which. It returns nil where the module reads nothing of that sort.
-func (l *life) impossible(o *simulate.Object, healthy renderer.Object) (renderer.Object, string) {
-	_, hasStatus := healthy["status"]
-	if well, _ := builtInStatus(o.GroupKind.Kind, healthy); isCustom(o) || o.Verdict.Stored == nil || hasStatus && well == nil {
-		return nil, ""
-	}
-	object := apply.Normalize(healthy)
-	set(object, []string{"status", "conditions"}, []any{})
-	status := object["status"].(renderer.Object)
-	var added []string
-	for _, path := range l.statusReads(o.Key) {
-		probe, value := apply.Normalize(o.Sent), l.guess(path[len(path)-1])
-		if value == nil || !set(probe, path, value) {
-			continue
-		}
-		unknown := slices.ContainsFunc(o.Server.Apply(probe, nil).Refusals, func(p apiserver.Problem) bool { return p.Class == apply.UnknownField })
-		if wanted, ok := fieldpath.New("spec", "replicas").Get(healthy); ok && value == int64(1) {
-			value = wanted
-		}
-		if unknown && set(object, path, value) {
-			added = append(added, strings.ReplaceAll(strings.Join(path, "."), "."+renderer.Any, "[*]"))
-		}
-	}
-	reported := status["conditions"].([]any)
-	for _, name := range l.conditionTypes(o, "Ready") {
-		if !slices.ContainsFunc(reported, func(condition any) bool { return fieldpath.Text(condition, "type") == name }) {
-			status["conditions"] = append(status["conditions"].([]any), condition(name, "True", name))
-			if len(added) == 0 || strings.HasPrefix(added[0], "a condition") {
-				added = append(added, "a condition "+name)
-			}
-		}
-	}
-	if len(added) == 0 {
-		return nil, ""
-	}
-	return object, strings.Join(added, " or ")
 }

@@ -3,7 +3,6 @@ package lifecycle
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -24,7 +23,7 @@ func (l *life) fixtureStatus(key string) renderer.Object {
 }
 
 // trouble matches the names of what a healthy object does not have.
-var trouble = regexp.MustCompile(`(?i)fail|error|degrad|stall|pending|progress|reconcil|delet|terminat|unavail|unhealth|unknown|suspend|paus|not|creating|false`)
+var trouble = regexp.MustCompile(`(?i)fail|error|degrad|stall|pending|progress|reconcil|delet|terminat|unavail|unhealth|unknown|suspend|paus|not([^aei]|$)|creating|false`)
 
 // conditionTypes adds to some types those that the module looks for.
 func (l *life) conditionTypes(o *simulate.Object, types ...string) []string {
@@ -37,17 +36,29 @@ func (l *life) conditionTypes(o *simulate.Object, types ...string) []string {
 	})
 }
 
-// statusReads returns the paths in an object's status that the module reads, longest first.
-func (l *life) statusReads(key string) (paths [][]string) {
+// statusReads returns the reads of an object's status, the longest first. Their paths start in the object.
+func (l *life) statusReads(key string) []renderer.Read {
+	var reads []renderer.Read
 	for _, read := range l.reads {
-		path := read.Path
-		if len(path) > 2 && (path[0] == key || path[0] == renderer.Any) && path[1] == "status" && path[2] != "conditions" &&
-			!slices.ContainsFunc(path[1:], func(label string) bool { return label != renderer.Any && strings.HasPrefix(label, "\x00") }) {
-			paths = append(paths, path[1:])
+		if len(read.Path) > 0 && (read.Path[0] == key || read.Path[0] == renderer.Any) {
+			reads = append(reads, read)
 		}
 	}
-	slices.SortStableFunc(paths, func(a, b []string) int { return len(b) - len(a) })
-	return paths
+	reads = statusReadsBelow(reads, 1)
+	slices.SortStableFunc(reads, func(a, b renderer.Read) int { return len(b.Path) - len(a.Path) })
+	return reads
+}
+
+// statusReadsBelow cuts some labels off each path, and keeps those that then lead into a status.
+func statusReadsBelow(reads []renderer.Read, labels int) []renderer.Read {
+	var below []renderer.Read
+	for _, read := range reads {
+		read.Path = read.Path[min(labels, len(read.Path)):]
+		if len(read.Path) > 1 && read.Path[0] == "status" && read.Path[1] != "conditions" {
+			below = append(below, read)
+		}
+	}
+	return below
 }
 
 var (
@@ -55,12 +66,22 @@ var (
 	numberName = regexp.MustCompile(`(?i)(replicas?|instances|members|nodes|count|port|generation|size)$`)
 )
 
+// madeUpText is the value of a string of which nothing is known.
+const madeUpText = "observed"
+
 // guess returns a value for a field of a healthy status, or nil where it would have none.
-func (l *life) guess(name string) any {
-	texts := slices.DeleteFunc(specgen.HintedTexts(l.Hints, name), func(text string) bool { return text == "" || trouble.MatchString(text) })
+// wanted is what the source tests the field for, or nil.
+func (l *life) guess(name string, wanted any) any {
+	texts := specgen.HintedTexts(l.Hints, name)
+	if text, isText := wanted.(string); isText {
+		texts = slices.Insert(texts, 0, text)
+	}
+	texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" || trouble.MatchString(text) })
 	switch {
 	case trouble.MatchString(name):
 		return nil
+	case wanted == true:
+		return true
 	case len(texts) > 0:
 		return texts[0]
 	case numberName.MatchString(name) || len(l.Hints.Of(name).Numbers) > 0 && !flagName.MatchString(name) && slices.Max(l.Hints.Of(name).Numbers) > 0:
@@ -68,5 +89,5 @@ func (l *life) guess(name string) any {
 	case flagName.MatchString(name):
 		return true
 	}
-	return "observed"
+	return madeUpText
 }

@@ -5,6 +5,7 @@ package lifecycle
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -65,6 +66,8 @@ type life struct {
 	status renderer.Object
 	// guesses holds the values that were made up for the statuses of custom kinds.
 	guesses []string
+	// guessedType is set once a value was made up with no schema to give its type.
+	guessedType bool
 }
 
 type observed = map[string]renderer.Object
@@ -74,7 +77,7 @@ const maxStages = 6
 
 func (l *life) replay(last *simulate.Render) {
 	l.objects = map[string]*simulate.Object{}
-	healthy, guessed := observed{}, false
+	healthy := observed{}
 	for range maxStages {
 		created := maps.Clone(healthy)
 		for _, o := range last.Objects() {
@@ -83,56 +86,97 @@ func (l *life) replay(last *simulate.Render) {
 			}
 		}
 		if len(created) == len(healthy) {
+			l.findUnreachable(last, healthy)
 			break
 		}
-		fresh := l.reconcile(created, "once its objects exist but have no status", !guessed)
-		l.compare(last, fresh)
-		for _, key := range slices.Sorted(maps.Keys(created)) {
-			if healthy[key] == nil {
-				healthy[key] = l.healthy(l.objects[key], created[key])
-				guessed = guessed || isCustom(l.objects[key])
-			}
-		}
-		next := l.reconcile(healthy, "once its objects are ready", !guessed)
-		if next.Err != nil {
+		last = l.playStage(last, created, healthy)
+		if last.Err != nil {
 			return
 		}
-		if l.compare(last, next); fresh.Err == nil {
-			l.compare(fresh, next)
-		}
-		last = next
 	}
 	l.simulateUnready(last, healthy)
 	l.loseRequirements(last, healthy)
-	l.findUnreachableReady(last, healthy)
 }
 
-// reconcile renders with some objects observed. A failure counts only if they are true to life.
-func (l *life) reconcile(seen observed, when string, faithful bool) *simulate.Render {
+// playStage plays the reconciles from the creation of some objects until they are ready. It adds
+// them to healthy, and returns the last render.
+func (l *life) playStage(last *simulate.Render, created, healthy observed) *simulate.Render {
+	wasFaithful := !l.hasCustom(healthy)
+	fresh := l.render(created)
+	starting := maps.Clone(created)
+	for _, key := range slices.Sorted(maps.Keys(created)) {
+		if healthy[key] == nil {
+			starting[key] = l.starting(l.objects[key], created[key])
+			healthy[key] = l.healthy(l.objects[key], created[key])
+		}
+	}
+	next := l.render(healthy)
+	// Where the same made-up values do for the next render, they are not why this one fails.
+	l.record(fresh, "once its objects exist but have no status", wasFaithful || next.Err == nil)
+	l.record(next, "once its objects are ready", !l.hasCustom(healthy))
+	l.compare(last, fresh)
+	if next.Err != nil {
+		return next
+	}
+	l.compare(last, next)
+	if fresh.Err != nil {
+		return next
+	}
+	l.compare(fresh, next)
+	if !reflect.DeepEqual(starting, created) {
+		in := fresh.Input
+		in.Observed, in.Required = starting, nil
+		if r := l.Reconcile(l.origin, in, l.required); r.Err != nil {
+			l.record(r, "while a provider is still creating its resources", true)
+		}
+	}
+	return next
+}
+
+func (l *life) hasCustom(seen observed) bool {
+	for key := range seen {
+		if isCustom(l.objects[key]) {
+			return true
+		}
+	}
+	return false
+}
+
+// render makes the next reconcile, with some objects observed.
+func (l *life) render(seen observed) *simulate.Render {
 	in := l.input
 	in.Observed = maps.Clone(seen)
-	return l.record(l.settle(in), when, faithful)
+	return l.settle(in)
 }
 
+// record notes a render, and its faults unless when is "". A failure counts only if what was
+// observed is true to life, or if no other value of the same type would do.
 func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.Render {
 	l.renders = append(l.renders, r)
-	if when == "" || r.Err != nil && !faithful {
+	if when == "" || r.Err != nil && !faithful && l.guessedType {
 		return r
 	}
 	for _, f := range l.Judge(r) {
-		madeUp := slices.ContainsFunc(l.guesses, func(guess string) bool {
-			return f.Value == guess || len(guess) > 4 && strings.Contains(f.Value+f.Message, guess)
-		})
-		// A field is unknown whatever was guessed for its value.
-		if !madeUp && (len(l.guesses) == 0 || f.Resource != "" || f.Cause == string(apply.UnknownField)) {
-			if f.Message = when + ": " + f.Message; f.Fatal {
-				f.Remedy = "guard the read: an object has no status at first, and counters that are zero are left out"
-			}
-			f.Observed = r.Input.Observed
-			l.add(f)
+		mistyped := f.Cause == string(apply.WrongType) || f.Problem != nil && f.Problem.Mistyped
+		f.InAnyState = f.Cause == string(apply.UnknownField) || mistyped && !l.guessedType
+		if !f.InAnyState && (f.Fatal && !faithful || !f.Fatal && l.mayRestOnGuess(f)) {
+			continue
 		}
+		if f.Fatal && !mistyped {
+			f.Remedy = "guard the read: an object has no status at first, and counters that are zero are left out"
+		}
+		f.Message = when + ": " + f.Message
+		f.Observed = r.Input.Observed
+		l.add(f)
 	}
 	return r
+}
+
+// mayRestOnGuess reports whether a fault quotes a made-up value, or is not about one object, so that any may be behind it.
+func (l *life) mayRestOnGuess(f finding.Fault) bool {
+	return slices.ContainsFunc(l.guesses, func(guess string) bool {
+		return f.Resource == "" || f.Value == guess || len(guess) > 4 && strings.Contains(f.Value+f.Message, guess)
+	})
 }
 
 func (l *life) add(f finding.Fault) {
@@ -187,14 +231,14 @@ func (l *life) simulateUnready(settled *simulate.Render, healthy observed) {
 			keys, all[key] = append(keys, key), object
 		}
 	}
-	if len(keys) == 0 || len(withdrawn(settled, l.reconcile(all, "once its objects stop being ready", true))) == 0 {
+	if len(keys) == 0 || len(withdrawn(settled, l.record(l.render(all), "once its objects stop being ready", true))) == 0 {
 		return
 	}
 	const most = 12
 	for _, key := range keys[:min(most, len(keys))] {
 		one := maps.Clone(healthy)
 		one[key] = all[key]
-		for _, o := range withdrawn(settled, l.reconcile(one, "", false)) {
+		for _, o := range withdrawn(settled, l.record(l.render(one), "", false)) {
 			if dependency := l.objects[key]; o.Key != key {
 				l.report(RuleWithdrawn, o.KeyPlace(), o, one,
 					fmt.Sprintf("%s is left out when %s stops being ready, so Crossplane deletes it", o, dependency),
@@ -224,41 +268,6 @@ func (l *life) loseRequirements(settled *simulate.Render, healthy observed) {
 		l.report(RuleWithdrawn, o.KeyPlace(), o, nil,
 			fmt.Sprintf("%s is left out when requirement %s is not found, so Crossplane deletes it", o, strings.Join(named, " or ")))
 	}
-}
-
-// findUnreachableReady looks for a hint that turns ready on a status that its built-in kind never has.
-func (l *life) findUnreachableReady(settled *simulate.Render, healthy observed) {
-	waiting := slices.DeleteFunc(slices.Clone(settled.Objects()), func(o *simulate.Object) bool { return o.Ready == renderer.Ready || l.WasReady(o.Key) })
-	if len(waiting) == 0 {
-		return
-	}
-	const most = 12
-	tries := 0
-	for _, key := range slices.Sorted(maps.Keys(healthy)) {
-		object, what := l.impossible(l.objects[key], healthy[key])
-		if object == nil || tries == most {
-			continue
-		}
-		tries++
-		in := l.input
-		in.Observed = maps.Clone(healthy)
-		in.Observed[key] = object
-		// The render is not noted, or it would count as one in which the resource is ready.
-		r := l.Reconcile(l.origin, in, l.required)
-		for _, o := range waiting {
-			if now := r.Object(o.Key); now != nil && now.Ready == renderer.Ready {
-				l.report(RuleNeverReady, hintPlace(now), o, healthy,
-					fmt.Sprintf("%s is ready only once %s has %s, which a %s never has", o, subjectOf(o, l.objects[key]), what, l.objects[key].GroupKind.Kind))
-			}
-		}
-	}
-}
-
-func subjectOf(o, waitedFor *simulate.Object) string {
-	if o.Key == waitedFor.Key {
-		return "it"
-	}
-	return waitedFor.String()
 }
 
 // AlwaysNotReady returns the finding for an object whose hint is NotReady whatever the cluster does.

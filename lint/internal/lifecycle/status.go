@@ -1,7 +1,8 @@
 package lifecycle
 
 import (
-	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/schemapath"
 )
 
 // moment is the time of everything that is made up.
@@ -45,36 +47,68 @@ func withStatus(object, status renderer.Object) renderer.Object {
 	return object
 }
 
+// starting returns a managed resource as it is while its provider creates the external resource,
+// and any other object as it was created.
+func (l *life) starting(o *simulate.Object, created renderer.Object) renderer.Object {
+	if _, isManaged := l.Managed(o); !isManaged || len(l.statusReads(o.Key)) == 0 {
+		return created
+	}
+	return withStatus(created, renderer.Object{
+		"atProvider": renderer.Object{},
+		"conditions": []any{condition("Ready", "False", "Creating"), condition("Synced", "True", "ReconcileSuccess")},
+	})
+}
+
 // healthy returns the object as it is when all is well.
 func (l *life) healthy(o *simulate.Object, created renderer.Object) renderer.Object {
-	if !isCustom(o) {
-		well, _ := builtInStatus(o.GroupKind.Kind, created)
-		if well == nil {
-			return created
-		}
-		object := withStatus(created, well)
-		switch o.GroupKind.Kind {
-		case "Deployment":
-			set(object, []string{"metadata", "annotations", "deployment.kubernetes.io/revision"}, "1")
-		case "PersistentVolumeClaim":
-			set(object, []string{"spec", "volumeName"}, "pvc-1")
-		}
-		return object
+	if isCustom(o) {
+		created = withStatus(created, l.fixtureStatus(o.Key))
 	}
-	// Nobody knows a custom kind's status, so it gets what a fixture shows and what the module reads.
-	object := withStatus(created, l.fixtureStatus(o.Key))
-	status := object["status"].(renderer.Object)
-	status["conditions"] = conditions("True", l.conditionTypes(o, "Ready", "Synced", "Available", "Established")...)
+	return l.healthyWith(o, created, l.statusReads(o.Key))
+}
+
+func (l *life) healthyWith(o *simulate.Object, created renderer.Object, reads []renderer.Read) renderer.Object {
+	if !isCustom(o) {
+		return healthyBuiltIn(o.GroupKind.Kind, created)
+	}
+	object := apply.Normalize(created)
+	status, _ := object["status"].(renderer.Object)
+	if status == nil {
+		status = renderer.Object{}
+		object["status"] = status
+	}
+	types := slices.DeleteFunc(l.conditionTypes(o, "Ready", "Synced", "Available", "Established"), o.NeverReports)
+	if len(types) > 0 {
+		status["conditions"] = conditions("True", types...)
+	}
 	if _, declared, _ := l.Declared(o.GroupKind); declared.Readiness != nil && declared.Readiness.Path != "" {
 		set(object, strings.Split(strings.TrimPrefix(declared.Readiness.Path, "."), "."), declared.Readiness.Equals)
 	}
-	for _, path := range l.statusReads(o.Key) {
-		if value := l.guess(path[len(path)-1]); value != nil && set(object, path, value) {
-			l.guesses = append(l.guesses, fmt.Sprint(value))
-		}
+	if o.Wrapped != nil {
+		depth := len(schemapath.ObservedManifest)
+		set(object, schemapath.ObservedManifest, l.healthyWith(o.Wrapped, justCreated(o.Wrapped), statusReadsBelow(reads, depth)))
+		reads = slices.DeleteFunc(slices.Clone(reads), func(read renderer.Read) bool {
+			return len(read.Path) >= depth && slices.Equal(read.Path[:depth], schemapath.ObservedManifest)
+		})
 	}
+	l.inventStatus(o, object, reads)
 	if _, has := status["observedGeneration"]; has {
 		status["observedGeneration"] = int64(1)
+	}
+	return object
+}
+
+func healthyBuiltIn(kind string, created renderer.Object) renderer.Object {
+	well, _ := builtInStatus(kind, created)
+	if well == nil {
+		return created
+	}
+	object := withStatus(created, well)
+	switch kind {
+	case "Deployment":
+		set(object, []string{"metadata", "annotations", "deployment.kubernetes.io/revision"}, "1")
+	case "PersistentVolumeClaim":
+		set(object, []string{"spec", "volumeName"}, "pvc-1")
 	}
 	return object
 }
@@ -113,18 +147,23 @@ func (l *life) unready(o *simulate.Object, healthy renderer.Object) renderer.Obj
 	}
 	// What the object was given when it was made, such as an address or an ID, stays.
 	object := apply.Normalize(healthy)
-	status := object["status"].(renderer.Object)
-	for _, condition := range status["conditions"].([]any) {
-		condition.(renderer.Object)["status"] = "False"
+	for _, condition := range fieldpath.Root(object).Items("status", "conditions") {
+		if fields, isStruct := condition.Value.(renderer.Object); isStruct {
+			fields["status"] = "False"
+		}
 	}
-	fieldpath.Walk(status, func(_ fieldpath.Path, value any) bool {
+	fieldpath.Walk(object["status"], func(at fieldpath.Path, value any) bool {
+		if len(at) > 0 && (at[len(at)-1].Key == "conditions" || at[len(at)-1].Key == "manifest") {
+			return false
+		}
 		fields, _ := value.(renderer.Object)
 		for name, field := range fields {
 			_, isText := field.(string)
-			switch _, isNumber := field.(int64); {
+			_, isNumber := field.(int64)
+			switch {
 			case field == true && flagName.MatchString(name):
 				fields[name] = false
-			case isText && (name == "phase" || name == "state"):
+			case isText && stateName.MatchString(name):
 				fields[name] = "Pending"
 			case isNumber && (strings.HasPrefix(name, "ready") || strings.HasPrefix(name, "available")):
 				fields[name] = int64(0)
@@ -132,5 +171,16 @@ func (l *life) unready(o *simulate.Object, healthy renderer.Object) renderer.Obj
 		}
 		return true
 	})
+	if manifest, isReported := observedManifest(object); isReported && o.Wrapped != nil {
+		maps.Copy(manifest, l.unready(o.Wrapped, manifest))
+	}
 	return object
+}
+
+var stateName = regexp.MustCompile(`^(phase|state|status)$`)
+
+// observedManifest returns the live form of the manifest that an observed Object wraps.
+func observedManifest(object renderer.Object) (renderer.Object, bool) {
+	manifest, isReported := fieldpath.Root(object).Get(schemapath.ObservedManifest...).Value.(renderer.Object)
+	return manifest, isReported
 }

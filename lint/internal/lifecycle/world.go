@@ -105,6 +105,9 @@ func (w *world) observe() observed {
 		metadata := object["metadata"].(renderer.Object)
 		metadata["resourceVersion"] = strconv.Itoa(live.revision)
 		metadata["managedFields"] = managedFields(object)
+		if manifest, isReported := observedManifest(object); isReported {
+			set(manifest, []string{"metadata", "managedFields"}, managedFields(manifest))
+		}
 		if live.stored == nil {
 			metadata["generation"] = live.generation
 		}

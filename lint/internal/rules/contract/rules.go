@@ -13,6 +13,8 @@ var Rules = []*check.Rule{
 	contractSelector,
 	contractPurity,
 	contractObserved,
+	contractObservedPath,
+	contractObservedType,
 	contractReference,
 	contractGuard,
 	contractSwallowed,

@@ -56,7 +56,7 @@ func checkStatus(p *check.Pass, r *simulate.Render) {
 		problems = slices.DeleteFunc(problems, func(problem apply.Problem) bool { return problem.Class == apply.Unchecked })
 		for _, problem := range problems {
 			f := about(problem.Path, "the API server refuses the status: "+problem.String())
-			if problem.Class == apply.UnknownField {
+			if problem.Class == apply.UnknownField || problem.Class == apply.WrongType {
 				f.Cause = string(problem.Class)
 			}
 			p.Report(f)

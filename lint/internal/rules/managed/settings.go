@@ -6,6 +6,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/crossplane/managed"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
@@ -14,18 +15,31 @@ import (
 
 var managedExternalName = &check.Rule{
 	ID: "managed/external-name", Severity: lint.Warning,
-	Summary: "A managed resource's external name is empty",
+	Summary: "A managed resource's external name is empty, or its annotation is misspelt",
 	Doc:     "The provider records the external resource's ID in this annotation. Each apply of an empty one erases it, and the provider then creates another resource.",
 	Remedy:  "leave the annotation out unless there is a name to give",
 	Hooks:   check.Hooks{Object: checkExternalName},
 }
 
+const externalName = "crossplane.io/external-name"
+
 func checkExternalName(p *check.Pass, o *simulate.Object) {
-	if value, _ := managed.ExternalNamePath.Get(o.Body); value != "" || o.Unknown(managed.ExternalNamePath) {
+	annotations := fieldpath.Root(o.Body).Get("metadata", "annotations")
+	if !annotations.Written || o.Unknown(managed.ExternalNamePath) {
 		return
 	}
-	if _, isManaged := o.Render.Module.Managed(o); isManaged {
+	if _, isManaged := o.Render.Module.Managed(o); !isManaged {
+		return
+	}
+	if annotations.Get(externalName).Value == "" {
 		p.Report(finding.About(o, managed.ExternalNamePath, "the external name is empty, so each apply erases the ID that the provider recorded, and the provider creates another resource"))
+	}
+	for _, key := range annotations.Keys() {
+		if suggest.Slip(key, []string{externalName}) != "" {
+			f := finding.About(o, annotations.Path.Key(key), "the provider does not read the annotation %s, so the external resource gets another name", key)
+			f.Remedy = "write " + externalName
+			p.Report(f)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/schemapath"
 )
 
 var pipelineLostZero = &check.Rule{
@@ -26,7 +27,7 @@ func checkLostZeros(p *check.Pass) error {
 			if len(below) == 0 || below[0] != "spec" {
 				continue
 			}
-			if zero := offeredZero(fieldAt(compositionOf(p).Schema(), below)); zero != "" {
+			if zero := offeredZero(schemapath.Field(compositionOf(p).Schema(), below)); zero != "" {
 				name := step.Spell(below)
 				p.Report(lint.Finding{Place: read.Place, Path: name, Message: fmt.Sprintf("an XR that sets %s to %s gets the template's default instead", name, zero)})
 			}

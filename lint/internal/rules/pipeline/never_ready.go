@@ -39,7 +39,10 @@ func checkNeverReady(p *check.Pass) error {
 			continue
 		}
 		settled[o.Key] = true
-		hasCondition := o.Kind.Status != apiserver.BuiltIn || slices.Contains(withReadyCondition, o.GroupKind.Kind)
+		hasCondition := !o.NeverReports("Ready")
+		if o.Kind.Status == apiserver.BuiltIn {
+			hasCondition = slices.Contains(withReadyCondition, o.GroupKind.Kind)
+		}
 		f := lint.Finding{Place: o.Render.Result.Place(fieldpath.New("resources", o.Key, "ready")), Resource: o.Key, Cause: "never"}
 		switch composition.OutcomeOf(o.Render.Result).ReadinessOf(o.Key) {
 		case step.NoCheck:

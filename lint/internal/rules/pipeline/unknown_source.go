@@ -11,13 +11,14 @@ import (
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/schemapath"
 )
 
 var pipelineUnknownSource = &check.Rule{
 	ID: "pipeline/unknown-source", Severity: lint.Warning,
 	Summary: "A template or a patch reads a field that can never be there",
 	Doc: "The API server drops what a schema does not declare. A patch from such a field is always skipped, and a template always finds it empty. " +
-		"The XR is checked against its XRD, an observed resource against its CRD, a resource name against those that are composed, and the environment for misspelt keys.",
+		"The XR is checked against its XRD, an observed resource against its schema, a resource name against those that are composed, and the environment for misspelt keys.",
 	Remedy:      "correct the path, or declare the field",
 	FollowsFrom: []string{"render/failed", "object/invalid"},
 	Hooks:       check.Hooks{Enabled: isComposition, Module: checkSources},
@@ -35,16 +36,16 @@ var requestFields = []struct{ path, fields []string }{
 var entryFields = []string{"connectionDetails", "ready", "resource"}
 
 func checkSources(p *check.Pass) error {
-	composed := schemasOf(p)
+	observed := schemapath.NewObserved(p.Seen(), p.Renderer.Reading().ResourceKeys())
 	renders := seenRenders(p)
 	reported := map[string]bool{}
 	for _, read := range compositionOf(p).Reads() {
 		if !read.Certain || p.CausedOn(read.Place) {
 			continue
 		}
-		var lacks []*lack
+		var lacks []*schemapath.Lack
 		for _, path := range read.Paths {
-			lacks = append(lacks, lackInRequest(p, composed, renders, path))
+			lacks = append(lacks, lackInRequest(p, observed, renders, path))
 		}
 		if slices.Contains(lacks, nil) {
 			continue
@@ -58,12 +59,12 @@ func checkSources(p *check.Pass) error {
 		if read.Patch {
 			consequence = "this path never has a value: "
 		}
-		p.Report(lint.Finding{Place: read.Place, Path: step.Spell(lacks[0].path), Message: consequence + lacks[0].String()})
+		p.Report(lint.Finding{Place: read.Place, Path: step.Spell(lacks[0].Path), Message: consequence + lacks[0].String()})
 	}
 	return nil
 }
 
-func lackInRequest(p *check.Pass, composed composedSchemas, renders []*simulate.Render, path []string) *lack {
+func lackInRequest(p *check.Pass, observed *schemapath.Observed, renders []*simulate.Render, path []string) *schemapath.Lack {
 	if below, isComposite := step.Below(path, step.CompositePath...); isComposite {
 		return lackInComposite(p, below)
 	}
@@ -74,30 +75,30 @@ func lackInRequest(p *check.Pass, composed composedSchemas, renders []*simulate.
 		depth := len(part.path)
 		isState := depth == 0 || len(path) > 0 && (path[0] == "observed" || path[0] == "desired")
 		if isState && len(path) > depth && step.Overlap(part.path, path) && path[depth] != renderer.Any && !slices.Contains(part.fields, path[depth]) {
-			return &lack{path: path[:depth+1], known: part.fields, owner: "the function's request"}
+			return &schemapath.Lack{Path: path[:depth+1], Known: part.fields, Owner: "the function's request"}
 		}
 	}
 	below, isObserved := step.Below(path, step.ObservedPath...)
-	if !isObserved || len(below) == 0 || below[0] == renderer.Any {
+	if !isObserved || len(below) == 0 {
 		return nil
 	}
 	names := p.Renderer.Reading().ResourceKeys()
-	if !slices.Contains(names, renderer.Any) && !slices.Contains(names, below[0]) && composed[below[0]] == nil {
-		return &lack{path: path[:len(step.ObservedPath)+1], known: names, owner: "the function's request"}
+	if below[0] != renderer.Any && !slices.Contains(names, renderer.Any) && !slices.Contains(names, below[0]) && len(observed.Objects(below[0])) == 0 {
+		return &schemapath.Lack{Path: path[:len(step.ObservedPath)+1], Known: names, Owner: "the function's request"}
 	}
 	if len(below) > 2 && below[1] == "resource" {
-		return composed.lack(p, below[0], below[2:])
+		return observed.Lack(below[0], below[2:])
 	}
 	return nil
 }
 
 // lackInEnvironment finds only what looks misspelt: an environment has no schema, and a
 // Composition may well read a field that only some clusters set.
-func lackInEnvironment(renders []*simulate.Render, path []string) *lack {
+func lackInEnvironment(renders []*simulate.Render, path []string) *schemapath.Lack {
 	if slices.Contains(path, renderer.Any) {
 		return nil
 	}
-	var found *lack
+	var found *schemapath.Lack
 	for _, r := range renders {
 		outcome := composition.OutcomeOf(r.Result)
 		isPending := slices.ContainsFunc(outcome.Pending, func(pending []string) bool { return step.Overlap(pending, path) })
@@ -109,7 +110,7 @@ func lackInEnvironment(renders []*simulate.Render, path []string) *lack {
 			parent, _ := step.Lookup(outcome.Context[step.EnvironmentKey], path[:i]...)
 			known := fieldpath.Root(parent).Keys()
 			if !slices.Contains(known, key) && suggest.Slip(key, known) != "" {
-				found = &lack{path: path[:i+1], known: known, owner: "the environment"}
+				found = &schemapath.Lack{Path: path[:i+1], Known: known, Owner: "the environment"}
 			}
 		}
 	}

@@ -3,11 +3,10 @@ package pipeline
 import (
 	"fmt"
 
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/schemapath"
 )
 
 var pipelineUnknownTarget = &check.Rule{
@@ -28,7 +27,7 @@ func checkTargets(p *check.Pass) error {
 			continue
 		}
 		f := lint.Finding{Place: write.Place, Resource: write.Resource, Path: step.Spell(write.Path)}
-		missing := composed.lack(p, write.Resource, write.Path)
+		missing := composed.lack(write.Resource, write.Path)
 		if write.Resource == "" {
 			missing = lackInComposite(p, write.Path)
 		}
@@ -39,7 +38,7 @@ func checkTargets(p *check.Pass) error {
 			f.Remedy = "write to a field of the status, or to the environment"
 		case missing == nil:
 			given := typeWritten(p, composed, write)
-			wanted := typeOf(composed.field(p, write.Resource, write.Path))
+			wanted := schemapath.TypeOf(composed.field(p, write.Resource, write.Path))
 			if given == "" || wanted == "" || given == wanted {
 				continue
 			}
@@ -60,26 +59,14 @@ func checkTargets(p *check.Pass) error {
 
 func typeWritten(p *check.Pass, composed composedSchemas, write step.Write) string {
 	if write.IsText {
-		return typeNames["string"]
+		return "a string"
 	}
 	if below, isComposite := step.Below(write.Copies, step.CompositePath...); isComposite {
-		return typeOf(composed.field(p, "", below))
+		return schemapath.TypeOf(composed.field(p, "", below))
 	}
 	// NAME.resource...
 	if below, _ := step.Below(write.Copies, step.ObservedPath...); len(below) > 2 {
-		return typeOf(composed.field(p, below[0], below[2:]))
+		return schemapath.TypeOf(composed.field(p, below[0], below[2:]))
 	}
 	return ""
-}
-
-// typeNames takes whole numbers and others for one type: providers declare most integers as numbers.
-var typeNames = map[string]string{
-	"string": "a string", "boolean": "a boolean", "integer": "a number", "number": "a number", "array": "a list", "object": "an object",
-}
-
-func typeOf(field *extv1.JSONSchemaProps) string {
-	if field == nil {
-		return ""
-	}
-	return typeNames[field.Type]
 }

@@ -48,6 +48,6 @@ var searchEarlyReady = &check.Rule{
 var searchNeverReady = &check.Rule{
 	ID: lifecycle.RuleNeverReady, Severity: lint.Warning,
 	Summary: "A resource can never be ready",
-	Doc:     "Its hint is NotReady whatever the cluster does, or waits for a condition or a status field that its built-in kind does not have. The status of a custom kind is not known, so it is not judged.",
+	Doc:     "Its hint is NotReady whatever the cluster does, or it waits for a condition that a kind never gets: a built-in kind, a managed resource, a provider config, or one whose CRD has no conditions.",
 	Remedy:  "derive the hint from what the kind does report; for a kind with no status, from its existence",
 }

@@ -1,0 +1,84 @@
+package lifecycle
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/simulate"
+)
+
+// maxImpossibleStates bounds the renders that are spent on states that no controller brings about.
+const maxImpossibleStates = 12
+
+// findUnreachable looks for a hint or a guard that waits for a condition which its kind never gets.
+// It gives the objects those conditions: all at once and, if that changes anything, one by one.
+func (l *life) findUnreachable(settled *simulate.Render, healthy observed) {
+	all := maps.Clone(healthy)
+	added := map[string]string{}
+	for key := range healthy {
+		if object, what := l.withImpossibleConditions(l.objects[key], healthy[key]); object != nil {
+			all[key], added[key] = object, what
+		}
+	}
+	if len(added) == 0 || len(l.released(settled, all)) == 0 {
+		return
+	}
+	keys := slices.Sorted(maps.Keys(added))
+	for _, key := range keys[:min(len(keys), maxImpossibleStates)] {
+		one := maps.Clone(healthy)
+		one[key] = all[key]
+		for _, o := range l.released(settled, one) {
+			waitsFor := fmt.Sprintf("%s has %s, which a %s never has", subjectOf(o, l.objects[key]), added[key], l.objects[key].GroupKind.Kind)
+			if settled.Object(o.Key) == nil {
+				l.report(RuleNeverReady, o.KeyPlace(), o, healthy, fmt.Sprintf("%s is rendered only once %s", o, waitsFor))
+			} else {
+				l.report(RuleNeverReady, hintPlace(o), o, healthy, fmt.Sprintf("%s is ready only once %s", o, waitsFor))
+			}
+		}
+	}
+}
+
+// released returns the objects that another observed state adds to a settled render, or makes ready for the first time.
+func (l *life) released(settled *simulate.Render, seen observed) []*simulate.Object {
+	in := settled.Input
+	in.Observed, in.Required = seen, nil
+	// The render is not noted, or it would count as one in which the resource is ready.
+	objects := l.Reconcile(l.origin, in, l.required).Objects()
+	return slices.DeleteFunc(slices.Clone(objects), func(o *simulate.Object) bool {
+		before := settled.Object(o.Key)
+		return before != nil && (o.Ready != renderer.Ready || before.Ready == renderer.Ready || l.WasReady(o.Key))
+	})
+}
+
+func subjectOf(o, waitedFor *simulate.Object) string {
+	if o.Key == waitedFor.Key {
+		return "it"
+	}
+	return waitedFor.String()
+}
+
+// withImpossibleConditions adds to a healthy object the conditions that the source looks for and
+// that its kind never gets, and names them. It returns nil where there are none.
+func (l *life) withImpossibleConditions(o *simulate.Object, healthy renderer.Object) (renderer.Object, string) {
+	_, hasStatus := healthy["status"]
+	well, _ := builtInStatus(o.GroupKind.Kind, healthy)
+	if !isCustom(o) && (o.Verdict.Stored == nil || hasStatus && well == nil) {
+		return nil, ""
+	}
+	reported, _ := fieldpath.Root(healthy).Get("status", "conditions").Value.([]any)
+	missing := slices.DeleteFunc(l.conditionTypes(o, "Ready"), func(name string) bool {
+		return slices.ContainsFunc(reported, func(condition any) bool { return fieldpath.Text(condition, "type") == name })
+	})
+	if len(missing) == 0 {
+		return nil, ""
+	}
+	object := apply.Normalize(healthy)
+	set(object, []string{"status"}, renderer.Object{})
+	object["status"].(renderer.Object)["conditions"] = slices.Concat(reported, conditions("True", missing...))
+	return object, "a condition " + strings.Join(missing, " or ")
+}
