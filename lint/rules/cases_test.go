@@ -12,12 +12,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/cuegate/cuegate/internal/cue/library"
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/testing/gittest"
 	"github.com/cuegate/cuegate/internal/testing/testtree"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
-	"github.com/cuegate/cuegate/internal/cue/library"
 )
 
 // A case, testdata/FAMILY/NAME.txtar, is a tree that is checked.

@@ -93,7 +93,7 @@ func (c *comparison) field(keys []string, oldBlock, newBlock fieldpath.Field) {
 	name := keys[len(keys)-1]
 	old := oldBlock.Get(name)
 	updated := newBlock.Get(name)
-	field := c.Field(keys)
+	field := cmp.Or(c.lowering(keys, old.Value, updated.Value), c.Field(keys))
 	if field.Effect == NeedsReplacement && !PoliciesOf(c.updated.Value.(renderer.Object)).Allow(Update) {
 		field = Field{}
 	}

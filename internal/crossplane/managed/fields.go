@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -59,6 +60,34 @@ func (k Kind) Field(keys []string) Field {
 		return Field{Effect: NeedsReplacement, Source: "the schema of Terraform's " + row.source, Whole: true}
 	}
 	return described
+}
+
+// lowering returns what it does to lower a field's value. It is the zero Field for any other change.
+func (k Kind) lowering(keys []string, old, updated any) Field {
+	if !isLower(updated, old) {
+		return Field{}
+	}
+	row := growing[schema.GroupKind{Group: Family(k.Group), Kind: k.Kind}.String()]
+	if slices.Contains(row.fields, strings.Join(keys, ".")) {
+		return Field{Effect: NeedsReplacement, Source: row.source, Whole: true}
+	}
+	return Field{}
+}
+
+// isLower compares two whole numbers or dotted versions, as far as both go: 16 is not lower than 16.2.
+func isLower(a, b any) bool {
+	others := strings.Split(fmt.Sprint(b), ".")
+	for i, part := range strings.Split(fmt.Sprint(a), ".") {
+		if i == len(others) {
+			break
+		}
+		number, err := strconv.Atoi(part)
+		other, otherErr := strconv.Atoi(others[i])
+		if err != nil || otherErr != nil || number != other {
+			return err == nil && otherErr == nil && number < other
+		}
+	}
+	return false
 }
 
 // identifies reports whether the provider finds the external resource by a field.

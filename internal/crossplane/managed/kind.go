@@ -57,6 +57,13 @@ func (k Kind) description(keys []string) string {
 	return strings.Join(strings.Fields(k.schemaOf(slices.Concat([]string{"forProvider"}, keys)...).Description), " ")
 }
 
+// TakesJSON reports whether the CRD describes a field directly below spec.forProvider as a JSON document.
+func (k Kind) TakesJSON(name string) bool {
+	description := k.description([]string{name})
+	isPolicy := name == "policy" || strings.HasSuffix(name, "Policy")
+	return !strings.Contains(description, "YAML") && (strings.Contains(description, "JSON") || isPolicy && description != "")
+}
+
 // keysOf returns a path without its list indexes.
 func keysOf(path fieldpath.Path) []string {
 	var keys []string

@@ -145,6 +145,23 @@ func TestTheTableNeedsNoCRD(t *testing.T) {
 	}
 }
 
+func TestSomeFieldsOnlyGrow(t *testing.T) {
+	kind := managed.NewKind(schema.GroupVersionKind{Group: "rds.aws.m.upbound.io", Version: "v1beta1", Kind: "Instance"}, nil, nil)
+	for _, c := range [][3]string{
+		{"allocatedStorage: 100", "allocatedStorage: 20", "replaces allocatedStorage"},
+		{"allocatedStorage: 20", "allocatedStorage: 100", ""},
+		{"allocatedStorage: 20", "", ""},
+		{`engineVersion: "16.10"`, `engineVersion: "16.9"`, "replaces engineVersion"},
+		{`engineVersion: "16.9"`, `engineVersion: "16.10"`, ""},
+		{`engineVersion: "16.2"`, `engineVersion: "16"`, ""},
+		{"iops: 2000", "iops: 1000", ""},
+	} {
+		if got := compare(t, kind, "spec: {forProvider: {"+c[0]+"}}", "spec: {forProvider: {"+c[1]+"}}"); got != c[2] {
+			t.Errorf("{%s} to {%s}: got %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+}
+
 func TestReferences(t *testing.T) {
 	for parameters, want := range map[string]string{
 		"keyIdRef: {name: a}":                          "keyIdRef Key kms",

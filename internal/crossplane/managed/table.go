@@ -33,3 +33,14 @@ var replacements = map[string]struct {
 	"RegistryRepository.artifact.gcp.upbound.io": {"google_artifact_registry_repository", []string{"format", "kmsKeyName", "mode"}},
 	"Cluster.container.gcp.upbound.io":           {"google_container_cluster", []string{"clusterIpv4Cidr", "enableAutopilot", "initialNodeCount", "network", "networkingMode", "subnetwork"}},
 }
+
+// growing lists the sizes and versions that a cloud can raise in place, and never lower, by the API operation that changes them.
+var growing = map[string]struct {
+	source string
+	fields []string
+}{
+	"Instance.rds.aws.upbound.io":  {"RDS's ModifyDBInstance", []string{"allocatedStorage", "engineVersion"}},
+	"Cluster.rds.aws.upbound.io":   {"RDS's ModifyDBCluster", []string{"engineVersion"}},
+	"EBSVolume.ec2.aws.upbound.io": {"EC2's ModifyVolume", []string{"size"}},
+	"Disk.compute.gcp.upbound.io":  {"Compute Engine's disks.resize", []string{"size"}},
+}

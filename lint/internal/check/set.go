@@ -54,7 +54,9 @@ func (s Set) forOptions(options lint.Options) Set {
 		return s
 	}
 	// The version that a change needs follows from what the rules on changes find.
-	unneeded := func(rule *Rule) bool { return !slices.Contains(obstacles, rule.ID) && !strings.HasPrefix(rule.ID, changeFamily) }
+	unneeded := func(rule *Rule) bool {
+		return !slices.Contains(obstacles, rule.ID) && !strings.HasPrefix(rule.ID, changeFamily)
+	}
 	return Set{rules: slices.DeleteFunc(slices.Clone(s.rules), unneeded), partial: true}
 }
 

@@ -18,8 +18,8 @@ type Fault struct {
 	Value string
 	// Outside is set where the render lacked a part of the environment or of a required object.
 	Outside bool
-	// InAnyState is set where a later reconcile shows a fault that does not depend on the observed values.
-	InAnyState bool
+	// Certain is set where a later reconcile shows a fault that depends on no made-up value.
+	Certain bool
 	// Observed is what the render was shown, in a later reconcile.
 	Observed map[string]renderer.Object
 }

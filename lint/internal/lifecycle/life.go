@@ -158,8 +158,8 @@ func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.
 	}
 	for _, f := range l.Judge(r) {
 		mistyped := f.Cause == string(apply.WrongType) || f.Problem != nil && f.Problem.Mistyped
-		f.InAnyState = f.Cause == string(apply.UnknownField) || mistyped && !l.guessedType
-		if !f.InAnyState && (f.Fatal && !faithful || !f.Fatal && l.mayRestOnGuess(f)) {
+		f.Certain = f.Cause == string(apply.UnknownField) || mistyped && !l.guessedType
+		if !f.Certain && (f.Fatal && !faithful || !f.Fatal && l.mayRestOnGuess(f)) {
 			continue
 		}
 		if f.Fatal && !mistyped {
@@ -195,7 +195,7 @@ func (l *life) report(rule string, at lint.Place, o *simulate.Object, seen obser
 		}
 		f.Remedy = l.Renderer.Word(renderer.Remedy{Kind: renderer.KeepOnceObserved, Value: o.Key})
 	}
-	l.add(finding.Fault{Finding: f, ID: finding.IDOf(f), Observed: seen})
+	l.add(finding.Fault{Finding: f, ID: finding.IDOf(f), Observed: seen, Certain: true})
 }
 
 func hintPlace(o *simulate.Object) lint.Place {

@@ -100,6 +100,9 @@ func (p *player) withoutChosen(clashes []clash, first *simulate.Render, in rende
 		if text, _ := value.(string); text != "" {
 			given = append(given, text)
 		}
+		if number, _ := value.(int64); number >= lowestNodePort {
+			given = append(given, fmt.Sprint(number))
+		}
 		return true
 	})
 	var edits []edit
@@ -171,7 +174,7 @@ func clashesOf(first, second *simulate.Render) []clash {
 	if second.Err != nil {
 		return nil
 	}
-	clashes := slices.Concat(sharedObjects(first, second), sharedPods(first, second), sharedResources(first, second))
+	clashes := slices.Concat(sharedObjects(first, second), sharedExclusives(first, second), sharedPods(first, second), sharedResources(first, second))
 	return slices.DeleteFunc(clashes, func(c clash) bool {
 		return first.Result.IsUnknown(fieldpath.New("resources", c.object.Key, "object").Join(c.object.InResource(c.path)))
 	})

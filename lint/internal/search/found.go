@@ -64,7 +64,8 @@ func (w *witness) describe() *Found {
 	found.gap = remedy.gap()
 	found.withheld = withheld
 	found.byPresence = loose == nil && slices.ContainsFunc(w.culprits, w.failsByPresence)
-	if found.Severity == lint.Error && (loose != nil || !w.offered() || f.Outside) {
+	isOffered := w.offered() || f.Certain && w.name == ""
+	if found.Severity == lint.Error && (loose != nil || !isOffered || f.Outside) {
 		found.Severity = lint.Warning
 	}
 	if loose != nil {

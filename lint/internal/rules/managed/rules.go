@@ -11,4 +11,5 @@ var Rules = []*check.Rule{
 	managedProviderConfig,
 	managedExternalName,
 	managedPolicies,
+	managedJSON,
 }

@@ -1,6 +1,7 @@
 package managed
 
 import (
+	"encoding/json"
 	"reflect"
 	"strings"
 
@@ -72,4 +73,27 @@ func isPassedThrough(o *simulate.Object) bool {
 		return !found
 	})
 	return found
+}
+
+var managedJSON = &check.Rule{
+	ID: "managed/json", Severity: lint.Warning,
+	Summary:    "A policy, or another field that takes a JSON document, does not parse",
+	Doc:        "To the CRD such a field is a string, so the API server accepts it, and the provider then fails. Only text that starts with { is checked.",
+	Remedy:     "correct the document, or build it from a struct with json.Marshal",
+	YAMLRemedy: "correct the document",
+	Hooks:      check.Hooks{Object: checkJSON},
+}
+
+func checkJSON(p *check.Pass, o *simulate.Object) {
+	parameters := fieldpath.Root(o.Body).Get("spec", "forProvider")
+	for _, name := range parameters.Keys() {
+		field := parameters.Get(name)
+		text := strings.TrimSpace(field.Text())
+		if !strings.HasPrefix(text, "{") || json.Valid([]byte(text)) || o.Unknown(field.Path) {
+			continue
+		}
+		if kind, _ := o.Render.Module.Managed(o); kind.TakesJSON(name) {
+			p.Report(finding.About(o, field.Path, "%s is not valid JSON, so the provider cannot use it", name))
+		}
+	}
 }
