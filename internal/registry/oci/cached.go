@@ -110,6 +110,11 @@ func (c *Client) cached(ref name.Digest, download func() ([]byte, error)) ([]byt
 // Image returns an image whose layers are read through the cache, each when first asked for.
 // Of an index it returns linux/amd64, as Crossplane does, or else the first image.
 func (c *Client) Image(ctx context.Context, ref name.Reference) (v1.Image, error) {
+	return c.ImageFor(ctx, ref, "amd64")
+}
+
+// ImageFor is Image for Linux on another architecture.
+func (c *Client) ImageFor(ctx context.Context, ref name.Reference, architecture string) (v1.Image, error) {
 	digest, err := c.Resolve(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -121,7 +126,7 @@ func (c *Client) Image(ctx context.Context, ref name.Reference) (v1.Image, error
 	if index, err := v1.ParseIndexManifest(bytes.NewReader(raw)); err == nil && len(index.Manifests) > 0 {
 		chosen := index.Manifests[0]
 		for _, image := range index.Manifests {
-			if image.Platform != nil && image.Platform.Satisfies(v1.Platform{OS: "linux", Architecture: "amd64"}) {
+			if image.Platform != nil && image.Platform.Satisfies(v1.Platform{OS: "linux", Architecture: architecture}) {
 				chosen = image
 				break
 			}
