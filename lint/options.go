@@ -54,6 +54,15 @@ type Options struct {
 	// Logins are credentials for registries, beside those of CUE and Docker.
 	Logins []credential.Login
 
+	// AllowFunctions are globs of the function packages that may be run in a container, beside the configuration's.
+	AllowFunctions []string
+	// Unreviewed says that the files are a change whose base is not at hand. Its settings then allow no function.
+	Unreviewed bool
+	// RealFunctions runs the allowed functions even for the steps that could be evaluated in process.
+	RealFunctions bool
+	// ContainerEngine is "docker" or "podman". The default is the first of them that works.
+	ContainerEngine string
+
 	// Stdlib is an absolute folder or an OCI reference that replaces the stdlib of every bundle.
 	Stdlib string
 
@@ -95,6 +104,9 @@ func (o Options) Validate() error {
 	depths := []string{SearchNone, SearchDefault, SearchDeep}
 	if o.Search != "" && !slices.Contains(depths, o.Search) {
 		return fmt.Errorf("the search is %q, but must be one of %s", o.Search, strings.Join(depths, ", "))
+	}
+	if !slices.Contains([]string{"", "docker", "podman"}, o.ContainerEngine) {
+		return fmt.Errorf("the container engine is %q, but must be docker or podman", o.ContainerEngine)
 	}
 	if _, err := regexp.Compile(o.Run); err != nil {
 		return fmt.Errorf("--run: %w", err)

@@ -32,15 +32,21 @@ func Usable() error {
 // ErrNotRoot is the one reason of Usable that installing something does not remove.
 var ErrNotRoot = errors.New("a container with a user and a memory limit needs root")
 
-// Run runs a command of podman, and returns its trimmed output.
-func (s Store) Run(args ...string) (string, error) {
+// Command returns the start of a command line that uses the store.
+func (s Store) Command() []string {
 	dir := string(s)
-	global := []string{
+	return []string{
+		"podman",
 		"--root", filepath.Join(dir, "root"), "--runroot", filepath.Join(dir, "run"), "--tmpdir", filepath.Join(dir, "tmp"),
 		"--storage-driver", "vfs", "--runtime", "runc", "--cgroup-manager", "cgroupfs", "--events-backend", "none",
 	}
+}
+
+// Run runs a command of podman, and returns its trimmed output.
+func (s Store) Run(args ...string) (string, error) {
 	var stderr bytes.Buffer
-	cmd := exec.Command("podman", append(global, args...)...)
+	command := append(s.Command(), args...)
+	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -99,7 +99,7 @@ func (j *job) run(ctx context.Context) (failed bool, err error) {
 	}
 	r, err := j.tools.Check(ctx, lint.Options{
 		Paths: j.in.paths, Base: base, Changed: j.in.changed && base != "", AcceptBreaking: j.acceptsBreaking(ctx), Live: j.in.live,
-		Logins: j.logins(),
+		Logins: j.logins(), Unreviewed: j.event.pull != 0 && base == "",
 	})
 	incomplete := errors.Join(baseErr, err)
 	if r == nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/kubeversion"
+	"github.com/cuegate/cuegate/internal/worker/container"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -61,6 +62,9 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags.BoolVar(&f.options.Offline, "offline", false, "ask no registry; use only what is cached")
 	flags.BoolVar(&f.options.Refresh, "refresh", false, "ask registries again about cached tags")
 	flags.StringArrayVar(&f.options.AllowPaths, "allow-path", nil, "a `folder` outside the repository that its links and settings may lead into")
+	flags.StringArrayVar(&f.options.AllowFunctions, "allow-function", nil, "a `glob` of function packages that may be run in a container")
+	flags.BoolVar(&f.options.RealFunctions, "real-functions", false, "run the allowed images of the built-in functions too")
+	choiceFlag(cmd, &f.options.ContainerEngine, "container-engine", "", "what runs functions (default the first that works)", container.Engines...)
 	flags.DurationVar(&f.options.Timeout, "timeout", watchdog.Default.Time, "longest time for one evaluation")
 	flags.Uint32Var(&f.memoryMiB, "max-memory", uint32(watchdog.Default.Memory>>20), "most memory for one module, in `MiB`")
 }

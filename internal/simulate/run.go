@@ -43,7 +43,7 @@ type Run struct {
 
 // NewRun returns a run over the tree at root. The dog may be nil.
 func NewRun(ctx context.Context, root string, options lint.Options, dog *watchdog.Dog) *Run {
-	client := oci.New(oci.Options{CacheDir: options.CacheDir, Offline: options.Offline, Refresh: options.Refresh, Logins: options.Logins})
+	client := newRegistryClient(options)
 	r := &Run{
 		Ctx: ctx, Options: options, Root: root, OCI: client,
 		loader: loader.New(client, options.CacheDir),
@@ -52,6 +52,7 @@ func NewRun(ctx context.Context, root string, options lint.Options, dog *watchdo
 	}
 	r.loader.Stdlib = options.Stdlib
 	r.loader.Dog = dog
+	r.initFunctions()
 	r.index = sync.OnceValue(r.ownIndex)
 	return r
 }

@@ -28,6 +28,7 @@ type Config struct {
 	CRDs       CRDs       `json:"crds" doc:"Where the CRDs of custom kinds come from, beside a module's crds folder."`
 	Policy     Policy     `json:"policy" doc:"The platform's own rules. Each is off until set."`
 	Contracts  Contracts  `json:"contracts" doc:"Component contracts."`
+	Functions  Functions  `json:"functions" doc:"Composition functions that are not built in."`
 	Bundles    Bundles    `json:"bundles" doc:"ServiceBundles."`
 	Changes    Changes    `json:"changes" doc:"What change review knows of your custom kinds."`
 	Publish    Publish    `json:"publish" doc:"Defaults for cuegate publish."`

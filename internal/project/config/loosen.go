@@ -50,6 +50,7 @@ func Loosenings(old, updated *Config) []Loosening {
 	gains(old.Publish.AllowFiles, updated.Publish.AllowFiles, "publish", "allowFiles")
 	loses(old.CRDs.Paths, updated.CRDs.Paths, "crds", "paths")
 	loses(old.CRDs.Packages, updated.CRDs.Packages, "crds", "packages")
+	loses(old.Functions.Images, updated.Functions.Images, "functions", "images")
 	loses(old.Contracts.Images, updated.Contracts.Images, "contracts", "images")
 	for _, kind := range slices.Sorted(maps.Keys(old.Changes.ReplaceOn)) {
 		loses(old.Changes.ReplaceOn[kind], updated.Changes.ReplaceOn[kind], "changes", "replaceOn", kind)

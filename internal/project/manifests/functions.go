@@ -29,11 +29,13 @@ func (x *Index) addFunctions(s *Sources, composition *Object) {
 		return
 	}
 	s.Installed = map[string]string{}
+	s.Ranges = map[string]string{}
 	s.MoreInstalled = x.functionsUnknown
 	for _, meta := range slices.Concat(x.packages, x.projects) {
 		for _, dependency := range Dependencies(meta) {
 			if dependency.Kind == functionKind.Kind {
 				s.Installed[dependency.Name()] = dependency.Package
+				s.Ranges[dependency.Name()] = dependency.Version
 			}
 			s.MoreInstalled = s.MoreInstalled || dependency.Kind == configurationKind.Kind
 		}

@@ -25,6 +25,8 @@ type Sources struct {
 	// Installed maps the names of all Functions that the tree installs to their packages.
 	// It is set only where a step names another.
 	Installed map[string]string `json:"installed,omitempty"`
+	// Ranges has the versions that dependsOn asks for, for those of Installed that come from there.
+	Ranges map[string]string `json:"ranges,omitempty"`
 	// MoreInstalled is set where the tree may also install Functions that it does not name.
 	MoreInstalled bool `json:"moreInstalled,omitempty"`
 	// Package is the crossplane.yaml that the API is packaged with.

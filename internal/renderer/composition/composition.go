@@ -19,6 +19,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition/environment"
+	"github.com/cuegate/cuegate/internal/renderer/composition/external"
 	"github.com/cuegate/cuegate/internal/renderer/composition/gotemplate"
 	"github.com/cuegate/cuegate/internal/renderer/composition/patch"
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
@@ -49,13 +50,14 @@ type Surroundings struct {
 	Objects []renderer.Object
 	// Root is the repository's folder. Templates in files are looked for no higher.
 	Root string
+	// Access runs real functions. Where it is nil, none is run.
+	Access *external.Access
 }
 
 // Function is an installed function.
 type Function struct {
-	// Package is the image's reference, with its tag.
-	Package string
-	Place   source.Place
+	external.Function
+	Place source.Place
 }
 
 // Composition is a renderer.Renderer.
@@ -74,9 +76,11 @@ type stage struct {
 	doc *yamlfile.Document
 	// step is nil where its input is invalid.
 	step step.Step
-	// builtin is nil for a function that is not run.
+	// builtin is nil for a function that is not evaluated in process.
 	builtin *builtin
-	needs   needs
+	// real, if set, answers in place of step. That still tells what it reads, and answers if real cannot be run.
+	real  *external.Step
+	needs needs
 	// ignored lists the unknown fields of its input, where its pinned version takes them.
 	ignored []step.Feature
 }
@@ -86,7 +90,7 @@ type StepInfo struct {
 	Name, Function string
 	// Place is that of the function's name.
 	Place source.Place
-	// Runs is set for a function that is evaluated in process.
+	// Runs is set for a function that is evaluated in process, or called.
 	Runs bool
 }
 

@@ -112,20 +112,28 @@ func (c *Composition) bind(s *stage) {
 		}
 		s.builtin = candidate
 		s.Runs = true
-		c.build(s)
+		problems := c.build(s)
+		// The real function has the last word on its input.
+		if !c.bindReal(s) {
+			c.problems = append(c.problems, problems...)
+		}
 		return
 	}
 	skipped := foreign{StepInfo: s.StepInfo}
+	if access := c.around.Access; access != nil {
+		skipped.remedy = access.HowToAllow(installed.Function)
+	}
 	for id, touches := range harmless {
 		if id.is(s, installed) {
 			skipped.touches = touches
 		}
 	}
 	s.step = skipped
+	s.Runs = c.bindReal(s)
 }
 
 // build reads the input of a function that runs in process.
-func (c *Composition) build(s *stage) {
+func (c *Composition) build(s *stage) []renderer.Problem {
 	input := s.doc.Child(fieldpath.New("input"))
 	built, problems := s.builtin.build(input, c.around, c.pinned(s))
 	if len(problems) > 0 && isBefore(c.pinned(s), s.builtin.strictSince) {
@@ -140,15 +148,17 @@ func (c *Composition) build(s *stage) {
 		}
 		built, problems = s.builtin.build(input, c.around, c.pinned(s))
 	}
-	c.problems = append(c.problems, problems...)
 	if len(problems) == 0 {
 		s.step = built
 	}
+	return problems
 }
 
 // foreign is a function that is not run.
 type foreign struct {
 	StepInfo
+	// remedy says how to have it run.
+	remedy string
 	// touches records what it may change. It is nil where that is anything.
 	touches func(*step.State)
 }
@@ -157,8 +167,17 @@ type foreign struct {
 func (c *Composition) SkippedSteps() []renderer.Gap {
 	var gaps []renderer.Gap
 	for _, s := range c.stages {
-		if skipped, isForeign := s.step.(foreign); isForeign {
+		skipped, isForeign := s.step.(foreign)
+		switch {
+		case s.real != nil:
+		case isForeign:
 			gaps = append(gaps, skipped.gap())
+		case s.builtin != nil && c.around.Access != nil && c.around.Access.Builtins:
+			gaps = append(gaps, renderer.Gap{
+				Place:   s.Place,
+				Message: fmt.Sprintf("step %q is evaluated in process, since no image of %s is allowed", s.Name, s.Function),
+				Remedy:  c.around.Access.HowToAllow(c.around.Functions[s.Function].Function),
+			})
 		}
 	}
 	return gaps
@@ -168,17 +187,22 @@ func (f foreign) gap() renderer.Gap {
 	return renderer.Gap{
 		Place:   f.Place,
 		Message: fmt.Sprintf("step %q is not run, since %s cannot be evaluated offline; what it composes, changes or hands on is not checked", f.Name, f.Function),
+		Remedy:  f.remedy,
 	}
 }
 
 func (f foreign) Run(request *step.Request) (*step.Response, *renderer.Problem) {
+	return f.skip(request, f.gap()), nil
+}
+
+func (f foreign) skip(request *step.Request, gap renderer.Gap) *step.Response {
 	if f.touches == nil {
-		return request.Skip(f.gap()), nil
+		return request.Skip(gap)
 	}
 	response := &step.Response{State: request.Fork()}
-	response.Gaps = append(response.Gaps, f.gap())
+	response.Gaps = append(response.Gaps, gap)
 	f.touches(&response.State)
-	return response, nil
+	return response
 }
 
 func (f foreign) Read(reading *step.Reading) {
@@ -201,7 +225,7 @@ type Difference struct {
 func (c *Composition) Differences() []Difference {
 	var differences []Difference
 	for _, s := range c.stages {
-		if s.step == nil || c.pinned(s) == "" {
+		if s.step == nil || s.real != nil || c.pinned(s) == "" {
 			continue
 		}
 		var reading step.Reading

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/composition/external"
 )
 
 const patchedThing = `resources:
@@ -122,7 +123,7 @@ func TestAutoReadyFollowsItsVersion(t *testing.T) {
 		{"v0.6.5", `{apiVersion: batch/v1, kind: Job, status: {conditions: [{type: Complete, status: "True"}]}}`, renderer.Ready},
 		{"v0.6.5", `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding}`, renderer.Unspecified},
 	} {
-		functions := map[string]Function{"last": {Package: "example.com/crossplane-contrib/function-auto-ready:" + test.version}}
+		functions := map[string]Function{"last": {Function: external.Function{Package: "example.com/crossplane-contrib/function-auto-ready:" + test.version}}}
 		s := parse(t, "composition.yaml", pipelineText(templateStep("render", thing), stepText("ready", "last", "")), Surroundings{Functions: functions})
 		in := s.input(`{}`)
 		in.Observed = map[string]renderer.Object{"thing": object(t, test.observed)}

@@ -112,7 +112,7 @@ func (r *reconcile) runStep(s *stage, state step.State) (step.State, *renderer.P
 		wanted := maps.Clone(declared)
 		maps.Copy(wanted, asked)
 		call := r.deliver(request, wanted)
-		response, problem := s.step.Run(&call)
+		response, problem := s.run(&call)
 		if problem != nil {
 			return state, problem
 		}

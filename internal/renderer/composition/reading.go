@@ -21,6 +21,9 @@ func (c *Composition) readInto(all *step.Reading) {
 		if s.step != nil {
 			s.step.Read(all)
 		}
+		if s.real != nil && (s.builtin == nil || s.step == nil) {
+			s.real.Read(all)
+		}
 	}
 }
 
@@ -36,6 +39,9 @@ func (c *Composition) Writes() []step.Write { return c.reading().Writes }
 // mayWrite reports whether a patch sets a field of the XR, or a step of another kind may.
 func (c *Composition) mayWrite(path []string) bool {
 	for _, s := range c.stages {
+		if s.real != nil {
+			return true
+		}
 		switch s.step.(type) {
 		case *gotemplate.Step, foreign:
 			return true

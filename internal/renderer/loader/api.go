@@ -19,6 +19,7 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/bundle"
 	"github.com/cuegate/cuegate/internal/renderer/bundle/stdlib"
+	"github.com/cuegate/cuegate/internal/renderer/composition/external"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
 )
 
@@ -64,6 +65,8 @@ type Loader struct {
 	Stdlibs  *stdlib.Loader
 	// Stdlib replaces the stdlib of every bundle, unless it is "".
 	Stdlib string
+	// Functions runs real functions. Unless its images are a base's, each API's settings add to them.
+	Functions external.Access
 	// Dog watches each evaluation. It may be nil.
 	Dog *watchdog.Dog
 }
@@ -96,12 +99,23 @@ func (l *Loader) Load(ctx context.Context, target discover.Target, settings *con
 	case discover.Bundle:
 		l.loadBundle(ctx, api, settings)
 	case discover.Composition:
-		l.loadComposition(api)
+		l.loadComposition(api, l.access(settings))
 	}
 	if api.XRD != nil {
 		api.Scope = api.XRD.API.Scope
 	}
 	return api
+}
+
+func (l *Loader) access(settings *config.Config) *external.Access {
+	access := l.Functions
+	if access.Call == nil {
+		return nil
+	}
+	if !access.FromBase {
+		access.Images = slices.Concat(access.Images, settings.Functions.Images)
+	}
+	return &access
 }
 
 // Top returns the place for what concerns a target as a whole.

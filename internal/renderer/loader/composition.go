@@ -11,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/project/manifests"
 	"github.com/cuegate/cuegate/internal/renderer/composition"
+	"github.com/cuegate/cuegate/internal/renderer/composition/external"
 )
 
 // Manifests are the objects of a repository that an ordinary Composition, or an XRD with none, is made of.
@@ -47,7 +48,7 @@ func (m *Manifests) NestedXRD(kind schema.GroupKind) *xrd.Definition {
 	return nil
 }
 
-func (l *Loader) loadComposition(api *API) {
+func (l *Loader) loadComposition(api *API, access *external.Access) {
 	m := &Manifests{Sources: api.Sources()}
 	api.Manifests = m
 	api.Name = cmp.Or(api.Object, filepath.Base(api.File))
@@ -65,7 +66,9 @@ func (l *Loader) loadComposition(api *API) {
 		return
 	}
 	api.Top = m.CompositionObject.Place()
-	pipeline := composition.New(m.CompositionObject.Doc, m.surroundings(api.XRD))
+	around := m.surroundings(api.XRD)
+	around.Access = access
+	pipeline := composition.New(m.CompositionObject.Doc, around)
 	api.Renderer = pipeline
 	api.Files = func() []string { return slices.Concat(files, pipeline.Files()[1:]) }
 }
@@ -82,12 +85,14 @@ func (m *Manifests) surroundings(definition *xrd.Definition) composition.Surroun
 	}
 	// A dependency has a range of versions, so its package is given with no tag.
 	for name, image := range m.Installed {
-		around.Functions[name] = composition.Function{Package: image}
+		around.Functions[name] = composition.Function{Function: external.Function{Package: image, Range: m.Ranges[name]}}
 	}
 	for _, ref := range m.Functions {
 		if function := m.Object(ref); function != nil {
 			image := function.Field("spec", "package")
-			around.Functions[function.Name] = composition.Function{Package: image.Text(), Place: function.Doc.Place(image.Path)}
+			annotations, _ := function.Field("metadata", "annotations").Value.(map[string]any)
+			installed := external.Function{Package: image.Text(), Development: external.DevelopmentTarget(annotations)}
+			around.Functions[function.Name] = composition.Function{Function: installed, Place: function.Doc.Place(image.Path)}
 		}
 	}
 	for _, ref := range m.Environments {

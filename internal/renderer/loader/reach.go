@@ -25,7 +25,7 @@ func ReachOf(target discover.Target) Reach {
 		return Reach{Trees: BundleSources(target.File)}
 	case discover.Composition:
 		api := Unread(target)
-		new(Loader).loadComposition(api)
+		new(Loader).loadComposition(api, nil)
 		var reach Reach
 		for _, file := range slices.Concat(target.Sources().Files(), api.Files()) {
 			reach.Inputs = append(reach.Inputs, source.Input{Kind: source.Content, Path: file})

@@ -64,6 +64,8 @@ type Dog struct {
 
 	mu    sync.Mutex
 	tasks map[*Task]bool
+	// pauses counts the calls of Pause that have not been resumed.
+	pauses int
 }
 
 // Task is an evaluation under watch.
@@ -112,6 +114,20 @@ func (t *Task) Wait() (resume func()) {
 		t.update(func() {
 			t.waiting--
 			t.started = time.Now()
+		})
+	}
+}
+
+// Pause is Wait for all tasks, for a caller that does not know its own.
+func (d *Dog) Pause() (resume func()) {
+	all := Task{dog: d}
+	all.update(func() { d.pauses++ })
+	return func() {
+		all.update(func() {
+			d.pauses--
+			for task := range d.tasks {
+				task.started = time.Now()
+			}
 		})
 	}
 }
@@ -174,7 +190,7 @@ func (d *Dog) running() (ages map[*Task]time.Duration, longest time.Duration) {
 	defer d.mu.Unlock()
 	ages = map[*Task]time.Duration{}
 	for task := range d.tasks {
-		if task.waiting == 0 {
+		if task.waiting == 0 && d.pauses == 0 {
 			ages[task] = time.Since(task.started)
 			longest = max(longest, ages[task])
 		}

@@ -24,6 +24,7 @@ import (
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/internal/worker/container"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/review"
@@ -37,6 +38,8 @@ type driver struct {
 	pool     *pool
 	cache    *cache
 	baseline uint64
+	// functions runs the real functions of all jobs.
+	functions *container.Host
 }
 
 // Run runs the rules on every module that the options name. An error means that some check
@@ -53,9 +56,11 @@ func Run(ctx context.Context, rules Set, options lint.Options) (*lint.Report, er
 	}
 
 	d := &driver{ctx: ctx, rules: rules, setting: plan.setting, baseline: watchdog.Heap()}
+	d.functions = simulate.NewFunctionHost(ctx, options)
+	defer d.functions.Close()
 	// One module's fixtures take less time than a second process needs to start, and cost no other module.
 	if len(options.Worker) > 0 && (!options.FixturesOnly || len(plan.targets) > 1) {
-		d.pool = &pool{command: options.Worker}
+		d.pool = &pool{command: options.Worker, call: d.functions.Call}
 		defer d.pool.close()
 		d.cache = openCache(d.setting)
 		defer d.cache.close()
@@ -126,7 +131,7 @@ func (d *driver) do(j job) outcome {
 		return outcome{}
 	}
 	if d.pool == nil {
-		o := execution{rules: d.rules, baseline: d.baseline}.do(d.ctx, d.setting, j)
+		o := execution{rules: d.rules, baseline: d.baseline, call: d.functions.Call}.do(d.ctx, d.setting, j)
 		if len(o.Runaways) > 0 {
 			return d.giveUp(j, o.Runaways)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/crossplane/fnclient"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/registry/oci"
@@ -106,6 +107,8 @@ type execution struct {
 	baseline uint64
 	// trace is told of each evaluation of a job that asks for it.
 	trace func(watchdog.Evaluation)
+	// call reaches the run's real functions.
+	call fnclient.Caller
 }
 
 // do returns once the job is done, or has passed a limit. In that case its evaluation is still
@@ -118,7 +121,7 @@ func (e execution) do(ctx context.Context, s *setting, j job) outcome {
 		dog.Trace = e.trace
 	}
 	done := make(chan outcome, 2)
-	go func() { done <- newChecker(ctx, e.rules, s, j, dog).do(j) }()
+	go func() { done <- e.newChecker(ctx, s, j, dog).do(j) }()
 	go func() {
 		limits := watchdog.Limits{
 			Time:     cmp.Or(s.Options.Timeout, watchdog.Default.Time),
@@ -139,7 +142,7 @@ type checker struct {
 	runaways []watchdog.Runaway
 }
 
-func newChecker(ctx context.Context, rules Set, s *setting, j job, dog *watchdog.Dog) *checker {
+func (e execution) newChecker(ctx context.Context, s *setting, j job, dog *watchdog.Dog) *checker {
 	options := s.Options
 	if searchRanAway(j.Runaways, j.Target.Dir) {
 		options.Search = lint.SearchNone
@@ -147,12 +150,16 @@ func newChecker(ctx context.Context, rules Set, s *setting, j job, dog *watchdog
 	if j.Kind != checkJob {
 		options.Kubernetes = j.Kubernetes
 	}
-	c := &checker{Set: rules.forOptions(options), run: simulate.NewRun(ctx, s.Root, options, dog), runaways: j.Runaways}
+	c := &checker{Set: e.rules.forOptions(options), run: simulate.NewRun(ctx, s.Root, options, dog), runaways: j.Runaways}
+	c.run.CallFunctionsWith(e.call)
 	if s.Index != nil {
 		c.run.UseIndex(s.Index)
 	}
 	if s.Base != nil && j.Kind != namesJob {
 		c.base = s.Base.Resume(c.run, j.Kubernetes, j.Runaways)
+		if images, decides := c.base.AllowedFunctions(j.Target.Dir); decides {
+			c.run.AllowFunctionsOfBase(images)
+		}
 	}
 	return c
 }

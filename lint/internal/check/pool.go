@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cuegate/cuegate/internal/crossplane/fnclient"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
 )
 
@@ -15,6 +16,8 @@ import (
 // the same Kubernetes version, since starting Kubernetes' validators costs more than a small module.
 type pool struct {
 	command []string
+	// call makes the workers' calls of real functions, so that they share containers.
+	call fnclient.Caller
 
 	mu   sync.Mutex
 	idle []*worker
@@ -38,7 +41,7 @@ func (p *pool) do(ctx context.Context, s *setting, j job) (outcome, error) {
 		return outcome{}, fmt.Errorf("cannot start a process to check a module in: %w", err)
 	}
 	spared := context.AfterFunc(ctx, func() { _ = w.process.Process.Kill() })
-	o := w.exchange(s, j)
+	o := w.exchange(s, j, p.call)
 	if !spared() || len(o.Runaways) > 0 {
 		w.stop()
 		return o, nil
@@ -49,7 +52,7 @@ func (p *pool) do(ctx context.Context, s *setting, j job) (outcome, error) {
 	return o, nil
 }
 
-func (w *worker) exchange(s *setting, j job) outcome {
+func (w *worker) exchange(s *setting, j job, call fnclient.Caller) outcome {
 	next := request{Job: j}
 	if w.setting != s {
 		next.Setting = s
@@ -65,6 +68,9 @@ func (w *worker) exchange(s *setting, j job) outcome {
 		}
 		if r.Evaluating != nil {
 			last = *r.Evaluating
+		}
+		if r.Call != nil && err == nil {
+			err = w.requests.Encode(request{Answer: new(call(*r.Call))})
 		}
 	}
 	return outcome{Runaways: []watchdog.Runaway{{Evaluation: last, Reason: crashed}}}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/cuegate/cuegate/internal/crossplane/fnclient"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
 )
@@ -15,11 +16,14 @@ import (
 type request struct {
 	Setting *setting
 	Job     job
+	// Answer, if set, is all of the message. It follows a reply's Call.
+	Answer *fnclient.Answer
 }
 
-// reply is a message from a worker: any number that announce an evaluation, and then the outcome.
+// reply is a message from a worker: any number that announce an evaluation or call a function, and then the outcome.
 type reply struct {
 	Evaluating *watchdog.Evaluation
+	Call       *fnclient.Call
 	Outcome    *outcome
 }
 
@@ -30,6 +34,7 @@ func Serve(rules Set, in io.Reader, out io.Writer) error {
 	ctx, orphaned := context.WithCancel(context.Background())
 	defer orphaned()
 	requests := make(chan request)
+	answers := make(chan fnclient.Answer)
 	go func() {
 		defer orphaned()
 		for decoder := gob.NewDecoder(in); ; {
@@ -37,7 +42,11 @@ func Serve(rules Set, in io.Reader, out io.Writer) error {
 			if decoder.Decode(&next) != nil {
 				return
 			}
-			requests <- next
+			if next.Answer != nil {
+				answers <- *next.Answer
+			} else {
+				requests <- next
+			}
 		}
 	}()
 
@@ -50,6 +59,18 @@ func Serve(rules Set, in io.Reader, out io.Writer) error {
 	}
 	e := execution{rules: rules, baseline: watchdog.Heap()}
 	e.trace = func(evaluation watchdog.Evaluation) { _ = send(reply{Evaluating: &evaluation}) } // the outcome's sending fails too
+	var oneCall sync.Mutex
+	e.call = func(call fnclient.Call) fnclient.Answer {
+		oneCall.Lock()
+		defer oneCall.Unlock()
+		_ = send(reply{Call: &call}) // likewise, and the input then ends
+		select {
+		case answer := <-answers:
+			return answer
+		case <-ctx.Done():
+			return fnclient.Answer{Fault: fnclient.Unavailable, Detail: "the run has ended"}
+		}
+	}
 
 	var s *setting
 	for {

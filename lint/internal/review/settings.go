@@ -98,6 +98,18 @@ func (b *Base) ConfigAt(dir string) *config.Config {
 	})
 }
 
+// AllowedFunctions returns the images that the base lets a module in dir run. decides is false
+// where the head's settings stand: the base is no revision, or nothing has changed.
+func (b *Base) AllowedFunctions(dir string) (images []string, decides bool) {
+	if b.repo == nil || b.run == nil {
+		return nil, false
+	}
+	if settings := b.ConfigAt(dir); settings != nil {
+		images = settings.Functions.Images
+	}
+	return images, true
+}
+
 // configInBase returns the configuration of the base's folder was, applied to the head's folder dir.
 func (b *Base) configInBase(was, dir string) (*config.Config, error) {
 	settings, err := config.FindWithin(was, b.run.Root)

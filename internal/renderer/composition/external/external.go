@@ -100,7 +100,7 @@ func (s *Step) call(request []byte) fnclient.Answer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.lost >= patience {
-		return fnclient.Answer{Fault: fnclient.Unavailable, Detail: "its function crashed or hung on earlier inputs"}
+		return fnclient.Answer{Fault: fnclient.Unavailable, Detail: "it crashed or hung on earlier inputs"}
 	}
 	answer := s.send(request)
 	switch answer.Fault {

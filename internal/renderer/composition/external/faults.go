@@ -67,12 +67,12 @@ func (s *Step) needsNetwork(message string) bool {
 }
 
 func (s *Step) withoutNetwork(request *step.Request) (*step.Response, *renderer.Problem) {
-	return s.notRun(request, "its function needs the network, and its container has none",
+	return s.notRun(request, "it needs the network, and its container has none",
 		"put what it fetches into the step's input or the image, or run it yourself and annotate its Function with "+runtimeAnnotation+": Development")
 }
 
 func (s *Step) lacksInput(request *step.Request) (*step.Response, *renderer.Problem) {
-	return s.notRun(request, "its function fails without a value that is not known offline",
+	return s.notRun(request, "it fails without a value that is not known offline",
 		"run the steps before it, add the EnvironmentConfig or the required resource to the repository, or supply it in a fixture")
 }
 
@@ -84,7 +84,7 @@ func (s *Step) howToReach() string {
 }
 
 func (s *Step) notRun(request *step.Request, why, remedy string) (*step.Response, *renderer.Problem) {
-	message := fmt.Sprintf("step %q is not checked with its function: %s", s.name, shorten(why))
+	message := fmt.Sprintf("the function of step %q is not run: %s", s.name, shorten(why))
 	return s.fallback(request, renderer.Gap{Place: s.place, Message: message, Remedy: remedy})
 }
 
@@ -104,8 +104,8 @@ func lastWords(log string) string {
 
 var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
-// shorten puts a function's text on one line. It cuts between words, so that a secret value stays
-// whole, and is recognised and hidden.
+// shorten puts a function's text on one line. It cuts between words, so that a secret value is still
+// recognised and hidden.
 func shorten(text string) string {
 	const maxLength = 600
 	var line strings.Builder

@@ -49,6 +49,8 @@ var (
 	quoted  = regexp.MustCompile(`"([^"\\]*)"|'([^'\\]*)'`)
 	// namesResource matches the ways in which templates, KCL, Python and CUE give a resource its name.
 	namesResource = regexp.MustCompile(`(?i)resource-?name|resources\b`)
+	branches      = regexp.MustCompile(`\b(if|elif|for|range|with|match)\b`)
+	member        = regexp.MustCompile(`[."'](\w+)`)
 	// comparison is a field, an operator, and a string or a number.
 	comparison = regexp.MustCompile(`(\w+)["'\])]*\s*(?:[=!<>]=|[<>])\s*(?:"([^"\\]*)"|'([^'\\]*)'|(-?\d+(?:\.\d+)?))`)
 )
@@ -106,9 +108,14 @@ func (s *inlineSource) placeOfMessage(message string) (source.Place, bool) {
 	return source.Place{}, false
 }
 
-// addHints tells the search what fields are compared with.
+// addHints tells the search which fields decide something, and what they are compared with.
 func (s *inlineSource) addHints(reading *step.Reading) {
 	for _, l := range s.lines {
+		if branches.MatchString(l.text) {
+			for _, match := range member.FindAllStringSubmatch(l.text, -1) {
+				reading.Hint([]string{match[1]}).Branches = true
+			}
+		}
 		for _, match := range comparison.FindAllStringSubmatch(l.text, -1) {
 			hint := reading.Hint([]string{match[1]})
 			hint.Branches = true

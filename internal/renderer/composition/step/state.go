@@ -35,6 +35,8 @@ type State struct {
 	Replaced []Replacement
 	// Volatile is set once the clock or randomness was used.
 	Volatile bool
+	// Calls counts the calls of real functions.
+	Calls int
 }
 
 // Replacement is an object that another took the place of.
