@@ -153,7 +153,7 @@ func TestAFunctionInAContainer(t *testing.T) {
 		want := map[string]any{
 			"interfaces": "lo", "reachesServer": "false", "seesFolder": "false", "environment": "OWN=yes HOME=/tmp",
 			"user": "2000", "capabilities": "0000000000000000", "noNewPrivs": "1",
-			"writeToRoot": "open /file: read-only file system", "writeToTmp": "<nil>",
+			"writeToRoot": "open /file: read-only file system", "writeToTmp": "true",
 		}
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v, want %v", got, want)

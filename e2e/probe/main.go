@@ -79,6 +79,6 @@ func describe(server, folder string) map[string]any {
 		"capabilities":  field("CapBnd"),
 		"noNewPrivs":    field("NoNewPrivs"),
 		"writeToRoot":   fmt.Sprint(os.WriteFile("/file", nil, 0o600)),
-		"writeToTmp":    fmt.Sprint(os.WriteFile("/tmp/file", nil, 0o600)),
+		"writeToTmp":    fmt.Sprint(os.WriteFile("/tmp/file", nil, 0o600) == nil),
 	}
 }
