@@ -44,12 +44,18 @@ type Step struct {
 	fallback Fallback
 
 	image func() (string, error)
-	// answers makes the step deterministic within a run, and saves most calls of a lifecycle.
-	answers memo.Map[[sha256.Size]byte, fnclient.Answer]
+	// answers makes the step deterministic within a run.
+	answers memo.Map[moment, fnclient.Answer]
 
 	mu sync.Mutex
 	// lost adds up the costs of its crashes and hangs.
 	lost int
+}
+
+// moment is a request at one reconcile. At another, the clock or randomness may give another answer.
+type moment struct {
+	request [sha256.Size]byte
+	tick    int
 }
 
 // New returns the step at doc, or nil where its function may not be run. It starts nothing.
@@ -80,7 +86,7 @@ func (s *Step) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 	if err != nil {
 		return nil, &renderer.Problem{Place: s.place, Message: fmt.Sprintf("the request of step %q cannot be sent: %v", s.name, err)}
 	}
-	answer := s.answers.Get(sha256.Sum256(encoded), func() fnclient.Answer { return s.call(encoded) })
+	answer := s.answers.Get(moment{sha256.Sum256(encoded), request.Tick}, func() fnclient.Answer { return s.call(encoded) })
 	if answer.Fault != fnclient.NoFault {
 		return s.failed(request, answer)
 	}

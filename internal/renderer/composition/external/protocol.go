@@ -84,6 +84,7 @@ func encodeRequest(request *step.Request, input step.Object) ([]byte, error) {
 func (s *Step) decode(request *step.Request, answer *fnv1.RunFunctionResponse) *step.Response {
 	response := &step.Response{State: request.Fork(), Requirements: s.requirements(answer.GetRequirements())}
 	response.Calls++
+	response.Volatile = true // only another call can tell
 	response.Context = step.CarryObject(answer.GetContext().AsMap())
 	// Nothing tells which values the function made from those that are not known offline.
 	inDoubt := len(request.Unknown) > 0

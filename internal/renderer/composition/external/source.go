@@ -59,6 +59,12 @@ func (s *inlineSource) holds(text string) bool {
 	return text != "" && slices.ContainsFunc(s.lines, func(l line) bool { return strings.Contains(l.text, text) })
 }
 
+var connectionDetails = regexp.MustCompile(`(?i)connection_?details`)
+
+func (s *inlineSource) readsConnections() bool {
+	return slices.ContainsFunc(s.lines, func(l line) bool { return connectionDetails.MatchString(l.text) })
+}
+
 // placeOfName returns the one line that spells a name as a value, or the zero Place. Of several, it takes
 // the one that gives a resource its name, if that is one.
 func (s *inlineSource) placeOfName(name string) source.Place {

@@ -3,6 +3,7 @@ package external
 import (
 	"cmp"
 	"reflect"
+	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
@@ -43,6 +44,10 @@ func (t *trace) Origin(path fieldpath.Path) step.Origin {
 	origin := step.Origin{Value: at, Label: at, Computed: true, Unknown: t.inDoubt}
 	if value, isText := valueAt(t.object, path).(string); isText {
 		origin.Spelt = t.step.source().holds(step.Placeholder(value))
+	}
+	// What seems to change on every call may be read back from there in a cluster.
+	if t.step.source().readsConnections() {
+		origin.Reads = [][]string{slices.Concat(step.ObservedPath, []string{renderer.Any, "connectionDetails"})}
 	}
 	return origin
 }

@@ -13,7 +13,7 @@ import (
 var pipelineUnchecked = &check.Rule{
 	ID: "pipeline/unchecked", Severity: lint.Notice,
 	Summary: "A part of a pipeline cannot be worked out offline",
-	Doc: "A step's function is not one of those that run in process, or an EnvironmentConfig, a required resource or a template is not in the repository. " +
+	Doc: "A step's function is neither built in nor allowed to run in a container, or an EnvironmentConfig, a required resource or a template is not in the repository. " +
 		"No rule reports a field that depends on it, or the absence of something that it may supply. All else is checked.",
 	Remedy: "check that part with `crossplane render`",
 	Hooks:  check.Hooks{Enabled: isComposition, Testing: true, Files: checkSkippedSteps, Render: checkGaps},
