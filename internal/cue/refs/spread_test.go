@@ -47,7 +47,7 @@ func TestSpread(t *testing.T) {
 			for _, part := range read.Parts {
 				got = append(got, strings.ReplaceAll(strings.Join(part.Path, "."), Any, "*"))
 			}
-			slices.Sort(got)
+			got = slices.Compact(slices.Sorted(slices.Values(got)))
 			if !read.Certain {
 				got = append(got, "?")
 			}
