@@ -18,14 +18,23 @@ const RecordType = "application/vnd.cuegate.release.v1+json"
 const recordVersion = 1
 
 // Record says what one release is made of. It holds no time, so publishing again gives the same bytes.
-// The release of a ServiceBundle has no module and no function.
+// The release of a ServiceBundle or a crossplane.yaml has no module and no function.
 type Record struct {
 	// Version is that of the format, which is 1.
 	Version       int      `json:"version"`
 	Module        Module   `json:"module,omitzero"`
 	Function      Artifact `json:"function,omitzero"`
 	Configuration Artifact `json:"configuration"`
-	Source        Source   `json:"source"`
+	// Contents is set for a Configuration that was written by hand, in the order of its package.yaml.
+	Contents []Content `json:"contents,omitempty"`
+	Source   Source    `json:"source"`
+}
+
+// Content is one object of a Configuration. Digest is that of its YAML document.
+type Content struct {
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Digest string `json:"digest"`
 }
 
 // Artifact is an OCI reference, and the digest of the manifest that it must lead to.

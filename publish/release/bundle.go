@@ -36,7 +36,7 @@ func (r *run) runBundle(ctx context.Context, file string) error {
 	if own := b.Meta.Version; own != "" && strings.TrimPrefix(own, "v") != strings.TrimPrefix(number, "v") {
 		r.publisher.Progress("warning: meta.version is %s, but the tag makes this release %s", own, number)
 	}
-	r.outcome.Version, r.isBundle = number, true
+	r.outcome.Version, r.hasNoModule = number, true
 	if err := r.configure(filepath.Dir(file)); err != nil {
 		return err
 	}
@@ -86,26 +86,32 @@ func (r *run) moduleFlag() string {
 
 // fetchPreviousXRD returns a new folder with the XRD that users upgrade from, or "" for a first release.
 func (r *run) fetchPreviousXRD(ctx context.Context, file string) (dir string, err error) {
-	repo := r.Build.Layout.Configuration.Context()
-	if r.outcome.Previous, err = r.publisher.PreviousVersion(ctx, repo, r.outcome.Version); err != nil || r.outcome.Previous == "" {
-		return "", err
-	}
-	digest, err := r.publisher.Client.Reresolve(ctx, repo.Tag(r.outcome.Previous))
-	if err != nil {
-		return "", err
-	}
-	image, err := r.publisher.Client.Image(ctx, repo.Digest(digest.String()))
-	if err != nil {
-		return "", err
-	}
-	stream, err := xpkg.Read(image)
-	if err != nil {
+	stream, err := r.previousStream(ctx)
+	if err != nil || stream == nil {
 		return "", err
 	}
 	if dir, err = os.MkdirTemp("", "cuegate-publish-"); err != nil {
 		return "", err
 	}
 	return dir, bundle.SaveXRD(stream, loader.PackageDir(filepath.Join(dir, filepath.Base(file))))
+}
+
+// previousStream returns the documents of the Configuration that users upgrade from, or nil for a first release.
+func (r *run) previousStream(ctx context.Context) (xpkg.Stream, error) {
+	repo := r.Build.Layout.Configuration.Context()
+	var err error
+	if r.outcome.Previous, err = r.publisher.PreviousVersion(ctx, repo, r.outcome.Version); err != nil || r.outcome.Previous == "" {
+		return nil, err
+	}
+	digest, err := r.publisher.Client.Reresolve(ctx, repo.Tag(r.outcome.Previous))
+	if err != nil {
+		return nil, err
+	}
+	image, err := r.publisher.Client.Image(ctx, repo.Digest(digest.String()))
+	if err != nil {
+		return nil, err
+	}
+	return xpkg.Read(image)
 }
 
 // buildBundle refuses what it must, whatever the configuration has made of the rules' severities.

@@ -73,7 +73,7 @@ func (r *run) breakingVersion(previous string) string {
 	if numbers[0] == "0" {
 		return fmt.Sprintf("v0.%d.0", next(numbers[1]))
 	}
-	if r.isBundle {
+	if r.hasNoModule {
 		return fmt.Sprintf("v%d.0.0", next(numbers[0]))
 	}
 	return fmt.Sprintf("v%d.0.0, with @v%[1]d in cue.mod/module.cue", next(numbers[0]))

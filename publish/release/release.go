@@ -93,7 +93,8 @@ type run struct {
 	check     CheckFunc
 	publisher *artifact.Publisher
 	outcome   Outcome
-	isBundle  bool
+	// hasNoModule is set for a bundle and for a crossplane.yaml.
+	hasNoModule bool
 	// role is the ClusterRole that Crossplane needs for the module, as YAML, or nil.
 	role []byte
 }
@@ -118,6 +119,9 @@ func (r *run) run(ctx context.Context) error {
 	}
 	if target.Format == discover.Bundle {
 		return r.runBundle(ctx, target.File)
+	}
+	if target.Format == discover.Composition {
+		return r.runPackage(ctx, target)
 	}
 	dir := target.Dir
 	r.outcome.Version = version.Version()
@@ -181,7 +185,7 @@ func (r *run) selectModule() (target discover.Target, version module.Version, er
 		}
 		r.Tag = version.Version()
 	}
-	if target, err = Select(r.Tag, r.Paths...); err != nil || target.Format == discover.Bundle {
+	if target, err = Select(r.Tag, r.Paths...); err != nil || target.Format != discover.CUEModule {
 		return target, version, err
 	}
 	_, number, _ := SplitTag(r.Tag) // Select has checked it

@@ -23,7 +23,7 @@ func SplitTag(tag string) (folder, version string, err error) {
 	return strings.TrimSuffix(folder, "/"), version, modpack.CheckVersion(version)
 }
 
-// Select returns the one module or bundle under the paths that a tag is for. A tag's folder is
+// Select returns the one module, bundle or crossplane.yaml under the paths that a tag is for. A tag's folder is
 // relative to the git root, or else to the current folder; its last elements are enough if they tell.
 func Select(tag string, paths ...string) (discover.Target, error) {
 	folder, version, err := SplitTag(tag)
@@ -40,6 +40,9 @@ func Select(tag string, paths ...string) (discover.Target, error) {
 	if len(targets) == 0 {
 		return discover.Target{}, fmt.Errorf("found no module at %s", strings.Join(paths, ", "))
 	}
+	if targets = packagesOf(targets); len(targets) == 0 {
+		return discover.Target{}, fmt.Errorf("tag %s %w that can be published: Compositions need a crossplane.yaml in a folder above them", tag, ErrOtherFolder)
+	}
 	root, err := tagRoot(targets[0].Dir)
 	if err != nil {
 		return discover.Target{}, err
@@ -48,7 +51,10 @@ func Select(tag string, paths ...string) (discover.Target, error) {
 	ending := func(t discover.Target) bool {
 		return folder == "" || strings.HasSuffix(filepath.ToSlash(t.Dir), "/"+folder)
 	}
-	for _, matches := range []func(discover.Target) bool{exact, ending} {
+	// A module comes before a crossplane.yaml, which can be named as a path.
+	exactModule := func(t discover.Target) bool { return exact(t) && t.Format != discover.Composition }
+	endingModule := func(t discover.Target) bool { return ending(t) && t.Format != discover.Composition }
+	for _, matches := range []func(discover.Target) bool{exactModule, endingModule, exact, ending} {
 		if found := slices.DeleteFunc(slices.Clone(targets), func(t discover.Target) bool { return !matches(t) }); len(found) == 1 {
 			return found[0], nil
 		}

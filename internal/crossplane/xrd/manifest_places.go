@@ -85,3 +85,14 @@ func fieldAt(belowSchema fieldpath.Path) (field, rest fieldpath.Path) {
 	}
 	return field, nil
 }
+
+// APIName returns what the author calls a key of contract.API, such as #API.kind or spec.names.kind.
+func (d *Definition) APIName(key string) string {
+	if d.written == nil {
+		return APIPath(fieldpath.New(key))
+	}
+	if key == "maxNameLength" {
+		return "the maxLength of metadata.name"
+	}
+	return d.written.manifestPath(fieldpath.New(key)).String()
+}

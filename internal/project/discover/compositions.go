@@ -199,3 +199,8 @@ func (o owners) below(path string) []Target {
 		return t.File != path && !strings.HasPrefix(t.File, strings.TrimSuffix(path, string(filepath.Separator))+string(filepath.Separator))
 	})
 }
+
+// Packaged returns the objects of the Configuration whose crossplane.yaml is named.
+func Packaged(meta manifests.Ref) ([]*manifests.Object, error) {
+	return manifests.New(filepath.Dir(meta.File), new(manifestFilter).skips).Packaged(meta)
+}

@@ -3,6 +3,7 @@ package manifests
 import (
 	"bytes"
 	"cmp"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ func (x *Index) APIs() []API {
 	}
 	for _, xrd := range x.xrds {
 		if !composed[xrd] {
-			sources := Sources{Root: x.root, Package: x.packageOf(xrd)}
+			sources := Sources{Root: x.root, Kind: definedKind(xrd), Package: x.packageOf(xrd)}
 			x.addXRD(&sources, xrd)
 			apis = append(apis, API{File: xrd.File, Name: xrd.Name, Sources: sources})
 		}
@@ -69,7 +70,9 @@ func (x *Index) templatedAPIs() []API {
 }
 
 func (x *Index) sourcesOf(composition, xrd *Object) Sources {
-	s := Sources{Root: x.root, Composition: &composition.Ref, Package: x.packageOf(composition)}
+	s := Sources{Root: x.root, Kind: ComposedKind(composition), Composition: &composition.Ref, Package: x.packageOf(composition)}
+	s.Version = path.Base(composition.Field("spec", "compositeTypeRef").Text("apiVersion"))
+	s.TemplateFolders = templateFolders(composition)
 	if xrd != nil {
 		x.addXRD(&s, xrd)
 		s.Choices = x.choices(definedKind(xrd))
@@ -78,7 +81,7 @@ func (x *Index) sourcesOf(composition, xrd *Object) Sources {
 	}
 	x.addFunctions(&s, composition)
 	x.addKinds(&s, composition)
-	if bytes.Contains(bytes.ToLower(composition.Text.Data), []byte("environment")) || hasOutsideText(composition) {
+	if bytes.Contains(bytes.ToLower(composition.Text.Data), []byte("environment")) || len(s.TemplateFolders) > 0 {
 		s.Environments = refs(nearestByName(composition.File, x.environments))
 	}
 	for _, other := range x.compositions {

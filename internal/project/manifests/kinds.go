@@ -2,13 +2,13 @@ package manifests
 
 import (
 	"bytes"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 )
 
@@ -21,11 +21,14 @@ const crdGroup = "apiextensions.k8s.io"
 // crdFile holds the words that may be the groups and kinds of a file's CRDs.
 type crdFile struct{ groups, kinds []string }
 
-// hasOutsideText reports whether a Composition's templates lie in other files.
-func hasOutsideText(composition *Object) bool {
-	return slices.ContainsFunc(composition.Field("spec", "pipeline").Items(), func(step fieldpath.Field) bool {
-		return step.Text("input", "source") == "FileSystem"
-	})
+func templateFolders(composition *Object) []string {
+	var folders []string
+	for _, step := range composition.Field("spec", "pipeline").Items() {
+		if dir := step.Text("input", "fileSystem", "dirPath"); dir != "" {
+			folders = append(folders, path.Base(dir))
+		}
+	}
+	return folders
 }
 
 var computedKind = regexp.MustCompile(`\b(?:kind|apiVersion):[^\n]*\{\{`)
@@ -33,7 +36,7 @@ var computedKind = regexp.MustCompile(`\b(?:kind|apiVersion):[^\n]*\{\{`)
 // addKinds finds the definitions of the kinds that a Composition's text mentions.
 func (x *Index) addKinds(s *Sources, composition *Object) {
 	text := composition.Text.Data
-	anyKind := hasOutsideText(composition) || computedKind.Match(text)
+	anyKind := len(s.TemplateFolders) > 0 || computedKind.Match(text)
 	mentions := func(word string) bool { return word != "" && (anyKind || bytes.Contains(text, []byte(word))) }
 
 	seen := map[schema.GroupKind]bool{}

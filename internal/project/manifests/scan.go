@@ -128,3 +128,8 @@ func MayHoldAPI(path string, skip Filter) bool {
 }
 
 func mentionsAPI(f file) bool { return slices.Contains(f.groups, XRDKind.Group) }
+
+// ShapesIndex reports whether a file, which no API is loaded from, changes how others are read.
+func ShapesIndex(path string) bool {
+	return isKustomization(path) || filepath.Base(path) == "Chart.yaml"
+}

@@ -4,12 +4,17 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Sources names all that one API is loaded from.
 type Sources struct {
 	// Root is the folder that was indexed.
 	Root string `json:"root"`
+	// Kind is that of the XR, and Version the one that the Composition is for.
+	Kind    schema.GroupKind `json:"kind"`
+	Version string           `json:"version,omitempty"`
 	// Composition is nil for an XRD that has none, and XRD where the tree lacks it.
 	Composition *Ref `json:"composition,omitempty"`
 	XRD         *Ref `json:"xrd,omitempty"`
@@ -38,6 +43,8 @@ type Sources struct {
 	// CRDs of such kinds. Both are nearest first.
 	Nested []Ref    `json:"nested,omitempty"`
 	CRDs   []string `json:"crds,omitempty"`
+	// TemplateFolders are the last parts of the paths that steps read templates from.
+	TemplateFolders []string `json:"templateFolders,omitempty"`
 	// Neighbours are the kinds of the other Compositions in the folder, which share its fixtures.
 	Neighbours []string `json:"neighbours,omitempty"`
 

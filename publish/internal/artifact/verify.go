@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -49,10 +50,13 @@ type verifier struct {
 
 	ref         name.Reference
 	digest      name.Digest
+	stream      xpkg.Stream
 	meta        xpkg.MetaDocument
 	xrd         xpv2.CompositeResourceDefinition
 	composition xpv1.Composition
-	record      publish.Record
+	// notOneAPI says why xrd and composition are not set.
+	notOneAPI error
+	record    publish.Record
 }
 
 // Verify proves that a Configuration, its record, its module and its function agree. It uses a cache of
@@ -70,9 +74,15 @@ func Verify(ctx context.Context, options oci.Options, configuration string) (*Ve
 	}
 	if v.check("configuration", v.readConfiguration(ctx)) && v.check("record", v.readRecord(ctx)) {
 		v.verdict.Record = &v.record
-		if v.record.Module.Ref != "" {
+		switch {
+		case len(v.record.Contents) > 0 && v.record.Module.Ref == "":
+			v.check("contents", v.checkContents())
+			v.check("composition", v.checkCompositions())
+		case v.notOneAPI != nil:
+			v.check("composition", v.notOneAPI)
+		case v.record.Module.Ref != "":
 			v.checkModuleRelease(ctx)
-		} else {
+		default:
 			v.check("composition", v.checkBundle())
 		}
 	}
@@ -112,10 +122,9 @@ func (v *verifier) readConfiguration(ctx context.Context) error {
 	if err := stream.Decode(xpkg.KindConfiguration, &v.meta); err != nil {
 		return err
 	}
-	if err := stream.Decode(xpv2.CompositeResourceDefinitionKind, &v.xrd); err != nil {
-		return err
-	}
-	return stream.Decode(xpv1.CompositionKind, &v.composition)
+	v.stream = stream
+	v.notOneAPI = cmp.Or(stream.Decode(xpv2.CompositeResourceDefinitionKind, &v.xrd), stream.Decode(xpv1.CompositionKind, &v.composition))
+	return nil
 }
 
 // readRecord chooses the record. One Configuration may have been published under several tags, each with its own.

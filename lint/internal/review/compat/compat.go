@@ -65,7 +65,12 @@ func (d Difference) Cause() string { return d.Description + strings.TrimPrefix(d
 // Compare lists the differences between two definitions, in a stable order.
 func Compare(old, updated *xrd.Definition) []Difference {
 	c := &comparison{to: updated}
-	c.envelope(old.API, updated.API)
+	was := old.API
+	if updated.IsWritten() {
+		c.written(old)
+		was.Version = updated.API.Version // written has compared the versions
+	}
+	c.envelope(was, updated.API)
 	c.schemas(fieldpath.New("spec"), *old.Spec, *updated.Spec)
 	c.pairRenames()
 	c.status(fieldpath.New("status"), orEmpty(old.Status), orEmpty(updated.Status))
@@ -105,7 +110,7 @@ func (c *comparison) envelope(old, updated contract.API) {
 		maxName   = 63
 	)
 	add := func(class Class, key, format string, args ...any) {
-		c.addAt(c.to.APIPlace(fieldpath.New(key)), class, "#API."+key, format, args...)
+		c.addAt(c.to.APIPlace(fieldpath.New(key)), class, c.to.APIName(key), format, args...)
 	}
 	for _, key := range []struct {
 		name, effect string
