@@ -31,8 +31,8 @@ func (j *job) writeResults(r *lint.Report, changed []string) error {
 		"errors":          strconv.Itoa(r.Count(lint.Error)),
 		"warnings":        strconv.Itoa(r.Count(lint.Warning)),
 		"notices":         strconv.Itoa(r.Count(lint.Notice)),
-		"modules":         jsonList(modules),
-		"changed-modules": jsonList(changed),
+		"modules":         folderList(modules),
+		"changed-modules": folderList(changed),
 	}
 	if report.Failed(r, j.in.failOn) {
 		outputs["result"] = "fail"
@@ -73,8 +73,15 @@ func (j *job) setOutputs(outputs map[string]string) error {
 	return appendTo(j.runner.Getenv("GITHUB_OUTPUT"), lines.String())
 }
 
-func jsonList(items []string) string {
-	data, _ := json.Marshal(append([]string{}, items...)) // strings always encode
+// folderList names each folder once, though it may hold several Compositions: a matrix runs a job for each entry.
+func folderList(dirs []string) string {
+	distinct := []string{}
+	for _, dir := range dirs {
+		if !slices.Contains(distinct, dir) {
+			distinct = append(distinct, dir)
+		}
+	}
+	data, _ := json.Marshal(distinct) // strings always encode
 	return string(data)
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -114,10 +113,6 @@ func forComposite(targets []discover.Target, composite renderer.Object) []discov
 		}
 	}
 	return chosen
-}
-
-func allCompositions(targets []discover.Target) bool {
-	return !slices.ContainsFunc(targets, func(t discover.Target) bool { return t.Format != discover.Composition })
 }
 
 // noRenderer says why a module composes nothing. forBundle is the reason for a bundle.

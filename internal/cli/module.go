@@ -108,7 +108,7 @@ func (f *moduleFlags) target(ctx context.Context, ref string) (discover.Target, 
 	if err != nil {
 		return discover.Target{}, err
 	}
-	if len(targets) > 1 && allCompositions(targets) {
+	if len(targets) > 1 && discover.AllCompositions(targets) {
 		return f.chooseComposition(path, targets)
 	}
 	if dir, _ := discover.Abs(path); len(targets) != 1 && (len(targets) == 0 || targets[0].Dir != dir) {

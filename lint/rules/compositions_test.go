@@ -52,6 +52,16 @@ func TestChangesToCompositions(t *testing.T) {
 		"a version is added": {
 			head: with(repository(), tree{definition: bothVersions, composition: strings.Replace(other, "acme.io/v1", "acme.io/v2", 1)}),
 		},
+		"an older version is narrowed": {
+			base: with(repository("acme.io/v1", "acme.io/v2"), tree{definition: bothVersions}),
+			head: with(repository("acme.io/v1", "acme.io/v2"), tree{definition: strings.Replace(bothVersions, "[1Gi, 5Gi]", "[1Gi]", 1)}),
+			want: []string{definition + " change/api error"},
+		},
+		"a template file is deleted": {
+			base: with(inFile("volume"), tree{"apis/templates/empty.tmpl": "# nothing\n"}),
+			head: with(inFile("volume"), tree{"apis/templates/empty.tmpl": "# nothing\n", "apis/templates/volume.tmpl": ""}),
+			want: []string{composition + " change/data-loss error"},
+		},
 		"the claim goes": {base: legacy("  claimNames: {kind: Volume, plural: volumes}\n"), head: legacy(""), want: []string{definition + " change/api error"}},
 		"v1 becomes v2":  {base: legacy(""), head: with(legacy(""), tree{definition: strings.Replace(compositiontest.XRD, "  versions:", "  scope: Cluster\n  versions:", 1)}), want: []string{definition + " change/identity error"}},
 	} {

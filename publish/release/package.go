@@ -10,9 +10,7 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/yaml"
 
 	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
@@ -149,14 +147,16 @@ func (r *run) gatePackage(ctx context.Context, meta *manifests.Object, objects [
 			return source.Errorf(object.Place(), "this Composition was not checked, so it is not published; one that runs a CUE module is published with that module")
 		}
 	}
+	var roles [][]byte
 	for _, module := range checked.Modules {
+		roles = append(roles, module.Role)
 		one := *checked
 		one.Modules = []lint.ModuleReport{module}
 		if err := r.verdict(&one); err != nil {
 			return err
 		}
 	}
-	r.role, err = mergedRole(meta.Name, checked.Modules)
+	r.role, err = compose.MergeRoles(meta.Name, roles)
 	return cmp.Or(err, shown)
 }
 
@@ -183,27 +183,4 @@ func (r *run) fetchPreviousPackage(ctx context.Context) (string, error) {
 		}
 	}
 	return dir, source.WriteFile(filepath.Join(dir, xpkg.StreamFile), stream)
-}
-
-// mergedRole returns one ClusterRole with what each module needs, as YAML, or nil if none needs any.
-func mergedRole(name string, modules []lint.ModuleReport) ([]byte, error) {
-	var grants []compose.Grant
-	for _, module := range modules {
-		var role rbacv1.ClusterRole
-		if err := yaml.Unmarshal(module.Role, &role); err != nil {
-			return nil, err
-		}
-		for _, rule := range role.Rules {
-			for _, plural := range rule.Resources {
-				grant := compose.Grant{Group: rule.APIGroups[0], Plural: plural, ReadOnly: !slices.Contains(rule.Verbs, "create")}
-				if !slices.Contains(grants, grant) {
-					grants = append(grants, grant)
-				}
-			}
-		}
-	}
-	if len(grants) == 0 {
-		return nil, nil
-	}
-	return compose.ClusterRole(name, grants)
 }

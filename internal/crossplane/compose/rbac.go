@@ -2,6 +2,7 @@ package compose
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -52,14 +53,7 @@ func ClusterRole(xrdName string, grants []Grant) ([]byte, error) {
 			byKind[key] = rbacv1.PolicyRule{APIGroups: []string{grant.Group}, Resources: []string{grant.Plural}, Verbs: verbs}
 		}
 	}
-	role := rbacv1.ClusterRole{
-		TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
-		ObjectMeta: metav1.ObjectMeta{
-			Name:   "crossplane:compose:" + xrdName,
-			Labels: map[string]string{"rbac.crossplane.io/aggregate-to-crossplane": "true"},
-		},
-		Rules: []rbacv1.PolicyRule{},
-	}
+	role := emptyRole(xrdName)
 	for _, key := range slices.Sorted(maps.Keys(byKind)) {
 		role.Rules = append(role.Rules, byKind[key])
 	}
@@ -73,6 +67,37 @@ func ClusterRole(xrdName string, grants []Grant) ([]byte, error) {
 		}
 	}
 	return yaml.Marshal(role)
+}
+
+func emptyRole(name string) rbacv1.ClusterRole {
+	return rbacv1.ClusterRole{
+		TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:   "crossplane:compose:" + name,
+			Labels: map[string]string{"rbac.crossplane.io/aggregate-to-crossplane": "true"},
+		},
+		Rules: []rbacv1.PolicyRule{},
+	}
+}
+
+// MergeRoles returns one role with the rules of several from ClusterRole, or nil if they have none.
+func MergeRoles(name string, roles [][]byte) ([]byte, error) {
+	merged := emptyRole(name)
+	for _, text := range roles {
+		var role rbacv1.ClusterRole
+		if err := yaml.Unmarshal(text, &role); err != nil {
+			return nil, err
+		}
+		for _, rule := range role.Rules {
+			if !slices.ContainsFunc(merged.Rules, func(known rbacv1.PolicyRule) bool { return reflect.DeepEqual(known, rule) }) {
+				merged.Rules = append(merged.Rules, rule)
+			}
+		}
+	}
+	if len(merged.Rules) == 0 {
+		return nil, nil
+	}
+	return yaml.Marshal(merged)
 }
 
 // boundRoles returns the names of the roles of one kind that bindings refer to. Kubernetes lets no one

@@ -208,6 +208,20 @@ func without(s extv1.JSONSchemaProps, crossplanes map[string]extv1.JSONSchemaPro
 	return own
 }
 
+// OfVersion returns a written XRD with the API of another of its versions, or nil.
+func (d *Definition) OfVersion(name string) *Definition {
+	if d.written == nil {
+		return nil
+	}
+	other := manifest{doc: d.written.doc, stored: d.written.stored}
+	other.version = slices.IndexFunc(other.stored.Spec.Versions, func(v xv1.CompositeResourceDefinitionVersion) bool { return v.Name == name })
+	if other.version < 0 {
+		return nil
+	}
+	definition, _ := other.definition() // the same CRD has been derived for d
+	return definition
+}
+
 // IsWritten reports whether the XRD was read from YAML, and not generated.
 func (d *Definition) IsWritten() bool { return d.written != nil }
 

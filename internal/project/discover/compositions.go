@@ -204,3 +204,8 @@ func (o owners) below(path string) []Target {
 func Packaged(meta manifests.Ref) ([]*manifests.Object, error) {
 	return manifests.New(filepath.Dir(meta.File), new(manifestFilter).skips).Packaged(meta)
 }
+
+// AllCompositions reports whether there are targets, and none is of another format.
+func AllCompositions(targets []Target) bool {
+	return len(targets) > 0 && !slices.ContainsFunc(targets, func(t Target) bool { return t.Format != Composition })
+}

@@ -38,8 +38,11 @@ func (c *Change) Alters(t discover.Target) bool {
 	if len(c.All) == 0 {
 		return false
 	}
+	if c.InSubmodule(t) || c.losesTemplate(t) {
+		return true
+	}
 	reach := c.Reach(t)
-	return c.InSubmodule(t) || slices.ContainsFunc(reach.Inputs, c.Meets) || slices.ContainsFunc(reach.Trees, c.touchesTree)
+	return slices.ContainsFunc(reach.Inputs, c.Meets) || slices.ContainsFunc(reach.Trees, c.touchesTree)
 }
 
 func (c *Change) touchesTree(tree string) bool { return c.AnyIn(tree) || c.AnyIn(source.Resolve(tree)) }
@@ -113,6 +116,12 @@ func (c *Change) surroundingsChanged(t discover.Target, changedAPIs []discover.N
 	}
 	trees := []string{filepath.Join(t.Dir, simulate.CRDFolder), filepath.Join(t.Dir, "tests")}
 	kinds := slices.Clone(changedAPIs)
+	if t.Format == discover.Composition {
+		if c.indexChanged(t) {
+			return true
+		}
+		kinds = append(kinds, c.kindsInFoldersAbove(t)...)
+	}
 	for _, layer := range settings.Layers() {
 		for _, path := range layer.Policy.Admission.Paths {
 			trees = append(trees, layer.Resolve(path))

@@ -51,7 +51,9 @@ func Run(ctx context.Context, rules Set, options lint.Options) (*lint.Report, er
 		return nil, err
 	}
 	defer plan.close()
-	if len(plan.targets) != 1 && (options.XRDGolden != "" || options.BaseDir != "") {
+	// Ordinary Compositions are paired by name, so one folder can be the base of many.
+	needsOne := options.XRDGolden != "" || options.BaseDir != "" && !discover.AllCompositions(plan.targets)
+	if needsOne && len(plan.targets) != 1 {
 		return nil, fmt.Errorf("a golden XRD or a base folder goes with one module, but the paths hold %d", len(plan.targets))
 	}
 

@@ -89,6 +89,10 @@ func (p *plan) selectTouched() {
 	}
 	selected, _ := discover.Find(folders...) // likewise
 	candidates := slices.Concat(p.targets, p.tree())
+	// A Composition's files lie anywhere, and a deleted one leads to none.
+	if slices.ContainsFunc(files, func(file string) bool { return filepath.Ext(file) != ".cue" }) {
+		candidates = append(candidates, discover.Compositions(p.setting.Root)...)
+	}
 	change := &affected.Change{Paths: affected.NewPaths(files), Root: p.setting.Root}
 	selected = append(selected, change.Select(candidates, p.tree())...)
 	slices.SortStableFunc(selected, discover.Compare)

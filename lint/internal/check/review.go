@@ -25,15 +25,16 @@ func (c *checker) review(m *simulate.Module) *review.Review {
 func (c *checker) removed(pairs []review.Pair) (results []result) {
 	rule := slices.IndexFunc(c.rules, func(rule *Rule) bool { return rule.ID == ruleRemoved })
 	for _, gone := range c.base.Removed(pairs) {
+		change, message, remedy := describeRemoval(gone)
 		r := result{summary: lint.ModuleReport{Module: gone.Name, Dir: gone.Dir, Changes: &lint.Changes{
 			State: "removed", Bump: "major",
-			API: []lint.APIChange{{Path: gone.Kind, Description: "the API is removed", Breaking: true}},
+			API: []lint.APIChange{{Path: gone.Kind, Description: change, Breaking: true}},
 		}}}
 		severity := c.removalSeverity(gone)
 		if rule >= 0 && !c.run.Options.ChangesOnly && severity != config.Off {
 			f := lint.Finding{
-				Rule: ruleRemoved, Severity: cmp.Or(lint.Severity(severity), c.rules[rule].Severity), Remedy: c.rules[rule].Remedy, Place: gone.Place, Module: gone.Name,
-				Message: fmt.Sprintf("the module for %s is removed; uninstalling its XRD deletes every composite, and all that they compose", cmp.Or(gone.Kind, "this API")),
+				Rule: ruleRemoved, Severity: cmp.Or(lint.Severity(severity), c.rules[rule].Severity), Remedy: cmp.Or(remedy, c.rules[rule].Remedy), Place: gone.Place, Module: gone.Name,
+				Message: message,
 				// The line is the base's, whatever stands there now.
 				Sensitive: true,
 			}
@@ -42,6 +43,16 @@ func (c *checker) removed(pairs []review.Pair) (results []result) {
 		results = append(results, c.finish(r, &secrets.Set{}))
 	}
 	return results
+}
+
+// describeRemoval words the change, the finding, and a remedy if the rule's own does not fit.
+func describeRemoval(gone review.Removal) (change, message, remedy string) {
+	if gone.OnlyComposition {
+		message = fmt.Sprintf("the Composition %q is removed or renamed; each %s that uses it keeps the name in its compositionRef, and is no longer reconciled", gone.Name, gone.Kind)
+		return fmt.Sprintf("the Composition %q is removed", gone.Name), message, "keep it until the XRs that use it have been moved to another"
+	}
+	message = fmt.Sprintf("the module for %s is removed; uninstalling its XRD deletes every composite, and all that they compose", cmp.Or(gone.Kind, "this API"))
+	return "the API is removed", message, ""
 }
 
 // removalSeverity returns the stricter of what the two sides configure for a removed module, or "".

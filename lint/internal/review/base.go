@@ -40,6 +40,8 @@ type Base struct {
 	remaining memo.Map[discover.Target, bool]
 	// earlier holds the base's modules that may differ from the head's.
 	earlier []discover.Target
+	// lineage does the same for ordinary Compositions, which earlier leaves out.
+	lineage Lineage
 	// excluded holds the targets that only the base's configuration finds.
 	excluded     []discover.Target
 	configs      memo.Map[string, *config.Config]
@@ -89,6 +91,10 @@ func (b *Base) openFolder(dir string) (err error) {
 		return fmt.Errorf("cannot read the base: %w", err)
 	}
 	b.fork(dir)
+	if discover.AllCompositions(b.Targets) {
+		b.traceFolder()
+		return nil
+	}
 	for _, target := range b.Targets {
 		earlier := discover.Target{Format: target.Format, Dir: dir}
 		if target.File != "" {
@@ -127,6 +133,9 @@ func (b *Base) openRevision(rev string) (err error) {
 // emptied reports whether a path holds no module because the change takes one away.
 func (b *Base) emptied(path string) bool {
 	named := naming(path)
+	if slices.ContainsFunc(b.lineage.Gone, func(gone Gone) bool { return named(b.inHead(gone.Target)) }) {
+		return true
+	}
 	return slices.ContainsFunc(b.earlier, func(t discover.Target) bool { return named(b.inHead(t)) && !b.remains(t) })
 }
 

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/project/manifests"
 	"github.com/cuegate/cuegate/internal/renderer/loader"
@@ -15,105 +13,16 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/review/compat"
 )
 
-// Ordinary Compositions are paired by what a cluster knows them by: the Composition's name, and the
-// kind that it composes. That needs no evaluation, so it is done once, when the base is opened.
-
-// Lineage says what became of the base's ordinary Compositions, and of its XRDs that had none.
-type Lineage struct {
-	// Pairs have their Earlier in the base's folder.
-	Pairs []Pair
-	// Gone are the base's targets that no target of the head stands for.
-	Gone []Gone
-}
-
-// Gone is a Composition or an XRD that only the base has.
-type Gone struct {
-	Target discover.Target
-	// KeepsXRD is set where the head still has the XRD, so that only the Composition is removed.
-	KeepsXRD bool
-}
-
-// earlierOf returns what a target of the head was.
-func (l Lineage) earlierOf(head discover.Target) (discover.Target, bool) {
-	i := slices.IndexFunc(l.Pairs, func(pair Pair) bool { return pair.Head.Identity() == head.Identity() })
-	if i < 0 {
-		return discover.Target{}, false
-	}
-	return l.Pairs[i].Earlier, true
-}
-
-// side is a target with what it is paired by. Its file is relative to its tree.
-type side struct {
-	discover.Target
-	file           string
-	kind           schema.GroupKind
-	version        string
-	hasComposition bool
-}
-
-func sides(targets []discover.Target, root string) []side {
-	var all []side
-	for _, target := range targets {
-		sources := target.Sources()
-		if len(sources.Templated) == 0 {
-			all = append(all, side{Target: target, file: rebase(target.File, root, ""), kind: sources.Kind, version: sources.Version, hasComposition: sources.Composition != nil})
-		}
-	}
-	return all
-}
-
-// likenesses are the ways in which two targets may be one, from the surest to the least sure.
-var likenesses = []func(was, is side) bool{
-	func(was, is side) bool { return was.Object == is.Object && was.kind == is.kind && was.file == is.file },
-	func(was, is side) bool { return was.Object == is.Object && was.kind == is.kind },
-	func(was, is side) bool { return was.Object == is.Object && was.hasComposition == is.hasComposition },
-	func(was, is side) bool { return was.kind == is.kind && was.file == is.file },
-	func(was, is side) bool { return was.kind == is.kind },
-}
-
-// trace pairs each of the base's targets with at most one of the head's.
-func trace(base, head []side) Lineage {
-	var lineage Lineage
-	left, unpaired := slices.Clone(base), slices.Clone(head)
-	var replaced []side
-	for _, alike := range likenesses {
-		var still []side
-		for _, is := range unpaired {
-			i := slices.IndexFunc(left, func(was side) bool { return alike(was, is) })
-			if i < 0 {
-				still = append(still, is)
-				continue
-			}
-			lineage.Pairs = append(lineage.Pairs, Pair{Head: is.Target, Earlier: left[i].Target})
-			// Another version needs a Composition of another name.
-			if left[i].hasComposition && left[i].Object != is.Object && (!is.hasComposition || left[i].version == is.version) {
-				replaced = append(replaced, left[i])
-			}
-			left = slices.Delete(left, i, i+1)
-		}
-		unpaired = still
-	}
-	for _, was := range slices.Concat(replaced, left) {
-		keepsXRD := slices.ContainsFunc(head, func(is side) bool { return is.kind == was.kind })
-		if was.hasComposition || !keepsXRD {
-			lineage.Gone = append(lineage.Gone, Gone{Target: was.Target, KeepsXRD: keepsXRD})
-		}
-	}
-	return lineage
-}
-
 // traceFolder pairs the targets with the Compositions of a base that is a folder.
 func (b *Base) traceFolder() {
-	head := slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool { return t.Format != discover.Composition })
-	if len(head) > 0 {
-		b.lineage = trace(sides(discover.Compositions(b.run.Root), b.run.Root), sides(head, b.head.Root))
-	}
+	b.lineage = trace(sides(discover.Compositions(b.run.Root), b.run.Root), sides(b.Targets, b.head.Root))
 }
+
+func isComposition(t discover.Target) bool { return t.Format == discover.Composition }
 
 // exportCompositions copies the base's manifests, but for CRDs, and pairs the two sides. What the
 // change does not touch is the same on both, so the head's index tells which files those are.
 func (b *Base) exportCompositions(files []string) error {
-	isComposition := func(t discover.Target) bool { return t.Format == discover.Composition }
 	var wanted []string
 	for _, change := range b.changes {
 		if manifests.IsManifest(change.From) {
@@ -169,8 +78,28 @@ func (b *Base) exportTemplates(base []discover.Target, files []string) error {
 	return b.repo.Export(b.head.Ctx, b.commit, b.run.Root, wanted...)
 }
 
+// lostSource reports whether the change touches a file that a Composition was loaded from. The head
+// does not know of one that is deleted.
+func (b *Base) lostSource(head discover.Target) bool {
+	earlier, found := b.lineage.earlierOf(head)
+	if !found {
+		return false
+	}
+	return slices.ContainsFunc(b.inHead(earlier).Sources().Files(), b.changed.Has)
+}
+
+// lostSibling reports whether the change removes another Composition of a target's kind, which an example may select.
+func (b *Base) lostSibling(head discover.Target) bool {
+	return isComposition(head) && slices.ContainsFunc(b.lineage.Gone, func(gone Gone) bool {
+		return gone.Target.Sources().Kind == head.Sources().Kind
+	})
+}
+
 // pairAcrossFormats returns the base's form of an API that is now written in another way.
 func (b *Base) pairAcrossFormats(m *simulate.Module) (discover.Target, bool) {
+	if m.XRD == nil {
+		return discover.Target{}, false
+	}
 	var candidates []discover.Target
 	if m.Format == discover.Composition {
 		candidates = slices.DeleteFunc(slices.Clone(b.earlier), b.remains)
@@ -191,19 +120,21 @@ func (b *Base) pairAcrossFormats(m *simulate.Module) (discover.Target, bool) {
 // goneCompositions returns those under the run's paths that no module of another format has taken over.
 func (b *Base) goneCompositions() []Gone {
 	named := naming(b.head.Options.Paths...)
+	return slices.DeleteFunc(slices.Clone(b.lineage.Gone), func(gone Gone) bool {
+		return b.takenOver(gone.Target) || b.repo != nil && !named(b.inHead(gone.Target))
+	})
+}
+
+// takenOver reports whether a module of another format now has the XRD of one of the base's Compositions.
+func (b *Base) takenOver(gone discover.Target) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	var gone []Gone
-	for _, one := range b.lineage.Gone {
-		takenOver := false
-		for head, earlier := range b.paired {
-			takenOver = takenOver || head.Format != discover.Composition && earlier == one.Target
-		}
-		if !takenOver && (b.repo == nil || named(b.inHead(one.Target))) {
-			gone = append(gone, one)
+	for head, earlier := range b.paired {
+		if !isComposition(head) && isComposition(earlier) && earlier.Sources().Kind == gone.Sources().Kind {
+			return true
 		}
 	}
-	return gone
+	return false
 }
 
 // removedCompositions reports an XRD once, however many Compositions go with it.

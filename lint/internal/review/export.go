@@ -37,11 +37,14 @@ func (b *Base) export() error {
 	if err := b.exportModules(files); err != nil {
 		return err
 	}
+	if err := b.exportCompositions(files); err != nil {
+		return err
+	}
 	return b.exportSources()
 }
 
 func (b *Base) exportModules(files []string) error {
-	differing := slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool { return !b.differs(t) })
+	differing := slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool { return isComposition(t) || !b.differs(t) })
 	wanted, roots := b.wanted(files, differing)
 	if len(wanted) == 0 {
 		return nil

@@ -10,14 +10,25 @@ import (
 	"github.com/cuegate/cuegate/internal/simulate"
 )
 
-// pair returns what a module was in the base. A cluster knows an API by its names, so these
-// count first; then the folder, the module's path, and the moves that git sees.
+// pair returns what a module was in the base, and notes it.
 func (b *Base) pair(m *simulate.Module) (earlier discover.Target, found bool) {
-	defer func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.paired[m.Target] = earlier
-	}()
+	if isComposition(m.Target) {
+		earlier, found = b.lineage.earlierOf(m.Target)
+	} else {
+		earlier, found = b.pairModule(m)
+	}
+	if !found {
+		earlier, found = b.pairAcrossFormats(m)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.paired[m.Target] = earlier
+	return earlier, found
+}
+
+// pairModule pairs a CUE module or a bundle. A cluster knows an API by its names, so these
+// count first; then the folder, the module's path, and the moves that git sees.
+func (b *Base) pairModule(m *simulate.Module) (discover.Target, bool) {
 	if b.repo == nil {
 		return b.earlier[0], true
 	}

@@ -15,12 +15,16 @@ type Removal struct {
 	// Kind is like App.example.com, or "" if the module was broken.
 	Kind  string
 	Place source.Place
+	// OnlyComposition is set where a Composition goes, and no XRD with it.
+	OnlyComposition bool
 	// Acknowledged says why the removal is intended, or is "".
 	Acknowledged string
 }
 
 // MayRemove reports whether Removed could find anything. It evaluates nothing.
-func (b *Base) MayRemove(pairs []Pair) bool { return len(b.unaccounted(pairs)) > 0 }
+func (b *Base) MayRemove(pairs []Pair) bool {
+	return len(b.unaccounted(pairs)) > 0 || len(b.goneCompositions()) > 0
+}
 
 // unaccounted returns the base's modules under the run's paths that no reviewed module has taken over.
 func (b *Base) unaccounted(pairs []Pair) []discover.Target {
@@ -34,6 +38,9 @@ func (b *Base) unaccounted(pairs []Pair) []discover.Target {
 
 // Removed returns the modules under the run's paths that the change deletes, given the pairs of all that were reviewed.
 func (b *Base) Removed(pairs []Pair) (removed []Removal) {
+	if b.repo == nil {
+		return b.removedCompositions()
+	}
 	lost := b.unaccounted(pairs)
 	for _, t := range b.arrivals() { // it may have moved to where nothing is checked
 		if !slices.Contains(b.Targets, t) {
@@ -49,7 +56,7 @@ func (b *Base) Removed(pairs []Pair) (removed []Removal) {
 		r.Place.File = rebase(r.Place.File, b.run.Root, b.head.Root)
 		removed = append(removed, r)
 	}
-	return removed
+	return append(removed, b.removedCompositions()...)
 }
 
 // accountedFor reports whether a module of the base has a successor, or is still in its place.

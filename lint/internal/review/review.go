@@ -52,10 +52,17 @@ func (b *Base) Review(m *simulate.Module) *Review {
 	}
 	earlier, found := b.pair(m)
 	if m.XRD == nil {
-		return nil
+		if r.API = lostXRD(earlier, m); r.API == nil {
+			return nil
+		}
+		return r
 	}
 	if r.Unrelated = b.unrelated; !found {
 		r.Added, r.Objects = true, sync.OnceValue(func() *Effects { return allCreated(m) })
+		return r
+	}
+	if isComposition(earlier) && earlier.Sources().XRD == nil && earlier.Sources().Meant == nil {
+		r.Skipped = errors.New("the base has no XRD for this Composition")
 		return r
 	}
 	old, err := b.load(earlier)
@@ -76,6 +83,7 @@ func (b *Base) Review(m *simulate.Module) *Review {
 	}
 	was, is, whole := loader.ComparableXRDs(old.API, m.API)
 	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
+	r.API = append(r.API, typeRefChange(old, m)...)
 	if m.Format == discover.Bundle {
 		for i := range r.API {
 			r.API[i].Path = bundleNames.Replace(r.API[i].Path)

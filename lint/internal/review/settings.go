@@ -206,7 +206,7 @@ func (b *Base) exportSources() error {
 	for _, t := range b.Targets {
 		dirs[b.inBase(t).Dir] = true
 	}
-	for _, t := range b.earlier {
+	for _, t := range slices.Concat(b.earlier, b.lineage.earlier()) {
 		dirs[t.Dir] = true
 	}
 	trees := map[string]bool{}

@@ -20,11 +20,13 @@ type Snapshot struct {
 	Unrelated                  bool
 	Changes                    []git.Change
 	Targets, Earlier, Excluded []discover.Target
+	Lineage                    Lineage
 }
 
 // Snapshot is valid until the base is closed.
 func (b *Base) Snapshot() *Snapshot {
 	s := &Snapshot{Commit: b.commit, Unrelated: b.unrelated, Changes: b.changes, Targets: b.Targets, Earlier: b.earlier, Excluded: b.excluded}
+	s.Lineage = b.lineage
 	if b.run != nil {
 		s.Root = b.run.Root
 	}
@@ -35,6 +37,7 @@ func (b *Base) Snapshot() *Snapshot {
 func (s *Snapshot) Resume(head *simulate.Run, kubernetes string, runaways []watchdog.Runaway) *Base {
 	b := newBase(head)
 	b.Targets, b.earlier, b.excluded = s.Targets, s.Earlier, s.Excluded
+	b.lineage = s.Lineage
 	b.runaways = runaways
 	if s.Commit != "" {
 		b.repo = &git.Repo{Root: head.Root}
@@ -56,6 +59,12 @@ func (s *Snapshot) Key(target discover.Target) string {
 	var earlier []discover.Target
 	for _, t := range s.Earlier {
 		earlier = append(earlier, moved(t.Identity(), s.Root, ""))
+	}
+	if t, found := s.Lineage.earlierOf(target); found {
+		earlier = append(earlier, moved(t, s.Root, ""))
+	}
+	for _, gone := range s.Lineage.Gone {
+		earlier = append(earlier, moved(gone.Target, s.Root, ""))
 	}
 	return fmt.Sprint(s.Commit, s.Unrelated, s.Changes, earlier, slices.Contains(s.Excluded, target))
 }

@@ -10,7 +10,9 @@ import (
 )
 
 // differs reports whether the module may be another than it was. Only then is it reviewed.
-func (b *Base) differs(t discover.Target) bool { return b.repo == nil || b.changed.Alters(t) }
+func (b *Base) differs(t discover.Target) bool {
+	return b.repo == nil || b.changed.Alters(t) || b.lostSource(t)
+}
 
 // touched returns the targets whose verdict the change may alter.
 func (b *Base) touched() []discover.Target {
@@ -27,7 +29,10 @@ func (b *Base) touched() []discover.Target {
 		}
 	}
 	tree, _ := discover.Under(b.head.Root) // what cannot be listed is reported if it is checked
-	return b.changed.Select(b.Targets, tree)
+	selected := b.changed.Select(b.Targets, tree)
+	return slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool {
+		return !slices.Contains(selected, t) && !b.lostSource(t) && !b.lostSibling(t)
+	})
 }
 
 // arrivals returns the modules that differ, wherever in the tree they are.

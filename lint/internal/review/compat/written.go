@@ -61,10 +61,27 @@ func (c *comparison) versions(old *xrd.Definition) {
 		case i >= 0 && !was.Storage && versions[i].Storage:
 			add(Compatible, list.Index(i).Key("referenceable"), "makes %s referenceable", was.Name)
 		}
+		// Compare does the referenceable ones.
+		if i >= 0 && was.Served && versions[i].Served && (!was.Storage || !versions[i].Storage) {
+			c.servedVersion(old.OfVersion(was.Name), c.to.OfVersion(was.Name))
+		}
 	}
 	for i, is := range versions {
 		if !slices.ContainsFunc(old.CRD.Spec.Versions, func(was extv1.CustomResourceDefinitionVersion) bool { return was.Name == is.Name }) {
 			add(Compatible, list.Index(i).Key("name"), "gains %s", is.Name)
 		}
+	}
+}
+
+// servedVersion compares the specs of a version that users' manifests may still be written in. Either may be nil.
+func (c *comparison) servedVersion(old, updated *xrd.Definition) {
+	if old == nil || updated == nil {
+		return
+	}
+	inner := &comparison{to: updated}
+	inner.schemas(fieldpath.New("spec"), *old.Spec, *updated.Spec)
+	inner.pairRenames()
+	for _, d := range inner.found {
+		c.addAt(d.Place, d.Class, d.Path+" of "+updated.API.Version, "%s", d.Description)
 	}
 }

@@ -15,7 +15,7 @@ var changeAPI = &check.Rule{
 	Remedy: "keep admitting what was admitted, and make a new field optional or give it a default; " + acknowledge,
 	Hooks: check.Hooks{
 		Enabled: hasBase, Acknowledgeable: true,
-		API: onDifference(compat.Invalid).API, Module: onEffects(checkRejections).Module,
+		Files: onDifference(compat.Invalid).Files, Module: onEffects(checkRejections).Module,
 	},
 }
 

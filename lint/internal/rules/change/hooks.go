@@ -27,7 +27,10 @@ func hasBase(p *check.Pass) bool { return p.Options.Base != "" || p.Options.Base
 
 // onDifference makes the hooks of a rule that reports one class of difference between two XRDs.
 func onDifference(class compat.Class) check.Hooks {
-	return check.Hooks{Enabled: hasBase, Acknowledgeable: true, API: func(p *check.Pass) error {
+	return check.Hooks{Enabled: hasBase, Acknowledgeable: true, Files: func(p *check.Pass) error {
+		if p.Review == nil {
+			return nil
+		}
 		for _, d := range p.Review.API {
 			if d.Class == class {
 				// One definition may be the type of many fields.
