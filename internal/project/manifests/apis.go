@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -141,12 +142,30 @@ func (x *Index) xrdOf(composition *Object) *Object {
 		return nil
 	}
 	apiVersion := composition.Field("spec", "compositeTypeRef").Text("apiVersion")
-	for _, xrd := range equallyNear(composition.File, candidates) {
-		if hasVersion(xrd, apiVersion) {
+	nearest := equallyNear(composition.File, candidates)
+	fitting := filter(nearest, func(xrd *Object) bool { return hasVersion(xrd, apiVersion) })
+	if len(fitting) == 1 {
+		return fitting[0]
+	}
+	// What is left is a guess, unless the XRD is plainly this Composition's.
+	for _, xrd := range slices.Concat(fitting, nearest) {
+		if !x.hasNearerComposition(xrd, composition) || len(fitting) > 1 && sameSpec(fitting) {
 			return xrd
 		}
 	}
-	return candidates[0]
+	return nil
+}
+
+// hasNearerComposition reports whether an XRD lies with another Composition of its kind, apart from this one.
+// Folders of unrelated samples often use one kind.
+func (x *Index) hasNearerComposition(xrd, composition *Object) bool {
+	return filepath.Dir(xrd.File) != filepath.Dir(composition.File) && slices.ContainsFunc(x.compositions, func(other *Object) bool {
+		return ComposedKind(other) == definedKind(xrd) && closeness(xrd.File, other.File) > closeness(xrd.File, composition.File)
+	})
+}
+
+func sameSpec(objects []*Object) bool {
+	return !slices.ContainsFunc(objects, func(o *Object) bool { return !reflect.DeepEqual(o.Field("spec").Value, objects[0].Field("spec").Value) })
 }
 
 // equallyNear returns those of the objects, which are nearest first, that are as near as the first.

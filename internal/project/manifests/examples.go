@@ -35,12 +35,20 @@ func (x *Index) findExamples() map[*Object][]example {
 			continue
 		}
 		owners := equallyNear(o.File, nearestFirst(o.File, byKind[o.Kind]))
-		tentative := len(owners) > 1 || x.patches.mayComplete(o) || x.belongsToTest(o.File)
+		tentative := len(owners) > 1 || x.patches.mayComplete(o) || x.belongsToTest(o.File) || x.isOrphans(o, owners[0])
 		for _, xrd := range owners {
 			examples[xrd] = append(examples[xrd], example{Object: o, tentative: tentative})
 		}
 	}
 	return examples
+}
+
+// isOrphans reports whether an example lies nearer to a Composition that has no XRD than to this XRD of the same kind.
+func (x *Index) isOrphans(example, xrd *Object) bool {
+	return slices.ContainsFunc(x.compositions, func(composition *Object) bool {
+		isNearer := closeness(example.File, composition.File) > closeness(example.File, xrd.File)
+		return isNearer && ComposedKind(composition) == definedKind(xrd) && x.xrdOf(composition) == nil
+	})
 }
 
 // isExample reports whether an object is one that a user would apply. One with a status and no

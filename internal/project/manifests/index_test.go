@@ -58,6 +58,13 @@ func TestWhatBelongsToEachAPI(t *testing.T) {
 			},
 			want: map[string]string{"east": "east/aws/c.yaml east/xr.yaml east/xrd.yaml either.yaml?", "west": "either.yaml? west/c.yaml west/xrd.yaml"},
 		},
+		"samples that only share a kind": {
+			files: map[string]string{
+				"one/xrd.yaml": strings.Replace(xrd("Cache"), "name: v1", "name: v2", 1), "one/c.yaml": composition("one", "Cache", ""),
+				"two/c.yaml": composition("two", "Cache", ""), "two/xr.yaml": example("Cache"),
+			},
+			want: map[string]string{"one": "one/c.yaml one/xrd.yaml two/xr.yaml?", "two": "two/c.yaml"},
+		},
 		"files as they are saved": {
 			files: map[string]string{
 				"xrd.YML":  "\ufeff" + strings.ReplaceAll(xrd("Cache"), "\n", "\r\n"),

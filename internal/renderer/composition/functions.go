@@ -107,7 +107,7 @@ func (c *Composition) pinned(s *stage) string {
 func (c *Composition) bind(s *stage) {
 	installed := c.around.Functions[s.Function]
 	for _, candidate := range builtins {
-		if !candidate.is(s, installed) {
+		if !candidate.is(s, installed) || c.isFork(s, candidate) {
 			continue
 		}
 		s.builtin = candidate

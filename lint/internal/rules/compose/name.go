@@ -1,6 +1,8 @@
 package compose
 
 import (
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apply"
@@ -36,6 +38,9 @@ func checkName(p *check.Pass, o *simulate.Object) {
 			at = fieldpath.New("metadata", "generateName")
 		}
 		f := finding.About(o, at, "the name %q is not a DNS subdomain, so Crossplane applies nothing", o.Name())
+		if len(o.Name()) > validation.DNS1123SubdomainMaxLength {
+			f = finding.About(o, at, "its name has %d characters, so Crossplane applies nothing", len(o.Name()))
+		}
 		f.Constraint = finding.ConstraintFor(apply.Problem{Form: apply.Subdomain})
 		p.Report(f)
 	}
