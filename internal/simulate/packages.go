@@ -32,7 +32,7 @@ func (m *Module) Packages() []crds.PackageRef {
 // packagedDefinition returns the CRD of a kind from Crossplane itself or from a package, or nil.
 func (m *Module) packagedDefinition(kind schema.GroupKind) (*crds.Definition, error) {
 	if own := crds.OfCrossplane(kind); own != nil {
-		return own, nil
+		return m.asInCrossplaneV1(own), nil
 	}
 	search, err := m.Run.CRDs.SearchPackages(m.Run.Ctx, m.Packages(), kind)
 	if err != nil {

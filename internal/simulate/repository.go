@@ -45,3 +45,16 @@ func (m *Module) treeDefinition(kind schema.GroupKind) *crds.Definition {
 	}
 	return found
 }
+
+// asInCrossplaneV1 serves an EnvironmentConfig as v1alpha1 too, where the XRD may well run on Crossplane 1.
+func (m *Module) asInCrossplaneV1(own *crds.Definition) *crds.Definition {
+	if m.XRD == nil || !m.XRD.Legacy || own.CRD.Spec.Names.Kind != "EnvironmentConfig" {
+		return own
+	}
+	crd := own.CRD.DeepCopy()
+	alpha := crd.Spec.Versions[0]
+	alpha.Name = "v1alpha1"
+	alpha.Storage = false
+	crd.Spec.Versions = append(crd.Spec.Versions, alpha)
+	return &crds.Definition{CRD: crd, Place: own.Place, Granted: own.Granted}
+}

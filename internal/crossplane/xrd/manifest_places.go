@@ -70,6 +70,14 @@ func (d *Definition) VersionPlace(version int, field fieldpath.Path) source.Plac
 	return d.written.doc.KeyPlace(d.written.propertyPath(version, field))
 }
 
+// KeywordPlace returns where a written XRD has a keyword of a field's schema.
+func (d *Definition) KeywordPlace(field, keyword fieldpath.Path) source.Place {
+	if d.written == nil {
+		return d.Place(field)
+	}
+	return d.written.doc.Place(d.written.propertyPath(d.written.version, field).Join(keyword))
+}
+
 // fieldAt is the reverse of propertyPath. rest is what follows the last schema, such as its default.
 func fieldAt(belowSchema fieldpath.Path) (field, rest fieldpath.Path) {
 	rest = belowSchema

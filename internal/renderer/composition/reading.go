@@ -33,6 +33,20 @@ func (c *Composition) Reads() []step.Read { return c.reading().Reads }
 // Defaults lists the reads that a template replaces where they are false or 0.
 func (c *Composition) Defaults() []step.Read { return c.reading().Defaults }
 
+// Comparisons lists the texts that templates and patches compare fields with.
+func (c *Composition) Comparisons() []step.Comparison { return c.reading().Comparisons }
+
+// Encoded lists the reads that a template encodes in base64.
+func (c *Composition) Encoded() []step.Read { return c.reading().Encoded }
+
+// Formats lists the format strings of the patches.
+func (c *Composition) Formats() []step.Format { return c.reading().Formats }
+
+// MayHaveEnvironment reports whether some step may put an environment into the context.
+func (c *Composition) MayHaveEnvironment() bool {
+	return c.reading().WritesContext || slices.ContainsFunc(c.stages, func(s *stage) bool { return s.doc != nil && s.builtin == nil })
+}
+
 // Writes lists the targets of the patches.
 func (c *Composition) Writes() []step.Write { return c.reading().Writes }
 

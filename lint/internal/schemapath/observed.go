@@ -72,6 +72,20 @@ var metadataFields = []string{
 	"generation", "labels", "managedFields", "name", "namespace", "ownerReferences", "resourceVersion", "selfLink", "uid",
 }
 
+// InMetadata is In for a path that starts with metadata.
+func InMetadata(path []string) *Lack {
+	switch {
+	case len(path) == 1 || path[1] == renderer.Any:
+		return nil
+	case !slices.Contains(metadataFields, path[1]):
+		return &Lack{Path: path[:2], Known: metadataFields, Owner: "an object"}
+	case len(path) > 3 && (path[1] == "labels" || path[1] == "annotations"):
+		// A key with dots was taken for several.
+		return &Lack{Path: path[:4], Owner: "an object, whose " + path[1] + " are text and need [brackets] around a key with dots,"}
+	}
+	return nil
+}
+
 // In returns where a path leaves the live form of an object, or nil where that may have the field.
 func In(o *simulate.Object, path []string) *Lack {
 	depth := len(ObservedManifest)
@@ -79,10 +93,7 @@ func In(o *simulate.Object, path []string) *Lack {
 	case len(path) == 0:
 		return nil
 	case path[0] == "metadata":
-		if len(path) == 1 || path[1] == renderer.Any || slices.Contains(metadataFields, path[1]) {
-			return nil
-		}
-		return &Lack{Path: path[:2], Known: metadataFields, Owner: "an object"}
+		return InMetadata(path)
 	case o.Wrapped != nil && len(path) > depth && slices.Equal(path[:depth], ObservedManifest):
 		found := In(o.Wrapped, path[depth:])
 		if found != nil {

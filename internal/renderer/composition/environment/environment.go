@@ -235,6 +235,7 @@ func merge(lower, upper step.Object) step.Object {
 
 // Read adds the fields of the XR that selectors read.
 func (s *Step) Read(reading *step.Reading) {
+	reading.WritesContext = true
 	for _, c := range s.Configs {
 		for _, label := range c.Selector.MatchLabels {
 			if label.Type == fromComposite {

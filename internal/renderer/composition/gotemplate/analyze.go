@@ -21,8 +21,10 @@ type analysis struct {
 	optional refs
 	// defaults has what is given to default beside true or a number other than 0, by the call's offset.
 	defaults map[int]refs
-	hints    map[ref]*renderer.Hint
-	numbers  []float64
+	// compared has the arguments of each eq and ne, and encoded that of each b64enc, by the call's offset.
+	compared, encoded map[int]value
+	hints             map[ref]*renderer.Hint
+	numbers           []float64
 	// names holds what setResourceNameAnnotation is given.
 	names []string
 	// calls has the offset of the first call of each function.
@@ -65,6 +67,8 @@ type variable struct {
 func analyze(templates *template.Template, sites map[parse.Node]*site) *analysis {
 	w := &walker{templates: templates, sites: sites}
 	w.analysis = &analysis{lookups: map[int]*lookup{}, hints: map[ref]*renderer.Hint{}, calls: map[string]int{}, defaults: map[int]refs{}}
+	w.compared = map[int]value{}
+	w.encoded = map[int]value{}
 	request := value{is: refs{""}}
 	w.enter(rootName, request)
 	if w.visits > maxVisits {

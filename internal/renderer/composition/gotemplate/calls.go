@@ -40,7 +40,12 @@ func (w *walker) call(function *parse.IdentifierNode, nodes []parse.Node, argume
 	}
 	first := arguments[0]
 	last := arguments[len(arguments)-1]
+	offset := int(function.Pos)
 	switch name {
+	case "eq", "ne":
+		w.compared[offset] = w.compared[offset].join(either(arguments...))
+	case "b64enc":
+		w.encoded[offset] = w.encoded[offset].join(last)
 	case "index", "get":
 		return w.index(function, first, arguments[1:])
 	case "dig":
@@ -53,7 +58,7 @@ func (w *walker) call(function *parse.IdentifierNode, nodes []parse.Node, argume
 		return computedFrom(w.index(function, first, arguments[1:]))
 	case "default", "coalesce", "or":
 		if name == "default" {
-			w.noteDefault(int(function.Pos), first, last)
+			w.noteDefault(offset, first, last)
 		}
 		w.optional = w.optional.with(either(arguments...).is)
 		return either(arguments...)

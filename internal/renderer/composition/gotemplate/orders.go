@@ -40,6 +40,12 @@ func (r *run) obey(d *document) *fault {
 
 // setConnection ignores all of the data where one value is not a string, as the function does.
 func (r *run) setConnection(d *document) {
+	printed := fieldpath.Root(d.object).Get("data")
+	for _, key := range printed.Keys() {
+		field := printed.Get(key)
+		origin := func() step.Origin { return d.Origin(field.Path) }
+		r.response.Details = append(r.response.Details, step.Detail{Key: key, Origin: origin, Printed: true, Value: field.Value})
+	}
 	data, _ := xpfieldpath.Pave(d.object).GetStringObject("data")
 	for key, encoded := range data {
 		r.response.Connection[key], _ = base64.StdEncoding.DecodeString(encoded) // the function keeps what it could decode

@@ -38,6 +38,7 @@ func (p *program) read(reading *step.Reading) {
 	for _, offset := range slices.Sorted(maps.Keys(p.defaults)) {
 		reading.Defaults = append(reading.Defaults, step.Read{Paths: p.defaults[offset].paths(), Place: p.place(offset)})
 	}
+	p.readCalls(reading)
 	for _, r := range slices.Sorted(maps.Keys(p.hints)) {
 		own := p.hints[r]
 		hint := reading.Hint(r.path())
@@ -66,8 +67,27 @@ func (p *program) read(reading *step.Reading) {
 	for _, match := range specialKind.FindAllStringSubmatchIndex(p.text, -1) {
 		kind := p.text[match[2]:match[3]]
 		reading.Features = append(reading.Features, step.Feature{Name: "kind " + kind, Since: kindSince[kind], Place: p.place(match[2])})
+		reading.WritesContext = reading.WritesContext || kind == "Context"
 		if kind == "ExtraResources" {
 			reading.Selecting = append(reading.Selecting, p.readsOfDocument(match[2]).paths()...)
+		}
+	}
+}
+
+// readCalls adds the comparisons and the encodings of fields that are taken as they are.
+func (p *program) readCalls(reading *step.Reading) {
+	for _, offset := range slices.Sorted(maps.Keys(p.compared)) {
+		compared := p.compared[offset]
+		if compared.computed || len(compared.is) != 1 || p.mayBeAdded(compared.is[0]) {
+			continue
+		}
+		for _, text := range compared.texts {
+			reading.Comparisons = append(reading.Comparisons, step.Comparison{Path: compared.is[0].path(), Text: text, Place: p.place(offset)})
+		}
+	}
+	for _, offset := range slices.Sorted(maps.Keys(p.encoded)) {
+		if encoded := p.encoded[offset]; !encoded.computed && len(encoded.is) > 0 {
+			reading.Encoded = append(reading.Encoded, step.Read{Paths: encoded.is.paths(), Place: p.place(offset)})
 		}
 	}
 }

@@ -22,6 +22,16 @@ type connectionDetail struct {
 // detailFields names the field that each type of connection detail requires.
 var detailFields = map[string]string{"FromValue": "value", "FromConnectionSecretKey": "fromConnectionSecretKey", "FromFieldPath": "fromFieldPath"}
 
+func (r *run) noteDetails(entry *resource) {
+	for i, detail := range entry.ConnectionDetails {
+		origin := func() step.Origin {
+			at := place(item(entry.doc, "connectionDetails", i), "name")
+			return step.Origin{Value: at, Label: at}
+		}
+		r.response.Details = append(r.response.Details, step.Detail{Key: detail.Name, Origin: origin})
+	}
+}
+
 func (r *run) extractConnection(entry *resource, observed step.Object) {
 	for _, detail := range entry.ConnectionDetails {
 		switch detail.Type {

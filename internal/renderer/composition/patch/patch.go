@@ -151,6 +151,7 @@ func (r *run) compose(entry *resource) *renderer.Problem {
 		}
 	}
 
+	r.noteDetails(entry)
 	object.trace.check = r.checkOf(entry.ReadinessChecks)
 	ready := renderer.Unspecified
 	observed := r.request.Observed[entry.Name]

@@ -3,6 +3,7 @@ package patch
 import (
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
@@ -44,7 +45,11 @@ func (s *Step) readPatch(reading *step.Reading, p *patch, resource string) {
 	s.readSources(reading, p, resource)
 	if p.to != environment {
 		reading.Writes = append(reading.Writes, p.write(resource))
+	} else {
+		reading.WritesContext = true
 	}
+	s.readFormat(reading, p, resource)
+	readMatches(reading, p, resource)
 	if p.Policy.To != "" && !slices.Contains([]string{"Replace", "MergeObject", "AppendArray"}, p.Policy.To) {
 		reading.Features = append(reading.Features, step.Feature{Name: "policy " + p.Policy.To, Since: "v0.5.0", Place: place(p.doc, "policy")})
 	}
@@ -54,6 +59,39 @@ func (s *Step) readPatch(reading *step.Reading, p *patch, resource string) {
 		}
 		if !p.combines {
 			t.hint(reading.Hint(step.Segments(p.From)))
+		}
+	}
+}
+
+// readFormat adds a format whose result is written as it is.
+func (s *Step) readFormat(reading *step.Reading, p *patch, resource string) {
+	format := step.Format{Place: p.formatPlace(), Doubles: !s.native && p.from != environment}
+	switch {
+	case format.Place.IsZero():
+		return
+	case p.combines && len(p.Transforms) == 0:
+		format.Text = p.Combine.String.Format
+	case !p.combines && len(p.Transforms) == 1:
+		format.Text = *p.Transforms[0].String.Format
+	default:
+		return
+	}
+	for _, path := range p.sources() {
+		format.Values = append(format.Values, requestPath(p.from, resource, path))
+	}
+	reading.Formats = append(reading.Formats, format)
+}
+
+// readMatches adds the literals that a patch's source is matched with.
+func readMatches(reading *step.Reading, p *patch, resource string) {
+	if p.combines || len(p.Transforms) == 0 || p.Transforms[0].Type != "match" {
+		return
+	}
+	first := p.Transforms[0]
+	for i, pattern := range first.Match.Patterns {
+		if pattern.Type != "regexp" {
+			at := first.doc.Place(fieldpath.New("match", "patterns").Index(i).Key("literal"))
+			reading.Comparisons = append(reading.Comparisons, step.Comparison{Path: requestPath(p.from, resource, p.From), Text: *pattern.Literal, Place: at})
 		}
 	}
 }

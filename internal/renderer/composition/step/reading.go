@@ -29,6 +29,14 @@ type Reading struct {
 	Writes []Write
 	// Defaults lists the reads that are replaced by something else where they are false or 0.
 	Defaults []Read
+	// Comparisons lists the texts that fields are compared with.
+	Comparisons []Comparison
+	// Encoded lists the reads that a template encodes in base64 as they are.
+	Encoded []Read
+	// Formats lists the format strings that patches apply to their sources as they are.
+	Formats []Format
+	// WritesContext is set where a step that runs in process may put an environment into the context.
+	WritesContext bool
 	// Selecting lists the paths of the request that requirements may be made from.
 	Selecting [][]string
 	// Features lists what the inputs use that not every version of their function has.
@@ -44,6 +52,23 @@ type Read struct {
 	Certain bool
 	// Patch is set for a patch, a readiness check or a connection detail.
 	Patch bool
+}
+
+// Comparison is a test of whether a field of the request is one text.
+type Comparison struct {
+	Path  []string
+	Text  string
+	Place source.Place
+}
+
+// Format is a format string of a patch.
+type Format struct {
+	Text string
+	// Values are the paths of the request that it is given.
+	Values [][]string
+	// Doubles is set where every number among them is a float64.
+	Doubles bool
+	Place   source.Place
 }
 
 // Write is a patch's target.

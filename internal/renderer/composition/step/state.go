@@ -31,12 +31,23 @@ type State struct {
 	// Gaps tell the author what was not checked.
 	Gaps []renderer.Gap
 
+	// Details lists the connection details that the steps name, whether they have a value yet or not.
+	Details []Detail
 	// Replaced lists the resources that lost their name to a later one of the same step.
 	Replaced []Replacement
 	// Volatile is set once the clock or randomness was used.
 	Volatile bool
 	// Calls counts the calls of real functions.
 	Calls int
+}
+
+// Detail is one entry of the XR's connection details, as a step writes it.
+type Detail struct {
+	Key    string
+	Origin func() Origin
+	// Printed is set for a template's, and Value is then what it printed.
+	Printed bool
+	Value   any
 }
 
 // Replacement is an object that another took the place of.
@@ -61,6 +72,7 @@ func (s State) Fork() State {
 	s.Unknown = slices.Clip(s.Unknown)
 	s.Pending = slices.Clip(s.Pending)
 	s.Gaps = slices.Clip(s.Gaps)
+	s.Details = slices.Clip(s.Details)
 	s.Replaced = slices.Clip(s.Replaced)
 	return s
 }

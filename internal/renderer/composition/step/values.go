@@ -83,12 +83,12 @@ func NameEnvironment(environment Object) {
 	}
 }
 
-// placeholder matches what Go prints for a value that is missing, or that does not suit its format verb.
-var placeholder = regexp.MustCompile(`<no value>|%!\w?\([^()]*\)|<nil>`)
+// placeholder matches what Go prints for a value that is missing, that is a whole map, or that does not suit its format verb.
+var placeholder = regexp.MustCompile(`<no value>|%!\w?\([^()]*\)|<nil>|\bmap\[[\w./-]+:`)
 
 // Placeholder returns the first such thing in a text, or "".
 func Placeholder(text string) string {
-	if !strings.Contains(text, "<n") && !strings.Contains(text, "%!") {
+	if !strings.Contains(text, "<n") && !strings.Contains(text, "%!") && !strings.Contains(text, "map[") {
 		return ""
 	}
 	return placeholder.FindString(text)

@@ -16,7 +16,7 @@ var definitionExample = &check.Rule{
 	Doc: "Each one goes through the API server's defaulting and strict validation. Not reported are a value that is a placeholder, an object that a " +
 		"kustomization patches, and files of tests, which may be partial or wrong on purpose.",
 	Remedy:      "change the value, or the XRD if it should be admitted",
-	FollowsFrom: []string{string(xrd.Refused)},
+	FollowsFrom: []string{string(xrd.Refused), definitionRequired.ID},
 	Hooks:       check.Hooks{Enabled: isYAML, Testing: true, API: checkExamples},
 }
 

@@ -5,6 +5,7 @@ import "github.com/cuegate/cuegate/lint/internal/check"
 
 // Rules lists the family.
 var Rules = []*check.Rule{
+	definitionRequired,
 	definitionExample,
 	definitionComposition,
 	definitionTypeRef,

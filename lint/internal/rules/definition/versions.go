@@ -65,12 +65,11 @@ func losses(at fieldpath.Path, served, stored *extv1.JSONSchemaProps) []loss {
 	if element := xrd.ElementOf(served); element != nil && storedElement != nil {
 		found = losses(at.Index(0), element, storedElement)
 	}
-	keepsUnknown := stored.XPreserveUnknownFields != nil && *stored.XPreserveUnknownFields || stored.AdditionalProperties != nil
 	for _, name := range slices.Sorted(maps.Keys(served.Properties)) {
 		property := served.Properties[name]
 		if other, declared := stored.Properties[name]; declared {
 			found = append(found, losses(at.Key(name), &property, &other)...)
-		} else if !keepsUnknown {
+		} else if !keepsUnknown(stored) {
 			found = append(found, loss{field: at.Key(name)})
 		}
 	}

@@ -20,12 +20,12 @@ import (
 
 var pipelinePlaceholder = &check.Rule{
 	ID: "pipeline/placeholder", Severity: lint.Warning,
-	Summary: "A value holds <no value>, <nil> or a failed format verb such as %!d(float64=20)",
+	Summary: "A value holds <no value>, <nil>, map[…] or a failed format verb such as %!d(float64=20)",
 	Doc: "Go prints these for a value that is missing, or that does not suit its verb, and goes on. The cluster then stores the text as it is. " +
 		"patch-and-transform hands every number to a format as a float64.",
 	Remedy:      "give the value a default, or print the field only where the value exists",
 	FollowsFrom: []string{"object/*", "compose/*", "contract/status"},
-	Hooks:       check.Hooks{Enabled: isComposition, Render: checkPlaceholders},
+	Hooks:       check.Hooks{Enabled: isComposition, Render: checkPlaceholders, Module: checkFormats},
 }
 
 func checkPlaceholders(p *check.Pass, r *simulate.Render) {
@@ -112,6 +112,9 @@ func describePlaceholder(f lint.Finding, text string, origin step.Origin) lint.F
 		}
 		f.Message += " holds %!" + verb + ", since a format does not suit its values"
 		f.Remedy = "use one verb for each value, and %v or one that suits its type; for %d in a patch, convert the number to int64 first"
+	case strings.HasPrefix(text, "map["):
+		f.Message += " holds a map as Go prints it, such as map[key:value]"
+		f.Remedy = "pipe the map through `toJson`, or through `toYaml | nindent`"
 	case step.Placeholder(text) == "":
 		f.Place = origin.Format
 		f.Message += " holds a number with an exponent, since %v prints a million as 1e+06"

@@ -21,6 +21,8 @@ var Rules = []*check.Rule{
 	pipelineUnknownSource,
 	pipelineUnknownTarget,
 	pipelineLostZero,
+	pipelineComparison,
+	pipelineConnection,
 	pipelineUnstable,
 	pipelineNeverReady,
 }

@@ -45,7 +45,7 @@ func checkSources(p *check.Pass) error {
 		}
 		var lacks []*schemapath.Lack
 		for _, path := range read.Paths {
-			lacks = append(lacks, lackInRequest(p, observed, renders, path))
+			lacks = append(lacks, lackInRequest(p, observed, renders, path, read.Patch))
 		}
 		if slices.Contains(lacks, nil) {
 			continue
@@ -64,11 +64,14 @@ func checkSources(p *check.Pass) error {
 	return nil
 }
 
-func lackInRequest(p *check.Pass, observed *schemapath.Observed, renders []*simulate.Render, path []string) *schemapath.Lack {
+func lackInRequest(p *check.Pass, observed *schemapath.Observed, renders []*simulate.Render, path []string, isPatch bool) *schemapath.Lack {
 	if below, isComposite := step.Below(path, step.CompositePath...); isComposite {
-		return lackInComposite(p, below)
+		return lackInComposite(p, below, isPatch)
 	}
 	if below, isEnvironment := step.Below(path, step.EnvironmentPath...); isEnvironment {
+		if len(below) > 0 && !mayHaveEnvironment(p, renders) {
+			return &schemapath.Lack{Path: below[:1], Owner: "the environment, which no step loads,"}
+		}
 		return lackInEnvironment(renders, below)
 	}
 	for _, part := range requestFields {
@@ -90,6 +93,13 @@ func lackInRequest(p *check.Pass, observed *schemapath.Observed, renders []*simu
 		return observed.Lack(below[0], below[2:])
 	}
 	return nil
+}
+
+// mayHaveEnvironment is true also where a fixture gives one, or a step could not be run.
+func mayHaveEnvironment(p *check.Pass, renders []*simulate.Render) bool {
+	return compositionOf(p).MayHaveEnvironment() || slices.ContainsFunc(renders, func(r *simulate.Render) bool {
+		return !r.Generated && len(r.Input.Environment) > 0 || r.Result.IsPartial()
+	})
 }
 
 // lackInEnvironment finds only what looks misspelt: an environment has no schema, and a

@@ -29,7 +29,7 @@ func checkTargets(p *check.Pass) error {
 		f := lint.Finding{Place: write.Place, Resource: write.Resource, Path: step.Spell(write.Path)}
 		missing := composed.lack(write.Resource, write.Path)
 		if write.Resource == "" {
-			missing = lackInComposite(p, write.Path)
+			missing = lackInComposite(p, write.Path, false)
 		}
 		switch {
 		case write.Resource == "" && write.Path[0] != "status" && !legacy:
@@ -61,12 +61,5 @@ func typeWritten(p *check.Pass, composed composedSchemas, write step.Write) stri
 	if write.IsText {
 		return "a string"
 	}
-	if below, isComposite := step.Below(write.Copies, step.CompositePath...); isComposite {
-		return schemapath.TypeOf(composed.field(p, "", below))
-	}
-	// NAME.resource...
-	if below, _ := step.Below(write.Copies, step.ObservedPath...); len(below) > 2 {
-		return schemapath.TypeOf(composed.field(p, below[0], below[2:]))
-	}
-	return ""
+	return schemapath.TypeOf(composed.inRequest(p, write.Copies))
 }
