@@ -63,7 +63,8 @@ func TestWhatBelongsToEachAPI(t *testing.T) {
 				"one/xrd.yaml": strings.Replace(xrd("Cache"), "name: v1", "name: v2", 1), "one/c.yaml": composition("one", "Cache", ""),
 				"two/c.yaml": composition("two", "Cache", ""), "two/xr.yaml": example("Cache"),
 			},
-			want: map[string]string{"one": "one/c.yaml one/xrd.yaml two/xr.yaml?", "two": "two/c.yaml"},
+			// two has the XRD only as that of a kind which it mentions, so it gets no example.
+			want: map[string]string{"one": "one/c.yaml one/xrd.yaml two/xr.yaml?", "two": "one/xrd.yaml two/c.yaml"},
 		},
 		"files as they are saved": {
 			files: map[string]string{
