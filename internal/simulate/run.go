@@ -6,8 +6,7 @@ package simulate
 import (
 	"context"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/kube/crds"
@@ -74,17 +73,28 @@ func (r *Run) Module(target discover.Target) *Module {
 
 // Parallel calls do for each index below n, a few at a time, until the run is cancelled.
 func (r *Run) Parallel(n int, do func(i int)) {
-	var group errgroup.Group
 	// The number is fixed, so that a module needs the same memory on any machine.
-	const atOnce = 4
-	group.SetLimit(atOnce)
+	atOnce := 4
 	if dog := r.loader.Dog; dog != nil && dog.Trace != nil {
-		group.SetLimit(1)
+		atOnce = 1
 	}
-	for i := 0; i < n && r.Ctx.Err() == nil; i++ {
-		group.Go(func() error { do(i); return nil })
+	var taken atomic.Int64
+	work := func() {
+		for r.Ctx.Err() == nil {
+			i := int(taken.Add(1)) - 1
+			if i >= n {
+				return
+			}
+			do(i)
+		}
 	}
-	_ = group.Wait() // nothing above fails
+	// CUE recurses deeply, and each new goroutine has to grow its stack for that. So the caller takes part.
+	var helpers sync.WaitGroup
+	for range min(n, atOnce) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
 }
 
 // Convert converts a bundle that is not checked.
