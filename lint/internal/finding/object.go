@@ -3,6 +3,7 @@ package finding
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/secrets"
@@ -25,3 +26,12 @@ const maxPerObject = 20
 
 // FirstFew cuts a list of an object's faults to as many as are reported.
 func FirstFew[T any](all []T) []T { return all[:min(len(all), maxPerObject)] }
+
+// AddRelated returns a finding's related places with one more, unless the finding has that place or enough already.
+func AddRelated(f lint.Finding, at lint.Place, message string) []lint.Related {
+	isThere := func(other lint.Related) bool { return other.Place == at }
+	if at == f.Place || len(f.Related) >= maxPerObject || slices.ContainsFunc(f.Related, isThere) {
+		return f.Related
+	}
+	return append(f.Related, lint.Related{Place: at, Message: message})
+}

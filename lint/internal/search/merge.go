@@ -10,7 +10,6 @@ import (
 	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
-	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
@@ -76,10 +75,7 @@ func (s *searcher) merged() []*Found {
 	for _, group := range groups {
 		first := group[0]
 		for _, other := range finding.FirstFew(group[1:]) {
-			related := lint.Related{Place: other.Place, Message: "this line fails for the same reason"}
-			if other.Place != first.Place && !slices.Contains(first.Related, related) {
-				first.Related = append(first.Related, related)
-			}
+			first.Related = finding.AddRelated(first.Finding, other.Place, "this line fails for the same reason")
 		}
 		if first.remedy.exists() {
 			first.Remedy = cmp.Or(s.Renderer.Word(first.remedy.Remedy), first.Remedy)

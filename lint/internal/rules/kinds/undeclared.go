@@ -22,12 +22,22 @@ func checkUndeclaredKinds(p *check.Pass, r *simulate.Render) {
 		if !crd.IsDefinition() || r.Input.Observed[crd.Key] != nil {
 			continue
 		}
+		var early []*simulate.Object
 		for _, o := range r.Objects() {
 			if _, _, declared := p.Declared(o.GroupKind); !declared && crd.Defines(o.GroupKind) {
-				f := finding.About(o, fieldpath.New("kind"), "it is applied at once, before its definition, resource %q, exists", crd.Key)
-				f.Related = []lint.Related{{Place: crd.KeyPlace(), Message: "the definition is rendered here"}}
-				p.Report(f)
+				early = append(early, o)
 			}
 		}
+		if len(early) == 0 {
+			continue
+		}
+		// One declaration holds back every object of the kind.
+		kind := fieldpath.New("kind")
+		f := finding.About(early[0], kind, "it is applied at once, before its definition, resource %q, exists", crd.Key)
+		f.Related = []lint.Related{{Place: crd.KeyPlace(), Message: "the definition is rendered here"}}
+		for _, o := range finding.FirstFew(early[1:]) {
+			f.Related = finding.AddRelated(f, o.Place(kind), o.String()+" does not wait for it either")
+		}
+		p.Report(f)
 	}
 }

@@ -31,26 +31,40 @@ func referenceTarget(ref workload.Reference) producers.Target {
 	return producers.Target{Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name.Text()}
 }
 
+// checkDanglingReferences makes one finding for each missing object, however many name it.
 func checkDanglingReferences(p *check.Pass, r *simulate.Render) {
-	g, index := workload.NewGraph(r), sync.OnceValue(func() *producers.Index { return producers.Of(r) })
+	g := workload.NewGraph(r)
+	index := sync.OnceValue(func() *producers.Index { return producers.Of(r) })
+	var findings []*lint.Finding
+	told := map[producers.Target]*lint.Finding{}
 	for _, o := range g.Objects {
 		if !o.Accepted() {
 			continue
 		}
-		told := map[producers.Target]bool{}
 		for _, ref := range o.References() {
 			target := referenceTarget(ref)
-			if _, rendered := g.Find(ref.Kind, target.Namespace, target.Name); rendered || told[target] || g.Foreign(target.Name) || !index().Find(target).Dangling() {
+			_, rendered := g.Find(ref.Kind, target.Namespace, target.Name)
+			if rendered || g.Foreign(target.Name) {
 				continue
 			}
-			told[target] = true
+			if first := told[target]; first != nil {
+				first.Related = finding.AddRelated(*first, o.Source.Place(ref.Name.Path), o.Source.String()+" names it too")
+				continue
+			}
+			if !index().Find(target).Dangling() {
+				continue
+			}
 			f := finding.About(o.Source, ref.Name.Path, "nothing renders the %s %q, and without it %s%s", target.Kind, target.Name, ref.Effect, otherName(target.Name, index().Names(target.Kind)))
-			f.Remedy = "correct the name or render the object; if it exists already, " + p.Say("list it in #Requires."+requiresFields[target.Kind], "ignore this line")
-			p.Report(f)
+			f.Remedy = "correct the name or render the object; if it exists already or is made at run time, " + p.Say("list it in #Requires."+requiresFields[target.Kind], "ignore this line")
+			told[target] = &f
+			findings = append(findings, &f)
 		}
 		if o.GroupKind == workload.Autoscaler {
 			checkScaleTarget(p, g, o)
 		}
+	}
+	for _, f := range findings {
+		p.Report(*f)
 	}
 }
 
