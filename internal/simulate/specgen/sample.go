@@ -53,3 +53,6 @@ func plainValue(schema *props) any { return New(schema, Options{}).root.Choices[
 func (f *Field) Fullest() *Choice {
 	return slices.MaxFunc(f.Choices, func(a, b *Choice) int { return fieldpath.Count(a.Value) - fieldpath.Count(b.Value) })
 }
+
+// Sampled returns the paths of the fields that get a few whole values.
+func (s *Space) Sampled() []fieldpath.Path { return s.options.Sampled }

@@ -11,10 +11,11 @@ import (
 )
 
 // search shows every rule the renders of generated inputs, and measures what the fixtures leave out.
-func (s *stages) search() {
+// It returns the fields that pass an imported type on.
+func (s *stages) search() (passedOn []fieldpath.Path) {
 	m, rule := s.module, byID(s.rules, search.RuleIncomplete)
 	if rule == nil || m.XRD == nil || m.Run.Ctx.Err() != nil {
-		return
+		return nil
 	}
 	s.survive(rule, func() {
 		outcome := search.Run(m, s.judge, slices.Clip(s.result.findings))
@@ -29,7 +30,9 @@ func (s *stages) search() {
 		}
 		s.result.summary.Inputs = outcome.Inputs
 		s.result.summary.Coverage = coverage.Measure(m, outcome.Keys)
+		passedOn = outcome.PassedOn
 	})
+	return passedOn
 }
 
 // addFixtures writes the inputs that the search found, and has the module run them too.

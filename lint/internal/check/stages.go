@@ -68,8 +68,8 @@ func (s *stages) run() {
 		return
 	}
 	s.judgeFixtures()
-	s.search()
-	s.playStories()
+	passedOn := s.search()
+	s.playStories(passedOn)
 	s.call(func(h Hooks) func(*Pass) error { return h.Module })
 }
 

@@ -49,10 +49,14 @@ const (
 )
 
 // fullSpec returns a spec with every field set, every switch on, and two items in each list.
-func fullSpec(space *specgen.Space) renderer.Object {
+// The fields at the paths in except stay as empty as they can be.
+func fullSpec(space *specgen.Space, except []fieldpath.Path) renderer.Object {
 	row := space.Base()
 	for _, f := range space.Fields {
-		if c := fullestChoice(f); c != nil && f.Path != nil {
+		if f.Path == nil || slices.ContainsFunc(except, f.Path.HasPrefix) {
+			continue
+		}
+		if c := fullestChoice(f); c != nil {
 			row = row.With(c)
 		}
 	}

@@ -55,6 +55,9 @@ type Step struct {
 // editRenders bounds the renders that are spent on edits, by the depth of the search.
 var editRenders = map[string]int{lint.SearchDefault: 32, lint.SearchDeep: 256}
 
+// slowRender is the effort above which a render counts twice.
+const slowRender = 2500
+
 // maxStarts bounds the XRs that stories start from, by the depth of the search.
 var maxStarts = map[string]int{lint.SearchDefault: 3, lint.SearchDeep: 12}
 
@@ -86,14 +89,18 @@ func newPlayer(m *simulate.Module) *player {
 }
 
 // Play returns the stories that end in harm. The module must have a gate.
-func Play(m *simulate.Module) []*Story {
+// No value is made up for the fields at passedOn: the API server rejects most that an imported type admits.
+func Play(m *simulate.Module, passedOn []fieldpath.Path) []*Story {
 	p := newPlayer(m)
 	starts := p.starts()
 	if len(starts) == 0 {
 		return nil
 	}
 	p.space = specgen.New(m.XRD.Spec, specgen.Options{Seeds: []specgen.Object{starts[0].Input.Spec}, Hints: p.hints})
-	p.full = fullSpec(p.space)
+	p.full = fullSpec(p.space, passedOn)
+	if starts[0].Result != nil && m.Renderer.Reading().Effort(starts[0].Result) > slowRender {
+		p.rendersLeft /= 2
+	}
 	p.playWrittenEdits()
 	var grown *simulate.Render
 	for i := 0; i < len(starts) && m.Run.Ctx.Err() == nil; i++ {

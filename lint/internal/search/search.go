@@ -27,6 +27,8 @@ type Result struct {
 	Incomplete string
 	// Keys lists the resource keys that were rendered, but for those made from generated values.
 	Keys []string
+	// PassedOn lists the fields whose type is imported, and whose value reaches an object unchanged.
+	PassedOn []fieldpath.Path
 }
 
 type searcher struct {
@@ -98,7 +100,7 @@ func Run(m *simulate.Module, judge func(*simulate.Render) []lint.Finding, earlie
 	if m.XRD.IsWritten() {
 		found = foldLoose(m.XRD, found)
 	}
-	return Result{Found: found, Inputs: s.inputs, Incomplete: incomplete, Keys: s.seen.fixedKeys}
+	return Result{Found: found, Inputs: s.inputs, Incomplete: incomplete, Keys: s.seen.fixedKeys, PassedOn: s.space.Sampled()}
 }
 
 // newSpace returns the values to try, with only a few for the fields at some paths.
