@@ -68,7 +68,10 @@ func (s *searcher) reportUnreached() {
 	}
 	var outermost []renderer.Branch
 	for _, branch := range s.branches.waiting {
-		if !slices.ContainsFunc(outermost, func(outer renderer.Branch) bool { return covers(outer, branch.Place) }) {
+		isInner := slices.ContainsFunc(outermost, func(outer renderer.Branch) bool { return covers(outer, branch.Place) })
+		// A finding within the branch may say why it is never entered.
+		isExplained := slices.ContainsFunc(s.order, func(found *Found) bool { return !found.withheld && covers(branch, found.Place) })
+		if !isInner && !isExplained {
 			outermost = append(outermost, branch)
 		}
 	}

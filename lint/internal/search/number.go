@@ -3,6 +3,8 @@ package search
 import (
 	"cmp"
 	"math"
+	"regexp"
+	"strconv"
 
 	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -74,7 +76,7 @@ func (s scale) bound(good, bad int64) remedy {
 	if outward < 0 {
 		limit = ">"
 	}
-	good, bad = bisect(good, bad, likelyBounds[outward], s.fails)
+	good, bad = bisect(good, bad, s.likelyBounds(outward), s.fails)
 	if s.choice.Free || !s.at(bad).Free {
 		s.replace(s.at(bad))
 	}
@@ -104,8 +106,22 @@ func (s scale) bound(good, bad int64) remedy {
 	return found
 }
 
-// likelyBounds holds the usual last values that work, downward and upward.
-var likelyBounds = map[int64][]int64{-1: {0, 1}, 1: {65535, math.MaxInt32}}
+// usualBounds holds the usual last values that work, downward and upward.
+var usualBounds = map[int64][]int64{-1: {0, 1}, 1: {65535, math.MaxInt32}}
+
+// statedNumber matches a whole number that stands as a word, or behind a comparison.
+var statedNumber = regexp.MustCompile(`[ <>=](-?\d{1,10})\b`)
+
+// likelyBounds returns guesses at the last value that works. A refusal often states its limit.
+func (s scale) likelyBounds(outward int64) []int64 {
+	const mostStated = 3
+	var guesses []int64
+	for _, match := range statedNumber.FindAllStringSubmatch(s.fault().Message, mostStated) {
+		n, _ := strconv.ParseFloat(match[1], 64) // it has only digits
+		guesses = append(guesses, int64(n/s.step))
+	}
+	return append(guesses, usualBounds[outward]...)
+}
 
 func bounding(f *specgen.Field, operator string, limit any) remedy {
 	found := narrowing(f, renderer.Bound, jsontext.Compact(limit), func(value any) bool { return compares(value, operator, limit) })

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/jsontext"
+	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 )
@@ -58,7 +59,8 @@ func (r remedy) and(other remedy) remedy {
 
 // propose moves the witness's value to the edge of what fails, and says how to exclude it.
 func (w *witness) propose(loose *specgen.Choice) remedy {
-	if w.life {
+	// No constraint is the right answer to a misspelt field.
+	if w.life || loose == nil && w.fault().Cause == string(apply.UnknownField) {
 		return remedy{}
 	}
 	if w.name != "" {
@@ -227,7 +229,9 @@ func (w *witness) constrainShape(c *specgen.Choice) remedy {
 	switch {
 	case (isEmpty(c) || c.Kind == specgen.Absent) && (f.First() == nil || !w.passes(w.row.With(f.First()))):
 		return remedy{}
-	case isEmpty(c) && f.IsMap():
+	case isEmpty(c) && len(f.Schema.Properties) > 0:
+		return narrowingToWhatWorks(f)
+	case isEmpty(c) && f.Schema.Type == "object":
 		return narrowing(f, renderer.MinProperties, 1, isFilled)
 	case isEmpty(c):
 		return narrowing(f, renderer.MinItems, 1, isFilled)

@@ -18,6 +18,8 @@ func (w *witness) loose() *specgen.Choice {
 		// Beyond the second member of a collection, nobody has looked at the values.
 		inMany := slices.ContainsFunc(w.culprits, func(around *specgen.Choice) bool { return around.Count > 2 && c.Field.Below(around.Field) })
 		switch {
+		case slices.Contains(w.culprits, c) && w.isEmptyImportedStruct(c):
+			return c
 		case !c.Free:
 		case inMany || slices.Contains(w.culprits, c) && w.matters(c):
 			return c
@@ -34,6 +36,13 @@ func (w *witness) loose() *specgen.Choice {
 		}
 	}
 	return nil
+}
+
+// isEmptyImportedStruct reports whether a choice hands the API server an imported struct with nothing in it.
+// Such types declare even their required fields as optional.
+func (w *witness) isEmptyImportedStruct(c *specgen.Choice) bool {
+	isStruct := len(c.Field.Schema.Properties) > 0
+	return c.Field.Sampled && isStruct && isEmpty(c) && !w.fault().Fatal && !isMisshapen(w.fault().Finding)
 }
 
 // failsAlikeWithOthers changes all of some free values at once, which saves asking about each.
