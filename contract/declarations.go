@@ -1,6 +1,6 @@
 package contract
 
-// Kind is one entry of a module's #Kinds: a custom kind whose CRD is installed elsewhere.
+// Kind is one entry of a module's #Kinds: a custom kind that the module composes.
 type Kind struct {
 	Group   string `json:"group"`
 	Kind    string `json:"kind"`
@@ -11,7 +11,12 @@ type Kind struct {
 	// Scope defaults to ScopeNamespaced.
 	Scope string `json:"scope,omitempty"`
 	// InstalledBy holds keys of out.resources. Objects of the kind wait until those are ready.
+	// In CUE, a single key needs no list.
 	InstalledBy []string `json:"installedBy,omitempty"`
+	// WaitUntilServed makes objects of the kind wait while Crossplane says that it is not served.
+	WaitUntilServed bool `json:"waitUntilServed,omitempty"`
+	// Cede holds paths in the kind's rendered CRD, such as spec.versions, that another manager may take over.
+	Cede []string `json:"cede,omitempty"`
 	// Readiness gives objects of the kind their hint where the author gives none.
 	Readiness *Readiness `json:"readiness,omitempty"`
 }

@@ -46,6 +46,8 @@ func goShapes(into map[string]shape, path string, t reflect.Type, required bool)
 		return
 	case reflect.String:
 		kind = cue.StringKind
+	case reflect.Bool:
+		kind = cue.BoolKind
 	case reflect.Int32, reflect.Int64:
 		kind = cue.IntKind
 	case reflect.Slice:
@@ -66,6 +68,12 @@ func goShapes(into map[string]shape, path string, t reflect.Type, required bool)
 
 func cueShapes(into map[string]shape, path string, v cue.Value, required bool) {
 	kind := v.IncompleteKind()
+	// The engine puts a single string into a list.
+	if kind == cue.StringKind|cue.ListKind {
+		_, alternatives := v.Expr()
+		cueShapes(into, path, alternatives[1], required)
+		return
+	}
 	into[path] = shape{kind, required}
 	switch kind {
 	case cue.ListKind:

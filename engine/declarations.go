@@ -25,6 +25,9 @@ func (m *Module) readDeclarations() error {
 		if err != nil {
 			return m.loadError(err)
 		}
+		if declaration.name == "#Kinds" {
+			listInstallers(data)
+		}
 		problem := func(fault conform.Fault) Problem {
 			return Problem{Place: m.Place(fieldpath.New(declaration.name).Join(fault.Path)), Message: declaration.name + ": " + fault.Message}
 		}
@@ -44,4 +47,15 @@ func (m *Module) readDeclarations() error {
 		m.declared.Kinds[name] = kind
 	}
 	return nil
+}
+
+// listInstallers puts each installedBy that is a single key into a list.
+func listInstallers(kinds any) {
+	entries, _ := kinds.(Object)
+	for _, entry := range entries {
+		fields, _ := entry.(Object)
+		if key, isSingle := fields["installedBy"].(string); isSingle {
+			fields["installedBy"] = []any{key}
+		}
+	}
 }

@@ -154,5 +154,6 @@ func Reserved(key string) bool { return renderer.Reserved(key) }
 // Input is what one call of the function knows. Rendering never changes it. Its fields are the
 // composite's Name, Namespace and Spec; the Environment; the Observed objects, by resource key;
 // the Required objects that were delivered, by requirement name; the composite's other Metadata;
-// the Connections, which are connection details by resource key; and the pipeline's Context.
+// the Connections, which are connection details by resource key; the pipeline's Context; and the
+// kinds that are known to be Unserved.
 type Input = renderer.Input

@@ -8,15 +8,23 @@ import (
 
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
+
+// VersionKind is a kind in one version, with the fields APIVersion and Kind.
+type VersionKind = renderer.VersionKind
 
 // applyKinds gives objects of declared kinds their hints, and holds back those that the
 // cluster cannot know yet. Crossplane applies nothing at all while one kind is unknown.
-func (m *Module) applyKinds(result *Result, observed map[string]Object) {
+func (m *Module) applyKinds(result *Result, in Input) {
+	observed := in.Observed
 	kinds := map[string]contract.Kind{}
 	for _, name := range slices.Sorted(maps.Keys(m.declared.Kinds)) {
 		kind := m.declared.Kinds[name]
 		for key, resource := range result.Resources {
+			if defines(resource.Object, kind) {
+				result.cede(key, kind.Cede, observed[key])
+			}
 			if groupOf(resource.Object) != kind.Group || fieldpath.Text(resource.Object, "kind") != kind.Kind {
 				continue
 			}
@@ -30,8 +38,20 @@ func (m *Module) applyKinds(result *Result, observed map[string]Object) {
 			}
 		}
 	}
-	for key, kind := range kinds {
-		if observed[key] == nil && !installed(kind, result.Resources, observed) {
+	for _, key := range slices.Sorted(maps.Keys(kinds)) {
+		if observed[key] != nil {
+			continue
+		}
+		waits := !installed(kinds[key], result.Resources, observed)
+		if !waits && kinds[key].WaitUntilServed {
+			object := result.Resources[key].Object
+			awaited := VersionKind{APIVersion: fieldpath.Text(object, "apiVersion"), Kind: kinds[key].Kind}
+			if !slices.Contains(result.Awaited, awaited) {
+				result.Awaited = append(result.Awaited, awaited)
+			}
+			waits = slices.Contains(in.Unserved, awaited)
+		}
+		if waits {
 			if result.Held == nil {
 				result.Held = map[string]Resource{}
 			}
@@ -49,18 +69,24 @@ var definitionKinds = map[string]bool{
 	"apiextensions.crossplane.io/CompositeResourceDefinition": true,
 }
 
+func isDefinition(object Object) bool {
+	return definitionKinds[groupOf(object)+"/"+fieldpath.Text(object, "kind")]
+}
+
+// defines reports whether an object is the CRD or XRD of a kind.
+func defines(object Object, kind contract.Kind) bool {
+	return isDefinition(object) && fieldpath.Text(object, "spec", "group") == kind.Group && fieldpath.Text(object, "spec", "names", "kind") == kind.Kind
+}
+
 // installed reports whether all that this render does to install a kind has taken effect.
 func installed(kind contract.Kind, resources map[string]Resource, observed map[string]Object) bool {
 	for key, resource := range resources {
-		body := resource.Object
-		isCRD := definitionKinds[groupOf(body)+"/"+fieldpath.Text(body, "kind")]
-		defines := isCRD && fieldpath.Text(body, "spec", "group") == kind.Group && fieldpath.Text(body, "spec", "names", "kind") == kind.Kind
-		if !defines && !slices.Contains(kind.InstalledBy, key) {
+		if !defines(resource.Object, kind) && !slices.Contains(kind.InstalledBy, key) {
 			continue
 		}
 		var done bool
 		switch {
-		case isCRD:
+		case isDefinition(resource.Object):
 			done = hasCondition(observed[key], "Established", "True")
 		case resource.Ready == Unspecified:
 			done = hasCondition(observed[key], "Ready", "True")

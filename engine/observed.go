@@ -23,6 +23,9 @@ func (m *Module) findObservedShape() *usage.Shape {
 	// These are what applyKinds reads.
 	for _, kind := range m.declared.Kinds {
 		question.Read = append(question.Read, usage.Path{"status", "conditions"}, usage.Path{"metadata", "generation"})
+		if len(kind.Cede) > 0 {
+			question.Read = append(question.Read, usage.Path{"metadata", "managedFields"})
+		}
 		if rule := kind.Readiness; rule != nil && rule.Condition == nil {
 			question.Read = append(question.Read, strings.Split(strings.TrimPrefix(rule.Path, "."), "."))
 		}

@@ -61,7 +61,7 @@ func (m *Module) Render(in Input) (_ *Result, err error) {
 		return nil, err
 	}
 	r.hideSecrets(result)
-	m.applyKinds(result, in.Observed)
+	m.applyKinds(result, in)
 	return result, nil
 }
 

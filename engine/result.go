@@ -27,6 +27,10 @@ type Result struct {
 	// Held are resources of a declared kind that wait for their CRD or installer. They must
 	// not be applied yet, and the composite is not ready while there are any.
 	Held map[string]Resource
+	// Awaited lists the kinds to ask Crossplane about. The answer is the next call's Input.Unserved.
+	Awaited []VersionKind
+	// Unceded holds, for each CRD that leaves fields to another manager, the object with those fields.
+	Unceded map[string]Object
 	// Status is nil where the module returns none.
 	Status       Object
 	Requirements map[string]Requirement

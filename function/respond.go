@@ -66,6 +66,9 @@ func Respond(module *engine.Module, req *fnv1.RunFunctionRequest) (*fnv1.RunFunc
 		!slices.Contains(capabilities, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES) {
 		report(fnv1.Severity_SEVERITY_WARNING, "the module has requirements, but this Crossplane does not deliver required resources")
 	}
+	if slices.Contains(capabilities, fnv1.Capability_CAPABILITY_REQUIRED_SCHEMAS) {
+		askWhetherServed(rsp, result.Awaited)
+	}
 	rsp.Results = append(rsp.Results, events(result)...)
 	return rsp, nil
 }
@@ -81,6 +84,7 @@ func renderInput(module *engine.Module, req *fnv1.RunFunctionRequest) (engine.In
 		Observed:    map[string]engine.Object{},
 		Required:    map[string][]engine.Object{},
 	}
+	in.Unserved = unserved(req)
 	if module.Takes(engine.InputComposite) {
 		in.Metadata = composite["metadata"].GetStructValue().AsMap()
 	}

@@ -180,3 +180,31 @@ conditions:
 		t.Error(diff)
 	}
 }
+
+func TestAnObjectWaitsUntilItsKindIsServed(t *testing.T) {
+	const transform = `
+#Kinds: widget: {group: "example.com", kind: "Widget", plural: "widgets", version: "v1", waitUntilServed: true}
+#Kinds: gadget: {group: "example.com", kind: "Gadget", plural: "gadgets", version: "v1"}
+out: input: _
+out: resources: widget: object: {apiVersion: "example.com/v1", kind: "Widget"}
+out: resources: gadget: object: {apiVersion: "example.com/v1", kind: "Gadget"}`
+	const capable = "meta: {capabilities: [CAPABILITY_REQUIRED_SCHEMAS]}\n"
+	for name, c := range map[string]struct {
+		request string
+		asked   int
+		held    bool
+	}{
+		"Crossplane cannot tell": {request: "{}"},
+		"no answer yet":          {request: capable, asked: 1},
+		"not served":             {request: capable + "requiredSchemas: {example.com/v1/Widget: {}}", asked: 1, held: true},
+		"served":                 {request: capable + "requiredSchemas: {example.com/v1/Widget: {openapiV3: {type: object}}}", asked: 1},
+		"the object exists":      {request: capable + "requiredSchemas: {example.com/v1/Widget: {}}\nobserved: {resources: {widget: {resource: {kind: Widget}}}}"},
+	} {
+		rsp := respond(t, transform, c.request)
+		asked := len(rsp.GetRequirements().GetSchemas())
+		held := rsp.Desired.Resources["widget"] == nil
+		if asked != c.asked || held != c.held {
+			t.Errorf("%s: got %v", name, rsp)
+		}
+	}
+}

@@ -22,6 +22,8 @@ type Input struct {
 	Connections map[string]map[string][]byte
 	// Context is what earlier steps left in the pipeline's context, apart from the Environment.
 	Context Object
+	// Unserved lists the kinds that Crossplane has said the cluster does not serve.
+	Unserved []VersionKind
 
 	// A CUE module is given none of what follows.
 
@@ -38,6 +40,11 @@ type Input struct {
 	// Second marks an XR beside another. What Crossplane makes up for it, such as the end of a claim's XR's name, differs.
 	Second bool
 }
+
+// VersionKind is a kind in one version.
+type VersionKind struct{ APIVersion, Kind string }
+
+func (k VersionKind) String() string { return k.APIVersion + "/" + k.Kind }
 
 // EnvironmentKey is where the pipeline's context holds the environment.
 const EnvironmentKey = "apiextensions.crossplane.io/environment"

@@ -118,6 +118,10 @@ func (r *Render) shape() []*Object {
 	var objects []*Object
 	for i, resources := range []map[string]renderer.Resource{r.Result.Resources, r.Result.Held} {
 		for key, resource := range resources {
+			// The cluster has a value for each field that is ceded, so the object is valid only with those.
+			if whole := r.Result.Unceded[key]; whole != nil {
+				resource.Object = whole
+			}
 			objects = append(objects, &Object{
 				Render: r, Key: key, Ready: resource.Ready, Held: i == 1, Body: resource.Object,
 				Sent: compose.Shape(resource.Object, key, owner), GroupKind: compose.GroupKind(resource.Object),

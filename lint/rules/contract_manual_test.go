@@ -35,7 +35,7 @@ func TestContractManualExamples(t *testing.T) {
 
 // Each of these pages has a whole module that imports the library, and a fixture for it.
 func TestManualModulesWithTheLibrary(t *testing.T) {
-	for _, page := range []string{"connections.md"} {
+	for _, page := range []string{"connections.md", "kinds.md"} {
 		text, err := os.ReadFile("../../docs/" + page)
 		if err != nil {
 			t.Fatal(err)

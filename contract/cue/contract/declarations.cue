@@ -1,5 +1,7 @@
 package contract
 
+import "strings"
+
 // #API names the composite resource that the module defines.
 #API: {
 	group!:   string
@@ -24,7 +26,7 @@ package contract
 	maxNameLength?: int & >=1 & <=63
 }
 
-// #Kinds declares, under names of your choice, custom kinds whose CRDs are installed elsewhere.
+// #Kinds declares, under names of your choice, the custom kinds that the module composes.
 #Kinds: [string]: {
 	group!:   string
 	kind!:    string
@@ -37,8 +39,14 @@ package contract
 	// Defaults to Namespaced.
 	scope?: "Namespaced" | "Cluster"
 
-	// Keys of out.resources. Objects of the kind wait until those are ready.
-	installedBy?: [...string]
+	// One or more keys of out.resources. Objects of the kind wait until those are ready.
+	installedBy?: string | [...string]
+
+	// Objects of the kind wait while Crossplane, from v2.2, says that the cluster does not serve it.
+	waitUntilServed?: bool
+
+	// Paths in the kind's rendered CRD, such as "spec.versions", that another manager may take over.
+	cede?: [...string]
 
 	// The hint of objects that have none: a condition, or a dotted path and its value.
 	readiness?: {
@@ -48,6 +56,34 @@ package contract
 		}
 		path?:   string
 		equals?: _
+	}
+
+	// The CRD or XRD that the module renders for the kind. It supplies the fields from group to scope.
+	#crd?: {...}
+	if #crd.spec.names.kind != _|_ {
+		let Served = [for v in #crd.spec.versions if (*v.served | true) {v}]
+		let Stored = [for v in Served if (*v.storage | false) || (*v.referenceable | false) {v}]
+		group:  #crd.spec.group
+		kind:   #crd.spec.names.kind
+		plural: #crd.spec.names.plural
+		scope: [if (*#crd.spec.scope | "Namespaced") == "Namespaced" {"Namespaced"}, "Cluster"][0]
+		servedVersions: [for v in Served {v.name}]
+		version: *[for v in Stored {v}, for v in Served {v}][0].name | string
+	}
+
+	let Kind = kind
+	let Versions = [if servedVersions != _|_ {servedVersions}, [version]][0]
+
+	// #Object builds an object of the kind. Set #version to use another served version.
+	#Object: {
+		#version: *version | string
+		apiVersion: [
+			if #version == version {"\(group)/\(version)"},
+			for served in Versions if served == #version {"\(group)/\(served)"},
+			error("\(Kind) is not served in version \(#version), only in \(strings.Join(Versions, ", "))"),
+		][0]
+		kind: Kind
+		...
 	}
 }
 

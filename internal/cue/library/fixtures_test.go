@@ -97,6 +97,8 @@ func TestReadinessFixtures(t *testing.T) { runTestdata(t, "ready") }
 
 func TestConnectionFixtures(t *testing.T) { runTestdata(t, "connection") }
 
+func TestKindFixtures(t *testing.T) { runTestdata(t, "kinds") }
+
 func TestTraitFixtures(t *testing.T) {
 	refusals := runTestdata(t, "traits")
 	if t.Failed() || strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
@@ -116,6 +118,10 @@ func TestTraitFixtures(t *testing.T) {
 func sentences(t *testing.T) map[string]*regexp.Regexp {
 	found, interpolation := map[string]*regexp.Regexp{}, "\uFFFC"
 	for name, text := range files() {
+		// TestKindFixtures shows the contract's one refusal.
+		if strings.HasPrefix(name, "contract/") {
+			continue
+		}
 		file, err := parser.ParseFile(name, text)
 		must(t, err)
 		ast.Walk(file, func(n ast.Node) bool {

@@ -50,7 +50,7 @@ func answer(r *engine.Result, err error) (*renderer.Result, *renderer.Failure) {
 		return nil, failure
 	}
 	return &renderer.Result{
-		Resources: r.Resources, Held: r.Held, Status: r.Status, Requirements: r.Requirements,
+		Resources: r.Resources, Held: r.Held, Unceded: r.Unceded, Status: r.Status, Requirements: r.Requirements,
 		Conditions: r.Conditions, Events: r.Events, Context: r.Context, Locator: locator{r},
 	}, nil
 }

@@ -85,6 +85,16 @@ func ReadRequired(texts ...yamlfile.Text) ([]renderer.Object, error) {
 	return objects, err
 }
 
+// ReadUnserved reads the kinds that the cluster does not serve, each as an apiVersion and a kind.
+func ReadUnserved(text yamlfile.Text) ([]renderer.VersionKind, error) {
+	docs, err := readObjects([]yamlfile.Text{text})
+	var kinds []renderer.VersionKind
+	for _, doc := range docs {
+		kinds = append(kinds, renderer.VersionKind{APIVersion: fieldpath.Text(doc.Value, "apiVersion"), Kind: fieldpath.Text(doc.Value, "kind")})
+	}
+	return kinds, err
+}
+
 // ReadObserved reads composed objects, by the resource key in their annotation.
 func ReadObserved(texts ...yamlfile.Text) (map[string]renderer.Object, error) {
 	docs, err := readObjects(texts)

@@ -44,6 +44,7 @@ func (p *player) newWorld(first *simulate.Render) *world {
 		objects: map[string]*simulate.Object{},
 	}
 	l.input.Required = nil
+	l.input.Unserved = nil
 	return &world{life: l, objects: map[string]*liveObject{}}
 }
 

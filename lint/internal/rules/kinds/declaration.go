@@ -36,6 +36,7 @@ func checkDeclarations(p *check.Pass) error {
 		if d.wellFormed() {
 			d.checkInstallers()
 			d.checkAgainstCRD()
+			d.checkCeded()
 		}
 	}
 	return nil
@@ -107,5 +108,33 @@ func (d kindDeclaration) checkAgainstCRD() {
 	}
 	for _, c := range crds.Contradictions(d.Kind, crds.ServedBy(found.CRD)) {
 		d.report(c.Key, "%s", c.Message)
+	}
+}
+
+func (d kindDeclaration) checkCeded() {
+	seen := d.pass.Seen()
+	i := slices.IndexFunc(seen, func(o *simulate.Object) bool { return o.Defines(d.groupKind()) })
+	for _, text := range d.Cede {
+		path := fieldpath.Parse(text)
+		switch {
+		case len(path) == 0 || path[0].Key != "spec" && path[0].Key != "metadata":
+			d.report("cede", "%q is not a path below the CRD's spec or metadata", text)
+		case slices.ContainsFunc(path, func(step fieldpath.Step) bool { return step.IsIndex }):
+			d.report("cede", "%q enters a list, but a manager owns a CRD's list whole", text)
+		case i >= 0:
+			d.checkCededPath(path, seen[i].Body)
+		}
+	}
+}
+
+// checkCededPath reports only a near miss, since the CRD need not set a field that it cedes.
+func (d kindDeclaration) checkCededPath(path fieldpath.Path, crd renderer.Object) {
+	field := fieldpath.Root(crd)
+	for _, step := range path {
+		known := field.Keys()
+		field = field.Get(step.Key)
+		if hint := suggest.DidYouMean(step.Key, known); !field.Written && hint != "" {
+			d.report("cede", "the CRD has no field %s%s", field.Path, hint)
+		}
 	}
 }

@@ -38,7 +38,7 @@ func checkLiveKinds(p *check.Pass) error {
 			for _, c := range crds.Contradictions(d.Kind, served) {
 				d.report(c.Key, "in the cluster, %s", c.Message)
 			}
-		case len(d.InstalledBy) == 0:
+		case len(d.InstalledBy) == 0 && !d.WaitUntilServed:
 			d.report("kind", "the cluster does not serve %s, and nothing in the module installs it", d.groupKind())
 		}
 	}
