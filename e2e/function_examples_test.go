@@ -22,9 +22,12 @@ import (
 	"github.com/cuegate/cuegate/function"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/cuemodule"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/fixture"
 	"github.com/cuegate/cuegate/internal/testing/functiontest"
+	"github.com/cuegate/cuegate/internal/testing/manualtest"
 	"github.com/cuegate/cuegate/internal/testing/registrytest"
 	"github.com/cuegate/cuegate/lint"
 )
@@ -40,18 +43,14 @@ func TestExamplesOverGRPC(t *testing.T) {
 	}
 	defer conn.Close()
 
-	examples := filepath.Join(harness.Root(t), "examples")
-	targets, err := discover.Under(examples)
-	if err != nil {
-		t.Fatal(err)
+	modules := modulesUnder(t, filepath.Join(harness.Root(t), "examples"))
+	for _, page := range []string{"connections.md", "kinds.md"} {
+		modules = append(modules, modulesUnder(t, manualtest.Module(t, filepath.Join(harness.Root(t), "docs", page)))...)
 	}
-	run, renders := simulate.NewRun(t.Context(), examples, lint.Options{FixturesOnly: true, Offline: true}, nil), 0
-	for _, target := range targets {
-		if target.Format == discover.Bundle {
-			continue
-		}
-		pushed := registry.PushModule(t, target.Dir, "v0.1.0")
-		for _, c := range run.Module(target).Fixtures().Cases {
+	renders := 0
+	for _, module := range modules {
+		pushed := registry.PushModule(t, module.Dir, "v0.1.0")
+		for _, c := range module.Fixtures().Cases {
 			if !c.Passed() {
 				t.Fatalf("%s does not pass", c.Path)
 			}
@@ -74,6 +73,23 @@ func TestExamplesOverGRPC(t *testing.T) {
 	}
 }
 
+// modulesUnder returns the CUE modules below a folder.
+func modulesUnder(t *testing.T, root string) []*simulate.Module {
+	targets, err := discover.Under(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := simulate.NewRun(t.Context(), root, lint.Options{FixturesOnly: true, Offline: true}, nil)
+	var modules []*simulate.Module
+	for _, target := range targets {
+		module := run.Module(target)
+		if _, isCUE := module.Renderer.(*cuemodule.Module); isCUE {
+			modules = append(modules, module)
+		}
+	}
+	return modules
+}
+
 func sameAsFixture(rsp *fnv1.RunFunctionResponse, render fixture.Render) error {
 	fatal := functiontest.Messages(rsp, fnv1.Severity_SEVERITY_FATAL)
 	if render.Err != nil {
@@ -90,6 +106,8 @@ func sameAsFixture(rsp *fnv1.RunFunctionResponse, render fixture.Render) error {
 		Resources    map[string]resource
 		Requirements map[string]engine.Requirement
 		Status       any
+		// Optional holds the conditions, the events and what was added to the context.
+		Optional engine.Object
 	}
 	want := result{Resources: map[string]resource{}, Requirements: map[string]engine.Requirement{}, Status: render.Result.Status}
 	got := result{Resources: map[string]resource{}, Requirements: map[string]engine.Requirement{}, Status: rsp.GetDesired().GetComposite().GetResource().AsMap()["status"]}
@@ -108,10 +126,36 @@ func sameAsFixture(rsp *fnv1.RunFunctionResponse, render fixture.Render) error {
 			APIVersion: s.GetApiVersion(), Kind: s.GetKind(), Namespace: s.GetNamespace(), MatchName: s.GetMatchName(), MatchLabels: s.GetMatchLabels().GetLabels(),
 		}
 	}
+	want.Optional = render.Result.OptionalOutputs()
+	got.Optional = optionalOutputs(rsp, render.Result.Context)
 	if a, b := functiontest.Struct(got), functiontest.Struct(want); fatal != "" || !proto.Equal(a, b) {
 		return fmt.Errorf("fatal result %q; differences %v", fatal, fieldpath.Diff(b.AsMap(), a.AsMap()))
 	}
 	return nil
+}
+
+// optionalOutputs returns a response's conditions and events, and its context under the keys that are written.
+func optionalOutputs(rsp *fnv1.RunFunctionResponse, written engine.Object) engine.Object {
+	statuses := map[fnv1.Status]string{
+		fnv1.Status_STATUS_CONDITION_TRUE: "True", fnv1.Status_STATUS_CONDITION_FALSE: "False", fnv1.Status_STATUS_CONDITION_UNKNOWN: "Unknown",
+	}
+	types := map[fnv1.Severity]string{fnv1.Severity_SEVERITY_NORMAL: "Normal", fnv1.Severity_SEVERITY_WARNING: "Warning"}
+	result := renderer.Result{Context: engine.Object{}}
+	for _, c := range rsp.GetConditions() {
+		if c.GetType() != "FunctionSuccess" {
+			result.Conditions = append(result.Conditions, engine.Condition{Type: c.GetType(), Status: statuses[c.GetStatus()], Reason: c.GetReason(), Message: c.GetMessage()})
+		}
+	}
+	for _, r := range rsp.GetResults() {
+		// The function's own results have no reason.
+		if r.GetReason() != "" {
+			result.Events = append(result.Events, engine.Event{Type: types[r.GetSeverity()], Reason: r.GetReason(), Message: r.GetMessage()})
+		}
+	}
+	for key := range written {
+		result.Context[key] = rsp.GetContext().AsMap()[key]
+	}
+	return result.OptionalOutputs()
 }
 
 func (x functionCluster) example(t *testing.T) {

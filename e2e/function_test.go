@@ -29,24 +29,31 @@ func TestFunctionUnderCrossplane(t *testing.T) {
 	t.Run("the example becomes ready, and follows an update", x.example)
 	t.Run("a requirement is delivered", x.requirement)
 	t.Run("a custom object waits for its CRD", x.customKind)
+	t.Run("connection details reach a Secret, and no condition or event", x.connectionDetails)
+	t.Run("the context passes from one step to the next", x.context)
+	t.Run("an object waits until its kind is served", x.unservedKind)
+	t.Run("a CRD cedes its versions", x.cededVersions)
 	t.Run("a wrong digest is refused", x.wrongDigest)
 }
 
-// compose makes a module the Composition of a kind.
-func (x functionCluster) compose(t *testing.T, apiVersion, kind string, module registrytest.Module) {
+// compose makes modules the steps of a kind's Composition.
+func (x functionCluster) compose(t *testing.T, apiVersion, kind string, modules ...registrytest.Module) {
 	t.Helper()
-	x.Apply(t, fmt.Sprintf(`
+	composition := fmt.Sprintf(`
 apiVersion: apiextensions.crossplane.io/v1
 kind: Composition
 metadata: {name: %s}
 spec:
   compositeTypeRef: {apiVersion: %s, kind: %s}
   mode: Pipeline
-  pipeline:
-    - step: render
+  pipeline:`, "for-"+oci.Sum([]byte(apiVersion + kind)).Hex[:12], apiVersion, kind)
+	for i, module := range modules {
+		composition += fmt.Sprintf(`
+    - step: render-%d
       functionRef: {name: cuegate}
-      input: {apiVersion: cuefn.meigma.io/v1beta1, kind: Input, module: %q, expectedDigest: %q}`,
-		"for-"+oci.Sum([]byte(apiVersion + kind)).Hex[:12], apiVersion, kind, module.Ref, module.Digest))
+      input: {apiVersion: cuefn.meigma.io/v1beta1, kind: Input, module: %q, expectedDigest: %q}`, i, module.Ref, module.Digest)
+	}
+	x.Apply(t, composition)
 }
 
 // probe publishes a transform and defines the kind XProbe, of group NAME.example.com.
@@ -62,6 +69,11 @@ spec:
   names: {kind: XProbe, plural: xprobes}
   versions:
     - {name: v1, served: true, referenceable: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object}}}}}`, name, scope))
+	return x.publish(t, name, transform)
+}
+
+func (x functionCluster) publish(t *testing.T, name, transform string) registrytest.Module {
+	t.Helper()
 	return x.registry.PushFiles(t, map[string]string{
 		"cue.mod/module.cue": `module: "example.com/` + name + `@v0", language: version: "v0.16.0"`,
 		"transform.cue":      "package probe\n" + transform,

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/cuegate/cuegate/internal/cue/library"
+	"github.com/cuegate/cuegate/internal/testing/manualtest"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
 )
@@ -36,17 +36,7 @@ func TestContractManualExamples(t *testing.T) {
 // Each of these pages has a whole module that imports the library, and a fixture for it.
 func TestManualModulesWithTheLibrary(t *testing.T) {
 	for _, page := range []string{"connections.md", "kinds.md"} {
-		text, err := os.ReadFile("../../docs/" + page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		block := func(language string) string {
-			return regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindStringSubmatch(string(text))[1]
-		}
-		dir := writeTree(t, map[string]string{"cue.mod/module.cue": starter["cue.mod/module.cue"], "api.cue": block("cue"), "tests/manual.txtar": block("txtar")})
-		if _, err := library.Install(dir, false); err != nil {
-			t.Fatal(err)
-		}
+		dir := manualtest.Module(t, "../../docs/"+page)
 		report, err := rules.Check(t.Context(), lint.Options{Paths: []string{dir}, CacheDir: t.TempDir()})
 		if err != nil {
 			t.Fatal(err)

@@ -44,7 +44,7 @@ func Request(step function.Input, in engine.Input) *fnv1.RunFunctionRequest {
 		Input:             Struct(step),
 		Observed:          &fnv1.State{Composite: &fnv1.Resource{Resource: Struct(composite)}, Resources: map[string]*fnv1.Resource{}},
 		RequiredResources: map[string]*fnv1.Resources{},
-		RequiredSchemas: map[string]*fnv1.Schema{},
+		RequiredSchemas:   map[string]*fnv1.Schema{},
 	}
 	for _, kind := range in.Unserved {
 		req.RequiredSchemas[kind.String()] = &fnv1.Schema{}

@@ -20,8 +20,9 @@ type Fault struct {
 	Outside bool
 	// Certain is set where a later reconcile shows a fault that depends on no made-up value.
 	Certain bool
-	// Observed is what the render was shown, in a later reconcile.
-	Observed map[string]renderer.Object
+	// Observed and Connections are what the render was shown, in a later reconcile.
+	Observed    map[string]renderer.Object
+	Connections map[string]map[string][]byte
 }
 
 // FaultID is equal for faults with one cause, whatever the input.

@@ -167,6 +167,7 @@ func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.
 		}
 		f.Message = when + ": " + f.Message
 		f.Observed = r.Input.Observed
+		f.Connections = r.Input.Connections
 		l.add(f)
 	}
 	return r

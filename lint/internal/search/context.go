@@ -23,6 +23,15 @@ type context struct {
 	unclaimed   bool
 	environment renderer.Object
 	cluster     []renderer.Object
+	// pipeline is the pipeline's context.
+	pipeline renderer.Object
+	// marks holds the XR's labels and annotations, if the source is known to read any.
+	marks renderer.Object
+}
+
+// isEmpty reports whether the context gives a render nothing that every XR does not have.
+func (c context) isEmpty() bool {
+	return len(c.environment)+len(c.cluster)+len(c.pipeline)+len(c.marks) == 0
 }
 
 // seed is a fixture's spec, and the context that is most like its own.
@@ -47,7 +56,7 @@ func fromFixtures(m *simulate.Module, most int) (contexts []context, seeds []see
 	for _, r := range renders {
 		c := newContext(m, r.Input)
 		c.cluster = r.Cluster
-		if len(c.environment) > 0 || len(c.cluster) > 0 {
+		if !c.isEmpty() {
 			c.origin.Fixture, c.origin.File = r.Fixture, r.File
 		}
 		i := slices.IndexFunc(contexts, c.equal)
@@ -78,15 +87,25 @@ func newContext(m *simulate.Module, in renderer.Input) context {
 		in.Name = ""
 	}
 	composite := inputs.Manifest(m.XRD.API, in.Name, in.Namespace, nil)
+	marks := renderer.Object{}
+	for _, key := range []string{"labels", "annotations"} {
+		if in.Metadata[key] != nil && len(m.Renderer.Reading().Reads(renderer.Metadata)) > 0 {
+			marks[key] = in.Metadata[key]
+		}
+	}
 	return context{
+		pipeline: in.Context, marks: marks,
 		origin: simulate.Origin{Generated: true}, environment: in.Environment, metadata: in.Metadata, unclaimed: in.Unclaimed,
 		name: fieldpath.Text(composite, "metadata", "name"), namespace: cmp.Or(fieldpath.Text(composite, "metadata", "namespace"), in.Namespace),
 	}
 }
 
 func (c context) equal(other context) bool {
-	return (len(c.environment)+len(other.environment) == 0 || reflect.DeepEqual(c.environment, other.environment)) &&
-		(len(c.cluster)+len(other.cluster) == 0 || reflect.DeepEqual(c.cluster, other.cluster))
+	same := func(a, b renderer.Object) bool { return len(a)+len(b) == 0 || reflect.DeepEqual(a, b) }
+	if !same(c.environment, other.environment) || !same(c.pipeline, other.pipeline) || !same(c.marks, other.marks) {
+		return false
+	}
+	return len(c.cluster)+len(other.cluster) == 0 || reflect.DeepEqual(c.cluster, other.cluster)
 }
 
 // keepSelecting holds the text that selects a fixture's required objects fixed in that context.

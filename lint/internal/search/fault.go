@@ -23,7 +23,7 @@ type known struct {
 	// drifts holds the refusals by the source's schema that were looked into.
 	drifts map[string]bool
 	// These list the reads of each part of the input.
-	environment, required []renderer.Read
+	environment, pipeline, required []renderer.Read
 }
 
 func newKnown(m *simulate.Module, earlier []lint.Finding) *known {
@@ -33,6 +33,7 @@ func newKnown(m *simulate.Module, earlier []lint.Finding) *known {
 		drifts:      map[string]bool{},
 		expected:    map[source.Place]bool{},
 		environment: reading.Reads(renderer.Environment),
+		pipeline:    reading.Reads(renderer.Context),
 		required:    reading.Reads(renderer.Required),
 	}
 	for _, f := range earlier {
@@ -151,13 +152,19 @@ func isScalar(value any) bool {
 func (k *known) lacks(r *simulate.Render, f lint.Finding) bool {
 	onLine := func(read renderer.Read) bool { return source.SameLine(read.Place, f.Place) }
 	named := func(label string) bool { return f.Problem.Field != "" && label == f.Problem.Field }
-	for _, read := range k.environment {
-		for i, label := range read.Path {
-			_, has := fieldpath.New(read.Path[:i+1]...).Get(r.Input.Environment)
-			if !has && (named(label) || onLine(read) && label == renderer.Any) {
-				return true
+	missesIn := func(part renderer.Object, reads []renderer.Read) bool {
+		for _, read := range reads {
+			for i, label := range read.Path {
+				_, has := fieldpath.New(read.Path[:i+1]...).Get(part)
+				if !has && (named(label) || onLine(read) && label == renderer.Any) {
+					return true
+				}
 			}
 		}
+		return false
+	}
+	if missesIn(r.Input.Environment, k.environment) || missesIn(r.Input.Context, k.pipeline) {
+		return true
 	}
 	if len(r.Input.Required) == 0 {
 		return false

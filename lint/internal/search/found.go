@@ -20,9 +20,10 @@ import (
 type Found struct {
 	lint.Finding
 
-	composite renderer.Object
-	context   context
-	observed  map[string]renderer.Object
+	composite   renderer.Object
+	connections map[string]map[string][]byte
+	context     context
+	observed    map[string]renderer.Object
 	// subject names the input in a file's name, and resource is a key that its render must have.
 	subject, resource string
 
@@ -85,7 +86,7 @@ func (w *witness) newFound(f *finding.Fault, blamed []*specgen.Choice) *Found {
 	c := w.contexts[w.row.Context()]
 	spec := w.space.Spec(w.row)
 	found := &Found{
-		Finding: f.Finding, context: c, observed: f.Observed, resource: w.seen.expected(f),
+		Finding: f.Finding, context: c, observed: f.Observed, connections: f.Connections, resource: w.seen.expected(f),
 		composite: inputs.Manifest(w.XRD.API, w.nameFor(w.input), c.namespace, spec),
 	}
 	found.Spec = jsontext.Compact(w.Secrets.Mask(spec))
@@ -120,7 +121,10 @@ func (w *witness) condition(c *specgen.Choice) string {
 		name = "a key of " + name
 	}
 	switch {
-	case f.Path == nil && len(w.contexts[c.Value.(int)].environment)+len(w.contexts[c.Value.(int)].cluster) == 0:
+	case f.Path == nil && w.contexts[c.Value.(int)].isEmpty():
+		if slices.ContainsFunc(w.contexts, func(other context) bool { return len(other.marks)+len(other.pipeline) > 0 }) {
+			return "there are no labels, no annotations, no context and no environment"
+		}
 		return "there is no environment"
 	case f.Path == nil:
 		return fmt.Sprintf("all but the spec is as in fixture %q", w.contexts[c.Value.(int)].origin.Fixture)

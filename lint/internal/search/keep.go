@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"sigs.k8s.io/yaml"
 
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -67,18 +68,31 @@ func inputSections(fixture []byte) []txtar.File {
 }
 
 func (f *Found) sections() ([]txtar.File, error) {
-	var seen, environment []renderer.Object
+	var seen []renderer.Object
 	for _, key := range slices.Sorted(maps.Keys(f.observed)) {
 		seen = append(seen, f.observed[key])
 	}
-	if len(f.context.environment) > 0 {
-		environment = append(environment, f.context.environment)
+	details := renderer.Object{}
+	for key, values := range f.connections {
+		texts := renderer.Object{}
+		for name, value := range values {
+			texts[name] = string(value)
+		}
+		details[key] = texts
 	}
+	composite := fieldpath.Merge(renderer.Object{"metadata": f.context.marks}, f.composite)
 	var files []txtar.File
 	for _, section := range []struct {
 		name      string
 		documents []renderer.Object
-	}{{"xr.yaml", []renderer.Object{f.composite}}, {"environment.yaml", environment}, {"required.yaml", f.context.cluster}, {"observed.yaml", seen}} {
+	}{
+		{"xr.yaml", []renderer.Object{composite}},
+		{"environment.yaml", unlessEmpty(f.context.environment)},
+		{"context.yaml", unlessEmpty(f.context.pipeline)},
+		{"required.yaml", f.context.cluster},
+		{"observed.yaml", seen},
+		{"connections.yaml", unlessEmpty(details)},
+	} {
 		var texts [][]byte
 		for _, document := range section.documents {
 			text, err := yaml.Marshal(document)
@@ -92,4 +106,11 @@ func (f *Found) sections() ([]txtar.File, error) {
 		}
 	}
 	return files, nil
+}
+
+func unlessEmpty(document renderer.Object) []renderer.Object {
+	if len(document) == 0 {
+		return nil
+	}
+	return []renderer.Object{document}
 }

@@ -124,7 +124,7 @@ func (s *searcher) reconcile(in input, spec renderer.Object) *simulate.Render {
 	c := s.contexts[in.row.Context()]
 	xr := renderer.Input{
 		Name: s.nameFor(in), Namespace: c.namespace, Spec: spec,
-		Environment: c.environment, Metadata: c.metadata, Unclaimed: c.unclaimed,
+		Environment: c.environment, Context: c.pipeline, Metadata: c.metadata, Unclaimed: c.unclaimed,
 	}
 	return s.Reconcile(c.origin, xr, c.cluster)
 }
