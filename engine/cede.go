@@ -14,6 +14,9 @@ const crossplaneManager = "apiextensions.crossplane.io/composed"
 // with force, so it would take those fields back on every reconcile. A field that no one else owns
 // stays, since the API server removes a field once its last manager stops applying it.
 func (r *Result) cede(key string, paths []string, observed Object) {
+	if len(paths) == 0 || observed == nil {
+		return
+	}
 	resource := r.Resources[key]
 	kept := resource.Object
 	for _, entry := range fieldpath.Root(observed).Items("metadata", "managedFields") {
@@ -27,8 +30,9 @@ func (r *Result) cede(key string, paths []string, observed Object) {
 			}
 		}
 	}
-	if fieldpath.Count(kept) == fieldpath.Count(resource.Object) {
-		return
+	// A manager may take a field over after this observation. The API server then rejects the apply, and Crossplane tries again.
+	if version := fieldpath.Text(observed, "metadata", "resourceVersion"); version != "" {
+		kept = fieldpath.Merge(kept, Object{"metadata": Object{"resourceVersion": version}})
 	}
 	if r.Unceded == nil {
 		r.Unceded = map[string]Object{}

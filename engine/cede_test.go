@@ -22,6 +22,10 @@ out: resources: crd: object: {
 	}
 	whole := render(t, m, engine.Input{}).Resources["crd"].Object["spec"]
 
+	pinned := render(t, m, engine.Input{Observed: map[string]object{"crd": {"metadata": object{"resourceVersion": "7"}}}})
+	equal(t, pinned.Resources["crd"].Object["metadata"], object{"resourceVersion": "7"})
+	equal(t, pinned.Unceded["crd"]["metadata"], nil)
+
 	equal(t, spec("apiextensions.crossplane.io/composed/1a2b", object{"f:versions": object{}}), whole)
 	equal(t, spec("operator", object{"f:group": object{}, "f:conversion": object{}}), whole)
 	equal(t, spec("operator", object{"f:versions": object{}, "f:conversion": object{"f:webhook": object{"f:caBundle": object{}}}}), object{

@@ -29,7 +29,7 @@ type Result struct {
 	Held map[string]Resource
 	// Awaited lists the kinds to ask Crossplane about. The answer is the next call's Input.Unserved.
 	Awaited []VersionKind
-	// Unceded holds, for each CRD that leaves fields to another manager, the object with those fields.
+	// Unceded holds, for each observed CRD that cedes fields, the object as the module wrote it.
 	Unceded map[string]Object
 	// Status is nil where the module returns none.
 	Status       Object

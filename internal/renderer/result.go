@@ -26,7 +26,7 @@ type Result struct {
 	Resources map[string]Resource
 	// Held are resources that wait for their CRD or installer. They are not applied yet.
 	Held map[string]Resource
-	// Unceded holds, for each resource that leaves fields to another manager, the object with those fields.
+	// Unceded holds, for each resource that may leave fields to another manager, the object as it was written.
 	Unceded map[string]Object
 	// Status is nil where the render returns none.
 	Status       Object
