@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,14 +20,15 @@ const attributeName = "cuegate"
 
 // arguments tells, for each argument of @cuegate, whether it takes a value.
 var arguments = map[string]bool{
-	"rule": true, "message": true, "messageExpression": true, "fieldPath": true, "reason": true,
-	"listMapKey": true, "immutable": false, "intOrString": false,
+	"rule": true, "message": true, "messageExpression": true, "fieldPath": true, "reason": true, "optionalOldSelf": false,
+	"format": true, "listMapKey": true, "immutable": false, "intOrString": false,
 }
 
 // attributes is what the @cuegate attributes of one value say.
 type attributes struct {
 	rules                  []rule
 	listMapKeys            []string
+	format                 string
 	immutable, intOrString bool
 	at                     map[string]source.Place
 }
@@ -103,10 +105,14 @@ func (t *translator) parse(s site, attribute *ast.Attribute, attrs *attributes) 
 	if reason, ok := given["reason"]; ok {
 		r.Reason = new(extv1.FieldValueErrorReason(reason))
 	}
+	if _, ok := given["optionalOldSelf"]; ok {
+		r.OptionalOldSelf = new(true)
+	}
+	attrs.format = cmp.Or(given["format"], attrs.format)
 	if r.Rule != "" {
 		attrs.rules = append(attrs.rules, rule{ValidationRule: r, origin: Rule{At: at}})
 	} else if r != (extv1.ValidationRule{}) {
-		bad("message, messageExpression, fieldPath and reason belong to a rule, and this @cuegate has none")
+		bad("message, messageExpression, fieldPath, reason and optionalOldSelf belong to a rule, and this @cuegate has none")
 	}
 }
 
@@ -120,6 +126,11 @@ func (t *translator) apply(s site, n *node, attrs attributes) {
 	}
 	if attrs.intOrString && !n.schema.XIntOrString {
 		t.report(BadAttribute, s, attrs.at["intOrString"], "intOrString is for a field that is int | string, which "+s.path+" is not", "remove it, or admit both types")
+	}
+	if attrs.format != "" && n.schema.Type != typeString {
+		t.report(BadAttribute, s, attrs.at["format"], "format is for a string, which "+s.path+" is not", "remove it, or move it to a string")
+	} else if attrs.format != "" {
+		n.schema.Format = attrs.format
 	}
 	if attrs.listMapKeys != nil {
 		t.listMap(s, &n.schema, attrs.listMapKeys, attrs.at["listMapKey"])

@@ -14,11 +14,11 @@ import (
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/customresource"
 	"github.com/cuegate/cuegate/internal/renderer/bundle"
+	"github.com/cuegate/cuegate/internal/scaffold/apifile"
+	"github.com/cuegate/cuegate/internal/scaffold/cuetext"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 )
-
-const apiFile = "api.cue"
 
 // Module is what a bundle becomes.
 type Module struct {
@@ -43,7 +43,7 @@ func From(c *bundle.Conversion) (*Module, error) {
 	for _, file := range []struct {
 		name  string
 		write func() ([]byte, error)
-	}{{apiFile, m.api}, {"transform.cue", m.transform}, {"pipeline.cue", m.pipeline}, {"tests/basic.txtar", m.fixture}} {
+	}{{apifile.Name, m.api}, {"transform.cue", m.transform}, {"pipeline.cue", m.pipeline}, {"tests/basic.txtar", m.fixture}} {
 		text, err := file.write()
 		if err != nil {
 			return nil, fmt.Errorf("cannot write %s: %w", file.name, err)
@@ -60,6 +60,15 @@ func (m *migration) lose(format string, args ...any) {
 	if item := fmt.Sprintf(format, args...); !slices.Contains(m.lost, item) {
 		m.lost = append(m.lost, item)
 	}
+}
+
+func (m *migration) api() ([]byte, error) {
+	file, err := apifile.Write(m.XRD, "the bundle")
+	if err != nil {
+		return nil, err
+	}
+	m.lost = append(m.lost, file.Lost...)
+	return file.Text, nil
 }
 
 // pipeline keeps the other steps around the module's own, which stands where provisioning did.
@@ -83,24 +92,24 @@ func (m *migration) pipeline() ([]byte, error) {
 	}
 	var lists []string
 	if before != nil {
-		lists = append(lists, "before: "+list(before))
+		lists = append(lists, "before: "+cuetext.List(before))
 	}
 	if after != nil {
-		lists = append(lists, "after: "+list(after))
+		lists = append(lists, "after: "+cuetext.List(after))
 	}
 	if lists == nil {
 		return nil, nil
 	}
-	return imports{"cuegate.dev/contract": true}.file(
-		"// The bundle's other steps, as it converted them. They no longer follow its stdlib.\n#Pipeline: contract.#Pipeline & " + block(lists) + "\n")
+	return cuetext.File(
+		"// The bundle's other steps, as it converted them. They no longer follow its stdlib.\n#Pipeline: contract.#Pipeline & " + cuetext.Block(lists) + "\n")
 }
 
 func pipelineStep(step xpkg.Step) string {
-	fields := []string{"step: " + quote(step.Name), "package: " + quote(step.Package), "version: " + quote(cmp.Or(step.Version, xpkg.AnyVersion))}
+	fields := []string{"step: " + cuetext.Quote(step.Name), "package: " + cuetext.Quote(step.Package), "version: " + cuetext.Quote(cmp.Or(step.Version, xpkg.AnyVersion))}
 	if input, _ := step.Input.(engine.Object); input != nil {
-		fields = append(fields, "input: "+data(input))
+		fields = append(fields, "input: "+cuetext.Data(input))
 	}
-	return block(fields)
+	return cuetext.Block(fields)
 }
 
 func (m *migration) listStanzas() {

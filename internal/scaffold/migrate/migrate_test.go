@@ -3,7 +3,6 @@ package migrate_test
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -14,14 +13,11 @@ import (
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/cue/definition"
-	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
-	"github.com/cuegate/cuegate/internal/kube/customresource"
 	"github.com/cuegate/cuegate/internal/renderer/bundle"
 	"github.com/cuegate/cuegate/internal/renderer/bundle/stdlib"
 	"github.com/cuegate/cuegate/internal/scaffold/migrate"
-	"github.com/cuegate/cuegate/internal/simulate/inputs"
-	"github.com/cuegate/cuegate/internal/simulate/specgen"
+	"github.com/cuegate/cuegate/internal/testing/xrdtest"
 )
 
 // declarations has every type and marker of SimpleSchema.
@@ -93,45 +89,6 @@ func both(t *testing.T, schema map[string]any, fragment string) (was, is *xrd.De
 	return c.XRD, is, slices.DeleteFunc(module.Lost, func(item string) bool { return !strings.HasPrefix(item, "the API differs") })
 }
 
-// agree sends specs, good and damaged, to the API server's code under both CRDs.
-func agree(t *testing.T, random *rand.Rand, was, is *xrd.Definition) (admitted, refused int) {
-	t.Helper()
-	before, err := customresource.New(was.CRD)
-	check(t, err)
-	after, err := customresource.New(is.CRD)
-	check(t, err)
-	wrong := []any{nil, "", "abcde", "12Mi", int64(-6), int64(3), 1.75, true, []any{}, []any{"a", "a"}, []any{int64(1), int64(1)}, map[string]any{}, map[string]any{"z": "z"}}
-	try := func(spec map[string]any) {
-		composite := inputs.Manifest(was.API, "", "", spec)
-		stored, problems := before.Admit(composite)
-		storedAfter, problemsAfter := after.Admit(composite)
-		if (len(problems) == 0) != (len(problemsAfter) == 0) || len(problems) == 0 && len(fieldpath.Diff(stored, storedAfter)) > 0 {
-			t.Fatalf("%s\nbundle: %s %v\nmodule: %s %v", text(spec), text(stored), problems, text(storedAfter), problemsAfter)
-		}
-		if len(problems) == 0 {
-			admitted++
-		} else {
-			refused++
-		}
-	}
-	for _, spec := range specgen.Specs(was.Spec, specgen.Options{}, 6, nil) {
-		try(spec)
-		fieldpath.Walk(spec, func(_ fieldpath.Path, value any) bool {
-			if fields, _ := value.(map[string]any); len(fields) > 0 {
-				key := slices.Sorted(maps.Keys(fields))[random.IntN(len(fields))]
-				kept := fields[key]
-				delete(fields, key)
-				try(spec)
-				fields[key] = wrong[random.IntN(len(wrong))]
-				try(spec)
-				fields[key] = kept
-			}
-			return true
-		})
-	}
-	return admitted, refused
-}
-
 func TestModuleAdmitsWhatTheBundleDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(10, 10))
 	all := map[string]any{}
@@ -148,7 +105,7 @@ func TestModuleAdmitsWhatTheBundleDoes(t *testing.T) {
 		if len(lost) > 0 {
 			t.Errorf("%s: %v", text(schema), lost)
 		}
-		a, r := agree(t, random, was, is)
+		a, r := xrdtest.Agree(t, random, was, is)
 		admitted, refused = admitted+a, refused+r
 	}
 	if t.Logf("%d schemas: both admit %d specs, and refuse %d", len(schemas), admitted, refused); min(admitted, refused) < 500 {
@@ -182,10 +139,10 @@ properties:
 	if len(lost) > 0 {
 		t.Error(lost)
 	}
-	agree(t, rand.New(rand.NewPCG(1, 1)), was, is)
+	xrdtest.Agree(t, rand.New(rand.NewPCG(1, 1)), was, is)
 
-	_, _, lost = both(t, nil, `{type: string, format: hostname}`)
-	if len(lost) != 1 || !strings.Contains(lost[0], `format of spec.parameters.extra is "hostname" in the bundle`) {
+	_, _, lost = both(t, nil, `{type: object, x-kubernetes-map-type: atomic}`)
+	if len(lost) != 1 || !strings.Contains(lost[0], `map-type of spec.parameters.extra is "atomic" in the bundle`) {
 		t.Errorf("what CUE cannot say is not listed: %v", lost)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer/bundle"
+	"github.com/cuegate/cuegate/internal/scaffold/cuetext"
 )
 
 const (
@@ -27,12 +28,11 @@ var readiness = map[string]string{
 // transform writes `out`. CUE refuses a let that nothing reads, so it notes which ones it needs.
 type transform struct {
 	*migration
-	imports
 	parameters, plan bool
 }
 
 func (m *migration) transform() ([]byte, error) {
-	t := &transform{migration: m, imports: imports{"cuegate.dev/contract": true, "cuegate.dev/ready": true}}
+	t := &transform{migration: m}
 	var top, resources []string
 	if helm, isHelm := m.Renderer.(*bundle.Helm); isHelm {
 		top = append(top, fmt.Sprintf("#Kinds: contract.#Kinds & {\nrelease: {group: %q, version: %q, kind: \"Release\", plural: \"releases\"}\n}", releaseGroup, releaseVersion))
@@ -60,15 +60,15 @@ func (m *migration) transform() ([]byte, error) {
 	body := slices.Concat([]string{"input: spec: #Spec", strings.Join(lets, "\n")}, resources,
 		[]string{`status: #Status & {ready: len([for entry in resources if entry.ready != "Ready" {entry}]) == 0}`})
 	top = append(top, "out: contract.#Transform & ready.#Observe & {\n"+strings.Join(body, "\n\n")+"\n}\n")
-	return t.file(strings.Join(top, "\n\n"))
+	return cuetext.File(strings.Join(top, "\n\n"))
 }
 
 // release writes provider-helm's Release of the chart.
 func (t *transform) release(helm *bundle.Helm) string {
-	chart := block([]string{"name: " + quote(helm.Chart), "repository: " + quote(helm.Repository), "version: " + quote(helm.Version)})
-	return block([]string{
-		"apiVersion: " + quote(releaseGroup+"/"+releaseVersion), `kind: "Release"`, "metadata: name: input.metadata.name",
-		"spec: forProvider: " + block([]string{"chart: " + chart, write(t.Rendered, t.dynamic).field("values")}),
+	chart := cuetext.Block([]string{"name: " + cuetext.Quote(helm.Chart), "repository: " + cuetext.Quote(helm.Repository), "version: " + cuetext.Quote(helm.Version)})
+	return cuetext.Block([]string{
+		"apiVersion: " + cuetext.Quote(releaseGroup+"/"+releaseVersion), `kind: "Release"`, "metadata: name: input.metadata.name",
+		"spec: forProvider: " + cuetext.Block([]string{"chart: " + chart, write(t.Rendered, t.dynamic).field("values")}),
 	})
 }
 
@@ -76,14 +76,10 @@ func (t *transform) release(helm *bundle.Helm) string {
 func (t *transform) resource(key, rule, object string) string {
 	lines := []string{"object: " + object}
 	if len(t.Plans) > 0 && !t.PlansMapped {
-		t.plan, t.imports["encoding/json"] = true, true
-		lines = append(lines, "object: metadata: annotations: "+quote(planAnnotation)+": json.Marshal(Plan)")
+		t.plan = true
+		lines = append(lines, "object: metadata: annotations: "+cuetext.Quote(planAnnotation)+": json.Marshal(Plan)")
 	}
-	name := label(key)
-	if key == "ready" { // it would hide the package
-		name = quote(key)
-	}
-	return fmt.Sprintf("resources: %s: ready.%s & %s", name, rule, block(lines))
+	return fmt.Sprintf("resources: %s: ready.%s & %s", cuetext.Label(key), rule, cuetext.Block(lines))
 }
 
 // plans has an entry for each plan that a composite can choose, and for no other.
@@ -92,11 +88,11 @@ func (t *transform) plans() string {
 	for _, name := range bundle.PlanNames() {
 		var settings []string
 		for _, key := range slices.Sorted(maps.Keys(t.Plans[name])) {
-			settings = append(settings, label(key)+": "+quote(t.Plans[name][key]))
+			settings = append(settings, cuetext.Label(key)+": "+cuetext.Quote(t.Plans[name][key]))
 		}
 		lines = append(lines, name+": {"+strings.Join(settings, ", ")+"}")
 	}
-	return block(lines)
+	return cuetext.Block(lines)
 }
 
 // dynamic writes a bundle.Field or a bundle.Text.
@@ -115,9 +111,9 @@ func (t *transform) read(field bundle.Field) option {
 		t.lose(".%s, which only the stdlib could declare", path)
 		return option{}
 	case path.HasPrefix(fieldpath.New("spec", "parameters")):
-		value, t.parameters = selector("Parameters", path[2:]), true
+		value, t.parameters = cuetext.Selector("Parameters", path[2:]), true
 	case path.String() == "metadata.name", path.String() == "metadata.namespace", path.String() == "spec":
-		value = selector("input", path)
+		value = cuetext.Selector("input", path)
 	default:
 		t.lose(".%s, since a module sees only a composite's name, namespace and parameters", path)
 		return option{}
@@ -132,7 +128,7 @@ func (t *transform) read(field bundle.Field) option {
 func (t *transform) mapped(field bundle.Field) option {
 	options := []option{t.read(field)}
 	if field.ByPlan != nil {
-		setting := selector("Plan", field.Path[len(field.Path)-1:])
+		setting := cuetext.Selector("Plan", field.Path[len(field.Path)-1:])
 		byPlan := option{guard: setting, value: setting}
 		if len(field.ByPlan) == len(bundle.PlanNames()) {
 			byPlan.guard = ""
@@ -154,7 +150,7 @@ func first(options []option) option {
 	for i, o := range options {
 		elements[i] = o.element()
 	}
-	chosen := option{value: list(elements) + "[0]"}
+	chosen := option{value: cuetext.List(elements) + "[0]"}
 	if options[len(options)-1].guard != "" {
 		chosen.guard = chosen.value
 	}
@@ -166,8 +162,7 @@ func (t *transform) interpolation(text bundle.Text) string {
 	for _, part := range text {
 		switch part := part.(type) {
 		case string:
-			quoted := quote(part)
-			out.WriteString(quoted[1 : len(quoted)-1])
+			out.WriteString(cuetext.Escape(part))
 		case bundle.Field:
 			switch read := t.read(part); {
 			case read.value == "":
