@@ -10,7 +10,7 @@ import (
 // FromBundle returns the module that takes a bundle's place, and what it lacks of the bundle.
 // module is the CUE module's path, or "" for one made of the bundle's name.
 func FromBundle(c *bundle.Conversion, module string) (Files, []string, error) {
-	starter, err := Starter(Options{Group: bundle.Group, Kind: "Bundle", Module: cmp.Or(module, c.ModulePath())})
+	declaration, err := moduleDeclaration(cmp.Or(module, c.ModulePath()))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -18,7 +18,6 @@ func FromBundle(c *bundle.Conversion, module string) (Files, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	const moduleFile = "cue.mod/module.cue"
-	migrated.Files[moduleFile] = starter[moduleFile]
+	migrated.Files[moduleFile] = declaration
 	return migrated.Files, migrated.Lost, nil
 }

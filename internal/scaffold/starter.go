@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"path"
 	"regexp"
 	"strings"
 	"text/template"
@@ -35,26 +36,39 @@ func Starter(o Options) (Files, error) {
 	if len(validation.IsDNS1123Subdomain(o.Group)) > 0 || !strings.Contains(o.Group, ".") {
 		return nil, fmt.Errorf("the group %q must be a domain name in lower case, such as platform.example.com", o.Group)
 	}
-	lower := strings.ToLower(o.Kind)
-	if o.Module = cmp.Or(o.Module, o.Group+"/"+lower); !strings.Contains(o.Module, "@") {
-		o.Module += "@v0"
-	}
-	if err := module.CheckPath(o.Module); err != nil {
+	declaration, err := moduleDeclaration(cmp.Or(o.Module, o.Group+"/"+strings.ToLower(o.Kind)))
+	if err != nil {
 		return nil, err
 	}
 	names := struct {
 		Options
 		Plural string
 	}{o, suggest.Plural(o.Kind)}
-	files := Files{}
-	for name, source := range map[string]string{
-		"cue.mod/module.cue": "module.cue", "api.cue": "api.cue", "transform.cue": "transform.cue", "tests/basic.txtar": "basic.txtar",
-	} {
-		var text bytes.Buffer
-		if err := template.Must(template.ParseFS(templates, "template/"+source+".tmpl")).Execute(&text, names); err != nil {
+	files := Files{moduleFile: declaration}
+	for _, name := range []string{"api.cue", "transform.cue", "tests/basic.txtar"} {
+		if files[name], err = fill(name, names); err != nil {
 			return nil, err
 		}
-		files[name] = text.Bytes()
 	}
 	return files, nil
+}
+
+const moduleFile = "cue.mod/module.cue"
+
+// moduleDeclaration returns the moduleFile for a module's path, whose major version may be left out.
+func moduleDeclaration(modulePath string) ([]byte, error) {
+	if !strings.Contains(modulePath, "@") {
+		modulePath += "@v0"
+	}
+	if err := module.CheckPath(modulePath); err != nil {
+		return nil, err
+	}
+	return fill(moduleFile, Options{Module: modulePath})
+}
+
+// fill runs the template of one of a module's files.
+func fill(name string, data any) ([]byte, error) {
+	var text bytes.Buffer
+	err := template.Must(template.ParseFS(templates, "template/"+path.Base(name)+".tmpl")).Execute(&text, data)
+	return text.Bytes(), err
 }

@@ -119,6 +119,10 @@ func belowPart(part renderer.InputPart, path []string) []string {
 		if below, _ := step.Below(path, step.CompositePath...); len(below) > 0 && below[0] == "status" {
 			return below[1:]
 		}
+	case renderer.Metadata:
+		if below, _ := step.Below(path, step.CompositePath...); len(below) > 0 && below[0] == "metadata" {
+			return below[1:]
+		}
 	case renderer.Connections:
 		// NAME.connectionDetails.KEY
 		if below, _ := step.Below(path, step.ObservedPath...); len(below) == 3 && below[1] == "connectionDetails" {

@@ -65,6 +65,9 @@ func (s *Step) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 	return response, nil
 }
 
+// HasHealthCheck reports whether the function asks more of an object's kind than Ready=True.
+func (s *Step) HasHealthCheck(object step.Object) bool { return s.healthCheck(object) != nil }
+
 // healthCheck returns that of an object's kind, or nil.
 func (s *Step) healthCheck(object step.Object) func(fieldpath.Field) bool {
 	if s.ConditionOnly {

@@ -139,10 +139,6 @@ func (r *run) write(p *patch, values []any, to *target) *renderer.Problem {
 }
 
 func merge(p *patch, value any, to *xpfieldpath.Paved) error {
-	options := p.Policy.MergeOptions
-	if options == nil {
-		options = mergePolicies[p.Policy.To]
-	}
 	paths := []string{p.target()}
 	if !p.combines && strings.Contains(p.target(), "[*]") {
 		var err error
@@ -155,7 +151,7 @@ func merge(p *patch, value any, to *xpfieldpath.Paved) error {
 		}
 	}
 	for _, path := range paths {
-		if err := to.MergeValue(path, step.Carry(value), options); err != nil {
+		if err := to.MergeValue(path, step.Carry(value), p.mergeOptions()); err != nil {
 			return err
 		}
 	}

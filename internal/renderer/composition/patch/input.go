@@ -34,7 +34,7 @@ type resource struct {
 	Base              step.Object        `json:"base"`
 	Patches           []patch            `json:"patches"`
 	ConnectionDetails []connectionDetail `json:"connectionDetails"`
-	ReadinessChecks   []readinessCheck   `json:"readinessChecks"`
+	ReadinessChecks   []ReadinessCheck   `json:"readinessChecks"`
 
 	doc *yamlfile.Document
 	// expanded is Patches, with each patch set in the place of its name.
@@ -47,7 +47,7 @@ type patch struct {
 	From         string      `json:"fromFieldPath"`
 	To           *string     `json:"toFieldPath"`
 	Combine      *combine    `json:"combine"`
-	Transforms   []transform `json:"transforms"`
+	Transforms   []Transform `json:"transforms"`
 	Policy       struct {
 		From string `json:"fromFieldPath"`
 		To   string `json:"toFieldPath"`
@@ -95,6 +95,14 @@ func (p *patch) targetPlace() source.Place {
 }
 
 func (p *patch) required() bool { return p.Policy.From == "Required" }
+
+// mergeOptions returns nil where the value replaces the target.
+func (p *patch) mergeOptions() *xpfieldpath.MergeOptions {
+	if p.Policy.MergeOptions != nil {
+		return p.Policy.MergeOptions
+	}
+	return mergePolicies[p.Policy.To]
+}
 
 type combine struct {
 	Variables []struct {

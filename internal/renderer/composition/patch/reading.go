@@ -112,7 +112,7 @@ func (p *patch) write(resource string) step.Write {
 	return write
 }
 
-func (t *transform) hint(hint *renderer.Hint) {
+func (t *Transform) hint(hint *renderer.Hint) {
 	switch t.Type {
 	case "map":
 		hint.Branches = true

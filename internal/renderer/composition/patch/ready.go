@@ -8,7 +8,8 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 )
 
-type readinessCheck struct {
+// ReadinessCheck is one of a resource's readinessChecks.
+type ReadinessCheck struct {
 	Type           string `json:"type"`
 	FieldPath      string `json:"fieldPath"`
 	MatchString    string `json:"matchString"`
@@ -30,14 +31,14 @@ var checkFields = map[string][]string{
 	"MatchCondition": {"matchCondition"},
 }
 
-func (s *Step) isReady(checks []readinessCheck, observed step.Object) bool {
+func (s *Step) isReady(checks []ReadinessCheck, observed step.Object) bool {
 	if len(checks) == 0 {
 		return step.HasCondition(observed, "Ready", "True")
 	}
-	return !slices.ContainsFunc(checks, func(check readinessCheck) bool { return !s.passes(check, observed) })
+	return !slices.ContainsFunc(checks, func(check ReadinessCheck) bool { return !s.passes(check, observed) })
 }
 
-func (s *Step) passes(check readinessCheck, observed step.Object) bool {
+func (s *Step) passes(check ReadinessCheck, observed step.Object) bool {
 	switch check.Type {
 	case "None":
 		return true
@@ -62,9 +63,9 @@ func (s *Step) passes(check readinessCheck, observed step.Object) bool {
 	return true
 }
 
-func (s *Step) checkOf(checks []readinessCheck) step.Check {
+func (s *Step) checkOf(checks []ReadinessCheck) step.Check {
 	switch {
-	case !s.native && slices.ContainsFunc(checks, func(check readinessCheck) bool { return check.Type == "MatchInteger" }):
+	case !s.native && slices.ContainsFunc(checks, func(check ReadinessCheck) bool { return check.Type == "MatchInteger" }):
 		return step.ImpossibleCheck
 	case len(checks) == 0:
 		return step.ConditionCheck

@@ -11,7 +11,8 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 )
 
-type transform struct {
+// Transform is one of a patch's transforms.
+type Transform struct {
 	Type    string            `json:"type"`
 	Math    *mathTransform    `json:"math"`
 	Map     map[string]any    `json:"map"`
@@ -45,7 +46,7 @@ type matchPattern struct {
 }
 
 // apply returns the transformed value. A problem quotes the value only where it is a key that a map lacks.
-func (t *transform) apply(value any) (any, *renderer.Problem) {
+func (t *Transform) apply(value any) (any, *renderer.Problem) {
 	var result any
 	var err error
 	switch t.Type {
@@ -66,7 +67,7 @@ func (t *transform) apply(value any) (any, *renderer.Problem) {
 	return result, nil
 }
 
-func (t *transform) problem(err error) *renderer.Problem {
+func (t *Transform) problem(err error) *renderer.Problem {
 	return &renderer.Problem{
 		Place:   t.doc.KeyPlace(fieldpath.New(t.Type)),
 		Message: fmt.Sprintf("the %s transform fails: %v", t.Type, err),
@@ -74,7 +75,7 @@ func (t *transform) problem(err error) *renderer.Problem {
 	}
 }
 
-func (t *transform) lookUp(value any) (any, *renderer.Problem) {
+func (t *Transform) lookUp(value any) (any, *renderer.Problem) {
 	key, isText := value.(string)
 	if !isText {
 		return nil, t.problem(wrongType("a string", value))

@@ -123,7 +123,7 @@ func (v *validator) connectionDetail(doc *yamlfile.Document, detail *connectionD
 	}
 }
 
-func (v *validator) readinessCheck(doc *yamlfile.Document, check *readinessCheck) {
+func (v *validator) readinessCheck(doc *yamlfile.Document, check *ReadinessCheck) {
 	if !v.oneOf(doc, "type", check.Type, keysOf(checkFields)) || !v.require(doc, checkFields[check.Type]...) {
 		return
 	}
@@ -189,7 +189,7 @@ func (v *validator) combine(doc *yamlfile.Document, c *combine) {
 	}
 }
 
-func (v *validator) transform(t *transform) {
+func (v *validator) transform(t *Transform) {
 	if !v.oneOf(t.doc, "type", t.Type, []string{"convert", "map", "match", "math", "string"}) || !v.require(t.doc, t.Type) {
 		return
 	}

@@ -1,0 +1,27 @@
+package compose
+
+import (
+	"maps"
+
+	"github.com/cuegate/cuegate/internal/renderer"
+)
+
+// WithoutEmptyMetadata returns an object without the parts of its metadata that say nothing, and that
+// Shape fills in all the same. It shares all but metadata with object.
+func WithoutEmptyMetadata(object renderer.Object) renderer.Object {
+	written, isMap := object["metadata"].(renderer.Object)
+	if !isMap && object["metadata"] != nil {
+		return object
+	}
+	metadata := maps.Clone(written)
+	maps.DeleteFunc(metadata, func(_ string, value any) bool {
+		entries, isMap := value.(renderer.Object)
+		return value == nil || value == "" || isMap && len(entries) == 0
+	})
+	object = maps.Clone(object)
+	delete(object, "metadata")
+	if len(metadata) > 0 {
+		object["metadata"] = metadata
+	}
+	return object
+}

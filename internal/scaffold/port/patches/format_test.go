@@ -1,0 +1,28 @@
+package patches
+
+import (
+	"fmt"
+	"testing"
+	"unicode/utf8"
+
+	"cuelang.org/go/cue/cuecontext"
+
+	"github.com/cuegate/cuegate/internal/scaffold/cuetext"
+)
+
+// FuzzFormatted checks that a format which is translated prints in CUE what it prints in Go.
+func FuzzFormatted(f *testing.F) {
+	for _, format := range []string{"%s-%d", `"%v" \(x) 100%% %v`, "%[2]d\n%[1]s", "%q %v", "%s", "%5s%d", "%[9]s", "%"} {
+		f.Add(format, `a "b"`, int64(-7))
+	}
+	f.Fuzz(func(t *testing.T, format, word string, n int64) {
+		v, err := formatted(format, value{expr: cuetext.Quote(word), typ: text}, constant(n))
+		if err != nil || !utf8.ValidString(format) || !utf8.ValidString(word) {
+			return
+		}
+		got, err := cuecontext.New().CompileString("import \"strconv\"\n_uses: strconv.Quote\n" + v.expr).String()
+		if want := fmt.Sprintf(format, word, n); err != nil || got != want {
+			t.Errorf("%s gives %q, %v; want %q", v.expr, got, err, want)
+		}
+	})
+}
