@@ -24,6 +24,7 @@ var testedElsewhere = map[string]string{
 	"bundle/stale":         "the output of convert",
 	"bundle/unchecked":     "a registry",
 	"lifecycle/incomplete": "a module too slow for the other tests",
+	"change/port":          "a file that only the base has",
 	"change/removed":       "a file that only the base has",
 	"component/image":      "a registry",
 	"crds/unpinned":        "a registry",

@@ -9,6 +9,7 @@ import (
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/parity"
 	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
@@ -18,7 +19,7 @@ func (c *checker) review(m *simulate.Module) *review.Review {
 	if c.base == nil {
 		return nil
 	}
-	return c.base.Review(m)
+	return c.base.Review(m, parity.Review)
 }
 
 // removed returns the results for the modules that only the base has.

@@ -9,6 +9,7 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // Effects is what the head does to the composites that the base made, and to their objects.
@@ -19,6 +20,8 @@ type Effects struct {
 	Failures []*simulate.Render
 	// Rejections are composites that the head's CRD refuses, though no difference in it says so.
 	Rejections []Rejection
+	// Ported holds what else a head of another format than the base does differently.
+	Ported []lint.Finding
 	// Skipped says why no composite was compared.
 	Skipped string
 }

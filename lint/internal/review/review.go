@@ -36,9 +36,13 @@ type Review struct {
 	Objects func() *Effects
 }
 
+// PortReview adds to the effects of a change that rewrites an API in another format.
+// It plays lifecycles, which build on this package.
+type PortReview func(old, head *simulate.Module, effects *Effects)
+
 // Review compares a module with what it was. One whose sources have not changed costs nothing.
 // The result is nil for a module that has no XRD, which its own findings explain.
-func (b *Base) Review(m *simulate.Module) *Review {
+func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	r := &Review{Acknowledged: b.Accepted(), Accepted: b.Accepted(), Objects: func() *Effects { return &Effects{} }}
 	if b.head.Options.BreakingVersion {
 		r.Acknowledged = "the version announces a break"
@@ -91,12 +95,12 @@ func (b *Base) Review(m *simulate.Module) *Review {
 	}
 	if m.Renderer != nil && old.Renderer != nil {
 		blame(r.API, old, m)
-		r.Objects = sync.OnceValue(func() *Effects { return b.effects(old, m, r.apiBreaks()) })
+		r.Objects = sync.OnceValue(func() *Effects { return b.effects(old, m, r.apiBreaks(), port) })
 	}
 	return r
 }
 
-func (b *Base) effects(old, head *simulate.Module, apiBreaks bool) *Effects {
+func (b *Base) effects(old, head *simulate.Module, apiBreaks bool, port PortReview) *Effects {
 	var effects *Effects
 	if err := b.guard(old.Dir, func() {
 		// A module that was copied is the base of two.
@@ -105,6 +109,9 @@ func (b *Base) effects(old, head *simulate.Module, apiBreaks bool) *Effects {
 		defer turn.Unlock()
 		defer old.Forget()
 		effects = compare(old, head, apiBreaks)
+		if old.Format != head.Format && effects.Skipped == "" {
+			port(old, head, effects)
+		}
 	}); err != nil {
 		return &Effects{Skipped: "in the base, " + err.Error()}
 	}

@@ -22,6 +22,7 @@ var Rules = []*check.Rule{
 	changeName,
 	changeStaleKey,
 	changeKind,
+	changePort,
 	changeRemoved,
 	changeLoosened,
 	changeUnreviewed,
