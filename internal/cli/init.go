@@ -21,7 +21,7 @@ func initCommand() *cobra.Command {
 		Long: "Write a working module into the folder, with a fixture and the library. The workflow and the pre-commit hook\n" +
 			"go to the repository's root, unless it has them. The hook is added to a pre-commit file that exists; no other file is changed.\n" +
 			"In a folder that holds Compositions or XRDs, only the workflow and the hook are written, unless a flag asks for a module.",
-		Example: "  cuegate init\n  cuegate init apis/queue --kind Queue --group platform.acme.com\n  cuegate init apis/redis --from services/redis/servicebundle.yaml",
+		Example: "  cuegate init\n  cuegate init apis/queue --kind Queue --group platform.acme.com\n  cuegate init apis/bucket --from bucket/definition.yaml\n  cuegate init apis/redis --from services/redis/servicebundle.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := cmp.Or(firstArg(args), ".")
@@ -34,13 +34,13 @@ func initCommand() *cobra.Command {
 				err = from.finish(cmd, dir)
 			}
 			if err == nil {
-				fmt.Fprintln(cmd.ErrOrStderr(), "next: cuegate check")
+				fmt.Fprintln(cmd.ErrOrStderr(), "next:", from.next(dir))
 			}
 			return err
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Kind, "kind", "App", "the composite's kind")
+	flags.StringVar(&options.Kind, "kind", "App", "the composite's kind; with --from, which of a file's XRDs to take")
 	flags.StringVar(&options.Group, "group", "platform.example.com", "the composite's API group")
 	flags.StringVar(&options.Module, "module", "", "the CUE module's `path` (default GROUP/KIND@v0, in lower case)")
 	from.bind(cmd)
@@ -48,7 +48,7 @@ func initCommand() *cobra.Command {
 }
 
 func initialize(cmd *cobra.Command, dir string, from *fromFlags, options scaffold.Options) (scaffold.Result, error) {
-	wantsModule := slices.ContainsFunc([]string{"kind", "group", "module", "from", "no-stdlib"}, cmd.Flags().Changed)
+	wantsModule := slices.ContainsFunc([]string{"kind", "group", "module", "from", "composition", "no-stdlib"}, cmd.Flags().Changed)
 	if !wantsModule && holdsCompositions(dir) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "this folder has Compositions or XRDs, so it needs no module; for one, name a new folder or pass --kind")
 		return scaffold.SetUp(dir)

@@ -12,27 +12,40 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-// fromFlags make `init` start from a ServiceBundle.
+// fromFlags make `init` start from an XRD or a ServiceBundle.
 type fromFlags struct {
 	bundleFlags
-	file string
-	lost []string
+	file, composition string
+	lost              []string
+	// ported is set once an XRD has been read.
+	ported bool
+	// original is the file of the Composition that was ported, or "".
+	original string
 }
 
 func (f *fromFlags) bind(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.file, "from", "", "write the module that takes the place of this ServiceBundle `file`")
+	cmd.Flags().StringVar(&f.file, "from", "", "write the module that takes the place of this XRD or ServiceBundle `file`")
+	cmd.Flags().StringVar(&f.composition, "composition", "", "the `name` or file of the Composition to port, where the XRD has several")
 	f.bundleFlags.bind(cmd)
-	cmd.MarkFlagsMutuallyExclusive("from", "kind")
 	cmd.MarkFlagsMutuallyExclusive("from", "group")
 }
 
 // files returns the module to write.
 func (f *fromFlags) files(cmd *cobra.Command, options scaffold.Options) (scaffold.Files, error) {
 	if f.file == "" {
-		if f.noStdlib {
-			return nil, errors.New("--no-stdlib needs --from")
+		if f.noStdlib || f.composition != "" {
+			return nil, errors.New("--no-stdlib and --composition need --from")
 		}
 		return scaffold.Starter(options)
+	}
+	if !cmd.Flags().Changed("kind") {
+		options.Kind = ""
+	}
+	if holdsDefinition(f.file) {
+		return f.fromXRD(cmd, options)
+	}
+	if options.Kind != "" || f.composition != "" {
+		return nil, fmt.Errorf("--kind and --composition choose among XRDs and Compositions, and %s has none", f.file)
 	}
 	c, err := f.convert(cmd, f.file)
 	if err != nil {
@@ -46,15 +59,28 @@ func (f *fromFlags) files(cmd *cobra.Command, options scaffold.Options) (scaffol
 	return files, err
 }
 
-// finish records what a converted module renders as its fixture's golden, and lists what it lacks.
+// finish lists what a converted module lacks. That of a bundle gets what it renders as its fixture's golden.
 func (f *fromFlags) finish(cmd *cobra.Command, dir string) error {
 	if f.file == "" {
 		return nil
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), "not carried over:")
+	if len(f.lost) > 0 {
+		fmt.Fprintln(cmd.OutOrStdout(), "not carried over:")
+	}
 	for _, item := range f.lost {
 		fmt.Fprintln(cmd.OutOrStdout(), "  -", report.Plain(item))
 	}
+	if f.ported {
+		return nil
+	}
 	_, err := runRules(cmd, lint.Options{Paths: []string{filepath.Join(dir, "api.cue")}, FixturesOnly: true, Seed: true, CacheDir: f.options.CacheDir})
 	return err
+}
+
+// next returns the commands to run on the new module.
+func (f *fromFlags) next(dir string) string {
+	if f.original == "" {
+		return "cuegate check"
+	}
+	return report.Plain(fmt.Sprintf("cuegate test %s, then cuegate compare %s %[1]s", dir, f.original))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
+	"github.com/cuegate/cuegate/lint"
 )
 
 // moduleFlags choose the one module that a command works on.
@@ -38,12 +39,17 @@ func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*simulate.Mod
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancelCause(cmd.Context())
-	defer cancel(nil)
-	target, err := f.target(ctx, ref)
+	target, err := f.target(cmd.Context(), ref)
 	if err != nil {
 		return err
 	}
+	return withModules(cmd, options, []discover.Target{target}, func(loaded []*simulate.Module) error { return do(loaded[0]) })
+}
+
+// withModules loads targets and calls do with them, all under the watchdog.
+func withModules(cmd *cobra.Command, options lint.Options, targets []discover.Target, do func([]*simulate.Module) error) error {
+	ctx, cancel := context.WithCancelCause(cmd.Context())
+	defer cancel(nil)
 	dog := &watchdog.Dog{}
 	limits := watchdog.Limits{Time: options.Timeout, Memory: options.MaxMemory, Baseline: watchdog.Heap()}
 	go func() {
@@ -51,31 +57,47 @@ func (f *moduleFlags) with(cmd *cobra.Command, ref string, do func(*simulate.Mod
 			cancel(fault{runaways[0]})
 		}
 	}()
-	root, _ := git.Root(target.Dir)
-	run := simulate.NewRun(ctx, cmp.Or(root, target.Dir), options, dog)
-	finished := make(chan error, 1)
-	go func() {
-		switch m := run.Module(target); {
-		case m.ConfigErr != nil:
-			finished <- m.ConfigErr
-		case m.Unreachable != nil && m.LoadErr != nil:
-			finished <- m.LoadErr
-		case m.LoadErr != nil:
-			finished <- fault{m.LoadErr}
-		case m.Conversion != nil && m.Conversion.Err() != nil:
-			finished <- fault{m.Conversion.Err()}
-		case m.Conversion != nil && m.Conversion.Unavailable != nil:
-			finished <- m.Conversion.Unavailable
-		default:
-			finished <- withoutSecrets(m, do(m))
+	work := func() error {
+		var loaded []*simulate.Module
+		for _, target := range targets {
+			root, _ := git.Root(target.Dir)
+			m := simulate.NewRun(ctx, cmp.Or(root, target.Dir), options, dog).Module(target)
+			if err := unusable(m); err != nil {
+				return err
+			}
+			loaded = append(loaded, m)
 		}
-	}()
-	select {
-	case err = <-finished:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
+		err := do(loaded)
+		for _, m := range loaded {
+			err = withoutSecrets(m, err)
+		}
+		return err
 	}
-	return err
+	finished := make(chan error, 1)
+	go func() { finished <- work() }()
+	select {
+	case err := <-finished:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// unusable returns why a module cannot be used, or nil.
+func unusable(m *simulate.Module) error {
+	switch {
+	case m.ConfigErr != nil:
+		return m.ConfigErr
+	case m.Unreachable != nil && m.LoadErr != nil:
+		return m.LoadErr
+	case m.LoadErr != nil:
+		return fault{m.LoadErr}
+	case m.Conversion != nil && m.Conversion.Err() != nil:
+		return fault{m.Conversion.Err()}
+	case m.Conversion != nil && m.Conversion.Unavailable != nil:
+		return m.Conversion.Unavailable
+	}
+	return nil
 }
 
 // withoutSecrets hides the module's secret values in the text of a fault.
@@ -144,4 +166,15 @@ func xrdFault(m *simulate.Module, problems []xrd.Problem) error {
 		return nil
 	}
 	return fault{errors.Join(errs...)}
+}
+
+// servable returns why no API server would serve a module's XRs, or nil.
+func servable(m *simulate.Module) error {
+	if m.Gate() != nil {
+		return nil
+	}
+	if err := xrdFault(m, m.AllXRDProblems()); err != nil {
+		return err
+	}
+	return fault{source.Errorf(shortPlace(m.Top), "the XRD gives no CRD that could be served")}
 }

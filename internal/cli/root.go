@@ -97,7 +97,7 @@ func newRoot() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Check:", []*cobra.Command{checkCommand(), testCommand(), diffCommand(), validateCommand(), listCommand(), rulesCommand(), actionCommand()}},
+		{"Check:", []*cobra.Command{checkCommand(), testCommand(), diffCommand(), compareCommand(), validateCommand(), listCommand(), rulesCommand(), actionCommand()}},
 		{"Write:", []*cobra.Command{initCommand(), libCommand(), renderCommand(), generateCommand(), crdsCommand(), convertCommand()}},
 		{"Release and run:", []*cobra.Command{publishCommand(), publishFunctionCommand(), verifyCommand(), contractCommand(), server.Command()}},
 	} {
