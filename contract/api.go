@@ -20,7 +20,26 @@ type API struct {
 	PrinterColumns []PrinterColumn `json:"printerColumns,omitempty"`
 	// MaxNameLength bounds a composite's metadata.name below Crossplane's 63.
 	MaxNameLength int64 `json:"maxNameLength,omitempty"`
+	// EarlierVersions are those that Version has replaced, oldest first. They have the same schema.
+	EarlierVersions []EarlierVersion `json:"earlierVersions,omitempty"`
+	// DefaultComposition makes the module's Composition the XRD's default.
+	DefaultComposition bool `json:"defaultComposition,omitempty"`
+	// DefaultCompositionUpdatePolicy is "Automatic", "Manual" or "".
+	DefaultCompositionUpdatePolicy string `json:"defaultCompositionUpdatePolicy,omitempty"`
 }
+
+// EarlierVersion is a version that the API had before its present one.
+type EarlierVersion struct {
+	Name string `json:"name"`
+	// Served defaults to true.
+	Served     *bool `json:"served,omitempty"`
+	Deprecated bool  `json:"deprecated,omitempty"`
+	// DeprecationWarning replaces the API server's own warning. It implies Deprecated.
+	DeprecationWarning string `json:"deprecationWarning,omitempty"`
+}
+
+// IsServed reports whether clients can use the version.
+func (v EarlierVersion) IsServed() bool { return v.Served == nil || *v.Served }
 
 // PrinterColumn is one more column of `kubectl get`.
 type PrinterColumn struct {
@@ -34,3 +53,13 @@ type PrinterColumn struct {
 
 // APIVersion is the apiVersion of a composite.
 func (a API) APIVersion() string { return a.Group + "/" + a.Version }
+
+// Serves reports whether an XR may be written with an apiVersion.
+func (a API) Serves(apiVersion string) bool {
+	for _, earlier := range a.EarlierVersions {
+		if earlier.IsServed() && apiVersion == a.Group+"/"+earlier.Name {
+			return true
+		}
+	}
+	return apiVersion == a.APIVersion()
+}

@@ -36,20 +36,22 @@ type Condition struct {
 
 // Requires is a module's #Requires: what must exist in the cluster, made by someone else.
 type Requires struct {
-	// Providers are read for the CRDs of the kinds that the module composes.
-	Providers              []RequiredProvider `json:"providers,omitempty"`
-	CRDs                   []RequiredCRD      `json:"crds,omitempty"`
-	Secrets                []RequiredObject   `json:"secrets,omitempty"`
-	ConfigMaps             []RequiredObject   `json:"configMaps,omitempty"`
-	Services               []RequiredObject   `json:"services,omitempty"`
-	ServiceAccounts        []RequiredObject   `json:"serviceAccounts,omitempty"`
-	PersistentVolumeClaims []RequiredObject   `json:"persistentVolumeClaims,omitempty"`
+	// Providers and Configurations are the release's dependencies, and have the CRDs of what the module composes.
+	Providers      []RequiredPackage `json:"providers,omitempty"`
+	Configurations []RequiredPackage `json:"configurations,omitempty"`
+
+	CRDs                   []RequiredCRD    `json:"crds,omitempty"`
+	Secrets                []RequiredObject `json:"secrets,omitempty"`
+	ConfigMaps             []RequiredObject `json:"configMaps,omitempty"`
+	Services               []RequiredObject `json:"services,omitempty"`
+	ServiceAccounts        []RequiredObject `json:"serviceAccounts,omitempty"`
+	PersistentVolumeClaims []RequiredObject `json:"persistentVolumeClaims,omitempty"`
 	// Containers says what must reach the processes that the module runs.
 	Containers []RequiredContainer `json:"containers,omitempty"`
 }
 
-// RequiredProvider is a Crossplane provider's package.
-type RequiredProvider struct {
+// RequiredPackage is a Crossplane package.
+type RequiredPackage struct {
 	// Package is the OCI repository, with no tag.
 	Package string `json:"package"`
 	// Version is a version, a semantic version range or a digest.

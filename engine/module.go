@@ -5,7 +5,6 @@ package engine
 import (
 	"cmp"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"cuelang.org/go/cue"
@@ -43,11 +42,12 @@ type Options struct {
 
 // Module is a loaded module. It is safe for concurrent use.
 type Module struct {
-	dir      string
-	root     string // of the CUE module, which may lie above dir
-	instance *build.Instance
-	value    cue.Value
-	locator  locate.Locator
+	dir        string
+	root       string // of the CUE module, which may lie above dir
+	authorship loaded.Authorship
+	instance   *build.Instance
+	value      cue.Value
+	locator    locate.Locator
 
 	// traits is the ID of the traits' package, where the module imports it.
 	traits string
@@ -78,8 +78,10 @@ func Load(dir string, opts Options) (_ *Module, err error) {
 	m.refusals = sync.OnceValue(m.findRefusals)
 	m.secrets = sync.OnceValue(m.readSecrets)
 
-	if refused := loaded.Survey(dir).Refused; refused != nil {
-		return nil, m.plainError(StageLoad, refused.Place, nil, refused.Message)
+	reach := loaded.Survey(dir)
+	m.authorship = reach.Authorship
+	if reach.Refused != nil {
+		return nil, m.plainError(StageLoad, reach.Refused.Place, nil, reach.Refused.Message)
 	}
 	m.instance = load.Instances([]string{"."}, &load.Config{Dir: dir, Registry: opts.Registry})[0]
 	if m.instance.Err != nil {
@@ -136,11 +138,7 @@ func (m *Module) Takes(input string) bool { return m.takes[input] }
 func (m *Module) Declarations() Declarations { return m.declared }
 
 // Owns reports whether a file is the author's, and not a dependency's or a vendored one.
-func (m *Module) Owns(file string) bool {
-	rel, inside := strings.CutPrefix(file, m.root+string(filepath.Separator))
-	rel = filepath.ToSlash(rel)
-	return inside && (!strings.HasPrefix(rel, "cue.mod/") || rel == "cue.mod/module.cue")
-}
+func (m *Module) Owns(file string) bool { return m.authorship.Owns(file) }
 
 // Place returns the author's line for the value at path, from the root of the package.
 func (m *Module) Place(path Path) Place {

@@ -38,12 +38,22 @@ type ModuleReport struct {
 	Role []byte `json:"-"`
 	// CustomKinds lists the third parties' kinds that the API declares or was seen to compose, as Kind.group.
 	CustomKinds []string `json:"-"`
+	// Dependencies is what a release must bring with it.
+	Dependencies Dependencies `json:"-"`
 	// CannotUpgrade is set where Crossplane refuses the step from the base's XRD to this one.
 	CannotUpgrade bool `json:"-"`
 	// LacksEnvironment is set where the module renders only with an environment, and no step supplies one.
 	LacksEnvironment bool `json:"-"`
 	// Added lists the fixtures that Options.Add wrote.
 	Added []string `json:"-"`
+}
+
+// Dependencies is what a module was seen to compose that a cluster lacks until a package brings it.
+type Dependencies struct {
+	// Nested lists the absolute folders of the tree's modules whose XRs it composes.
+	Nested []string
+	// Managed lists the CRDs of its managed resources, as PLURAL.GROUP. Guessed lists those of them that were not found.
+	Managed, Guessed []string
 }
 
 // Entry is a module or a bundle that a check would read. Its paths are relative to the git root.

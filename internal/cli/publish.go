@@ -77,7 +77,7 @@ func publishCommand() *cobra.Command {
 	groupFlags(cmd,
 		flagGroup{"What to publish", "tag dir dry-run accept-breaking force allow-file metadata format"},
 		flagGroup{"The registry", "registry flat pull-secret insecure"},
-		flagGroup{"The Configuration", "name composition-name crossplane-constraint package publish-module stdlib"},
+		flagGroup{"The Configuration", "name composition-name crossplane-constraint package publish-module stdlib-path"},
 		flagGroup{"The function", "embed function-binary function-tag function-ref function-version pin-function function-name"},
 		flagGroup{"EnvironmentConfigs", "environment-config environment-config-selector environment-config-function-ref environment-config-function-version"},
 	)

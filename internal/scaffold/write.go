@@ -31,15 +31,22 @@ type Result struct {
 
 // Write puts a module and the library into dir, and the workflow and the hook at the root of its repository
 // where they are missing. It adds the hook to a pre-commit file that exists, and changes no other file.
-func Write(dir string, files Files) (Result, error) {
+//
+// root is "", or the absolute root of a CUE module that the API shares. That gets the module file and the library only if it lacks them.
+func Write(root, dir string, files Files) (Result, error) {
 	var result Result
 	dir, err := discover.Abs(dir)
 	if err != nil {
 		return result, err
 	}
+	root = cmp.Or(root, dir)
 	all := Files{}
 	for name, data := range files {
-		all[filepath.Join(dir, filepath.FromSlash(name))] = data
+		if name != moduleFile {
+			all[filepath.Join(dir, filepath.FromSlash(name))] = data
+		} else if path := filepath.Join(root, filepath.FromSlash(name)); root == dir || !source.Exists(path) {
+			all[path] = data
+		}
 	}
 	for _, path := range append(slices.Sorted(maps.Keys(all)), discover.PackageFiles(dir)...) {
 		if source.Exists(path) {
@@ -51,10 +58,14 @@ func Write(dir string, files Files) (Result, error) {
 	if result, err = result.write(all); err != nil {
 		return result, err
 	}
-	if _, err := library.Install(dir, false); err != nil {
+	// Updating the copy could change what the other APIs render.
+	if root != dir && library.Present(root) {
+		return result, nil
+	}
+	if _, err := library.Install(root, false); err != nil {
 		return result, err
 	}
-	result.Written = append(result.Written, filepath.Join(dir, filepath.FromSlash(library.Folder)))
+	result.Written = append(result.Written, filepath.Join(root, filepath.FromSlash(library.Folder)))
 	return result, nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/kube/crds"
-	"github.com/cuegate/cuegate/internal/renderer"
 )
 
 // Packages lists the Crossplane packages that CRDs are looked for in: the configured ones, those
@@ -20,12 +19,7 @@ func (m *Module) Packages() []crds.PackageRef {
 		at := m.Config.Place(fieldpath.New("crds", "packages").Index(i))
 		refs = append(refs, crds.PackageRef{Package: reference, Place: at, Required: true})
 	}
-	if m.Renderer != nil {
-		for i, provider := range m.Renderer.Declarations().Requires.Providers {
-			at := m.Renderer.Place(renderer.PartRequires, fieldpath.New("providers").Index(i).Key("package"))
-			refs = append(refs, crds.PackageRef{Package: provider.Package, Version: provider.Version, Place: at})
-		}
-	}
+	refs = append(refs, m.declaredPackages()...)
 	return append(refs, m.Run.CRDs.Installed(m.Dir, m.Run.Root)...)
 }
 

@@ -104,7 +104,7 @@ func ported(t *testing.T, old *simulate.Module, edits ...string) (*simulate.Modu
 		files[name] = []byte(strings.NewReplacer(edits...).Replace(string(files[name])))
 	}
 	dir := filepath.Join(t.TempDir(), "module")
-	_, err = scaffold.Write(dir, files)
+	_, err = scaffold.Write("", dir, files)
 	check(t, err)
 	return load(t, dir), string(files["transform.cue"])
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/rules/contract"
 	"github.com/cuegate/cuegate/lint/internal/rules/controller"
 	"github.com/cuegate/cuegate/lint/internal/rules/definition"
+	"github.com/cuegate/cuegate/lint/internal/rules/dependency"
 	"github.com/cuegate/cuegate/lint/internal/rules/fixture"
 	"github.com/cuegate/cuegate/lint/internal/rules/kinds"
 	"github.com/cuegate/cuegate/lint/internal/rules/library"
@@ -44,6 +45,7 @@ var all = sync.OnceValue(func() check.Set {
 		object.Rules,
 		kinds.Rules,
 		compose.Rules,
+		dependency.Rules,
 		library.Rules,
 		network.Rules,
 		reference.Rules,

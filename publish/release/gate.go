@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"golang.org/x/mod/semver"
 
@@ -65,16 +63,10 @@ func (r *run) verdict(checked *lint.Report) error {
 
 // breakingVersion returns the first version that may break users of a release.
 func (r *run) breakingVersion(previous string) string {
-	numbers := strings.Split(strings.TrimPrefix(semver.MajorMinor(previous), "v"), ".")
-	next := func(number string) int {
-		n, _ := strconv.Atoi(number) // digits, in a valid version
-		return n + 1
+	next := artifact.NextBreaking(previous)
+	// Only the root package of a CUE module takes its major version from the module file.
+	if semver.Major(next) == "v0" || r.hasNoModule || r.Build.Folder != nil && r.Build.Folder.IsShared() {
+		return next
 	}
-	if numbers[0] == "0" {
-		return fmt.Sprintf("v0.%d.0", next(numbers[1]))
-	}
-	if r.hasNoModule {
-		return fmt.Sprintf("v%d.0.0", next(numbers[0]))
-	}
-	return fmt.Sprintf("v%d.0.0, with @v%[1]d in cue.mod/module.cue", next(numbers[0]))
+	return fmt.Sprintf("%s, with @%s in cue.mod/module.cue", next, semver.Major(next))
 }

@@ -45,7 +45,7 @@ type Options struct {
 
 	// Check holds the settings of the check. Run fills in what is checked, and against what.
 	Check lint.Options
-	// Build holds the settings of the artifacts. Run fills in its Layout, Folder, Source and the function's Binaries.
+	// Build holds the settings of the artifacts. Run fills in its Layout, Folder, Source, Dependencies and the function's Binaries.
 	Build artifact.Request
 	// Binaries are the paths of the function's binaries. They default to those beside this program.
 	Binaries []string
@@ -143,14 +143,14 @@ func (r *run) run(ctx context.Context) error {
 		r.outcome.Previous, baseDir = previous.Version.Version(), previous.Dir
 	}
 	r.Check.EnvironmentSupplied = len(r.Build.Environment.Names)+len(r.Build.Environment.Selectors) > 0
-	// A file stands for its own module, and a folder for those below it too.
-	if err := r.gate(ctx, filepath.Join(dir, "cue.mod", "module.cue"), baseDir); err != nil {
+	if err := r.gate(ctx, fileOf(dir), baseDir); err != nil {
 		return err
 	}
 	if r.outcome.Report.Modules[0].LacksEnvironment {
 		return artifact.Refuse("the module renders only with an environment, and its Composition would have no step that supplies one: " +
 			"add `#Pipeline: environmentConfigs: [\"NAME\"]`, or pass --environment-config NAME")
 	}
+	r.Build.Dependencies = r.outcome.Report.Modules[0].Dependencies
 	if function := &r.Build.Function; function.Ref == "" {
 		if function.Binaries, err = readBinaries(r.Binaries); err != nil {
 			return err
@@ -161,6 +161,14 @@ func (r *run) run(ctx context.Context) error {
 		return err
 	}
 	return r.push(ctx, built)
+}
+
+// fileOf returns a file that stands for the API in a folder. The folder itself would stand for those below it too.
+func fileOf(dir string) string {
+	if files := discover.PackageFiles(dir); dir != discover.ModuleRoot(dir) && len(files) > 0 {
+		return files[0]
+	}
+	return filepath.Join(dir, "cue.mod", "module.cue")
 }
 
 func (r *run) push(ctx context.Context, built *artifact.Release) error {

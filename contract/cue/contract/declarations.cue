@@ -24,6 +24,24 @@ import "strings"
 
 	// Bounds a composite's name below Crossplane's 63 characters.
 	maxNameLength?: int & >=1 & <=63
+
+	// The versions that version has replaced, oldest first. They have the same schema.
+	earlierVersions?: [...{
+		name!: string
+
+		// Defaults to true.
+		served?:     bool
+		deprecated?: bool
+
+		// What clients are told. It implies deprecated.
+		deprecationWarning?: string
+	}]
+
+	// Makes this module's Composition the one that an XR gets if it selects none.
+	defaultComposition?: bool
+
+	// With "Manual", an XR stays on the release that it was created under.
+	defaultCompositionUpdatePolicy?: "Automatic" | "Manual"
 }
 
 // #Kinds declares, under names of your choice, the custom kinds that the module composes.
@@ -89,14 +107,9 @@ import "strings"
 
 // #Requires declares what must exist in the cluster, made by someone else.
 #Requires: {
-	// Objects are checked against the CRDs in these packages.
-	providers?: [...{
-		// The OCI repository, with no tag.
-		package!: string
-
-		// A version, a range such as ">=v2.0.0", or a digest.
-		version!: string
-	}]
+	// Crossplane installs these with the release, and objects are checked against their CRDs.
+	providers?: [..._#Package]
+	configurations?: [..._#Package]
 	crds?: [...{
 		group!: string
 		kind!:  string
@@ -122,6 +135,14 @@ import "strings"
 			accepted?: [...string]
 		}
 	}]
+}
+
+_#Package: {
+	// The OCI repository, with no tag.
+	package!: string
+
+	// A version, a range such as ">=v2.0.0", or a digest.
+	version!: string
 }
 
 _#Existing: {

@@ -98,8 +98,10 @@ func (s Step) function() (string, error) {
 	return FunctionName(s.Package)
 }
 
-// Dependency is a function that Crossplane installs before a Configuration.
+// Dependency is a package that Crossplane installs before a Configuration.
 type Dependency struct {
+	// Kind is KindProvider, KindConfiguration, or "" for a function.
+	Kind             string
 	Package, Version string
 }
 

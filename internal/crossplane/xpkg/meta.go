@@ -1,6 +1,7 @@
 package xpkg
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 const (
 	KindConfiguration = "Configuration"
 	KindFunction      = "Function"
+	KindProvider      = "Provider"
 )
 
 const (
@@ -53,8 +55,10 @@ type constraint struct {
 
 // metaDependency is the form that every version of Crossplane with functions reads.
 type metaDependency struct {
-	Function string `json:"function"`
-	Version  string `json:"version"`
+	Function      string `json:"function,omitempty"`
+	Provider      string `json:"provider,omitempty"`
+	Configuration string `json:"configuration,omitempty"`
+	Version       string `json:"version"`
 }
 
 // Document returns the package's crossplane.yaml.
@@ -74,16 +78,32 @@ func (m Meta) Document() (*MetaDocument, error) {
 		document.Spec.Crossplane = &constraint{Version: m.Crossplane}
 	}
 	for _, dependency := range m.DependsOn {
-		document.Spec.DependsOn = append(document.Spec.DependsOn, metaDependency{Function: dependency.Package, Version: dependency.Version})
+		entry := metaDependency{Version: dependency.Version}
+		switch dependency.Kind {
+		case KindProvider:
+			entry.Provider = dependency.Package
+		case KindConfiguration:
+			entry.Configuration = dependency.Package
+		default:
+			entry.Function = dependency.Package
+		}
+		document.Spec.DependsOn = append(document.Spec.DependsOn, entry)
 	}
 	return document, nil
 }
 
-// Dependencies returns the functions that the package depends on.
+// Dependencies returns the packages that the package depends on.
 func (d *MetaDocument) Dependencies() []Dependency {
 	var dependencies []Dependency
-	for _, dependency := range d.Spec.DependsOn {
-		dependencies = append(dependencies, Dependency{Package: dependency.Function, Version: dependency.Version})
+	for _, entry := range d.Spec.DependsOn {
+		dependency := Dependency{Package: cmp.Or(entry.Function, entry.Provider, entry.Configuration), Version: entry.Version}
+		switch {
+		case entry.Provider != "":
+			dependency.Kind = KindProvider
+		case entry.Configuration != "":
+			dependency.Kind = KindConfiguration
+		}
+		dependencies = append(dependencies, dependency)
 	}
 	return dependencies
 }

@@ -91,7 +91,10 @@ func envelope(manifest renderer.Object) renderer.Object {
 			slices.SortFunc(list, byText)
 		}
 	}
-	delete(object(goldenSchema[:3]), "schema")
+	versions, _ := spec["versions"].([]any)
+	for i := range versions {
+		delete(object(goldenSchema[:2].Index(i)), "schema")
+	}
 	return renderer.Object{"apiVersion": xrd["apiVersion"], "metadata": map[string]any{"name": fieldpath.Text(xrd, "metadata", "name")}, "spec": spec}
 }
 
@@ -100,6 +103,8 @@ func envelopeCause(path fieldpath.Path) fieldpath.Path {
 	switch {
 	case path.HasPrefix(goldenSchema[:3].Key("additionalPrinterColumns")):
 		return fieldpath.New("printerColumns").Join(path[4:])
+	case path.HasPrefix(goldenSchema[:2]) && !path.HasPrefix(goldenSchema[:3]) && len(path) > 2:
+		return fieldpath.New("earlierVersions")
 	case path.HasPrefix(goldenSchema[:2]):
 		return fieldpath.New("version")
 	case path.HasPrefix(fieldpath.New("spec", "names")):

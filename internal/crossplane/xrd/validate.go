@@ -29,6 +29,10 @@ func (d *Definition) Validate() []Problem {
 	if d.written != nil {
 		return d.validateWritten()
 	}
+	// The CRD's errors would only repeat these.
+	if problems := d.versionProblems(); len(problems) > 0 {
+		return problems
+	}
 	type cause struct {
 		at   source.Place
 		path string
@@ -73,6 +77,9 @@ func (d *Definition) crdErrors() field.ErrorList {
 func (d *Definition) explain(err *field.Error) (p Problem, derived bool) {
 	if path, derived, ok := apiCause(err.Field); ok {
 		return d.explainAPI(path, err), derived
+	}
+	if p, ok := d.explainWarning(err.Field, err.Detail); ok {
+		return p, false
 	}
 	at := d.locate(err.Field)
 	name := FieldName(at.path)

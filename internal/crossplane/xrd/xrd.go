@@ -65,7 +65,6 @@ func New(api contract.API, spec, status *extv1.JSONSchemaProps, places Places) *
 		}}
 	}
 	version := xv2.CompositeResourceDefinitionVersion{
-		Name: api.Version, Served: true, Referenceable: true,
 		Schema: &xv2.CompositeResourceValidation{OpenAPIV3Schema: runtime.RawExtension{Raw: must(json.Marshal(root))}},
 	}
 	for _, c := range api.PrinterColumns {
@@ -82,9 +81,10 @@ func New(api contract.API, spec, status *extv1.JSONSchemaProps, places Places) *
 			Names: extv1.CustomResourceDefinitionNames{
 				Kind: api.Kind, Plural: api.Plural, ShortNames: slices.Clone(api.ShortNames), Categories: slices.Clone(api.Categories),
 			},
-			Versions: []xv2.CompositeResourceDefinitionVersion{version},
+			Versions: versionsOf(api, version),
 		},
 	}
+	d.setDefaults()
 
 	// Crossplane reads every XRD as v1, to which the API server converts by renaming alone.
 	stored := convert[xv1.CompositeResourceDefinition](d.XRD)

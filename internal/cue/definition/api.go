@@ -62,12 +62,22 @@ func readAPI(root cue.Value, own func(string) bool) (contract.API, placeTree, []
 		c.Priority = int32(priority)
 		api.PrinterColumns = append(api.PrinterColumns, c)
 	}
+	earlier := func(path fieldpath.Path, v cue.Value) {
+		version := contract.EarlierVersion{Served: new(true)}
+		r.structure(path, v, []string{"name"}, map[string]key{
+			"name": r.text(&version.Name), "served": r.flag(version.Served),
+			"deprecated": r.flag(&version.Deprecated), "deprecationWarning": r.text(&version.DeprecationWarning),
+		})
+		api.EarlierVersions = append(api.EarlierVersions, version)
+	}
 	r.note(nil, v)
 	r.structure(nil, v, []string{"group", "version", "kind", "plural"}, map[string]key{
 		"group": r.text(&api.Group), "version": r.text(&api.Version), "kind": r.text(&api.Kind),
 		"plural": r.text(&api.Plural), "scope": r.text(&api.Scope),
 		"shortNames": r.texts(&api.ShortNames), "categories": r.texts(&api.Categories),
 		"printerColumns": r.list(column), "maxNameLength": r.number(&api.MaxNameLength, 1, maxNameLength),
+		"earlierVersions": r.list(earlier), "defaultComposition": r.flag(&api.DefaultComposition),
+		"defaultCompositionUpdatePolicy": r.text(&api.DefaultCompositionUpdatePolicy),
 	})
 	return api, r.places, r.problems
 }
@@ -181,6 +191,14 @@ func (r *apiReader) text(into *string) key {
 	return func(path fieldpath.Path, v cue.Value) {
 		if r.is(path, v, cue.StringKind, "a string") {
 			*into, _ = v.String()
+		}
+	}
+}
+
+func (r *apiReader) flag(into *bool) key {
+	return func(path fieldpath.Path, v cue.Value) {
+		if r.is(path, v, cue.BoolKind, "true or false") {
+			*into, _ = v.Bool()
 		}
 	}
 }

@@ -27,8 +27,8 @@ type Reach struct {
 	Inputs []source.Input
 	// Refused is the first file that may not be read, or nil.
 	Refused *source.Error
+	Authorship
 
-	root string
 	// modules maps the path of the module, and of each one that a folder replaces, to its root.
 	modules map[string]string
 	visited map[string]bool
@@ -39,7 +39,8 @@ var VendorFolders = []string{"gen", "pkg", "usr"}
 
 // Survey follows the imports of the package in an absolute folder. It evaluates nothing.
 func Survey(dir string) *Reach {
-	r := &Reach{root: cmp.Or(source.Nearest(dir, "cue.mod"), dir), modules: map[string]string{}, visited: map[string]bool{}}
+	r := &Reach{modules: map[string]string{}, visited: map[string]bool{}}
+	r.root = cmp.Or(source.Nearest(dir, "cue.mod"), dir)
 	r.readModuleFiles()
 	r.readPackage(dir, r.root)
 	return r
@@ -55,6 +56,7 @@ func (r *Reach) readModuleFiles() {
 		return
 	}
 	r.modules[module.ModulePath()] = r.root
+	r.sharedFolder = SharedFolder(module)
 	if text == nil {
 		return
 	}

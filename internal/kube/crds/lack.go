@@ -47,6 +47,25 @@ func (l *Library) Lacking(root string, kind schema.GroupKind) *Lack {
 	return nil
 }
 
+// ProviderOf returns the name of the provider whose whole package, at root, defines a kind. It is "" if there is none.
+func (l *Library) ProviderOf(root string, kind schema.GroupKind) string {
+	found, _ := l.Find(root, kind) // a broken CRD has a finding of its own
+	if found == nil {
+		return ""
+	}
+	entries, _ := l.entries(root) // Find has read them
+	for _, meta := range entries {
+		extent := meta.Path
+		if !slices.Contains(meta.Kinds, "CustomResourceDefinition") {
+			extent = filepath.Dir(meta.Path)
+		}
+		if provider := providerIn(meta); provider != "" && source.Within(found.Place.File, extent) {
+			return provider
+		}
+	}
+	return ""
+}
+
 // providerIn returns the name in a file's meta document, or "" if it has no provider's.
 func providerIn(file entry) string {
 	if !slices.Contains(file.Kinds, "Provider") {

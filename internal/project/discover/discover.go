@@ -161,7 +161,7 @@ func (f *finder) walk(dir string, settings *config.Config, inModule bool, found 
 			inModule = inModule || hasModuleFile(dir)
 		}
 	}
-	if inModule && slices.ContainsFunc(entries, isCUEFile) && isAPI(dir) {
+	if inModule && slices.ContainsFunc(entries, isCUEFile) && IsAPI(dir) {
 		*found = append(*found, Target{Dir: dir})
 	}
 	for _, entry := range entries {
@@ -184,7 +184,7 @@ func isCUEFile(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) == ".
 
 // isAPINamedVendor tells an API for vendors from a folder of other people's code.
 func isAPINamedVendor(dir string) bool {
-	return filepath.Base(dir) == "vendor" && (isAPI(dir) || source.Exists(BundleIn(dir)))
+	return filepath.Base(dir) == "vendor" && (IsAPI(dir) || source.Exists(BundleIn(dir)))
 }
 
 func isBundle(path string, settings *config.Config) bool {
@@ -267,7 +267,7 @@ func (f *finder) ofFile(path string) []Target {
 func (f *finder) around(dir string) []Target {
 	return f.targets.Get(dir, func() []Target {
 		switch root, bundle := ModuleRoot(dir), BundleIn(dir); {
-		case root != "" && isAPI(dir):
+		case root != "" && IsAPI(dir):
 			return []Target{{Dir: dir}}
 		case source.Exists(bundle):
 			return []Target{{Format: Bundle, Dir: dir, File: bundle}}

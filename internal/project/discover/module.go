@@ -29,7 +29,8 @@ func hasModuleFile(dir string) bool { return source.Exists(filepath.Join(dir, "c
 // ModuleRoot returns the nearest folder at or above dir that has a cue.mod, or "".
 func ModuleRoot(dir string) string { return source.Nearest(dir, "cue.mod") }
 
-func isAPI(dir string) bool { return ReadOutline(dir).isAPI(dir) }
+// IsAPI reports whether the CUE files directly in a folder are an API, even a broken one.
+func IsAPI(dir string) bool { return ReadOutline(dir).isAPI(dir) }
 
 // PackageFiles returns the CUE files directly in dir.
 func PackageFiles(dir string) []string {
@@ -59,7 +60,7 @@ func appendCUEFiles(files []string, dir string) []string {
 		case strings.HasPrefix(entry.Name(), "."):
 		case !entry.IsDir():
 			files = append(files, path)
-		case !Skipped(entry.Name()) && !hasModuleFile(path) && !isAPI(path):
+		case !Skipped(entry.Name()) && !hasModuleFile(path) && !IsAPI(path):
 			files = appendCUEFiles(files, path)
 		}
 	}

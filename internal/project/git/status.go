@@ -132,3 +132,9 @@ func (r *Repo) Dirty(ctx context.Context, path string) ([]string, error) {
 	}
 	return files, err
 }
+
+// DirtyAmong lists, as paths within the repository, those of some absolute files that are not as committed.
+func (r *Repo) DirtyAmong(ctx context.Context, files []string) ([]string, error) {
+	dirty, err := r.Dirty(ctx, ".")
+	return slices.DeleteFunc(dirty, func(name string) bool { return !slices.Contains(files, r.Abs(name)) }), err
+}

@@ -3,8 +3,10 @@ package cuemodule
 import (
 	"bytes"
 	"slices"
+	"strconv"
 
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/format"
 
 	"github.com/cuegate/cuegate/internal/cue/locate"
@@ -17,8 +19,11 @@ func (r reading) Blame(earlier renderer.Renderer, wasAt, isAt source.Place) sour
 	if !isCUE {
 		return source.Place{}
 	}
-	s := sides{old: old.CUE.Files(), head: r.CUE.Files()}
-	was, is := fieldAt(s.old, wasAt), fieldAt(s.head, isAt)
+	s := sides{old: old.packageOf(wasAt.File), head: r.packageOf(isAt.File), owns: r.Owns}
+	if s.old == nil || s.head == nil {
+		return source.Place{}
+	}
+	was, is := fieldAt(s.old.Files, wasAt), fieldAt(s.head.Files, isAt)
 	if was == nil || is == nil || !sameText(was, is) {
 		return source.Place{}
 	}
@@ -29,7 +34,46 @@ func (r reading) Blame(earlier renderer.Renderer, wasAt, isAt source.Place) sour
 	return locate.Node(changed.Label)
 }
 
-type sides struct{ old, head []*ast.File }
+// packageOf returns the package, among those that the module is built from, that has a file, or nil.
+func (m *Module) packageOf(filename string) *build.Instance {
+	root := m.CUE.Value().BuildInstance()
+	if root == nil {
+		return nil
+	}
+	for _, instance := range append([]*build.Instance{root}, root.Dependencies()...) {
+		if slices.ContainsFunc(instance.Files, func(file *ast.File) bool { return file.Filename == filename }) {
+			return instance
+		}
+	}
+	return nil
+}
+
+// sides is one package, before and after a change.
+type sides struct {
+	old, head *build.Instance
+	owns      func(file string) bool
+}
+
+// through returns the author's package that a reference leads to by an import, and the rest of the reference.
+func (s sides) through(reference ast.Node, path []string) (sides, []string) {
+	for {
+		selector, ok := reference.(*ast.SelectorExpr)
+		if !ok {
+			break
+		}
+		reference = selector.X
+	}
+	spec, isImport := reference.(*ast.Ident).Node.(*ast.ImportSpec)
+	if !isImport {
+		return s, path
+	}
+	importPath, _ := strconv.Unquote(spec.Path.Value) // it was parsed
+	next := sides{old: s.old.LookupImport(importPath), head: s.head.LookupImport(importPath), owns: s.owns}
+	if next.old == nil || next.head == nil || len(next.head.Files) == 0 || !s.owns(next.head.Files[0].Filename) {
+		return s, nil
+	}
+	return next, path[1:]
+}
 
 // changedBehind returns the first top-level declaration that a field reaches and whose text differs.
 func (s sides) changedBehind(field *ast.Field, seen map[*ast.Field]bool) (changed *ast.Field) {
@@ -43,11 +87,12 @@ func (s sides) changedBehind(field *ast.Field, seen map[*ast.Field]bool) (change
 		if path == nil || changed != nil {
 			return changed == nil
 		}
-		switch was, is := declaration(s.old, path), declaration(s.head, path); {
+		target, path := s.through(n, path)
+		switch was, is := declaration(target.old.Files, path), declaration(target.head.Files, path); {
 		case was == nil || is == nil || seen[is]:
 		case sameText(was, is):
 			seen[is] = true
-			changed = s.changedBehind(is, seen)
+			changed = target.changedBehind(is, seen)
 		default:
 			changed = is
 		}

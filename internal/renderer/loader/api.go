@@ -34,6 +34,8 @@ type API struct {
 	Top source.Place
 	// Files lists the source files that the author writes by hand.
 	Files func() []string
+	// SharedFiles lists the CUE files of the author's other packages that a module loads.
+	SharedFiles func() []string
 
 	// LoadErr is why the source cannot be used.
 	LoadErr error
@@ -80,6 +82,7 @@ func New(client *oci.Client, cacheDir string) *Loader {
 func Unread(target discover.Target) *API {
 	api := &API{Target: target, Top: Top(target)}
 	api.Files = func() []string { return nil }
+	api.SharedFiles = func() []string { return nil }
 	api.AllXRDProblems = func() []xrd.Problem { return nil }
 	return api
 }

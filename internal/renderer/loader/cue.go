@@ -12,6 +12,7 @@ import (
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/internal/cue/definition"
+	"github.com/cuegate/cuegate/internal/cue/loaded"
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/internal/registry/oci"
@@ -22,27 +23,28 @@ import (
 
 func (l *Loader) loadCUE(api *API) {
 	api.Files = func() []string { return discover.CUEFiles(api.Dir) }
+	api.SharedFiles = func() []string { return loaded.Shared(api.Dir) }
 	if err := l.withCUE(api, "loading the module", func(options engine.Options) { l.buildCUE(api, options) }); err != nil {
 		api.LoadErr = err
 	}
 }
 
 func (l *Loader) buildCUE(api *API, options engine.Options) {
-	loaded, err := engine.Load(api.Dir, options)
+	built, err := engine.Load(api.Dir, options)
 	if err != nil {
 		api.LoadErr = err
 		return
 	}
-	module := cuemodule.New(loaded)
-	api.Name = loaded.Path()
+	module := cuemodule.New(built)
+	api.Name = built.Path()
 	_, api.Major, _ = strings.Cut(api.Name, "@")
 	api.Renderer = module
 	api.Scope = module.Scope()
-	api.XRD, api.XRDProblems = definition.FromModule(loaded.Value(), loaded.Owns)
+	api.XRD, api.XRDProblems = definition.FromModule(built.Value(), built.Owns)
 	api.Vet = func(dirs []string) []renderer.Problem {
 		var problems []renderer.Problem
 		// A runaway has a finding of its own.
-		_ = l.withCUE(api, "vetting the module", func(options engine.Options) { problems = loaded.Vet(dirs, options) })
+		_ = l.withCUE(api, "vetting the module", func(options engine.Options) { problems = built.Vet(dirs, options) })
 		return problems
 	}
 }

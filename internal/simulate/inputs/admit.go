@@ -52,7 +52,8 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 	}
 	api := gate.API()
 	for _, field := range [][2]string{{"apiVersion", api.APIVersion()}, {"kind", api.Kind}} {
-		if got := fieldpath.Text(c.doc.Value, field[0]); got != "" && got != field[1] {
+		// Every served version has the same schema.
+		if got := fieldpath.Text(c.doc.Value, field[0]); got != "" && got != field[1] && !api.Serves(got) {
 			return admission, source.Errorf(c.Place(fieldpath.New(field[0])), "the composite's %s is %q, but the module's #API gives %q", field[0], got, field[1])
 		}
 	}

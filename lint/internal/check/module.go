@@ -38,6 +38,7 @@ func (c *checker) checkModule(target discover.Target) result {
 		for _, kind := range m.ForeignKinds() {
 			r.summary.CustomKinds = append(r.summary.CustomKinds, kind.String())
 		}
+		r.summary.Dependencies = m.Dependencies()
 		var err error
 		r.summary.Role, err = m.Role()
 		r.fail(err)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/kube/crds"
@@ -65,6 +66,9 @@ type Simulation interface {
 	KindsIn(path, group string) []string
 	CurrentDigest(tag string) (string, error)
 	Siblings(group string, names ...string) []*loader.API
+	DeclaredPackages() []xpkg.Declared
+	CustomObjects() []*simulate.Object
+	Supplies(schema.GroupKind) (bool, []*source.Error)
 
 	Live() (*live.Cluster, error)
 	DryRuns() ([]simulate.DryRun, error)

@@ -80,9 +80,11 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 		return r
 	}
 	if b.repo == nil {
-		r.Released = ignore.Scan(old.Files()...)
+		r.Released = ignore.Scan(slices.Concat(old.Files(), old.SharedFiles())...)
 	}
-	if was, is := old.Major, m.Major; semver.Compare(is, was) > 0 && was != "" {
+	// The releases of an API below its module's root have major versions of their own.
+	sameLine := b.repo != nil || m.Dir == discover.ModuleRoot(m.Dir) || m.Format != discover.CUEModule
+	if was, is := old.Major, m.Major; sameLine && semver.Compare(is, was) > 0 && was != "" {
 		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
 	}
 	was, is, whole := loader.ComparableXRDs(old.API, m.API)
@@ -91,6 +93,7 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	if m.Format == discover.Bundle {
 		for i := range r.API {
 			r.API[i].Path = bundleNames.Replace(r.API[i].Path)
+			r.API[i].Remedy = "" // it speaks of #API
 		}
 	}
 	if m.Renderer != nil && old.Renderer != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/apiextensions/v2"
 
 	"github.com/cuegate/cuegate/engine"
 	"github.com/cuegate/cuegate/function"
@@ -15,6 +16,7 @@ import (
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/registry/modules"
+	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/publish"
 	"github.com/cuegate/cuegate/publish/internal/modpack"
 )
@@ -50,6 +52,8 @@ type Request struct {
 	CuefnNames bool
 	// Crossplane is the range of Crossplane versions that may install the release.
 	Crossplane string
+	// Dependencies is what the check saw the module compose.
+	Dependencies lint.Dependencies
 }
 
 // Build makes every artifact of a module's release. It reads registries and writes to none.
@@ -75,7 +79,11 @@ func (p *Publisher) Build(ctx context.Context, request Request) (*Release, error
 	if !fn.input.PinsDependencies && len(m.dependencies) > 0 {
 		p.Progress("warning: %s cannot pin the module's dependencies, so the Composition pins only the module", fn.ref)
 	}
-	configuration, err := request.configuration(derived, pipeline.Steps(loaded.Declarations().Pipeline, request.Environment, own), fn)
+	packages, err := p.packages(ctx, request, loaded.Declarations().Requires)
+	if err != nil {
+		return nil, err
+	}
+	configuration, err := request.configuration(derived, pipeline.Steps(loaded.Declarations().Pipeline, request.Environment, own), fn, packages)
 	if err != nil {
 		return nil, err
 	}
@@ -111,17 +119,32 @@ func load(root *modules.Module, dependencies modpack.Pinned) (*engine.Module, *x
 }
 
 func compositeType(derived *xrd.Definition) xpv1.TypeReference {
-	return xpv1.TypeReference{APIVersion: derived.API.APIVersion(), Kind: derived.API.Kind}
+	return xpv1.TypeReference{APIVersion: derived.API.Group + "/" + xrd.Referenceable(derived.API), Kind: derived.API.Kind}
 }
 
-func (r Request) configuration(derived *xrd.Definition, steps []xpkg.Step, fn *builtFunction) (Configuration, error) {
+// withDefault returns the XRD with another name for its default Composition, if it has one.
+func withDefault(derived *xrd.Definition, compositionName string) *xpv2.CompositeResourceDefinition {
+	definition := derived.XRD.DeepCopy()
+	if definition.Spec.DefaultCompositionRef != nil {
+		definition.Spec.DefaultCompositionRef.Name = compositionName
+	}
+	return definition
+}
+
+func (r Request) configuration(derived *xrd.Definition, steps []xpkg.Step, fn *builtFunction, packages []xpkg.Dependency) (Configuration, error) {
 	name, compositionName := xpkg.CompositionName(derived.XRD.Name), xpkg.CompositionName(derived.XRD.Name)
 	if r.CuefnNames {
 		name, compositionName = derived.API.Plural+"-configuration", derived.API.Plural
 	}
-	composition, err := xpkg.Composition(cmp.Or(r.CompositionName, compositionName), compositeType(derived), steps)
+	composition, err := xpkg.Composition(derived.CompositionName(cmp.Or(r.CompositionName, compositionName)), compositeType(derived), steps)
 	if err != nil {
 		return Configuration{}, Refuse("the Composition: %w", err)
+	}
+	objects := []any{withDefault(derived, composition.Name), composition}
+	crossplane := CrossplaneV2
+	if len(r.Dependencies.Managed) > 0 {
+		objects = append(objects, xpkg.ActivationPolicy(derived.XRD.Name, r.Dependencies.Managed))
+		crossplane = xpkg.CrossplaneWithPolicies
 	}
 	dependencies, err := xpkg.Dependencies(steps)
 	if err != nil {
@@ -136,10 +159,11 @@ func (r Request) configuration(derived *xrd.Definition, steps []xpkg.Step, fn *b
 		annotations[functionNameAnnotation] = r.Function.Name
 	}
 	meta, err := xpkg.Meta{
-		Kind: xpkg.KindConfiguration, Name: cmp.Or(r.Name, name), Annotations: annotations, Crossplane: cmp.Or(r.Crossplane, CrossplaneV2), DependsOn: dependencies,
+		Kind: xpkg.KindConfiguration, Name: cmp.Or(r.Name, name), Annotations: annotations,
+		Crossplane: cmp.Or(r.Crossplane, crossplane), DependsOn: append(dependencies, packages...),
 	}.Document()
 	return Configuration{
-		Tag: r.Layout.Configuration, Meta: meta, Objects: []any{derived.XRD, composition}, Metadata: r.Metadata, Source: r.Source,
+		Tag: r.Layout.Configuration, Meta: meta, Objects: objects, Metadata: r.Metadata, Source: r.Source,
 	}, err
 }
 

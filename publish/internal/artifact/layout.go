@@ -32,6 +32,8 @@ type Layout struct {
 	Version               module.Version
 	Module, Configuration name.Tag
 
+	// registry is as it was given, and may be "".
+	registry string
 	// prefix is the HOST/PREFIX under which a function goes.
 	prefix string
 	// cueRegistry leads to the module, in the syntax of CUE_REGISTRY. Empty means that variable.
@@ -72,14 +74,14 @@ func (p *Publisher) Layout(version module.Version, registry, configuration strin
 
 // ConfigurationLayout places the Configuration alone, which is all that a bundle's release has.
 func (p *Publisher) ConfigurationLayout(version module.Version, registry, configuration string) (*Layout, error) {
-	l := &Layout{Version: version}
+	l := &Layout{Version: version, registry: registry}
 	if registry != "" {
 		prefix, insecure, err := parsePrefix(p.Client, registry)
 		if err != nil {
 			return nil, err
 		}
 		l.place(prefix, insecure, p.Flat)
-		configuration = cmp.Or(configuration, l.defaultConfiguration())
+		configuration = cmp.Or(configuration, l.configurationOf(version.BasePath())+":"+version.Version())
 	}
 	var err error
 	if l.Configuration, err = ParseTag(p.Client, configuration); err != nil {
@@ -122,15 +124,17 @@ func (l *Layout) place(prefix string, insecure, flat bool) {
 	}
 }
 
-func (l *Layout) defaultConfiguration() string {
-	repository := l.Version.BasePath() + "/configuration"
+// configurationOf returns the repository of a module's Configuration under the registry.
+func (l *Layout) configurationOf(modulePath string) string {
 	if l.flat {
-		repository = "configuration-" + l.hash() + "-" + path.Base(l.Version.BasePath())
+		return l.prefix + "/configuration-" + shortHash(modulePath) + "-" + path.Base(modulePath)
 	}
-	return l.prefix + "/" + repository + ":" + l.Version.Version()
+	return l.prefix + "/" + modulePath + "/configuration"
 }
 
-func (l *Layout) hash() string { return oci.Sum([]byte(l.Version.BasePath())).Hex[:hashLength] }
+func shortHash(modulePath string) string { return oci.Sum([]byte(modulePath)).Hex[:hashLength] }
+
+func (l *Layout) hash() string { return shortHash(l.Version.BasePath()) }
 
 // tagPrefix is what stands before the version in the module's tags.
 func tagPrefix(tag, version string) string { return strings.TrimSuffix(tag, version) }

@@ -25,7 +25,9 @@ func (p *Publisher) buildModule(ctx context.Context, request Request, scratch st
 	if request.Folder == nil {
 		m.root, err = request.Layout.Published(ctx)
 	} else {
-		m.root, err = request.Folder.Pack(ctx, scratch, modpack.Options{Annotations: request.moduleAnnotations(), Allow: request.AllowFiles})
+		m.root, err = request.Folder.Pack(ctx, scratch, modpack.Options{
+			Annotations: request.moduleAnnotations(), Allow: request.AllowFiles, Registry: modules.Registry(modules.Options{Client: p.Client}),
+		})
 	}
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"cuelang.org/go/mod/module"
@@ -81,4 +82,14 @@ func (l *Layout) fetch(ctx context.Context, version module.Version) (*modules.Mo
 func MayBreak(from, to string) bool {
 	return semver.Prerelease(from) != "" || semver.Major(from) != semver.Major(to) ||
 		strings.HasPrefix(to, "v0.") && semver.MajorMinor(from) != semver.MajorMinor(to)
+}
+
+// NextBreaking returns the first version that may break users of a release.
+func NextBreaking(version string) string {
+	var major, minor int
+	_, _ = fmt.Sscanf(version, "v%d.%d", &major, &minor) // it is a valid version
+	if major == 0 {
+		return fmt.Sprintf("v0.%d.0", minor+1)
+	}
+	return fmt.Sprintf("v%d.0.0", major+1)
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/cuegate/cuegate/internal/cue/loaded"
 	"github.com/cuegate/cuegate/internal/project/git"
 	"github.com/cuegate/cuegate/internal/version"
 	"github.com/cuegate/cuegate/publish"
@@ -60,6 +61,11 @@ func SourceOf(ctx context.Context, dir, tag string) (publish.Source, error) {
 	dirty, err := repo.Dirty(ctx, source.Path)
 	if err != nil {
 		return source, err
+	}
+	if shared := loaded.Shared(dir); len(dirty) == 0 && len(shared) > 0 {
+		if dirty, err = repo.DirtyAmong(ctx, shared); err != nil {
+			return source, err
+		}
 	}
 	source.Dirty = len(dirty) > 0
 	remote, err := repo.RemoteURL(ctx)

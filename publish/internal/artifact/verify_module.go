@@ -47,6 +47,18 @@ func (v *verifier) checkModuleRelease(ctx context.Context) {
 	}
 	v.check("xrd", v.checkXRD(definition))
 	v.check("pipeline", v.checkPipeline(loaded.Declarations().Pipeline))
+	if declared := xpkg.DeclaredIn(loaded.Declarations().Requires); len(declared) > 0 {
+		v.check("packages", v.checkPackages(declared))
+	}
+}
+
+func (v *verifier) checkPackages(declared []xpkg.Declared) error {
+	for _, each := range declared {
+		if !slices.Contains(v.meta.Dependencies(), each.Dependency) {
+			return fmt.Errorf("the module requires %s at %q, but dependsOn does not", each.Package, each.Version)
+		}
+	}
+	return nil
 }
 
 func (v *verifier) ownStep() (int, error) {
@@ -161,7 +173,7 @@ func fetchRecorded(ctx context.Context, options modules.Options, recorded publis
 }
 
 func (v *verifier) checkXRD(definition *xrd.Definition) error {
-	equal, err := sameObject(definition.XRD, v.xrd)
+	equal, err := sameObject(withDefault(definition, v.composition.Name), v.xrd)
 	if err != nil || equal {
 		return err
 	}

@@ -1,11 +1,14 @@
 package modpack
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,19 +23,48 @@ const (
 )
 
 // file is a path within the module, and where its bytes are.
-type file struct{ name, onDisk string }
+type file struct {
+	name, onDisk string
+	// generated replaces the content on disk, unless it is nil.
+	generated []byte
+}
 
 // onDisk implements modzip.FileIO.
 type onDisk struct{}
 
-func (onDisk) Path(f file) string                 { return f.name }
-func (onDisk) Lstat(f file) (os.FileInfo, error)  { return os.Lstat(f.onDisk) }
-func (onDisk) Open(f file) (io.ReadCloser, error) { return os.Open(f.onDisk) }
+func (onDisk) Path(f file) string { return f.name }
+
+func (onDisk) Lstat(f file) (os.FileInfo, error) {
+	info, err := os.Lstat(f.onDisk)
+	if err != nil || f.generated == nil {
+		return info, err
+	}
+	return resized{info, int64(len(f.generated))}, nil
+}
+
+func (onDisk) Open(f file) (io.ReadCloser, error) {
+	if f.generated != nil {
+		return io.NopCloser(bytes.NewReader(f.generated)), nil
+	}
+	return os.Open(f.onDisk)
+}
+
+type resized struct {
+	os.FileInfo
+	size int64
+}
+
+func (r resized) Size() int64 { return r.size }
 
 // list returns the files to publish, and the annotations that the module's source kind adds.
-func (f *Folder) list(ctx context.Context, allow []string) (files []file, annotations map[string]string, err error) {
+func (f *Folder) list(ctx context.Context, options Options) (files []file, annotations map[string]string, err error) {
 	if source.Exists(f.path(localFile)) {
 		return nil, nil, f.fault(localFile, "this file is not published, so the checks would pass for other dependencies than the cluster gets: remove it")
+	}
+	if f.IsShared() {
+		if f.cutout, err = f.cutOut(options.Registry); err != nil {
+			return nil, nil, err
+		}
 	}
 	if f.file.Source != nil && f.file.Source.Kind == "git" {
 		files, annotations, err = f.listTracked(ctx)
@@ -40,10 +72,13 @@ func (f *Folder) list(ctx context.Context, allow []string) (files []file, annota
 		annotations = map[string]string{}
 		files, err = f.listFolder()
 	}
+	if err == nil && f.cutout != nil {
+		files, err = f.withCutout(files)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err = f.choose(ctx, files, allow)
+	files, err = f.choose(ctx, files, options.Allow)
 	return files, annotations, err
 }
 
@@ -60,7 +95,7 @@ func (f *Folder) listFolder() ([]file, error) {
 		case entry.Name() == ".git" && !entry.IsDir():
 			// In a linked work tree or a submodule, this file holds a path on this machine.
 		case entry.Type().IsRegular():
-			files = append(files, file{name, f.path(name)})
+			files = append(files, file{name: name, onDisk: filepath.Join(f.Dir, filepath.FromSlash(name))})
 		case entry.IsDir() && name != ".":
 			if slices.Contains(versionControl, entry.Name()) || source.Exists(f.path(name+"/cue.mod")) {
 				return fs.SkipDir
@@ -88,7 +123,11 @@ func (f *Folder) listTracked(ctx context.Context) ([]file, map[string]string, er
 	if err != nil {
 		return nil, nil, err
 	}
-	if !slices.ContainsFunc(files, func(each file) bool { return each.name == moduleFile }) {
+	if f.cutout != nil {
+		if err := f.checkSharedCommitted(ctx, repo); err != nil {
+			return nil, nil, err
+		}
+	} else if !slices.ContainsFunc(files, func(each file) bool { return each.name == moduleFile }) {
 		return nil, nil, f.fault(moduleFile, `source.kind is "git", but git does not track this file`)
 	}
 	if !slices.ContainsFunc(files, func(each file) bool { return each.name == licenseFile }) {
@@ -115,14 +154,27 @@ func (f *Folder) committed(ctx context.Context, repo *git.Repo, path string) ([]
 		return nil, err
 	}
 	if len(dirty) > 0 {
-		return nil, f.fault(moduleFile, `source.kind is "git", but these files are not as committed: %s; commit, remove or ignore them`, Listing(dirty))
+		return nil, f.uncommitted(dirty)
 	}
 	tracked, err := repo.Tracked(ctx, path)
 	files := make([]file, len(tracked))
 	for i, name := range tracked {
-		files[i] = file{strings.TrimPrefix(name, path+"/"), repo.Abs(name)}
+		files[i] = file{name: strings.TrimPrefix(name, path+"/"), onDisk: repo.Abs(name)}
 	}
 	return files, err
+}
+
+// checkSharedCommitted refuses uncommitted files among those that the API loads. The rest of the module may be as it likes.
+func (f *Folder) checkSharedCommitted(ctx context.Context, repo *git.Repo) error {
+	dirty, err := repo.DirtyAmong(ctx, append(slices.Collect(maps.Values(f.cutout.files)), f.path(moduleFile)))
+	if err == nil && len(dirty) > 0 {
+		return f.uncommitted(dirty)
+	}
+	return err
+}
+
+func (f *Folder) uncommitted(names []string) error {
+	return f.fault(moduleFile, `source.kind is "git", but these files are not as committed: %s; commit, remove or ignore them`, Listing(names))
 }
 
 // Listing joins names for a message, and cuts a long list short.

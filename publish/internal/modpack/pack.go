@@ -8,12 +8,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"github.com/cuegate/cuegate/internal/cue/language"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"cuelang.org/go/mod/modconfig"
 	"cuelang.org/go/mod/modfile"
 	"cuelang.org/go/mod/module"
 	"cuelang.org/go/mod/modzip"
@@ -22,6 +23,7 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"golang.org/x/mod/semver"
 
+	"github.com/cuegate/cuegate/internal/cue/language"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/internal/registry/oci"
@@ -34,12 +36,19 @@ const (
 	emptyConfig    = "{}"
 )
 
-// Folder is a module on disk, and the version to give it.
+// Folder is an API on disk, and the version to give it.
 type Folder struct {
 	Dir     string
 	Version module.Version
-	file    *modfile.File
+	// root is that of the CUE module, which may lie above Dir, and file is its module file.
+	root string
+	file *modfile.File
+	// cutout is set by Pack, if the API lies below the root.
+	cutout *cutout
 }
+
+// IsShared reports whether the API lies below the root of a CUE module, which it may share with others.
+func (f *Folder) IsShared() bool { return f.Dir != f.root }
 
 // CheckVersion refuses a version that cannot be both a module's version and an OCI tag.
 func CheckVersion(version string) error {
@@ -52,14 +61,14 @@ func CheckVersion(version string) error {
 	return nil
 }
 
-// Open reads the module in an absolute folder, and checks that it can have the version.
+// Open reads the API in an absolute folder, and checks that it can have the version.
 func Open(dir, version string) (*Folder, error) {
 	if err := CheckVersion(version); err != nil {
 		return nil, err
 	}
-	f := &Folder{Dir: dir}
-	if !source.Exists(f.path(moduleFile)) {
-		return nil, fmt.Errorf("%s has no %s: the function renders a module's root package, so give this API a module of its own", dir, moduleFile)
+	f := &Folder{Dir: dir, root: source.Nearest(dir, "cue.mod")}
+	if f.root == "" || !source.Exists(f.path(moduleFile)) {
+		return nil, fmt.Errorf("%s is in no CUE module: it has no %s, nor has a folder above it", dir, moduleFile)
 	}
 	data, err := source.ReadBytes(f.path(moduleFile))
 	if err != nil {
@@ -71,6 +80,10 @@ func Open(dir, version string) (*Folder, error) {
 		}
 		return nil, f.fault(moduleFile, "%v", err)
 	}
+	if f.IsShared() {
+		f.Version, err = f.sharedVersion(version)
+		return f, err
+	}
 	if major := f.file.MajorVersion(); semver.Major(version) != major {
 		return nil, f.fault(moduleFile, "version %s does not match the module's major version %s: publish a %s.x.y, or write module: %q",
 			version, major, major, f.file.ModuleRootPath()+"@"+semver.Major(version))
@@ -81,7 +94,16 @@ func Open(dir, version string) (*Folder, error) {
 	return f, nil
 }
 
-func (f *Folder) path(name string) string { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
+// path returns where on disk a file of the published module is.
+func (f *Folder) path(name string) string {
+	if f.cutout != nil && f.cutout.files[name] != "" {
+		return f.cutout.files[name]
+	}
+	if strings.HasPrefix(name, "cue.mod/") {
+		return filepath.Join(f.root, filepath.FromSlash(name))
+	}
+	return filepath.Join(f.Dir, filepath.FromSlash(name))
+}
 
 func (f *Folder) fault(name, format string, args ...any) error {
 	return source.Errorf(source.Place{File: f.path(name)}, format, args...)
@@ -93,11 +115,13 @@ type Options struct {
 	Annotations map[string]string
 	// Allow holds globs of files that are published although they look like secrets or belong to other tools.
 	Allow []string
+	// Registry serves dependencies, to find those that an API below its module's root needs.
+	Registry modconfig.Registry
 }
 
 // Pack builds the module, and unpacks it into the empty folder scratch, so that all else is made from what is published.
 func (f *Folder) Pack(ctx context.Context, scratch string, options Options) (*modules.Module, error) {
-	files, annotations, err := f.list(ctx, options.Allow)
+	files, annotations, err := f.list(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +133,9 @@ func (f *Folder) Pack(ctx context.Context, scratch string, options Options) (*mo
 		return nil, f.fault(".", "the function could not load it: %v", err)
 	}
 	m := &modules.Module{Version: f.Version, Zip: archive.Bytes(), Dir: scratch, File: f.file}
+	if f.cutout != nil {
+		m.File = f.cutout.module
+	}
 	packed, err := contents(m)
 	if err != nil {
 		return nil, err

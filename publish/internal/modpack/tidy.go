@@ -1,6 +1,7 @@
 package modpack
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -22,11 +23,18 @@ import (
 	"github.com/cuegate/cuegate/internal/registry/modules"
 )
 
-const tidyRemedy = "; run `cue mod tidy`"
+const (
+	tidyRemedy = "; run `cue mod tidy`"
+	notPacked  = "the module needs this file, but symbolic links, files that git ignores and other tools' files are not published: " +
+		"make it a plain, committed file or, if it is generated, pass --allow-file GLOB"
+)
 
 // CheckWhole refuses a packed module that lacks a file which the folder's package is made of, or whose
 // dependencies are not exactly those that its files need. CUE's own check of that is not a public API.
 func (f *Folder) CheckWhole(packed *modules.Module, dependencies Pinned) error {
+	if f.cutout != nil {
+		return cmp.Or(f.checkCutout(packed, dependencies), f.checkVersions(dependencies))
+	}
 	if err := f.checkPacked(packed, dependencies); err != nil {
 		return err
 	}
@@ -71,8 +79,7 @@ func (f *Folder) checkPacked(packed *modules.Module, dependencies Pinned) error 
 			return err
 		}
 		if !source.Exists(filepath.Join(packed.Dir, name)) {
-			return f.fault(name, "the module needs this file, but symbolic links, files that git ignores and other tools' files are not published: "+
-				"make it a plain, committed file or, if it is generated, pass --allow-file GLOB")
+			return f.fault(name, notPacked)
 		}
 	}
 	return nil

@@ -53,6 +53,8 @@ type Difference struct {
 	Path string
 	// Description does not repeat Path.
 	Description string
+	// Remedy is "" where the rule's own fits.
+	Remedy string
 	// Place is in the new definition. For what it lacks, that is the nearest declaration around.
 	Place source.Place
 	// Field is set where Place is the declaration of that field.
@@ -65,12 +67,13 @@ func (d Difference) Cause() string { return d.Description + strings.TrimPrefix(d
 // Compare lists the differences between two definitions, in a stable order.
 func Compare(old, updated *xrd.Definition) []Difference {
 	c := &comparison{to: updated}
-	was := old.API
 	if updated.IsWritten() {
 		c.written(old)
-		was.Version = updated.API.Version // written has compared the versions
+	} else {
+		c.promotion(old.API)
+		c.compositionDefaults(old.API, updated.API)
 	}
-	c.envelope(was, updated.API)
+	c.envelope(old.API, updated.API)
 	c.schemas(fieldpath.New("spec"), *old.Spec, *updated.Spec)
 	c.pairRenames()
 	c.status(fieldpath.New("status"), orEmpty(old.Status), orEmpty(updated.Status))
@@ -117,7 +120,6 @@ func (c *comparison) envelope(old, updated contract.API) {
 		was, is      any
 	}{
 		{"group", another, old.Group, updated.Group},
-		{"version", "but the API server keeps the version that composites are stored in, so the CRD would never be updated again", old.Version, updated.Version},
 		{"kind", immutable, old.Kind, updated.Kind},
 		{"plural", another, old.Plural, updated.Plural},
 		{"scope", "but Crossplane refuses to change the scope of an installed XRD", old.Scope, updated.Scope},

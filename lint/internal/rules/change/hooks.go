@@ -34,7 +34,7 @@ func onDifference(class compat.Class) check.Hooks {
 		for _, d := range p.Review.API {
 			if d.Class == class {
 				// One definition may be the type of many fields.
-				p.Report(lint.Finding{Place: d.Place, Path: d.Path, Message: d.Path + ": " + d.Description, Cause: d.Cause()})
+				p.Report(lint.Finding{Place: d.Place, Path: d.Path, Message: d.Path + ": " + d.Description, Remedy: d.Remedy, Cause: d.Cause()})
 			}
 		}
 		return nil

@@ -33,7 +33,7 @@ func checkFormat(p *check.Pass) error {
 }
 
 func reportFormat(p *check.Pass) {
-	for _, file := range discover.CUEFiles(p.Dir) {
+	for _, file := range slices.Concat(p.Files(), p.SharedFiles()) {
 		if source.Within(file, filepath.Join(p.Dir, "cue.mod")) {
 			continue
 		}
