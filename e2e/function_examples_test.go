@@ -1,12 +1,14 @@
 package e2e
 
 import (
+	"debug/elf"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,14 +31,16 @@ import (
 	"github.com/cuegate/cuegate/internal/testing/functiontest"
 	"github.com/cuegate/cuegate/internal/testing/manualtest"
 	"github.com/cuegate/cuegate/internal/testing/registrytest"
+	"github.com/cuegate/cuegate/internal/testing/releasetest"
 	"github.com/cuegate/cuegate/lint"
 )
 
 // TestExamplesOverGRPC holds the function to the very renders that `cuegate test` judges.
 func TestExamplesOverGRPC(t *testing.T) {
-	registry := registrytest.New(t, registrytest.Options{})
+	s := newOpenSite(t)
+	s.prefix = s.Host
 	cmd := exec.Command(harness.Binary(t, "cuegate-function"), "--insecure")
-	cmd.Env = []string{"CUE_REGISTRY=" + registry.CUERegistry()}
+	cmd.Env = []string{"CUE_REGISTRY=" + s.CUERegistry()}
 	conn, err := grpc.NewClient(harness.StartFunction(t, cmd).Endpoint, grpc.WithTransportCredentials(insecure.NewCredentials()))
 	if err != nil {
 		t.Fatal(err)
@@ -48,8 +52,9 @@ func TestExamplesOverGRPC(t *testing.T) {
 		modules = append(modules, modulesUnder(t, manualtest.Module(t, filepath.Join(harness.Root(t), "docs", page)))...)
 	}
 	renders := 0
-	for _, module := range modules {
-		pushed := registry.PushModule(t, module.Dir, "v0.1.0")
+	// In this order, the cloud example's App is published after the APIs that it nests.
+	for _, module := range slices.Backward(modules) {
+		pushed := s.pushModule(t, module.Dir)
 		for _, c := range module.Fixtures().Cases {
 			if !c.Passed() {
 				t.Fatalf("%s does not pass", c.Path)
@@ -88,6 +93,15 @@ func modulesUnder(t *testing.T, root string) []*simulate.Module {
 		}
 	}
 	return modules
+}
+
+// pushModule pushes a module as it is. Only publish can make one of an API that shares its CUE module.
+func (s *publishSite) pushModule(t *testing.T, dir string) registrytest.Module {
+	if dir == discover.ModuleRoot(dir) {
+		return s.PushModule(t, dir, "v0.1.0")
+	}
+	record := s.publish(t, dir, "v0.1.0", "--function-binary", releasetest.ELF(t, elf.EM_X86_64))
+	return registrytest.Module{Ref: record.Module.Name, Digest: record.Module.Digest}
 }
 
 func sameAsFixture(rsp *fnv1.RunFunctionResponse, render fixture.Render) error {

@@ -98,16 +98,47 @@ func (x *Crossplane) Route(t testing.TB, name string, function *Function) {
 	})
 
 	// A revision whose package holds a CRD is healthy only once it names its certificate.
-	certificate, err := os.ReadFile(filepath.Join(x.certificates, "tls.crt"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	x.Apply(t, fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: function-tls, namespace: crossplane-system}, stringData: {tls.crt: %q}}`, certificate))
+	x.applyCertificate(t)
 	x.Await(t, active[0], func(current *unstructured.Unstructured) error {
 		if fieldpath.Text(current.Object, "status", "endpoint") != function.Endpoint {
-			x.SetStatus(t, current, map[string]any{"endpoint": function.Endpoint, "tlsServerSecretName": "function-tls"})
+			x.SetStatus(t, current, map[string]any{"endpoint": function.Endpoint, "tlsServerSecretName": certificateSecret})
 			return errors.New("the endpoint is not set yet")
 		}
 		return HasCondition(current, "RevisionHealthy", "True", "")
 	})
+}
+
+// AwaitProviders does for each Provider what its runtime would: it names a certificate, without which Crossplane
+// installs none of its CRDs. It waits until their revisions are healthy. No provider runs.
+func (x *Crossplane) AwaitProviders(t testing.TB) {
+	t.Helper()
+	revisions, err := x.Resource("pkg.crossplane.io/v1", "ProviderRevision", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	x.applyCertificate(t)
+	Eventually(t, "the providers", func() error {
+		list, err := revisions.List(t.Context(), metav1.ListOptions{})
+		if err != nil || len(list.Items) == 0 {
+			return errors.Join(err, errors.New("there is no ProviderRevision"))
+		}
+		for _, revision := range list.Items {
+			if fieldpath.Text(revision.Object, "status", "tlsServerSecretName") == "" {
+				x.SetStatus(t, &revision, map[string]any{"tlsServerSecretName": certificateSecret})
+			}
+			err = errors.Join(err, HasCondition(&revision, "RevisionHealthy", "True", ""))
+		}
+		return err
+	})
+}
+
+const certificateSecret = "package-tls"
+
+func (x *Crossplane) applyCertificate(t testing.TB) {
+	t.Helper()
+	certificate, err := os.ReadFile(filepath.Join(x.certificates, "tls.crt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	x.Apply(t, fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: crossplane-system}, stringData: {tls.crt: %q}}`, certificateSecret, certificate))
 }

@@ -1,0 +1,2 @@
+crds:
+  paths: [provider-nimbus]

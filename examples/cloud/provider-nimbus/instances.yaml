@@ -1,0 +1,123 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: instances.sql.nimbus.m.example.com
+spec:
+  group: sql.nimbus.m.example.com
+  names:
+    kind: Instance
+    listKind: InstanceList
+    plural: instances
+    singular: instance
+    categories: [crossplane, managed, nimbus]
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    schema:
+      openAPIV3Schema:
+        description: A PostgreSQL server. Its connection details are username and password.
+        type: object
+        required: [spec]
+        properties:
+          apiVersion: {type: string}
+          kind: {type: string}
+          metadata: {type: object}
+          spec:
+            type: object
+            required: [forProvider]
+            x-kubernetes-validations:
+            - rule: >-
+                !('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)
+                || has(self.forProvider.class)
+              message: spec.forProvider.class is a required parameter
+            - rule: >-
+                !('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)
+                || has(self.forProvider.storageGb)
+              message: spec.forProvider.storageGb is a required parameter
+            properties:
+              forProvider:
+                type: object
+                required: [region]
+                properties:
+                  region:
+                    description: The region that the resource is managed in.
+                    type: string
+                  class:
+                    description: The size of the machine.
+                    type: string
+                  deletionProtection:
+                    description: Whether the cloud refuses to delete the server.
+                    type: boolean
+                  storageGb:
+                    description: The size of the disk, in gigabytes.
+                    type: number
+                  subnetId:
+                    description: The ID of the Subnet. Changing it forces a new resource to be created.
+                    type: string
+                  subnetIdRef:
+                    description: Reference to a Subnet in network to populate subnetId.
+                    type: object
+                    required: [name]
+                    properties:
+                      name: {type: string}
+                      namespace: {type: string}
+                  subnetIdSelector:
+                    description: Selector for a Subnet in network to populate subnetId.
+                    type: object
+                    properties:
+                      matchControllerRef: {type: boolean}
+                      matchLabels:
+                        type: object
+                        additionalProperties: {type: string}
+                      namespace: {type: string}
+                  tags:
+                    description: Key-value map of resource tags.
+                    type: object
+                    additionalProperties: {type: string}
+                    x-kubernetes-map-type: granular
+              managementPolicies:
+                type: array
+                default: ["*"]
+                items:
+                  type: string
+                  enum: [Observe, Create, Update, Delete, LateInitialize, "*"]
+              providerConfigRef:
+                type: object
+                default: {kind: ClusterProviderConfig, name: default}
+                required: [kind, name]
+                properties:
+                  kind: {type: string}
+                  name: {type: string}
+              writeConnectionSecretToRef:
+                type: object
+                required: [name]
+                properties:
+                  name: {type: string}
+          status:
+            type: object
+            properties:
+              atProvider:
+                type: object
+                properties:
+                  id: {type: string}
+                  address: {type: string}
+                  port: {type: number}
+              observedGeneration: {type: integer, format: int64}
+              conditions:
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys: [type]
+                items:
+                  type: object
+                  required: [lastTransitionTime, reason, status, type]
+                  properties:
+                    lastTransitionTime: {type: string, format: date-time}
+                    message: {type: string}
+                    observedGeneration: {type: integer, format: int64}
+                    reason: {type: string}
+                    status: {type: string}
+                    type: {type: string}
