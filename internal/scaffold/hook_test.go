@@ -48,7 +48,7 @@ func TestWriteSaysWhatToAdd(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := Write(dir, files)
+	result, err := Write("", dir, files)
 	if err != nil || len(result.Notes) != 1 || !strings.Contains(result.Notes[0], "- id: cuegate") {
 		t.Errorf("got %q, %v", result.Notes, err)
 	}

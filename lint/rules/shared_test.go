@@ -6,6 +6,7 @@ import (
 	"github.com/cuegate/cuegate/internal/testing/gittest"
 	"github.com/cuegate/cuegate/internal/testing/releasetest"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/rules"
 )
 
 func TestReviewCoversEachAPIThatUsesAChangedPackage(t *testing.T) {
@@ -33,5 +34,16 @@ func TestReviewCoversEachAPIThatUsesAChangedPackage(t *testing.T) {
 			repo.Write(c.files.Replacing(c.path, "hello", "ahoy"))
 			wantReview(t, repo.Dir, lint.Options{Base: "HEAD", Changed: true}, ".", c.want...)
 		})
+	}
+}
+
+func TestTheCloudExampleHasNoFinding(t *testing.T) {
+	t.Parallel()
+	report, err := rules.Check(t.Context(), lint.Options{Paths: []string{"../../examples/cloud"}, Offline: true, CacheDir: t.TempDir()})
+	if err != nil || len(report.Modules) != 3 {
+		t.Fatalf("%+v: %v", report, err)
+	}
+	for _, f := range report.Findings {
+		t.Errorf("%s: %s [%s]", f.Place, f.Message, f.Rule)
 	}
 }
