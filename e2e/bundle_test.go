@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,16 +11,19 @@ import (
 	"strings"
 	"testing"
 
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 
 	"github.com/cuegate/cuegate/e2e/harness"
 	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/testing/registrytest"
 )
 
-// The example bundle is published, installed, and then upgraded to the XRD of its module. Its two
-// functions are empty packages here, so no step runs.
+// The example bundle is published, installed, composed, and then upgraded to the XRD of its module.
+// The real go-templating runs its stdlib. auto-ready cannot be built here, so its step hands on what it is given.
 func TestBundleUnderCrossplane(t *testing.T) {
 	x, registry, dir := harness.StartCrossplane(t), registrytest.New(t, registrytest.Options{}), t.TempDir()
 	check := func(err error) {
@@ -44,14 +49,14 @@ func TestBundleUnderCrossplane(t *testing.T) {
 		check(err)
 		check(os.WriteFile(filepath.Join(dir, "bundle", file), []byte(strings.ReplaceAll(string(text), "xpkg.crossplane.io", registry.Host)), 0o644))
 	}
-	for _, function := range []string{"function-kcl", "function-auto-ready"} {
+	for _, function := range []string{"function-go-templating", "function-auto-ready"} {
 		meta, err := xpkg.Meta{Kind: xpkg.KindFunction, Name: function}.Document()
 		check(err)
 		stream, err := xpkg.Marshal(meta)
 		check(err)
 		image, err := stream.Image(nil)
 		check(err)
-		check(remote.Write(registry.Ref(t, "crossplane-contrib/"+function+":v0.11.0"), image, registry.Direct()...))
+		check(remote.Write(registry.Ref(t, "crossplane-contrib/"+function+":v0.13.3"), image, registry.Direct()...))
 	}
 
 	cuegate("convert", "bundle")
@@ -113,11 +118,62 @@ func TestBundleUnderCrossplane(t *testing.T) {
 	x.Await(t, revision, func(object *unstructured.Unstructured) error {
 		return harness.HasCondition(object, "ValidPipeline", "True", "")
 	})
+
 	x.SetStatus(t, stored, map[string]any{"ready": true})
+
+	check(os.WriteFile(filepath.Join(dir, "xr.yaml"), []byte(composite("first", `{}`)), 0o644))
+	composesAsRendered(t, x, stored, cuegate("render", "--dir", "bundle", "--xr", "xr.yaml"))
 
 	// Crossplane lets the module's XRD replace the bundle's.
 	cuegate("init", "module", "--from", "bundle")
 	cuegate("check", "module")
 	x.Await(t, x.Apply(t, cuegate("generate", "--dir", "module"))[0], established)
 	defaultsAndRefuses("second")
+}
+
+// handOn is a function that changes nothing.
+type handOn struct {
+	fnv1.UnimplementedFunctionRunnerServiceServer
+}
+
+func (handOn) RunFunction(_ context.Context, request *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	return &fnv1.RunFunctionResponse{Desired: request.GetDesired(), Context: request.GetContext()}, nil
+}
+
+// composesAsRendered starts the bundle's functions, and compares what Crossplane then applies with what cuegate rendered.
+func composesAsRendered(t *testing.T, x *harness.Crossplane, xr *unstructured.Unstructured, rendered string) {
+	for _, kind := range [][3]string{{"helm.m.crossplane.io", "v1beta1", "Release"}, {"monitoring.coreos.com", "v1", "PrometheusRule"}} {
+		x.Apply(t, fmt.Sprintf(`
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %[4]ss.%[1]s}
+spec:
+  group: %[1]s
+  scope: Namespaced
+  names: {kind: %[3]s, plural: %[4]ss}
+  versions: [{name: %[2]s, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]`,
+			kind[0], kind[1], kind[2], strings.ToLower(kind[2])))
+	}
+	x.Route(t, "crossplane-contrib-function-go-templating", x.StartRealFunction(t, "function-go-templating"))
+	x.Route(t, "crossplane-contrib-function-auto-ready", x.ServeFunction(t, handOn{}))
+	composed := x.Composed(t, x.Await(t, xr, func(current *unstructured.Unstructured) error {
+		return harness.HasCondition(current, "Synced", "True", "")
+	}))
+
+	var want struct {
+		Resources map[string]struct{ Object json.RawMessage }
+	}
+	if err := yaml.Unmarshal([]byte(rendered), &want); err != nil || len(want.Resources) != 3 || len(composed) != 3 {
+		t.Fatalf("Crossplane composed %v, and cuegate rendered (%v):\n%s", composed, err, rendered)
+	}
+	for key, resource := range want.Resources {
+		for _, d := range fieldpath.Diff(harness.Objects(t, string(resource.Object))[0].Object, composed[key].Object) {
+			if !d.Added || d.Path[0].Key == "spec" || d.Path[0].Key == "data" {
+				t.Errorf("%s: %s is %v, but was rendered as %v", key, d.Path, d.New, d.Old)
+			}
+		}
+	}
+	if got := fieldpath.Text(composed["release"].Object, "spec", "forProvider", "values", "cluster", "storage", "size"); got != "10Gi" {
+		t.Errorf("the small plan's disk is %q", got)
+	}
 }

@@ -3,11 +3,15 @@ package harness
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -27,6 +31,37 @@ func (x *Crossplane) StartFunction(t testing.TB, cmd *exec.Cmd) *Function {
 	t.Helper()
 	cmd.Env = append(cmd.Env, "TLS_SERVER_CERTS_DIR="+x.certificates)
 	return StartFunction(t, cmd)
+}
+
+// StartRealFunction runs one of crossplane-contrib's functions from the bin folder, with mTLS.
+func (x *Crossplane) StartRealFunction(t testing.TB, name string) *Function {
+	t.Helper()
+	RequireLoopbackOnly(t) // it also serves metrics on every interface
+	port := FreePort(t)
+	f := &Function{Endpoint: fmt.Sprint("127.0.0.1:", port)}
+	f.Process = Background(t, exec.Command(Binary(t, name), "--address", f.Endpoint, "--tls-certs-dir", x.certificates))
+	if err := f.await(func() error { return dial(port) }); err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+// ServeFunction serves a function in this process, with Crossplane's certificate.
+func (x *Crossplane) ServeFunction(t testing.TB, function fnv1.FunctionRunnerServiceServer) *Function {
+	t.Helper()
+	certificate, err := credentials.NewServerTLSFromFile(filepath.Join(x.certificates, "tls.crt"), filepath.Join(x.certificates, "tls.key"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := grpc.NewServer(grpc.Creds(certificate))
+	fnv1.RegisterFunctionRunnerServiceServer(server, function)
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(server.Stop)
+	return &Function{Endpoint: listener.Addr().String()}
 }
 
 // ReadableCertificates returns a folder with a function's certificates, which any user may read, as from a mounted Secret.

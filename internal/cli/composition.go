@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -115,12 +114,9 @@ func forComposite(targets []discover.Target, composite renderer.Object) []discov
 	return chosen
 }
 
-// noRenderer says why a module composes nothing. forBundle is the reason for a bundle.
-func noRenderer(m *simulate.Module, forBundle string) error {
-	switch {
-	case m.Manifests == nil:
-		return errors.New(forBundle)
-	case len(m.Manifests.Templated) > 0:
+// noRenderer says why an API that loads composes nothing.
+func noRenderer(m *simulate.Module) error {
+	if m.Manifests != nil && len(m.Manifests.Templated) > 0 {
 		return fmt.Errorf("%s is a template of a manifest; render it with its own tool first", shortPath(m.File))
 	}
 	return fmt.Errorf("the repository has no Composition for the XRD %s", m.Name)

@@ -84,18 +84,18 @@ func TestStdlibInARegistry(t *testing.T) {
 	b.edit("servicebundle.yaml", "./stdlib", registry.Host+"/team/stdlib:v1")
 
 	// The committed package was made from the folder.
-	b.expect(0, "no findings", "check", cache)
+	b.expect(0, "PASS 4 notices", "check", cache)
 	asked := len(registry.Requests())
 	b.expect(0, "wrote", "convert", cache)
-	b.expect(0, "no findings", "check", cache, "--offline")
+	b.expect(0, "PASS 4 notices", "check", cache, "--offline")
 	if again := registry.Requests()[asked:]; len(again) > 0 {
 		t.Errorf("a cached stdlib was asked for again: %v", again)
 	}
 
 	b.edit("stdlib/steps/helm.yaml", "renderer.spec.chart", "renderer.spec.chrat")
 	b.pushStdlib(registry, "team/stdlib:v1")
-	b.expect(0, "no findings", "check", cache)
-	b.expect(1, "servicebundle.yaml:6:11: error: the stdlib cannot be used: steps/helm.yaml:5:11: the reference renderer.spec.chrat.kcl leads nowhere", "check", cache, "--refresh")
+	b.expect(0, "PASS 4 notices", "check", cache)
+	b.expect(1, "servicebundle.yaml:6:11: error: the stdlib cannot be used: steps/helm.yaml:6:13: the reference renderer.spec.chrat.gotemplate leads nowhere", "check", cache, "--refresh")
 
 	b.edit("servicebundle.yaml", "stdlib:v1", "stdlib:v2")
 	b.expect(1, "not found in the registry [bundle/stdlib]", "check", cache)
@@ -115,9 +115,9 @@ func TestUnreachableStdlib(t *testing.T) {
 	git("commit", "-qm", "first")
 	b.edit("servicebundle.yaml", "./stdlib", registry.Host+"/team/stdlib:v1")
 
-	b.expect(0, "PASS 1 notice", "check")
+	b.expect(0, "describes is checked in its place", "check")
 	b.expect(2, "cannot fetch the stdlib", "convert", "--offline")
-	b.expect(0, "no findings", "check", "--stdlib-path", "stdlib")
+	b.expect(0, "PASS 4 notices", "check", "--stdlib-path", "stdlib")
 	b.expect(0, "the parameters that the stdlib adds were not compared", "check", "--offline", "--base", "HEAD")
 	b.expect(0, "the stdlib's parameters and steps", "init", t.TempDir(), "--from", ".", "--offline")
 
@@ -144,7 +144,7 @@ func TestBundleAsUsersSaveIt(t *testing.T) {
 		b.edit(file, "\n", "\r\n")
 	}
 	b.edit("servicebundle.yaml", "# PostgreSQL as", "\ufeff---\r\n# PostgreSQL as")
-	b.expect(0, "no findings", "check")
+	b.expect(0, "PASS 4 notices", "check")
 }
 
 func TestPublishABundle(t *testing.T) {

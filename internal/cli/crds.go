@@ -72,7 +72,7 @@ func (f *crdsFlags) composers(cmd *cobra.Command) ([]composer, error) {
 	var found []composer
 	for _, target := range targets {
 		kinds := append(kindsOf(result, target), named...)
-		if len(kinds) == 0 || target.Format == discover.Bundle {
+		if len(kinds) == 0 {
 			continue
 		}
 		m := run.Module(target)

@@ -62,7 +62,7 @@ func generate(cmd *cobra.Command, m *simulate.Module, rbac bool) ([]byte, error)
 
 func clusterRole(cmd *cobra.Command, m *simulate.Module) ([]byte, error) {
 	if m.Renderer == nil {
-		return nil, noRenderer(m, "cuegate runs no step of a ServiceBundle, so it cannot tell which kinds they compose")
+		return nil, noRenderer(m)
 	}
 	// Generated inputs reach kinds that no fixture renders.
 	options := m.Run.Options

@@ -89,7 +89,7 @@ var readyWords = map[renderer.Readiness]string{renderer.Ready: "True", renderer.
 
 func (f *renderFlags) render(cmd *cobra.Command, m *simulate.Module) error {
 	if m.Renderer == nil {
-		return noRenderer(m, "a ServiceBundle has no transform to render; `cuegate convert` writes its Composition")
+		return noRenderer(m)
 	}
 	if m.Manifests != nil {
 		if err := xrdFault(m, m.XRDProblems); err != nil {

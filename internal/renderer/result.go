@@ -46,6 +46,9 @@ type Result struct {
 	// Pruned is set where objects are not applied server-side, so that an unknown field is dropped, not refused.
 	Pruned bool
 
+	// ComposedBy names the step that first composed each resource. It is nil for a renderer that has no steps.
+	ComposedBy map[string]string
+
 	// Gaps says what could not be worked out offline.
 	Gaps []Gap
 	// Unknown is nil where all is known. Use it through IsUnknown.

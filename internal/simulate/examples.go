@@ -29,26 +29,22 @@ type Example struct {
 func (m *Module) Examples() []*Example { return m.examples() }
 
 func (m *Module) admitExamples() []*Example {
-	if m.Manifests == nil || m.Gate() == nil {
+	if m.Gate() == nil {
 		return nil
 	}
 	var examples []*Example
-	for _, ref := range m.Manifests.Examples {
-		object := m.Manifests.Object(ref.Ref)
-		if object == nil {
-			continue
-		}
+	for _, object := range m.ExampleObjects() {
 		admission, err := inputs.NewExample(object.Doc).Admit(m.InputGate())
 		refusals := admission.Refusals
 		if err != nil {
 			placed := source.AsError(err, object.Place())
 			refusals = []inputs.Refusal{{Path: fieldpath.New("apiVersion"), Place: placed.Place, Message: placed.Message}}
 		}
-		example := &Example{Object: object, Tentative: ref.Tentative, Admitted: len(refusals) == 0 && !hasPlaceholder(object.Field("metadata").Value, object.Field("spec").Value)}
+		example := &Example{Object: object.Object, Tentative: object.Tentative, Admitted: len(refusals) == 0 && !hasPlaceholder(object.Field("metadata").Value, object.Field("spec").Value)}
 		if len(refusals) > 0 {
 			m.HideSpec(admission.Input.Spec)
 		}
-		if !ref.Tentative {
+		if !object.Tentative {
 			example.Refusals = slices.DeleteFunc(refusals, func(refusal inputs.Refusal) bool {
 				value, _ := refusal.Path.Get(object.Doc.Value)
 				return !refusal.Unknown && hasPlaceholder(value)
@@ -91,12 +87,12 @@ func (m *Module) exampleCases() []*fixture.Case {
 // selects reports whether Crossplane may choose the module's Composition for an XR or a claim.
 // The XRD's default is not asked: other Compositions then still get the examples that name none.
 func (m *Module) selects(composite renderer.Object) bool {
-	return manifests.SelectionOf(composite).Admits(manifests.ChoiceOf(m.Manifests.CompositionObject))
+	return m.Manifests == nil || manifests.SelectionOf(composite).Admits(manifests.ChoiceOf(m.Manifests.CompositionObject))
 }
 
-// isNeighbours reports whether a fixture in a folder with several Compositions is for another of them.
+// isNeighbours reports whether a fixture in a folder with several Compositions or bundles is for another of them.
 func (m *Module) isNeighbours(path string) bool {
-	if m.Manifests == nil || len(m.Manifests.Neighbours) == 0 {
+	if m.Conversion == nil && (m.Manifests == nil || len(m.Manifests.Neighbours) == 0) {
 		return false
 	}
 	c, err := fixture.Read(path)
@@ -104,6 +100,9 @@ func (m *Module) isNeighbours(path string) bool {
 		return false
 	}
 	kind := c.Composite().Kind()
+	if m.Manifests == nil {
+		return kind != "" && kind != m.XRD.API.Kind && len(m.Siblings("", kind)) > 0
+	}
 	own := kind == "" || kind == m.Manifests.CompositionObject.Field("spec", "compositeTypeRef").Text("kind") || m.XRD != nil && kind == m.XRD.ClaimKind()
 	if own {
 		return !m.selects(c.Composite().Object())

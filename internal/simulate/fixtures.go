@@ -41,6 +41,9 @@ func (m *Module) runFixtures() *Suite {
 	}
 	options := m.Run.Options
 	paths, strays, err := fixture.Discover(m.Dir)
+	if m.SkipsFixtures {
+		paths, strays = nil, nil
+	}
 	var cases []*Case
 	for _, path := range slices.DeleteFunc(paths, m.isNeighbours) {
 		cases = append(cases, &Case{Name: fixture.Name(path), Path: path})

@@ -5,14 +5,14 @@ metadata:
   version: 0.1.0
 steps:
   - kind: provisioning
-    function: &kcl
-      name: xpkg.crossplane.io/crossplane-contrib/function-kcl
-      versionConstraint: ">=v0.11.0"
+    function: &templating
+      name: xpkg.crossplane.io/crossplane-contrib/function-go-templating
+      versionConstraint: ">=v0.13.3"
     inputTemplates:
       helm: steps/helm.yaml
       plain_manifests: steps/manifests.yaml
   - kind: monitoring
-    function: *kcl
+    function: *templating
     inputFile: steps/monitoring.yaml
 schemaFragments:
   size: schemas/size.yaml

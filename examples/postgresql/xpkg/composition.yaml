@@ -14,69 +14,79 @@ spec:
   mode: Pipeline
   pipeline:
   - functionRef:
-      name: crossplane-contrib-function-kcl
+      name: crossplane-contrib-function-go-templating
     input:
-      apiVersion: krm.kcl.dev/v1alpha1
-      kind: KCLInput
-      spec:
-        source: |
-          oxr = option("params").oxr
-          _credentials = {"PGDATABASE": {"path": ".spec.parameters.service.database", "source": "claim_param", "value": oxr.spec.parameters.service.database}, "PGHOST": {"source": "template", "value": (oxr.metadata.name + "-rw." + oxr.metadata.namespace + ".svc")}, "PGPORT": {"source": "const", "value": "5432"}} or {}
-          items = [
-              {
-                  apiVersion: "helm.m.crossplane.io/v1beta1"
-                  kind: "Release"
-                  metadata: {
-                      name: oxr.metadata.name
-                      annotations: {"krm.kcl.dev/composition-resource-name": "release"}
-                  }
-                  spec: {
-                      forProvider: {
-                          chart: {
-                              repository: "https://cloudnative-pg.github.io/charts"
-                              name: "cluster"
-                              version: "0.3.1"
-                          }
-                          values: {"cluster": {"initdb": {"database": oxr.spec.parameters.service.database}, "instances": oxr.spec.parameters.instances, "postgresql": {"parameters": {"max_connections": (oxr?.spec?.parameters?.service?.maxConnections if oxr?.spec?.parameters?.service?.maxConnections not in [None, Undefined] else Undefined)}}, "resources": {"requests": {"cpu": (oxr?.spec?.parameters?.size?.cpu if oxr?.spec?.parameters?.size?.cpu not in [None, Undefined] else ("4" if oxr.spec.parameters.plan == "large" else ("1" if oxr.spec.parameters.plan == "medium" else ("250m" if oxr.spec.parameters.plan == "small" else Undefined)))), "memory": (oxr?.spec?.parameters?.size?.memory if oxr?.spec?.parameters?.size?.memory not in [None, Undefined] else ("16Gi" if oxr.spec.parameters.plan == "large" else ("4Gi" if oxr.spec.parameters.plan == "medium" else ("1Gi" if oxr.spec.parameters.plan == "small" else Undefined))))}}, "storage": {"size": (oxr?.spec?.parameters?.size?.disk if oxr?.spec?.parameters?.size?.disk not in [None, Undefined] else ("200Gi" if oxr.spec.parameters.plan == "large" else ("50Gi" if oxr.spec.parameters.plan == "medium" else ("10Gi" if oxr.spec.parameters.plan == "small" else Undefined))))}}, "fullnameOverride": (oxr.metadata.name), "mode": "standalone", "type": "postgresql", "version": {"postgresql": oxr.spec.parameters.service.version}}
-                      }
-                  }
-              }
-              {
-                  apiVersion: "v1"
-                  kind: "Secret"
-                  metadata: {
-                      name: oxr.metadata.name + "-connection"
-                      annotations: {"krm.kcl.dev/composition-resource-name": "connection", "krm.kcl.dev/ready": "True"}
-                  }
-                  stringData: {key: str(entry.value) for key, entry in _credentials if entry.value not in [None, Undefined]}
-              }
-          ]
+      apiVersion: gotemplating.fn.crossplane.io/v1beta1
+      inline:
+        template: |
+          {{- $xr := .observed.composite.resource }}
+          ---
+          apiVersion: helm.m.crossplane.io/v1beta1
+          kind: Release
+          metadata:
+            name: {{ $xr.metadata.name | quote }}
+            annotations:
+              {{ setResourceNameAnnotation "release" }}
+          spec:
+            forProvider:
+              chart:
+                repository: {{ toJson "https://cloudnative-pg.github.io/charts" }}
+                name: {{ toJson "cluster" }}
+                version: {{ toJson "0.3.1" }}
+              values: {{ toJson (dict "cluster" (dict "initdb" (dict "database" (dig "spec" "parameters" "service" "database" nil $xr)) "instances" (dig "spec" "parameters" "instances" nil $xr) "postgresql" (dict "parameters" (omit (dict "max_connections" (dig "spec" "parameters" "service" "maxConnections" nil $xr)) (ternary "max_connections" "" (kindIs "invalid" (dig "spec" "parameters" "service" "maxConnections" nil $xr))))) "resources" (dict "requests" (dict "cpu" (dig "spec" "parameters" "size" "cpu" (dig (dig "spec" "parameters" "plan" nil $xr) nil (dict "large" "4" "medium" "1" "small" "250m")) $xr) "memory" (dig "spec" "parameters" "size" "memory" (dig (dig "spec" "parameters" "plan" nil $xr) nil (dict "large" "16Gi" "medium" "4Gi" "small" "1Gi")) $xr))) "storage" (dict "size" (dig "spec" "parameters" "size" "disk" (dig (dig "spec" "parameters" "plan" nil $xr) nil (dict "large" "200Gi" "medium" "50Gi" "small" "10Gi")) $xr))) "fullnameOverride" (join "" (list (dig "metadata" "name" nil $xr))) "mode" "standalone" "type" "postgresql" "version" (dict "postgresql" (dig "spec" "parameters" "service" "version" nil $xr))) }}
+          {{- with (dict "PGDATABASE" (dict "path" ".spec.parameters.service.database" "source" "claim_param" "value" (dig "spec" "parameters" "service" "database" nil $xr)) "PGHOST" (dict "source" "template" "value" (join "" (list (dig "metadata" "name" nil $xr) "-rw." (dig "metadata" "namespace" nil $xr) ".svc"))) "PGPORT" (dict "source" "const" "value" "5432")) }}
+          ---
+          apiVersion: v1
+          kind: Secret
+          metadata:
+            name: {{ printf "%s-connection" $xr.metadata.name | quote }}
+            annotations:
+              {{ setResourceNameAnnotation "connection" }}
+              gotemplating.fn.crossplane.io/ready: "True"
+          data:
+            {{- range $key, $entry := . }}
+            {{- if hasKey $entry "value" }}
+            {{ toJson $key }}: {{ $entry.value | toString | b64enc | quote }}
+            {{- end }}
+            {{- end }}
+          {{- end }}
+      kind: GoTemplate
+      source: Inline
     step: provisioning
   - functionRef:
-      name: crossplane-contrib-function-kcl
+      name: crossplane-contrib-function-go-templating
     input:
-      apiVersion: krm.kcl.dev/v1alpha1
-      kind: KCLInput
-      spec:
-        source: |
-          oxr = option("params").oxr
-          _alerts = [{"expr": ("cnpg_collector_up{namespace=\"" + oxr.metadata.namespace + "\", cluster=\"" + oxr.metadata.name + "\"} < 1"), "for": "3m", "name": "PostgreSQLUnreachable", "severity": "critical", "summary": "The exporter in {{ $labels.pod }} cannot reach its server."}] or []
-          _rules = [{
-              alert: a.name
-              expr: a.expr
-              "for": a["for"]
-              labels: {**(a.labels or {}), severity = a.severity}
-              annotations: {**(a.annotations or {}), summary = a.summary, description = a.description, runbook_url = a.runbookURL}
-          } for a in _alerts]
-          items = [{
-              apiVersion: "monitoring.coreos.com/v1"
-              kind: "PrometheusRule"
-              metadata: {
-                  name: oxr.metadata.name
-                  annotations: {"krm.kcl.dev/composition-resource-name": "alerts", "krm.kcl.dev/ready": "True"}
-              }
-              spec: {groups: [{name: oxr.metadata.name, rules: _rules}]}
-          }]
+      apiVersion: gotemplating.fn.crossplane.io/v1beta1
+      inline:
+        template: |
+          {{- $xr := .observed.composite.resource }}
+          {{- with (list (dict "expr" (join "" (list "cnpg_collector_up{namespace=\"" (dig "metadata" "namespace" nil $xr) "\", cluster=\"" (dig "metadata" "name" nil $xr) "\"} < 1")) "for" "3m" "name" "PostgreSQLUnreachable" "severity" "critical" "summary" "The exporter in {{ $labels.pod }} cannot reach its server.")) }}
+          ---
+          apiVersion: monitoring.coreos.com/v1
+          kind: PrometheusRule
+          metadata:
+            name: {{ $xr.metadata.name | quote }}
+            annotations:
+              {{ setResourceNameAnnotation "alerts" }}
+              gotemplating.fn.crossplane.io/ready: "True"
+          spec:
+            groups:
+              - name: {{ $xr.metadata.name | quote }}
+                rules:
+                  {{- range . }}
+                  {{- $annotations := merge (pick . "summary" "description") (.annotations | default dict) }}
+                  {{- with .runbookURL }}{{ $_ := set $annotations "runbook_url" . }}{{ end }}
+                  - alert: {{ toJson .name }}
+                    expr: {{ toJson .expr }}
+                    {{- with .for }}
+                    for: {{ toJson . }}
+                    {{- end }}
+                    labels: {{ merge (pick . "severity") (.labels | default dict) | toJson }}
+                    annotations: {{ toJson $annotations }}
+                  {{- end }}
+          {{- end }}
+      kind: GoTemplate
+      source: Inline
     step: monitoring
   - functionRef:
       name: crossplane-contrib-function-auto-ready

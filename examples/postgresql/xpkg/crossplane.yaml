@@ -5,7 +5,7 @@ metadata:
   name: postgresql
 spec:
   dependsOn:
-  - function: xpkg.crossplane.io/crossplane-contrib/function-kcl
-    version: '>=v0.11.0'
+  - function: xpkg.crossplane.io/crossplane-contrib/function-go-templating
+    version: '>=v0.13.3'
   - function: xpkg.crossplane.io/crossplane-contrib/function-auto-ready
     version: '>=v0.5.0'

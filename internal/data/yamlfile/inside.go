@@ -15,6 +15,9 @@ import (
 // Inside returns a function that finds a byte of the text at path in the file, whatever the
 // text's style: a block, folded, quoted or plain.
 func (d *Document) Inside(path fieldpath.Path) func(offset int) source.Place {
+	if d.written != nil {
+		return d.insideGenerated(path)
+	}
 	_, node, found := d.find(path)
 	if found && node.Kind == yaml.AliasNode {
 		node = node.Alias

@@ -14,6 +14,7 @@ import (
 // Place returns where the scalar at path stands. For a mapping or a list it is the key's
 // place, and for a missing value that of the nearest one around it.
 func (d *Document) Place(path fieldpath.Path) source.Place {
+	d, path = d.original(path)
 	key, value, found := d.find(path)
 	if key != nil && (!found || value.Kind != yaml.ScalarNode || value.Value == "") {
 		return d.placeOf(key)
@@ -23,6 +24,7 @@ func (d *Document) Place(path fieldpath.Path) source.Place {
 
 // KeyPlace returns where the key at path stands.
 func (d *Document) KeyPlace(path fieldpath.Path) source.Place {
+	d, path = d.original(path)
 	if key, _, _ := d.find(path); key != nil {
 		return d.placeOf(key)
 	}
@@ -32,12 +34,14 @@ func (d *Document) KeyPlace(path fieldpath.Path) source.Place {
 // IsWholeNumber reports whether the value at path is written with digits alone. Past 64 bits
 // its Go value is a float64 all the same.
 func (d *Document) IsWholeNumber(path fieldpath.Path) bool {
+	d, path = d.original(path)
 	_, value, found := d.find(path)
 	return found && wholeNumber.MatchString(value.Value)
 }
 
 // Spelling returns the scalar at path as it is written, without its quotes; "" for any other value.
 func (d *Document) Spelling(path fieldpath.Path) string {
+	d, path = d.original(path)
 	_, value, found := d.find(path)
 	if !found {
 		return ""

@@ -26,6 +26,8 @@ type Document struct {
 	offset int
 	data   []byte
 	lines  func() [][]byte
+	// written is set, and nothing else but Value, for a generated document.
+	written Written
 }
 
 // Text is YAML that starts Offset lines into File, as a section of a fixture does.
@@ -162,6 +164,10 @@ func (d *Document) Map() map[string]any {
 func (d *Document) Child(path fieldpath.Path) *Document {
 	child := *d
 	child.Value, _ = path.Get(d.Value)
+	if d.written != nil {
+		child.written = func(below fieldpath.Path) (*Document, fieldpath.Path) { return d.written(path.Join(below)) }
+		return &child
+	}
 	_, child.node, _ = d.find(path)
 	return &child
 }

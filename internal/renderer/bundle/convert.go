@@ -12,6 +12,7 @@ import (
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/registry/oci"
 	"github.com/cuegate/cuegate/internal/renderer/bundle/stdlib"
 )
@@ -53,13 +54,15 @@ type Conversion struct {
 	problems problems
 	// used holds the parts of the bundle that each step's input refers to.
 	used map[string][]fieldpath.Path
+	// inputs holds the stdlib's file for each step's input, by the step's name.
+	inputs map[string]*yamlfile.Document
 }
 
 // Convert makes the package of a bundle, as far as it can. Whether a cluster accepts the XRD
 // is up to XRDProblems.
 func (b *Bundle) Convert(ctx context.Context, stdlibs *stdlib.Loader, options Options) *Conversion {
 	c := &Conversion{
-		Bundle: b, problems: slices.Clone(b.problems), used: map[string][]fieldpath.Path{},
+		Bundle: b, problems: slices.Clone(b.problems), used: map[string][]fieldpath.Path{}, inputs: map[string]*yamlfile.Document{},
 		log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 	}
 	if b.doc != nil {

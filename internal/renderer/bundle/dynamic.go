@@ -1,6 +1,11 @@
 package bundle
 
-import "github.com/cuegate/cuegate/internal/data/fieldpath"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+)
 
 // Field stands, among JSON-shaped values, for a field of the composite.
 type Field struct {
@@ -70,4 +75,50 @@ func (c *Conversion) dynamic(value any) any {
 		}
 		return text
 	})
+}
+
+// evaluate returns a value with a composite's fields in it, as its KCL and its template form do.
+// has is false for a Field that nothing gives a value.
+func evaluate(value any, xr tree) (result any, has bool) {
+	switch value := value.(type) {
+	case Field:
+		return value.of(xr)
+	case Text:
+		var text strings.Builder
+		for _, part := range value {
+			if part, has := evaluate(part, xr); has {
+				fmt.Fprint(&text, part)
+			}
+		}
+		return text.String(), true
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i], _ = evaluate(item, xr)
+		}
+		return items, true
+	case tree:
+		fields := tree{}
+		for key, field := range value {
+			if field, has := evaluate(field, xr); has {
+				fields[key] = field
+			}
+		}
+		return fields, true
+	}
+	return value, true
+}
+
+func (f Field) of(xr tree) (any, bool) {
+	if value, _ := f.Path.Get(xr); value != nil {
+		return value, true
+	}
+	plan, _ := planPath.Get(xr)
+	if value, has := f.ByPlan[fmt.Sprint(plan)]; has {
+		return value, true
+	}
+	if !f.HasStatic {
+		return nil, false
+	}
+	return evaluate(f.Static, xr)
 }

@@ -65,6 +65,7 @@ func (c *Conversion) input(step Step, implementation *stdlib.Step) (renderer.Obj
 	case err != nil:
 		c.blameStdlib(BadStdlib, source.AsError(err, c.StdlibPlace()))
 	case doc != nil:
+		c.inputs[step.Name] = doc
 		return c.substitute(step, doc)
 	case len(types) == 0:
 		return nil, true

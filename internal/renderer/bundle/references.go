@@ -85,7 +85,7 @@ func (s *substitution) reference(at fieldpath.Path, text string) any {
 
 // resolve returns the value that a path stands for. An optional field that the bundle leaves out is null.
 func (s *substitution) resolve(text string) (any, error) {
-	text, asKCL := strings.CutSuffix(text, ".kcl")
+	text, asCode := cutLanguage(text)
 	keys := strings.Split(text, ".")
 	path, settings := fieldpath.New(keys...), any(nil)
 	switch root := keys[0]; {
@@ -100,12 +100,12 @@ func (s *substitution) resolve(text string) (any, error) {
 	case root != "renderer":
 	case s.Renderer == nil:
 		return nil, errNoRenderer
-	case text == "renderer."+s.Renderer.body() && asKCL:
+	case text == "renderer."+s.Renderer.body() && asCode != nil:
 		s.use(path, mappingsPath)
 		if s.PlansMapped {
 			s.use(plansPath)
 		}
-		return kcl(s.Rendered), nil
+		return asCode(s.Rendered), nil
 	case len(keys) > 1 && keys[1] == "spec":
 		keys = slices.Delete(keys, 1, 2)
 		path, settings = fieldpath.New(keys...), s.Renderer
@@ -124,10 +124,21 @@ func (s *substitution) resolve(text string) (any, error) {
 	case len(path) == 2 && keys[0] == "renderer":
 		value = tree{}
 	}
-	if !asKCL {
+	if asCode == nil {
 		return value, nil
 	}
-	return kcl(s.evaluated(path, value)), nil
+	return asCode(s.evaluated(path, value)), nil
+}
+
+// cutLanguage takes the ending off a path that asks for its value as code, and returns what writes that code.
+func cutLanguage(text string) (string, func(any) string) {
+	if path, found := strings.CutSuffix(text, ".kcl"); found {
+		return path, kcl
+	}
+	if path, found := strings.CutSuffix(text, ".gotemplate"); found {
+		return path, goTemplate
+	}
+	return text, nil
 }
 
 // evaluated is dynamic for any part of the bundle. It also turns each claim path there into its field's value.

@@ -52,6 +52,8 @@ type Surroundings struct {
 	Root string
 	// Access runs real functions. Where it is nil, none is run.
 	Access *external.Access
+	// Generator is nil for a Composition that was written by hand.
+	Generator Generator
 }
 
 // Function is an installed function.

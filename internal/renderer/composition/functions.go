@@ -2,7 +2,6 @@ package composition
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -55,13 +54,6 @@ var builtins = []*builtin{
 			}
 			return ready, problems
 		}},
-}
-
-// harmless lists foreign functions that are known to leave composed objects as they are.
-var harmless = map[identity]func(*step.State){
-	{"function-extra-resources", "extra-resources.fn.crossplane.io"}:                func(s *step.State) { s.OpenContext() },
-	{"function-sequencer", "sequencer.fn.crossplane.io"}:                            func(s *step.State) { s.ReadinessUnknown = true },
-	{"function-status-transformer", "function-status-transformer.fn.crossplane.io"}: func(s *step.State) { s.Desired.Open = true },
 }
 
 // is reports whether a step uses the function: by its input, else by its package, else by its name.
@@ -119,16 +111,7 @@ func (c *Composition) bind(s *stage) {
 		}
 		return
 	}
-	skipped := foreign{StepInfo: s.StepInfo}
-	if access := c.around.Access; access != nil {
-		skipped.remedy = access.HowToAllow(installed.Function)
-	}
-	for id, touches := range harmless {
-		if id.is(s, installed) {
-			skipped.touches = touches
-		}
-	}
-	s.step = skipped
+	s.step = c.newForeign(s)
 	s.Runs = c.bindReal(s)
 }
 
@@ -152,63 +135,6 @@ func (c *Composition) build(s *stage) []renderer.Problem {
 		s.step = built
 	}
 	return problems
-}
-
-// foreign is a function that is not run.
-type foreign struct {
-	StepInfo
-	// remedy says how to have it run.
-	remedy string
-	// touches records what it may change. It is nil where that is anything.
-	touches func(*step.State)
-}
-
-// SkippedSteps returns the gaps that every render has, for the steps that are not run.
-func (c *Composition) SkippedSteps() []renderer.Gap {
-	var gaps []renderer.Gap
-	for _, s := range c.stages {
-		skipped, isForeign := s.step.(foreign)
-		switch {
-		case s.real != nil:
-		case isForeign:
-			gaps = append(gaps, skipped.gap())
-		case s.builtin != nil && c.around.Access != nil && c.around.Access.Builtins:
-			gaps = append(gaps, renderer.Gap{
-				Place:   s.Place,
-				Message: fmt.Sprintf("step %q is evaluated in process, since no image of %s is allowed", s.Name, s.Function),
-				Remedy:  c.around.Access.HowToAllow(c.around.Functions[s.Function].Function),
-			})
-		}
-	}
-	return gaps
-}
-
-func (f foreign) gap() renderer.Gap {
-	return renderer.Gap{
-		Place:   f.Place,
-		Message: fmt.Sprintf("step %q is not run, since %s cannot be evaluated offline; what it composes, changes or hands on is not checked", f.Name, f.Function),
-		Remedy:  f.remedy,
-	}
-}
-
-func (f foreign) Run(request *step.Request) (*step.Response, *renderer.Problem) {
-	return f.skip(request, f.gap()), nil
-}
-
-func (f foreign) skip(request *step.Request, gap renderer.Gap) *step.Response {
-	if f.touches == nil {
-		return request.Skip(gap)
-	}
-	response := &step.Response{State: request.Fork()}
-	response.Gaps = append(response.Gaps, gap)
-	f.touches(&response.State)
-	return response
-}
-
-func (f foreign) Read(reading *step.Reading) {
-	if f.touches == nil {
-		reading.Keys = append(reading.Keys, renderer.Any)
-	}
 }
 
 // Difference is a use of something that a function's pinned version lacks, or does otherwise.

@@ -15,6 +15,7 @@ import (
 type Outcome struct {
 	step.State
 	composition  *Composition
+	composite    renderer.Object
 	requirements map[string]step.Requirement
 }
 
@@ -28,7 +29,7 @@ func OutcomeOf(result *renderer.Result) *Outcome {
 }
 
 func (r *reconcile) result(state step.State) *renderer.Result {
-	outcome := &Outcome{State: state, composition: r.Composition, requirements: r.requirements}
+	outcome := &Outcome{State: state, composition: r.Composition, composite: r.request.Composite, requirements: r.requirements}
 	result := &renderer.Result{
 		Resources: make(map[string]renderer.Resource, len(state.Resources)), Requirements: map[string]renderer.Requirement{},
 		Conditions: state.Conditions, Gaps: state.Gaps, Locator: outcome, Composite: r.request.Composite,
@@ -70,7 +71,14 @@ func (o *Outcome) field(path fieldpath.Path) (object step.Desired, within fieldp
 // Origin says where the part of the result at a Locator's path comes from.
 func (o *Outcome) Origin(path fieldpath.Path) step.Origin {
 	if object, within, found := o.field(path); found && object.Trace != nil {
-		return object.Trace.Origin(within)
+		origin := object.Trace.Origin(within)
+		if generator := o.composition.around.Generator; generator != nil && path[0].Key == "resources" {
+			if own, has := generator.Origin(o.composite, path[1].Key, object.Object, within); has {
+				own.Unknown = own.Unknown || origin.Unknown
+				return own
+			}
+		}
+		return origin
 	}
 	at := o.entryPlace(path).Or(o.composition.Place(renderer.PartResources, nil))
 	return step.Origin{Value: at, Label: at}

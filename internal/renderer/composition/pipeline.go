@@ -84,14 +84,20 @@ func (r *reconcile) run() (*renderer.Result, *renderer.Failure) {
 	if r.request.EnvironmentGiven {
 		state.Context[step.EnvironmentKey] = step.CarryObject(r.in.Environment)
 	}
+	composedBy := map[string]string{}
 	for _, s := range r.stages {
 		next, problem := r.runStep(s, state)
 		if problem != nil {
 			return nil, r.failure(renderer.StageResources, *problem)
 		}
 		state = next
+		for name := range state.Resources {
+			composedBy[name] = cmp.Or(composedBy[name], s.Name)
+		}
 	}
-	return r.result(state), nil
+	result := r.result(state)
+	result.ComposedBy = composedBy
+	return result, nil
 }
 
 func (c *Composition) failure(stage renderer.Stage, problems ...renderer.Problem) *renderer.Failure {

@@ -1,6 +1,7 @@
 package composition
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ func (s *stage) run(request *step.Request) (*step.Response, *renderer.Problem) {
 // withoutReal answers for a real function that turns out not to be at hand.
 func (s *stage) withoutReal(request *step.Request, gap renderer.Gap) (*step.Response, *renderer.Problem) {
 	if skipped, isForeign := s.step.(foreign); isForeign || s.step == nil {
-		gap.Message += "; what it composes, changes or hands on is not checked"
+		gap.Message += "; " + cmp.Or(skipped.consequence, uncheckedStep)
 		return skipped.skip(request, gap), nil
 	}
 	gap.Message += "; it is evaluated in process instead"
@@ -45,4 +46,10 @@ func (s *stage) withoutReal(request *step.Request, gap renderer.Gap) (*step.Resp
 		response.Gaps = append(slices.Clip(response.Gaps), gap)
 	}
 	return response, problem
+}
+
+// Effort charges a fixed price for each call of a real function, so that the search does not depend on the clock.
+func (r reading) Effort(result *renderer.Result) int {
+	const effortOfCall = 1000
+	return OutcomeOf(result).Calls * effortOfCall
 }

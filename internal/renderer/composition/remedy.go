@@ -29,6 +29,9 @@ var bounds = map[string]string{
 
 // Word says how to write a remedy in an XRD or a Composition.
 func (c *Composition) Word(r renderer.Remedy) string {
+	if generator := c.around.Generator; generator != nil && generator.Word(r) != "" {
+		return generator.Word(r)
+	}
 	if keyword(r) != "" {
 		return narrowing(r)
 	}

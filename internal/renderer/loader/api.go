@@ -14,6 +14,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/project/manifests"
 	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/internal/registry/oci"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -36,6 +37,10 @@ type API struct {
 	Files func() []string
 	// SharedFiles lists the CUE files of the author's other packages that a module loads.
 	SharedFiles func() []string
+	// SkipsFixtures is set where the tests folder is another API's, or needs a part of the XRD that is not at hand.
+	SkipsFixtures bool
+	// ExampleObjects lists the repository's XRs and claims of the API.
+	ExampleObjects func() []Example
 
 	// LoadErr is why the source cannot be used.
 	LoadErr error
@@ -50,7 +55,7 @@ type API struct {
 	// Scope is the XRD's or, where there is none, as much as the source says.
 	Scope string
 
-	// Renderer is nil where LoadErr is set, and where the API's steps cannot be run.
+	// Renderer is nil where LoadErr is set, for an XRD with no Composition, and for a bundle with an error.
 	Renderer renderer.Renderer
 	// Conversion is set for a bundle, for the rules and commands that are about bundles.
 	Conversion *bundle.Conversion
@@ -58,6 +63,13 @@ type API struct {
 	Manifests *Manifests
 	// Vet evaluates the packages in some folders of a CUE module.
 	Vet func(dirs []string) []renderer.Problem
+}
+
+// Example is an XR or a claim.
+type Example struct {
+	*manifests.Object
+	// Tentative is set for one that may not be meant as it stands.
+	Tentative bool
 }
 
 // Loader holds what loading needs beside the files.
@@ -83,6 +95,7 @@ func Unread(target discover.Target) *API {
 	api := &API{Target: target, Top: Top(target)}
 	api.Files = func() []string { return nil }
 	api.SharedFiles = func() []string { return nil }
+	api.ExampleObjects = func() []Example { return nil }
 	api.AllXRDProblems = func() []xrd.Problem { return nil }
 	return api
 }

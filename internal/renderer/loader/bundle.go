@@ -14,6 +14,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/project/manifests"
 	"github.com/cuegate/cuegate/internal/renderer/bundle"
 	"github.com/cuegate/cuegate/internal/renderer/bundle/stdlib"
 )
@@ -28,11 +29,33 @@ func (l *Loader) loadBundle(ctx context.Context, api *API, settings *config.Conf
 	api.Name = cmp.Or(c.Meta.Name, filepath.Base(api.File))
 	api.Major = semver.Major("v" + strings.TrimPrefix(c.Meta.Version, "v"))
 	api.Files = func() []string { return append([]string{api.File}, c.ExampleFiles()...) }
+	api.ExampleObjects = func() []Example { return bundleExamples(c) }
+	api.SkipsFixtures = c.Unavailable != nil || len(discover.CUEFiles(api.Dir)) > 0
 	api.XRD = c.XRD
 	api.AllXRDProblems = sync.OnceValue(c.XRDProblems)
 	if api.XRD == nil {
 		api.LoadErr = c.Err()
 	}
+	if c.Package != nil {
+		around := surroundingsOf(api.XRD)
+		around.Root = cmp.Or(source.Repository(api.Dir), api.Dir)
+		around.Access = l.access(settings)
+		api.Renderer = c.Composition(around)
+	}
+}
+
+// bundleExamples leaves it to the rule on a bundle's examples to report what cannot be read.
+func bundleExamples(c *bundle.Conversion) []Example {
+	var examples []Example
+	for _, file := range c.ExampleFiles() {
+		objects, _ := manifests.ReadFile(file)
+		for _, object := range objects {
+			if object.Doc != nil && object.Kind.Group == bundle.Group && object.Kind.Kind == c.XRD.API.Kind {
+				examples = append(examples, Example{Object: object})
+			}
+		}
+	}
+	return examples
 }
 
 // Convert converts a bundle with the loader's stdlib, else the configuration's, else its own.

@@ -51,6 +51,7 @@ func (m *Manifests) NestedXRD(kind schema.GroupKind) *xrd.Definition {
 func (l *Loader) loadComposition(api *API, access *external.Access) {
 	m := &Manifests{Sources: api.Sources()}
 	api.Manifests = m
+	api.ExampleObjects = m.examples
 	api.Name = cmp.Or(api.Object, filepath.Base(api.File))
 	files := m.ownFiles()
 	api.Files = func() []string { return files }
@@ -73,9 +74,9 @@ func (l *Loader) loadComposition(api *API, access *external.Access) {
 	api.Files = func() []string { return slices.Concat(files, pipeline.Files()[1:]) }
 }
 
-// surroundings gathers what the repository says about the Composition. The XRD may be nil.
-func (m *Manifests) surroundings(definition *xrd.Definition) composition.Surroundings {
-	around := composition.Surroundings{Root: m.Root, Functions: map[string]composition.Function{}}
+// surroundingsOf returns what an XRD, which may be nil, says about its Composition.
+func surroundingsOf(definition *xrd.Definition) composition.Surroundings {
+	var around composition.Surroundings
 	if definition != nil {
 		around.APIVersion, around.Kind = definition.API.APIVersion(), definition.API.Kind
 		around.Scope = string(definition.XRD.Spec.Scope)
@@ -83,6 +84,14 @@ func (m *Manifests) surroundings(definition *xrd.Definition) composition.Surroun
 		around.ConnectionSecretKeys = definition.XRD.Spec.ConnectionSecretKeys
 		around.Schema = definition.Schema()
 	}
+	return around
+}
+
+// surroundings adds what the repository says.
+func (m *Manifests) surroundings(definition *xrd.Definition) composition.Surroundings {
+	around := surroundingsOf(definition)
+	around.Root = m.Root
+	around.Functions = map[string]composition.Function{}
 	// A dependency has a range of versions, so its package is given with no tag.
 	for name, image := range m.Installed {
 		around.Functions[name] = composition.Function{Function: external.Function{Package: image, Range: m.Ranges[name]}}
@@ -101,6 +110,16 @@ func (m *Manifests) surroundings(definition *xrd.Definition) composition.Surroun
 		}
 	}
 	return around
+}
+
+func (m *Manifests) examples() []Example {
+	var examples []Example
+	for _, ref := range m.Examples {
+		if object := m.Object(ref.Ref); object != nil {
+			examples = append(examples, Example{Object: object, Tentative: ref.Tentative})
+		}
+	}
+	return examples
 }
 
 // ownFiles lists the files that findings about the API can be in.

@@ -9,8 +9,8 @@ import (
 // A finding speaks the language that its API is written in. A rule whose default remedy is CUE
 // also has a YAMLRemedy, and text that is built while a rule runs goes through Say.
 
-// IsYAML reports whether the API is an ordinary Composition, or an XRD in YAML.
-func (p *Pass) IsYAML() bool { return p.Format == discover.Composition }
+// IsYAML reports whether the API is an ordinary Composition, an XRD in YAML or a bundle.
+func (p *Pass) IsYAML() bool { return p.Format != discover.CUEModule }
 
 // Say returns the wording for a CUE module, or that for an ordinary Composition and its XRD.
 func (p *Pass) Say(cue, yaml string) string {

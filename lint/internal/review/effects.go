@@ -125,7 +125,7 @@ func (c *comparison) upgrade(one composite) *Effects {
 	// What the head composes in a step that the base did not have, and that is not run, may be the same object.
 	moved := len(after.Result.Gaps) > len(before.Result.Gaps) && after.Result.IsUnknown(fieldpath.New("resources"))
 	return &Effects{Updates: slices.DeleteFunc(updates(before, after), func(u *Update) bool {
-		return u.New == nil && u.Successor == nil && (moved || later(u.Old.Key))
+		return u.New == nil && u.Successor == nil && (moved || c.declaresStep(before.Result.ComposedBy[u.Old.Key]) || later(u.Old.Key))
 	})}
 }
 

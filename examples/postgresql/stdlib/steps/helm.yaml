@@ -1,36 +1,37 @@
 # A Helm release, and a Secret with the credentials that the composite alone determines.
-apiVersion: krm.kcl.dev/v1alpha1
-kind: KCLInput
-spec:
-  source: |
-    oxr = option("params").oxr
-    _credentials = {$slapperRef: credentials.valueMapping.kcl} or {}
-    items = [
-        {
-            apiVersion: "helm.m.crossplane.io/v1beta1"
-            kind: "Release"
-            metadata: {
-                name: oxr.metadata.name
-                annotations: {"krm.kcl.dev/composition-resource-name": "release"}
-            }
-            spec: {
-                forProvider: {
-                    chart: {
-                        repository: {$slapperRef: renderer.spec.repository.kcl}
-                        name: {$slapperRef: renderer.spec.chart.kcl}
-                        version: {$slapperRef: renderer.spec.version.kcl}
-                    }
-                    values: {$slapperRef: renderer.values.kcl}
-                }
-            }
-        }
-        {
-            apiVersion: "v1"
-            kind: "Secret"
-            metadata: {
-                name: oxr.metadata.name + "-connection"
-                annotations: {"krm.kcl.dev/composition-resource-name": "connection", "krm.kcl.dev/ready": "True"}
-            }
-            stringData: {key: str(entry.value) for key, entry in _credentials if entry.value not in [None, Undefined]}
-        }
-    ]
+apiVersion: gotemplating.fn.crossplane.io/v1beta1
+kind: GoTemplate
+source: Inline
+inline:
+  template: |
+    {{- $xr := .observed.composite.resource }}
+    ---
+    apiVersion: helm.m.crossplane.io/v1beta1
+    kind: Release
+    metadata:
+      name: {{ $xr.metadata.name | quote }}
+      annotations:
+        {{ setResourceNameAnnotation "release" }}
+    spec:
+      forProvider:
+        chart:
+          repository: {{ toJson {$slapperRef: renderer.spec.repository.gotemplate} }}
+          name: {{ toJson {$slapperRef: renderer.spec.chart.gotemplate} }}
+          version: {{ toJson {$slapperRef: renderer.spec.version.gotemplate} }}
+        values: {{ toJson {$slapperRef: renderer.values.gotemplate} }}
+    {{- with {$slapperRef: credentials.valueMapping.gotemplate} }}
+    ---
+    apiVersion: v1
+    kind: Secret
+    metadata:
+      name: {{ printf "%s-connection" $xr.metadata.name | quote }}
+      annotations:
+        {{ setResourceNameAnnotation "connection" }}
+        gotemplating.fn.crossplane.io/ready: "True"
+    data:
+      {{- range $key, $entry := . }}
+      {{- if hasKey $entry "value" }}
+      {{ toJson $key }}: {{ $entry.value | toString | b64enc | quote }}
+      {{- end }}
+      {{- end }}
+    {{- end }}

@@ -1,11 +1,12 @@
 # Each template as it stands, with the value mappings applied.
-apiVersion: krm.kcl.dev/v1alpha1
-kind: KCLInput
-spec:
-  source: |
-    oxr = option("params").oxr
-    _templates = {$slapperRef: renderer.templates.kcl}
-    items = [
-        body | {metadata: {annotations: {"krm.kcl.dev/composition-resource-name": key}}}
-        for key, body in _templates
-    ]
+apiVersion: gotemplating.fn.crossplane.io/v1beta1
+kind: GoTemplate
+source: Inline
+inline:
+  template: |
+    {{- $xr := .observed.composite.resource }}
+    {{- range $key, $object := {$slapperRef: renderer.templates.gotemplate} }}
+    {{- $annotations := dict "gotemplating.fn.crossplane.io/composition-resource-name" $key }}
+    ---
+    {{ mergeOverwrite $object (dict "metadata" (dict "annotations" $annotations)) | toJson }}
+    {{- end }}

@@ -98,7 +98,7 @@ func (a *Access) Allows(f Function) bool {
 		return false
 	}
 	exact := repository + ":" + version
-	if strings.Contains(f.Package, "@") {
+	if strings.Contains(version, ":") { // only a digest does
 		exact = repository + "@" + version
 	}
 	return slices.ContainsFunc(a.Images, func(glob string) bool {

@@ -26,7 +26,7 @@ func checkConflicts(p *check.Pass) error {
 			continue
 		}
 		// An XRD in YAML with a module's own names is that module's, saved or on its way to becoming it.
-		if p.IsYAML() && api.Kind == other.XRD.API.Kind && api.Plural == other.XRD.API.Plural {
+		if p.Format == discover.Composition && api.Kind == other.XRD.API.Kind && api.Plural == other.XRD.API.Plural {
 			continue
 		}
 		theirs := append([]string{other.XRD.API.Plural, strings.ToLower(other.XRD.API.Kind)}, other.XRD.API.ShortNames...)

@@ -16,6 +16,6 @@ var Rules = []*check.Rule{
 	definitionUnchecked,
 }
 
-func isYAML(p *check.Pass) bool { return p.IsYAML() }
+func isYAML(p *check.Pass) bool { return p.Manifests != nil }
 
 func hasComposition(p *check.Pass) bool { return isYAML(p) && p.Manifests.CompositionObject != nil }
