@@ -121,7 +121,7 @@ func onlyTarget(path string, targets, others []discover.Target) (discover.Target
 func runnable(m *simulate.Module) error {
 	switch {
 	case m.Renderer == nil:
-		return noRenderer(m, "the bundle's steps cannot be run")
+		return noRenderer(m)
 	case m.Manifests != nil && m.Manifests.XRD == nil:
 		return fmt.Errorf("the XRD of the Composition %s was not found; put it beside %s", m.Name, shortPath(m.File))
 	}
