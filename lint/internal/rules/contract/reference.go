@@ -24,7 +24,7 @@ import (
 var contractReference = &check.Rule{
 	ID: "contract/unknown-reference", Severity: lint.Warning,
 	Summary:     "A reference names a part of the input that can never be there",
-	Doc:         "Under a guard such as `!= _|_`, a misspelt spec field, resource key or requirement name is no error to CUE. It is just never present, so the branch is never taken.",
+	Doc:         "Under a guard such as `!= _|_`, a misspelt spec field, resource key, requirement name or connection detail is no error to CUE. It is just never present, so the branch is never taken.",
 	Remedy:      "correct the name",
 	FollowsFrom: []string{"module/vet", "render/*", "contract/*", "xrd/*", "object/invalid", "object/kind"},
 	Hooks:       check.Hooks{Module: cuerule.Module(checkReferences)},
@@ -38,6 +38,7 @@ func checkReferences(p *cuerule.Pass) error {
 	checkBucketKeys(p, requiredInput, "requirements", "there is no requirement")
 	checkBucketKeys(p, observedInput, "resources", "there is no resource")
 	checkBucketKeys(p, connectionsInput, "resources", "there is no resource")
+	checkDetailNames(p)
 	return nil
 }
 
@@ -82,6 +83,25 @@ func checkBucketKeys(p *cuerule.Pass, input refs.Path, output, lacks string) {
 		}
 		if key := use.Target[0]; suggest.Closest(key, known) != "" || isFieldName(key) && !fromOtherStep(p, key) {
 			neverPresent(p, use, key, lacks, known)
+		}
+	}
+}
+
+// checkDetailNames compares the names of connection details with those that fixtures give.
+// A fixture need not give them all, so only a near miss of one that nothing reads counts.
+func checkDetailNames(p *cuerule.Pass) {
+	uses := slices.DeleteFunc(p.Refs().Under(connectionsInput), func(use refs.Use) bool { return len(use.Target) != 2 })
+	for _, use := range uses {
+		key, name := use.Target[0], use.Target[1]
+		var given []string
+		for _, r := range p.Renders() {
+			given = slices.AppendSeq(given, maps.Keys(r.Input.Connections[key]))
+		}
+		slices.Sort(given)
+		meant := suggest.Closest(name, given)
+		isRead := slices.ContainsFunc(uses, func(other refs.Use) bool { return slices.Equal(other.Target, refs.Path{key, meant}) })
+		if meant != "" && !isRead && !slices.Contains(given, name) {
+			neverPresent(p, use, name, "the fixtures have no connection detail", given)
 		}
 	}
 }
