@@ -23,7 +23,8 @@ func (m *Module) readDeclarations() error {
 		}
 		data, err := toGo(v)
 		if err != nil {
-			return m.loadError(err)
+			// CUE's own error has the field's path, and so its line.
+			return m.loadError(cmp.Or(v.Validate(cue.Concrete(true)), err))
 		}
 		if declaration.name == "#Kinds" {
 			listInstallers(data)

@@ -18,9 +18,9 @@ type Condition = renderer.Condition
 // Event is one entry of out.events, with the fields Type, Reason and Message.
 type Event = renderer.Event
 
-// ReservedCondition reports whether a type of condition is Crossplane's, which drops it from a
+// isReservedCondition reports whether a type of condition is Crossplane's, which drops it from a
 // function's response, or the function's own.
-func ReservedCondition(conditionType string) bool {
+func isReservedCondition(conditionType string) bool {
 	return slices.Contains([]string{"Ready", "Synced", "Healthy", "UpToDate", "Responsive", "FunctionSuccess"}, conditionType)
 }
 
@@ -42,7 +42,7 @@ func (r *rendering) conditions() ([]Condition, error) {
 		}
 		status := conditionStatus(entry.Status)
 		switch {
-		case ReservedCondition(name):
+		case isReservedCondition(name):
 			return nil, r.badMessage(StageConditions, at, "%s is reserved, and a module cannot set it", at)
 		case status == "":
 			return nil, r.badMessage(StageConditions, at.Key("status"), "%s needs a status: a boolean, True, False or Unknown", at)

@@ -154,20 +154,7 @@ func running(r *simulate.Render) map[string]renderer.Object {
 		}
 	}
 	for key, given := range r.Input.Observed {
-		observed[key] = overlay(observed[key], given)
+		observed[key] = fieldpath.Merge(observed[key], given)
 	}
 	return observed
-}
-
-func overlay(under, over renderer.Object) renderer.Object {
-	merged := renderer.Object{}
-	maps.Copy(merged, under)
-	for key, value := range over {
-		fields, isObject := value.(renderer.Object)
-		if below, ok := merged[key].(renderer.Object); ok && isObject {
-			value = overlay(below, fields)
-		}
-		merged[key] = value
-	}
-	return merged
 }
