@@ -54,7 +54,7 @@ _text:   base64.Encode(null, "text")
 _pod: containers: [{name: "main", image: "app:1", resources: requests: cpu: "1"}]
 
 out: resources: [string]: ready: "Ready"
-out: resources: anchor: object: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "\(_name)-anchor"}
+out: resources: anchor: object: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "\(_name)-anchor", data: note: *_spec.note | ""}
 out: resources: {
 %s
 }
@@ -69,7 +69,7 @@ var stories = []story{
 		}}`,
 		play: func(s *stage) {
 			s.AwaitReady(s.t, s.xr)
-			s.expectSynced(s.apply("demo", `{track: green}`), !s.faulty)
+			s.expectSynced(s.edit(`track: green`), !s.faulty)
 			track := fieldpath.Text(s.get("apps/v1", "Deployment", "demo").Object, "spec", "template", "metadata", "labels", "track")
 			s.expectHarm(track == "blue", "the pods are on track "+track)
 		},
@@ -84,7 +84,7 @@ var stories = []story{
 		}`,
 		play: func(s *stage) {
 			s.AwaitReady(s.t, s.xr)
-			s.AwaitReady(s.t, s.apply("demo", `{volumes: [scratch]}`))
+			s.edit(`volumes: [scratch]`)
 			isDeleted := func(name string) bool {
 				claim := s.get("v1", "PersistentVolumeClaim", name)
 				return claim == nil || claim.GetDeletionTimestamp() != nil
@@ -100,7 +100,7 @@ var stories = []story{
 		}`,
 		play: func(s *stage) {
 			s.AwaitReady(s.t, s.xr)
-			s.AwaitReady(s.t, s.apply("demo", `{legacy: false}`))
+			s.edit(`legacy: false`)
 			s.expectHarm(fieldpath.Text(s.get("v1", "Secret", "demo").Object, "data", "OLD") != "", "the key OLD is still there")
 		},
 	},
@@ -259,6 +259,18 @@ func (s *stage) apply(name, spec string) *unstructured.Unstructured {
 	return xr
 }
 
+// edit gives the XR other fields, and returns once a whole reconcile has had them. The XR's conditions
+// do not show that: Crossplane may stamp them with a newer generation than the one that it rendered.
+func (s *stage) edit(fields string) (xr *unstructured.Unstructured) {
+	for _, note := range []string{"first", "second"} {
+		xr = s.apply(s.name, fmt.Sprintf(`{note: %s, %s}`, note, fields))
+		s.await("v1", "ConfigMap", s.name+"-anchor", func(anchor *unstructured.Unstructured) bool {
+			return fieldpath.Text(anchor.Object, "data", "note") == note
+		})
+	}
+	return xr
+}
+
 // get returns an object, or nil if there is none.
 func (s *stage) get(apiVersion, kind, name string) *unstructured.Unstructured {
 	object, err := s.Get(s.t.Context(), apiVersion, kind, s.namespace, name)
@@ -305,7 +317,7 @@ func namesResource(xr *unstructured.Unstructured) error {
 }
 
 // expectChurn follows one field of the XR's object. With the fault it changes again and again. The
-// twin's changes at most once: it stays as it is, after its controller has acted, through three more reconciles.
+// twin's changes at most once: it stays as it is, after its controller has acted, through two more reconciles.
 func (s *stage) expectChurn(apiVersion, kind string, acted func(*unstructured.Unstructured) bool, field ...string) {
 	resource, err := s.Resource(apiVersion, kind, s.namespace)
 	if err != nil {
@@ -347,9 +359,7 @@ func (s *stage) expectChurn(apiVersion, kind string, acted func(*unstructured.Un
 		return
 	}
 	s.await(apiVersion, kind, s.name, func(o *unstructured.Unstructured) bool { return acted == nil || acted(o) })
-	for i := range 3 {
-		s.AwaitReady(s.t, s.apply(s.name, fmt.Sprintf(`{note: again-%d}`, i)))
-	}
+	s.AwaitReady(s.t, s.edit(""))
 	harness.Eventually(s.t, "the watch to catch up", func() error {
 		if drain(); lastVersion != s.get(apiVersion, kind, s.name).GetResourceVersion() {
 			return errors.New("there are more events")

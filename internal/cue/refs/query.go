@@ -99,14 +99,14 @@ func (g *Graph) Declares(root Path, name string) bool {
 	})
 }
 
-// Labels returns the labels that are written directly below root. It holds Any where some are
+// Labels returns the labels of the regular fields that are written directly below root. It holds Any where some are
 // computed, or come from another value.
 func (g *Graph) Labels(root Path) []string {
 	var labels []string
 	for _, d := range g.byRoot[root[0]] {
 		switch {
 		case !d.path.overlaps(root):
-		case len(d.path) > len(root) && d.path[len(root)] != presence:
+		case len(d.path) > len(root) && d.path[len(root):len(root)+1].isData():
 			labels = append(labels, d.path[len(root)])
 		case len(d.path) <= len(root) && d.alias:
 			labels = append(labels, Any)

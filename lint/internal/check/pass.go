@@ -132,6 +132,14 @@ func (p *Pass) CausedOn(at lint.Place) bool {
 	return slices.ContainsFunc(p.Causes(), func(f lint.Finding) bool { return source.SameLine(f.Place, at) })
 }
 
+// ToldOn reports whether a rule that this one follows from has a finding of any severity on a place's line.
+func (p *Pass) ToldOn(at lint.Place) bool {
+	return slices.ContainsFunc(*p.findings, func(f lint.Finding) bool {
+		rule := byID(p.stages.rules, f.Rule)
+		return rule != nil && p.rule.followsFrom(rule) && source.SameLine(f.Place, at)
+	})
+}
+
 // Reported returns what this rule has found so far.
 func (p *Pass) Reported() []lint.Finding {
 	return slices.DeleteFunc(slices.Clone(*p.findings), func(f lint.Finding) bool { return f.Rule != p.rule.ID })

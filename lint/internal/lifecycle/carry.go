@@ -8,6 +8,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/invent"
 )
 
 // madeUpDetail is the value of a connection detail that no fixture gives.
@@ -45,7 +46,7 @@ func (l *life) connections(seen observed) map[string]map[string][]byte {
 	}
 	all := map[string]map[string][]byte{}
 	for key, object := range seen {
-		if object["status"] == nil || !isCustom(l.objects[key]) {
+		if object["status"] == nil || !invent.IsCustom(l.objects[key]) {
 			continue
 		}
 		all[key] = map[string][]byte{}
@@ -58,8 +59,8 @@ func (l *life) connections(seen observed) map[string]map[string][]byte {
 			maps.Copy(all[key], r.Input.Connections[key])
 		}
 	}
-	if len(all) > 0 && !slices.Contains(l.guesses, madeUpDetail) {
-		l.guesses = append(l.guesses, madeUpDetail, base64.StdEncoding.EncodeToString([]byte(madeUpDetail)))
+	if len(all) > 0 && !slices.Contains(l.statuses.Guesses, madeUpDetail) {
+		l.statuses.Guesses = append(l.statuses.Guesses, madeUpDetail, base64.StdEncoding.EncodeToString([]byte(madeUpDetail)))
 	}
 	return all
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/lint/internal/invent"
 	"github.com/cuegate/cuegate/lint/internal/loss"
 )
 
@@ -43,7 +44,7 @@ func Applies(m *simulate.Module, cluster []renderer.Object) bool {
 // Replay plays the reconciles that follow a first one. It returns their renders, and the faults that they show.
 func (s Simulation) Replay(first *simulate.Render) ([]*simulate.Render, []finding.Fault) {
 	l := &life{Simulation: s, origin: first.Origin, input: first.Input, required: first.Cluster}
-	l.reads = s.Renderer.Reading().Reads(renderer.Observed)
+	l.statuses = invent.New(s.Module, s.Hints)
 	l.input.Required = nil
 	l.replay(first)
 	return l.renders, l.faults
@@ -56,33 +57,25 @@ type life struct {
 	input  renderer.Input
 	// required holds the objects that requirements select from.
 	required []renderer.Object
-	// reads lists what the source reads of observed objects.
-	reads   []renderer.Read
-	renders []*simulate.Render
-	faults  []finding.Fault
+	statuses *invent.Statuses
+	renders  []*simulate.Render
+	faults   []finding.Fault
 	// objects holds each resource as it was first rendered.
 	objects map[string]*simulate.Object
 	// status is the composite's, as the last reconcile left it.
 	status renderer.Object
-	// guesses holds the values that were made up for the statuses of custom kinds.
-	guesses []string
-	// guessedType is set once a value was made up with no schema to give its type.
-	guessedType bool
 }
 
 type observed = map[string]renderer.Object
 
-// maxStages bounds a chain of resources that each wait for the one before.
-const maxStages = 6
-
 func (l *life) replay(last *simulate.Render) {
 	l.objects = map[string]*simulate.Object{}
 	healthy := observed{}
-	for range maxStages {
+	for range invent.MaxStages {
 		created := maps.Clone(healthy)
 		for _, o := range last.Objects() {
 			if !o.Held && created[o.Key] == nil {
-				l.objects[o.Key], created[o.Key] = o, justCreated(o)
+				l.objects[o.Key], created[o.Key] = o, invent.Created(o)
 			}
 		}
 		if len(created) == len(healthy) {
@@ -106,8 +99,8 @@ func (l *life) playStage(last *simulate.Render, created, healthy observed) *simu
 	starting := maps.Clone(created)
 	for _, key := range slices.Sorted(maps.Keys(created)) {
 		if healthy[key] == nil {
-			starting[key] = l.starting(l.objects[key], created[key])
-			healthy[key] = l.healthy(l.objects[key], created[key])
+			starting[key] = l.statuses.Starting(l.objects[key], created[key])
+			healthy[key] = l.statuses.Healthy(l.objects[key], created[key])
 		}
 	}
 	next := l.render(healthy)
@@ -135,7 +128,7 @@ func (l *life) playStage(last *simulate.Render, created, healthy observed) *simu
 
 func (l *life) hasCustom(seen observed) bool {
 	for key := range seen {
-		if isCustom(l.objects[key]) {
+		if invent.IsCustom(l.objects[key]) {
 			return true
 		}
 	}
@@ -153,12 +146,12 @@ func (l *life) render(seen observed) *simulate.Render {
 // observed is true to life, or if no other value of the same type would do.
 func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.Render {
 	l.renders = append(l.renders, r)
-	if when == "" || r.Err != nil && !faithful && l.guessedType {
+	if when == "" || r.Err != nil && !faithful && l.statuses.GuessedType {
 		return r
 	}
 	for _, f := range l.Judge(r) {
 		mistyped := f.Cause == string(apply.WrongType) || f.Problem != nil && f.Problem.Mistyped
-		f.Certain = f.Cause == string(apply.UnknownField) || mistyped && !l.guessedType
+		f.Certain = f.Cause == string(apply.UnknownField) || mistyped && !l.statuses.GuessedType
 		if !f.Certain && (f.Fatal && !faithful || !f.Fatal && l.mayRestOnGuess(f)) {
 			continue
 		}
@@ -175,9 +168,7 @@ func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.
 
 // mayRestOnGuess reports whether a fault quotes a made-up value, or is not about one object, so that any may be behind it.
 func (l *life) mayRestOnGuess(f finding.Fault) bool {
-	return slices.ContainsFunc(l.guesses, func(guess string) bool {
-		return f.Resource == "" || f.Value == guess || len(guess) > 4 && strings.Contains(f.Value+f.Message, guess)
-	})
+	return f.Resource == "" && len(l.statuses.Guesses) > 0 || l.statuses.IsGuess(f.Value) || l.statuses.IsGuess(f.Message)
 }
 
 func (l *life) add(f finding.Fault) {
@@ -228,7 +219,7 @@ func (l *life) simulateUnready(settled *simulate.Render, healthy observed) {
 	var keys []string
 	all := maps.Clone(healthy)
 	for _, key := range slices.Sorted(maps.Keys(healthy)) {
-		if object := l.unready(l.objects[key], healthy[key]); object != nil {
+		if object := l.statuses.Unready(l.objects[key], healthy[key]); object != nil {
 			keys, all[key] = append(keys, key), object
 		}
 	}

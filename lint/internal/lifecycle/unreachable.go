@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/cuegate/cuegate/internal/data/fieldpath"
-	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 )
@@ -21,7 +18,7 @@ func (l *life) findUnreachable(settled *simulate.Render, healthy observed) {
 	all := maps.Clone(healthy)
 	added := map[string]string{}
 	for key := range healthy {
-		if object, what := l.withImpossibleConditions(l.objects[key], healthy[key]); object != nil {
+		if object, what := l.statuses.WithImpossibleConditions(l.objects[key], healthy[key]); object != nil {
 			all[key], added[key] = object, what
 		}
 	}
@@ -60,25 +57,4 @@ func subjectOf(o, waitedFor *simulate.Object) string {
 		return "it"
 	}
 	return waitedFor.String()
-}
-
-// withImpossibleConditions adds to a healthy object the conditions that the source looks for and
-// that its kind never gets, and names them. It returns nil where there are none.
-func (l *life) withImpossibleConditions(o *simulate.Object, healthy renderer.Object) (renderer.Object, string) {
-	_, hasStatus := healthy["status"]
-	well, _ := builtInStatus(o.GroupKind.Kind, healthy)
-	if !isCustom(o) && (o.Verdict.Stored == nil || hasStatus && well == nil) {
-		return nil, ""
-	}
-	reported, _ := fieldpath.Root(healthy).Get("status", "conditions").Value.([]any)
-	missing := slices.DeleteFunc(l.conditionTypes(o, "Ready"), func(name string) bool {
-		return slices.ContainsFunc(reported, func(condition any) bool { return fieldpath.Text(condition, "type") == name })
-	})
-	if len(missing) == 0 {
-		return nil, ""
-	}
-	object := apply.Normalize(healthy)
-	set(object, []string{"status"}, renderer.Object{})
-	object["status"].(renderer.Object)["conditions"] = slices.Concat(reported, conditions("True", missing...))
-	return object, "a condition " + strings.Join(missing, " or ")
 }

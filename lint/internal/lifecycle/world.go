@@ -11,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/invent"
 	"github.com/cuegate/cuegate/lint/internal/workload"
 )
 
@@ -40,8 +41,8 @@ func (p *player) newWorld(first *simulate.Render) *world {
 		Simulation: Simulation{Module: p.Module, Hints: p.hints},
 		origin:     simulate.Origin{Fixture: first.Fixture, File: first.File, Generated: true},
 		input:      first.Input, required: withManagedFields(first.Cluster),
-		reads:   p.Renderer.Reading().Reads(renderer.Observed),
-		objects: map[string]*simulate.Object{},
+		statuses: invent.New(p.Module, p.hints),
+		objects:  map[string]*simulate.Object{},
 	}
 	l.input.Required = nil
 	l.input.Unserved = nil
@@ -60,7 +61,7 @@ func (w *world) apply(r *simulate.Render) (created, changed, deleted []string) {
 		switch old := w.objects[o.Key]; {
 		case o.Held || len(o.Verdict.Refusals) > 0 && old == nil:
 		case old == nil:
-			w.store(o, o.Verdict.Stored, justCreated(o), 1)
+			w.store(o, o.Verdict.Stored, invent.Created(o), 1)
 			created = append(created, o.Key)
 		case w.update(old, o):
 			changed = append(changed, o.Key)
@@ -99,15 +100,15 @@ func (w *world) store(o *simulate.Object, stored *apiserver.Stored, body rendere
 func (w *world) observe() observed {
 	seen := observed{}
 	for key, live := range w.objects {
-		object := apply.Normalize(w.life.healthy(live.source, live.body))
+		object := apply.Normalize(w.life.statuses.Healthy(live.source, live.body))
 		if w.isPending(live) {
-			object = withStatus(live.body, renderer.Object{"phase": "Pending"})
+			object = invent.WithStatus(live.body, renderer.Object{"phase": "Pending"})
 		}
 		metadata := object["metadata"].(renderer.Object)
 		metadata["resourceVersion"] = strconv.Itoa(live.revision)
 		metadata["managedFields"] = managedFields(object)
-		if manifest, isReported := observedManifest(object); isReported {
-			set(manifest, []string{"metadata", "managedFields"}, managedFields(manifest))
+		if manifest, isReported := invent.ObservedManifest(object); isReported {
+			invent.Set(manifest, []string{"metadata", "managedFields"}, managedFields(manifest))
 		}
 		if live.stored == nil {
 			metadata["generation"] = live.generation
@@ -130,7 +131,7 @@ func (w *world) reconcile() *simulate.Render {
 // managedFields is the record that every stored object has.
 func managedFields(object renderer.Object) []any {
 	return []any{renderer.Object{
-		"apiVersion": object["apiVersion"], "manager": "crossplane", "operation": "Apply", "time": moment,
+		"apiVersion": object["apiVersion"], "manager": "crossplane", "operation": "Apply", "time": invent.Moment,
 		"fieldsType": "FieldsV1", "fieldsV1": renderer.Object{},
 	}}
 }
@@ -139,7 +140,7 @@ func withManagedFields(cluster []renderer.Object) []renderer.Object {
 	var stored []renderer.Object
 	for _, object := range cluster {
 		object = apply.Normalize(object)
-		set(object, []string{"metadata", "managedFields"}, managedFields(object))
+		invent.Set(object, []string{"metadata", "managedFields"}, managedFields(object))
 		stored = append(stored, object)
 	}
 	return stored

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -48,6 +49,8 @@ func allCreated(m *simulate.Module) *Effects {
 type comparison struct {
 	old, head *simulate.Module
 	apiBreaks bool
+	// hints returns those of both sides.
+	hints func() *renderer.Hints
 }
 
 func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
@@ -58,6 +61,7 @@ func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
 		return &Effects{Skipped: "no composite of the old scope can be one of the new"}
 	}
 	c := &comparison{old: old, head: head, apiBreaks: apiBreaks}
+	c.hints = sync.OnceValue(func() *renderer.Hints { return old.Renderer.Reading().Hints(head.Renderer) })
 	composites := c.composites()
 	each := make([]*Effects, len(composites))
 	head.Run.Parallel(len(composites), func(i int) { each[i] = c.upgrade(composites[i]) })
@@ -100,6 +104,7 @@ func (c *comparison) upgrade(one composite) *Effects {
 	if origin.File = ""; fixture != nil {
 		origin.File = fixture.File
 	}
+	first := before
 	before, after := c.renderBoth(before, origin, in)
 	if after.Err != nil && fixture != nil {
 		// The head may need more of its surroundings than the base's fixture gave.
@@ -118,15 +123,19 @@ func (c *comparison) upgrade(one composite) *Effects {
 		}
 		return &Effects{Failures: []*simulate.Render{after}}
 	}
+	gated, gatedKeys := c.gatedUpdates(first, before, after)
 	if reflect.DeepEqual(before.Result.Resources, after.Result.Resources) && reflect.DeepEqual(before.Result.Held, after.Result.Held) {
-		return &Effects{}
+		return &Effects{Updates: gated}
 	}
-	later := c.later(after, fixture)
+	later := c.later(first, after, fixture)
 	// What the head composes in a step that the base did not have, and that is not run, may be the same object.
 	moved := len(after.Result.Gaps) > len(before.Result.Gaps) && after.Result.IsUnknown(fieldpath.New("resources"))
-	return &Effects{Updates: slices.DeleteFunc(updates(before, after), func(u *Update) bool {
-		return u.New == nil && u.Successor == nil && (moved || c.declaresStep(before.Result.ComposedBy[u.Old.Key]) || later(u.Old.Key))
-	})}
+	found := slices.DeleteFunc(updates(before, after), func(u *Update) bool {
+		// An object that the base gates, and the head renders at once, is not new.
+		wasGated := u.Old == nil && slices.Contains(gatedKeys, u.New.Key)
+		return wasGated || u.New == nil && u.Successor == nil && (moved || c.declaresStep(before.Result.ComposedBy[u.Old.Key]) || later(u.Old.Key))
+	})
+	return &Effects{Updates: append(found, gated...)}
 }
 
 // namesake returns the head's render of the fixture that an input came from, or nil.
@@ -158,8 +167,8 @@ func (c *comparison) renderBoth(before *simulate.Render, origin simulate.Origin,
 }
 
 // later returns a test of whether the head still renders a key for this composite once what it
-// waits for is there: in the state that one of its fixtures observes, or with what it requires.
-func (c *comparison) later(after, fixture *simulate.Render) func(key string) bool {
+// waits for is there: when all is healthy, in the state that one of its fixtures observes, or with what it requires.
+func (c *comparison) later(first, after, fixture *simulate.Render) func(key string) bool {
 	in, cluster := after.Input, after.Cluster
 	if in.Required = nil; fixture != nil {
 		in.Environment, cluster = fixture.Input.Environment, fixture.Cluster
@@ -167,6 +176,9 @@ func (c *comparison) later(after, fixture *simulate.Render) func(key string) boo
 	var states []map[string]renderer.Object
 	if !reflect.DeepEqual([]any{in.Environment, cluster}, []any{after.Input.Environment, after.Cluster}) {
 		states = append(states, in.Observed)
+	}
+	if mayWait(after) {
+		states = append(states, c.healthyState(first))
 	}
 	for _, r := range settled(c.head) {
 		state := map[string]renderer.Object{}

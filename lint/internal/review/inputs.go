@@ -71,7 +71,7 @@ func (c *comparison) generated() (all []composite) {
 	if c.old.XRD.API.Scope != contract.ScopeCluster {
 		like.Input.Namespace = inputs.DefaultNamespace
 	}
-	options := specgen.Options{Hints: c.old.Renderer.Reading().Hints(c.head.Renderer)}
+	options := specgen.Options{Hints: c.hints()}
 	for i, r := range settled(c.old) {
 		if options.Seeds = append(options.Seeds, r.Input.Spec); i == 0 || len(r.Result.Resources) > len(like.Result.Resources) {
 			like = r

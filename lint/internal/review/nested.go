@@ -10,6 +10,7 @@ import (
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/invent"
 )
 
 // maxNesting bounds the chain of nested XRs, which may be a circle.
@@ -41,6 +42,11 @@ func (u *Update) followXR(depth int) {
 		}
 	}
 	before := u.renderInner(u.Old.Body["spec"])
+	if before != nil && mayWait(before) {
+		mature, _ := invent.New(inner, inner.Renderer.Reading().Hints()).Mature(before)
+		u.nesting.observed = mature.Input.Observed
+		before = u.renderInner(u.Old.Body["spec"])
+	}
 	after := u.renderInner(u.New.Body["spec"])
 	if before != nil && after != nil {
 		u.Nested = updatesAt(depth+1, before, after)

@@ -78,10 +78,17 @@ func checkBucketKeys(p *cuerule.Pass, input refs.Path, output, lacks string) {
 		return // the misspelling has its own finding
 	}
 	for _, use := range p.Refs().Under(input) {
-		if len(use.Target) == 0 || use.Target[0] == refs.Any || slices.Contains(known, refs.Any) || slices.Contains(known, use.Target[0]) {
+		if len(use.Target) == 0 || use.Target[0] == refs.Any || slices.Contains(known, use.Target[0]) {
 			continue
 		}
-		if key := use.Target[0]; suggest.Closest(key, known) != "" || isFieldName(key) && !fromOtherStep(p, key) {
+		key := use.Target[0]
+		isWrong := suggest.Closest(key, known) != "" || isFieldName(key) && !fromOtherStep(p, key)
+		// A computed key may be any other, so only a slip of a written one counts.
+		if slices.Contains(known, refs.Any) {
+			isRendered := slices.ContainsFunc(p.Seen(), func(o *simulate.Object) bool { return o.Key == key })
+			isWrong = output == "resources" && len(key) > 3 && suggest.Slip(key, known) != "" && !isRendered
+		}
+		if isWrong {
 			neverPresent(p, use, key, lacks, known)
 		}
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/cuegate/cuegate/internal/crossplane/managed"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/invent"
 )
 
 // referencesOf lists the references of a managed resource or a Usage that must resolve.
@@ -62,14 +64,34 @@ func comesLater(r *simulate.Render, has func(*simulate.Render) bool) bool {
 			return true
 		}
 	}
-	if !r.Module.Renderer.Observes() && len(r.Result.Requirements) == 0 {
-		return false
+	m := r.Module
+	waitsForOutside := len(r.Result.Requirements) > 0 || len(m.Renderer.Reading().Reads(renderer.Connections)) > 0
+	if m.Renderer.Observes() {
+		mature, isFinal := matured(r)
+		if isFinal && has(mature) {
+			return true
+		}
+		waitsForOutside = waitsForOutside || !isFinal
 	}
 	// No fixture need show the state that an object waits for.
-	return slices.ContainsFunc(r.Module.Renderer.Reading().ResourceKeys(), func(key string) bool {
+	return waitsForOutside && slices.ContainsFunc(m.Renderer.Reading().ResourceKeys(), func(key string) bool {
 		shown := func(other *simulate.Render) bool { return other.Object(key) != nil }
-		return !shown(r) && !slices.ContainsFunc(r.Module.Renders(), shown)
+		return !shown(r) && !slices.ContainsFunc(m.Renders(), shown)
 	})
+}
+
+// matured returns what a render's XR has once all its objects are healthy, whatever the render observes.
+func matured(r *simulate.Render) (mature *simulate.Render, isFinal bool) {
+	m := r.Module
+	if len(r.Input.Observed) > 0 {
+		in := r.Input
+		in.Observed, in.Required = nil, nil
+		r = m.Reconcile(r.Origin, in, r.Cluster)
+	}
+	if r.Err != nil {
+		return r, false
+	}
+	return invent.New(m, m.Renderer.Reading().Hints()).Mature(r)
 }
 
 // suppliedText returns the strings that the XR's spec, the environment and required objects supply.

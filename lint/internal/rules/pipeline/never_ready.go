@@ -18,8 +18,9 @@ var pipelineNeverReady = &check.Rule{
 	Summary: "No step can mark a resource ready",
 	Doc: "Crossplane infers no readiness, so the XR then never becomes ready. patch-and-transform, and auto-ready for a kind that it has no health check for, " +
 		"wait for a Ready condition, which few of Kubernetes' own kinds have.",
-	Remedy: "add a step of function-auto-ready",
-	Hooks:  check.Hooks{Enabled: isComposition, Module: checkNeverReady},
+	Remedy:      "add a step of function-auto-ready",
+	FollowsFrom: []string{"search/never-ready"},
+	Hooks:       check.Hooks{Enabled: isComposition, Module: checkNeverReady},
 }
 
 // withReadyCondition lists Kubernetes' own kinds that report one.
@@ -52,7 +53,7 @@ func checkNeverReady(p *check.Pass) error {
 			f.Message = fmt.Sprintf("%s is never ready, since the function is given numbers as doubles and MatchInteger takes none", o)
 			f.Remedy = "use MatchCondition or NonEmpty"
 		case step.ConditionCheck:
-			if hasCondition {
+			if hasCondition || p.ToldOn(f.Place) {
 				continue
 			}
 			f.Message = fmt.Sprintf("%s is ready only with a Ready condition, which a %s never has, so the XR never becomes ready", o, o.GroupKind.Kind)

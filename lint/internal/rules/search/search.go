@@ -47,7 +47,8 @@ var searchEarlyReady = &check.Rule{
 
 var searchNeverReady = &check.Rule{
 	ID: lifecycle.RuleNeverReady, Severity: lint.Warning,
-	Summary: "A resource can never be ready",
-	Doc:     "Its hint is NotReady whatever the cluster does, or it waits for a condition that a kind never gets: a built-in kind, a managed resource, a provider config, or one whose CRD has no conditions.",
-	Remedy:  "derive the hint from what the kind does report; for a kind with no status, from its existence",
+	Summary:    "A resource can never be ready",
+	Doc:        "Its hint is NotReady whatever the cluster does, or it waits for a condition that a kind never gets: a built-in kind, a managed resource, a provider config, or one whose CRD has no conditions.",
+	Remedy:     "derive the hint from what the kind does report; for a kind with no status, from its existence",
+	YAMLRemedy: `wait for what the kind does report; for one with no conditions, set the annotation gotemplating.fn.crossplane.io/ready: "True", or readinessChecks: [{type: None}]`,
 }

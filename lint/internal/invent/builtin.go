@@ -1,4 +1,4 @@
-package lifecycle
+package invent
 
 import (
 	"maps"
@@ -48,13 +48,13 @@ func builtInStatus(kind string, object renderer.Object) (well, unwell renderer.O
 		well, unwell = counters(unwell, one, "numberReady", "numberAvailable"), counters(unwell, one, "numberUnavailable")
 	case "Job":
 		// A finished Job that is cleaned up is created again, and runs again.
-		unwell = renderer.Object{"startTime": moment, "active": one, "ready": one}
-		well = renderer.Object{"startTime": moment, "completionTime": moment, "succeeded": one, "ready": int64(0), "conditions": conditions("True", "SuccessCriteriaMet", "Complete")}
+		unwell = renderer.Object{"startTime": Moment, "active": one, "ready": one}
+		well = renderer.Object{"startTime": Moment, "completionTime": Moment, "succeeded": one, "ready": int64(0), "conditions": conditions("True", "SuccessCriteriaMet", "Complete")}
 	case "Pod":
 		well = renderer.Object{"phase": "Running", "podIP": "192.0.2.1", "conditions": conditions("True", "PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled")}
 		unwell = renderer.Object{"phase": "Running", "podIP": "192.0.2.1", "conditions": conditions("False", "Ready", "ContainersReady")}
 	case "CronJob":
-		well = renderer.Object{"lastScheduleTime": moment, "lastSuccessfulTime": moment}
+		well = renderer.Object{"lastScheduleTime": Moment, "lastSuccessfulTime": Moment}
 	case "Service":
 		if well = balancer; fieldpath.Text(object, "spec", "type") != "LoadBalancer" {
 			well = renderer.Object{"loadBalancer": renderer.Object{}}

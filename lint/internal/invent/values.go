@@ -1,4 +1,4 @@
-package lifecycle
+package invent
 
 import (
 	"encoding/json"
@@ -18,19 +18,19 @@ import (
 
 // inventStatus gives a custom resource the fields that the source reads of its status. Their types
 // come from the CRD, and are guessed from their names only where that does not say.
-func (l *life) inventStatus(o *simulate.Object, object renderer.Object, reads []renderer.Read) {
+func (s *Statuses) inventStatus(o *simulate.Object, object renderer.Object, reads []renderer.Read) {
 	schema := o.Schema()
 	for _, read := range reads {
 		name := lastName(read.Path)
 		field := schemapath.Field(schema, read.Path)
 		if schemapath.TypeOf(field) != "" {
-			l.invent(object, withMapKeys(schema, read.Path), field, read.Equals)
+			s.invent(object, withMapKeys(schema, read.Path), field, read.Equals)
 			continue
 		}
-		value := l.guess(name, read.Equals)
-		if value != nil && set(object, read.Path, value) {
-			l.guesses = append(l.guesses, fmt.Sprint(value))
-			l.guessedType = true
+		value := s.guess(name, read.Equals)
+		if value != nil && Set(object, read.Path, value) {
+			s.Guesses = append(s.Guesses, fmt.Sprint(value))
+			s.GuessedType = true
 		}
 	}
 	// Code in an imported package reads too, and that is not seen.
@@ -41,28 +41,28 @@ func (l *life) inventStatus(o *simulate.Object, object renderer.Object, reads []
 	if block := schemapath.Field(schema, outputs); block != nil {
 		for _, name := range slices.Sorted(maps.Keys(block.Properties)) {
 			if field := block.Properties[name]; field.Type != "object" && field.Type != "array" {
-				l.invent(object, append(slices.Clip(outputs), name), &field, nil)
+				s.invent(object, append(slices.Clip(outputs), name), &field, nil)
 			}
 		}
 	}
 }
 
 // invent sets one field, unless the object has it.
-func (l *life) invent(object renderer.Object, path []string, field *extv1.JSONSchemaProps, wanted any) {
+func (s *Statuses) invent(object renderer.Object, path []string, field *extv1.JSONSchemaProps, wanted any) {
 	// A provider reports what it was asked for.
 	if len(path) == 3 && path[1] == "atProvider" {
 		if asked := fieldpath.Root(object).Get("spec", "forProvider", path[2]).Value; asked != nil {
-			set(object, path, fieldpath.MapLeaves(asked, func(leaf any) any { return leaf }))
+			Set(object, path, fieldpath.MapLeaves(asked, func(leaf any) any { return leaf }))
 			return
 		}
 	}
-	value := l.valueOf(lastName(path), field, wanted, 0)
-	if value == nil || !set(object, path, value) {
+	value := s.valueOf(lastName(path), field, wanted, 0)
+	if value == nil || !Set(object, path, value) {
 		return
 	}
 	fieldpath.MapLeaves(value, func(leaf any) any {
-		if text := fmt.Sprint(leaf); !slices.Contains(l.guesses, text) {
-			l.guesses = append(l.guesses, text)
+		if text := fmt.Sprint(leaf); !slices.Contains(s.Guesses, text) {
+			s.Guesses = append(s.Guesses, text)
 		}
 		return leaf
 	})
@@ -92,11 +92,11 @@ func withMapKeys(schema *extv1.JSONSchemaProps, path []string) []string {
 const maxInventedDepth = 3
 
 // valueOf returns a value of a field's type that a healthy object may have, or nil where it would have none.
-func (l *life) valueOf(name string, field *extv1.JSONSchemaProps, wanted any, depth int) any {
+func (s *Statuses) valueOf(name string, field *extv1.JSONSchemaProps, wanted any, depth int) any {
 	if field == nil || depth > maxInventedDepth {
 		return nil
 	}
-	guess := l.guess(name, wanted)
+	guess := s.guess(name, wanted)
 	if guess == nil {
 		return nil
 	}
@@ -112,18 +112,18 @@ func (l *life) valueOf(name string, field *extv1.JSONSchemaProps, wanted any, de
 		}
 		return int64(1)
 	case "string":
-		if guess == madeUpText || guess == true {
+		if guess == Text || guess == true {
 			return textLike(name, field.Format)
 		}
 		return fmt.Sprint(guess)
 	case "array":
-		if item := l.valueOf(name, xrd.ElementOf(field), nil, depth+1); item != nil {
+		if item := s.valueOf(name, xrd.ElementOf(field), nil, depth+1); item != nil {
 			return []any{item}
 		}
 	case "object":
 		block := renderer.Object{}
 		for key, inner := range field.Properties {
-			if value := l.valueOf(key, &inner, nil, depth+1); value != nil {
+			if value := s.valueOf(key, &inner, nil, depth+1); value != nil {
 				block[key] = value
 			}
 		}
@@ -155,21 +155,21 @@ var textForms = []struct {
 	name *regexp.Regexp
 	text string
 }{
-	{regexp.MustCompile(`^arns?$|Arns?$`), "arn:aws:service:region:123456789012:resource/" + madeUpText},
-	{regexp.MustCompile(`(?i)(url|uri|issuer|selfLink)s?$`), "https://" + madeUpText + ".example.com/id"},
+	{regexp.MustCompile(`^arns?$|Arns?$`), "arn:aws:service:region:123456789012:resource/" + Text},
+	{regexp.MustCompile(`(?i)(url|uri|issuer|selfLink)s?$`), "https://" + Text + ".example.com/id"},
 	{regexp.MustCompile(`(?i)cidr`), "192.0.2.0/24"},
 	{regexp.MustCompile(`^ip$|I[pP](Address)?$|^ipAddress$`), "192.0.2.1"},
-	{regexp.MustCompile(`(?i)email$`), madeUpText + "@example.com"},
+	{regexp.MustCompile(`(?i)email$`), Text + "@example.com"},
 }
 
 func textLike(name, format string) string {
 	if format == "date-time" {
-		return moment
+		return Moment
 	}
 	for _, form := range textForms {
 		if form.name.MatchString(name) {
 			return form.text
 		}
 	}
-	return madeUpText
+	return Text
 }

@@ -1,4 +1,4 @@
-package lifecycle
+package invent
 
 import (
 	"regexp"
@@ -11,9 +11,9 @@ import (
 )
 
 // fixtureStatus returns the largest status that a fixture gives the resource where it is ready.
-func (l *life) fixtureStatus(key string) renderer.Object {
+func (s *Statuses) fixtureStatus(key string) renderer.Object {
 	best := renderer.Object{}
-	for _, r := range l.Renders() {
+	for _, r := range s.module.Renders() {
 		status, _ := r.Input.Observed[key]["status"].(renderer.Object)
 		if o := r.Object(key); o != nil && o.Ready == renderer.Ready && fieldpath.Count(status) > fieldpath.Count(best) {
 			best = status
@@ -26,20 +26,20 @@ func (l *life) fixtureStatus(key string) renderer.Object {
 var trouble = regexp.MustCompile(`(?i)fail|error|degrad|stall|pending|progress|reconcil|delet|terminat|unavail|unhealth|unknown|suspend|paus|not([^aei]|$)|creating|false`)
 
 // conditionTypes adds to some types those that the module looks for.
-func (l *life) conditionTypes(o *simulate.Object, types ...string) []string {
-	if _, declared, _ := l.Declared(o.GroupKind); declared.Readiness != nil && declared.Readiness.Condition != nil {
+func (s *Statuses) conditionTypes(o *simulate.Object, types ...string) []string {
+	if _, declared, _ := s.module.Declared(o.GroupKind); declared.Readiness != nil && declared.Readiness.Condition != nil {
 		types = append(types, declared.Readiness.Condition.Type)
 	}
-	types = slices.Concat(types, specgen.HintedTexts(l.Hints, "type"), l.Hints.ConstantsOf("#type"))
+	types = slices.Concat(types, specgen.HintedTexts(s.hints, "type"), s.hints.ConstantsOf("#type"))
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(types))), func(name string) bool {
 		return trouble.MatchString(name) || name == "" || name == "True" || name[0] < 'A' || name[0] > 'Z'
 	})
 }
 
 // statusReads returns the reads of an object's status, the longest first. Their paths start in the object.
-func (l *life) statusReads(key string) []renderer.Read {
+func (s *Statuses) statusReads(key string) []renderer.Read {
 	var reads []renderer.Read
-	for _, read := range l.reads {
+	for _, read := range s.reads {
 		if len(read.Path) > 0 && (read.Path[0] == key || read.Path[0] == renderer.Any) {
 			reads = append(reads, read)
 		}
@@ -66,13 +66,13 @@ var (
 	numberName = regexp.MustCompile(`(?i)(replicas?|instances|members|nodes|count|port|generation|size)$`)
 )
 
-// madeUpText is the value of a string of which nothing is known.
-const madeUpText = "observed"
+// Text is the value of a string of which nothing is known.
+const Text = "observed"
 
 // guess returns a value for a field of a healthy status, or nil where it would have none.
 // wanted is what the source tests the field for, or nil.
-func (l *life) guess(name string, wanted any) any {
-	texts := specgen.HintedTexts(l.Hints, name)
+func (s *Statuses) guess(name string, wanted any) any {
+	texts := specgen.HintedTexts(s.hints, name)
 	if text, isText := wanted.(string); isText {
 		texts = slices.Insert(texts, 0, text)
 	}
@@ -84,10 +84,10 @@ func (l *life) guess(name string, wanted any) any {
 		return true
 	case len(texts) > 0:
 		return texts[0]
-	case numberName.MatchString(name) || len(l.Hints.Of(name).Numbers) > 0 && !flagName.MatchString(name) && slices.Max(l.Hints.Of(name).Numbers) > 0:
+	case numberName.MatchString(name) || len(s.hints.Of(name).Numbers) > 0 && !flagName.MatchString(name) && slices.Max(s.hints.Of(name).Numbers) > 0:
 		return int64(1)
 	case flagName.MatchString(name):
 		return true
 	}
-	return madeUpText
+	return Text
 }
