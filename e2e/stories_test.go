@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -113,13 +114,17 @@ var stories = []story{
 		},
 	},
 	{
+		// With the uid copied too, Crossplane fails earlier, on its own record of the object.
 		rule: "lifecycle/copied-back", first: `{}`,
 		resources: `it: object: {apiVersion: "v1", kind: "ConfigMap", metadata: name: _name}
-			if _seen.it != _|_ if _faulty {it: object: metadata: _seen.it.metadata}
+			if _seen.it != _|_ if _faulty {it: object: metadata: {for k, v in _seen.it.metadata if k == "labels" || k == "managedFields" {(k): v}}}
 			if _seen.it != _|_ if !_faulty {it: object: metadata: labels: _seen.it.metadata.labels}`,
 		play: func(s *stage) {
 			s.await("v1", "ConfigMap", "demo", func(*unstructured.Unstructured) bool { return true })
-			s.expectSynced(s.apply("demo", `{note: again}`), !s.faulty)
+			if !s.faulty {
+				s.xr = s.edit("")
+			}
+			s.expectSynced(s.xr, !s.faulty)
 		},
 	},
 	{
@@ -186,22 +191,30 @@ func TestStoriesOnCrossplane(t *testing.T) {
 	cmd.Env = []string{"CUE_REGISTRY=" + x.registry.CUERegistry()}
 	x.AddFunction(t, "cuegate", x.StartFunction(t, cmd))
 
+	// A story mostly waits for controllers, so more run at once than t.Parallel would allow.
+	var running errgroup.Group
+	running.SetLimit(5)
 	for _, story := range stories {
 		for _, faulty := range []bool{true, false} {
-			name := fmt.Sprint(path.Base(story.rule), "-", faulty)
-			t.Run(name, func(t *testing.T) {
-				s := &stage{functionCluster: x, t: t, faulty: faulty, apiVersion: name + ".example.com/v1", name: "demo"}
-				if story.scope == "" {
-					s.namespace = x.Namespace(t)
-				} else {
-					s.name = name
-				}
-				s.install(story, name)
-				s.xr = s.apply(s.name, story.first)
-				story.play(s)
+			running.Go(func() error {
+				name := fmt.Sprint(path.Base(story.rule), "-", faulty)
+				t.Run(name, func(t *testing.T) { story.run(t, x, name, faulty) })
+				return nil
 			})
 		}
 	}
+	_ = running.Wait() // each story reports to its own test
+}
+
+func (story story) run(t *testing.T, x functionCluster, name string, faulty bool) {
+	s := &stage{functionCluster: x, t: t, faulty: faulty, apiVersion: name + ".example.com/v1", name: name}
+	if story.scope == "" {
+		s.namespace = x.Namespace(t)
+		s.name = "demo"
+	}
+	s.install(story, name)
+	s.xr = s.apply(s.name, story.first)
+	story.play(s)
 }
 
 // stage is one story, or its twin, in the cluster.

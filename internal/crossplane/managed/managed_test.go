@@ -162,6 +162,25 @@ func TestSomeFieldsOnlyGrow(t *testing.T) {
 	}
 }
 
+func TestSamePlace(t *testing.T) {
+	kind := serverKind(t)
+	for _, c := range []struct {
+		a, b renderer.Object
+		want bool
+	}{
+		{renderer.Object{"region": "a"}, renderer.Object{"region": "a"}, true},
+		{renderer.Object{"region": "a"}, renderer.Object{"region": "b"}, false},
+		{renderer.Object{"groupNameSelector": renderer.Object{"matchControllerRef": true}}, renderer.Object{"groupNameSelector": renderer.Object{"matchControllerRef": true}}, false},
+	} {
+		body := func(parameters renderer.Object) renderer.Object {
+			return renderer.Object{"spec": renderer.Object{"forProvider": parameters}}
+		}
+		if got := kind.SamePlace(body(c.a), body(c.b)); got != c.want {
+			t.Errorf("%v and %v: got %t", c.a, c.b, got)
+		}
+	}
+}
+
 func TestReferences(t *testing.T) {
 	for parameters, want := range map[string]string{
 		"keyIdRef: {name: a}":                          "keyIdRef Key kms",

@@ -34,13 +34,15 @@ var replacements = map[string]struct {
 	"Cluster.container.gcp.upbound.io":           {"google_container_cluster", []string{"clusterIpv4Cidr", "enableAutopilot", "initialNodeCount", "network", "networkingMode", "subnetwork"}},
 }
 
-// growing lists the sizes and versions that a cloud can raise in place, and never lower, by the API operation that changes them.
+// growing lists the sizes and versions that a cloud can raise in place, and never lower. The source is
+// the API operation, or the Terraform resource, that changes them.
 var growing = map[string]struct {
 	source string
 	fields []string
 }{
-	"Instance.rds.aws.upbound.io":  {"RDS's ModifyDBInstance", []string{"allocatedStorage", "engineVersion"}},
-	"Cluster.rds.aws.upbound.io":   {"RDS's ModifyDBCluster", []string{"engineVersion"}},
-	"EBSVolume.ec2.aws.upbound.io": {"EC2's ModifyVolume", []string{"size"}},
-	"Disk.compute.gcp.upbound.io":  {"Compute Engine's disks.resize", []string{"size"}},
+	"Instance.rds.aws.upbound.io":                     {"RDS's ModifyDBInstance", []string{"allocatedStorage", "engineVersion"}},
+	"Cluster.rds.aws.upbound.io":                      {"RDS's ModifyDBCluster", []string{"engineVersion"}},
+	"EBSVolume.ec2.aws.upbound.io":                    {"EC2's ModifyVolume", []string{"size"}},
+	"Disk.compute.gcp.upbound.io":                     {"Compute Engine's disks.resize", []string{"size"}},
+	"FlexibleServer.dbforpostgresql.azure.upbound.io": {"Terraform's azurerm_postgresql_flexible_server", []string{"storageMb", "version"}},
 }

@@ -207,7 +207,7 @@ func sharedObjects(first, second *simulate.Render) []clash {
 		case isShared && owns(o.Wrapper):
 			clashes = append(clashes, clash{RuleSharedObject, o, compose.NamePath, id.name + " " + surroundings(o),
 				fmt.Sprintf("renders it under the same name, %q, so each overwrites it, and deleting either XR deletes it", id.name)})
-		case externalName != "" && twin != nil && owns(o) && first.Input.Name != second.Input.Name && sameParameters(o, twin):
+		case externalName != "" && twin != nil && owns(o) && first.Input.Name != second.Input.Name && samePlace(o, twin):
 			clashes = append(clashes, clash{RuleSharedObject, o, managed.ExternalNamePath, externalName,
 				fmt.Sprintf("gives it the same external name, %q, so both manage one external resource, and deleting either XR deletes it", externalName)})
 		}
@@ -242,18 +242,10 @@ func surroundings(o *simulate.Object) string {
 // owns reports whether a managed resource deletes what it stands for. One that does not may well be shared on purpose.
 func owns(o *simulate.Object) bool { return !managed.Orphans(o.Body) }
 
-// sameParameters reports whether two managed resources of one name are in one place. A name is
-// often unique only within a parent, such as a server, which a reference or a selector picks.
-func sameParameters(a, b *simulate.Object) bool {
-	spec := fieldpath.Root(a.Body).Get("spec")
-	hasParent := false
-	fieldpath.Walk(spec.Value, func(at fieldpath.Path, _ any) bool {
-		hasParent = hasParent || len(at) > 0 && at[len(at)-1].Key == "matchControllerRef"
-		return true
-	})
-	other := fieldpath.Root(b.Body).Get("spec")
-	same := func(name string) bool { return reflect.DeepEqual(spec.Get(name).Value, other.Get(name).Value) }
-	return !hasParent && spec.Get("forProvider").Written && same("forProvider") && same("providerConfigRef")
+// samePlace reports whether two managed resources of one external name stand for one external resource.
+func samePlace(a, b *simulate.Object) bool {
+	kind, _ := a.Render.Module.Managed(a)
+	return kind.SamePlace(a.Body, b.Body)
 }
 
 // sharedPods finds the selectors that are meant for an XR's own pods, and take the other's too.

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/crossplane/compose"
+	"github.com/cuegate/cuegate/internal/crossplane/managed"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/suggest"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
@@ -67,4 +69,39 @@ func nearlyNamed(name string, objects []*simulate.Object) *simulate.Object {
 		}
 	}
 	return nil
+}
+
+var managedParent = &check.Rule{
+	ID: "managed/parent", Severity: lint.Warning,
+	Summary: "A managed resource does not say which resource it belongs to",
+	Doc: "The CRD cannot require a field that a reference may fill. If it is a part of the external resource's ID, such as a resource group or a server, " +
+		"the provider can do nothing without it.",
+	Remedy: "set the field, its Ref or its Selector",
+	Hooks:  check.Hooks{Object: checkParents},
+}
+
+func checkParents(p *check.Pass, o *simulate.Object) {
+	kind, isManaged := o.Render.Module.Managed(o)
+	if !isManaged || len(o.Verdict.Refusals) > 0 || o.Unknown(managed.ForProviderPath) || !managed.PoliciesOf(o.Body).Allow(managed.Create) {
+		return
+	}
+	for _, name := range kind.MissingParents(o.Body) {
+		isSet := func(r *simulate.Render) bool {
+			later := r.Object(o.Key)
+			return later != nil && !slices.Contains(kind.MissingParents(later.Body), name)
+		}
+		if !readsFromOutside(p) && !comesLater(o.Render, isSet) {
+			f := finding.About(o, managed.ForProviderPath, "none of %[1]s, %[1]sRef and %[1]sSelector is set, so the provider cannot create it", name)
+			f.Place = o.LabelPlace(managed.ForProviderPath)
+			p.Report(f)
+		}
+	}
+}
+
+// readsFromOutside reports whether a field may be set from what only a real cluster supplies.
+func readsFromOutside(p *check.Pass) bool {
+	reading := p.Renderer.Reading()
+	return slices.ContainsFunc([]renderer.InputPart{renderer.Environment, renderer.Required, renderer.Connections}, func(part renderer.InputPart) bool {
+		return len(reading.Reads(part)) > 0
+	})
 }

@@ -8,6 +8,7 @@ var Rules = []*check.Rule{
 	managedSelector,
 	managedSharedSelector,
 	managedReference,
+	managedParent,
 	managedProviderConfig,
 	managedExternalName,
 	managedPolicies,
