@@ -9,6 +9,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/invent"
 )
 
 // Moment is one reconcile in the life of an XR.
@@ -25,11 +26,11 @@ const maxSingled = 12
 // the same inputs. The statuses have what either form reads. With singly, each object also stops
 // being ready on its own, and goes missing.
 func Moments(first *simulate.Render, other renderer.Renderer, singly bool) []Moment {
-	own := first.Module.Renderer.Reading()
+	hints := first.Module.Renderer.Reading().Hints(other)
 	l := &life{
-		Simulation: Simulation{Module: first.Module, Hints: own.Hints(other)},
+		Simulation: Simulation{Module: first.Module, Hints: hints},
 		origin:     first.Origin, input: first.Input, required: first.Cluster, objects: map[string]*simulate.Object{},
-		reads: slices.Concat(own.Reads(renderer.Observed), other.Reading().Reads(renderer.Observed)),
+		statuses: invent.New(first.Module, hints, other),
 	}
 	l.input.Required = nil
 	var moments []Moment
@@ -43,12 +44,12 @@ func Moments(first *simulate.Render, other renderer.Renderer, singly bool) []Mom
 
 	healthy := observed{}
 	last := first
-	for range maxStages {
+	for range invent.MaxStages {
 		created := maps.Clone(healthy)
 		for _, o := range last.Objects() {
 			if !o.Held && created[o.Key] == nil {
 				l.objects[o.Key] = o
-				created[o.Key] = justCreated(o)
+				created[o.Key] = invent.Created(o)
 			}
 		}
 		if len(created) == len(healthy) {
@@ -57,7 +58,7 @@ func Moments(first *simulate.Render, other renderer.Renderer, singly bool) []Mom
 		visit("once its objects exist but have no status", created)
 		for key, object := range created {
 			if healthy[key] == nil {
-				healthy[key] = withDistinctGuesses(key, l.healthy(l.objects[key], object))
+				healthy[key] = withDistinctGuesses(key, l.statuses.Healthy(l.objects[key], object))
 			}
 		}
 		last = visit("once its objects are ready", healthy)
@@ -65,7 +66,7 @@ func Moments(first *simulate.Render, other renderer.Renderer, singly bool) []Mom
 
 	unready := observed{}
 	for key, object := range healthy {
-		if unwell := l.unready(l.objects[key], object); unwell != nil {
+		if unwell := l.statuses.Unready(l.objects[key], object); unwell != nil {
 			unready[key] = unwell
 		}
 	}
@@ -94,7 +95,7 @@ func withDistinctGuesses(key string, object renderer.Object) renderer.Object {
 	fieldpath.Walk(object["status"], func(_ fieldpath.Path, value any) bool {
 		fields, _ := value.(renderer.Object)
 		for name, field := range fields {
-			if field == madeUpText {
+			if field == invent.Text {
 				fields[name] = strings.ToLower(key + "-" + name)
 			}
 		}
