@@ -77,7 +77,7 @@ func (c *comparison) healthyState(r *simulate.Render) map[string]renderer.Object
 	statuses := c.statuses()
 	state := map[string]renderer.Object{}
 	for _, o := range r.Objects() {
-		state[o.Key] = overlay(statuses.Healthy(o, invent.Created(o)), r.Input.Observed[o.Key])
+		state[o.Key] = fieldpath.Merge(statuses.Healthy(o, invent.Created(o)), r.Input.Observed[o.Key])
 	}
 	return state
 }
