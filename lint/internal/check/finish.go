@@ -93,10 +93,12 @@ func (f finisher) finding(finding *lint.Finding) {
 		finding.Excerpt = file.lines[finding.Line-1]
 	}
 	if fix := finding.Fix; fix != nil && !f.fixing {
-		for line := fix.Line; line <= fix.EndLine; line++ {
-			if f.hides(finding, line) || f.secrets.Holds(fix.Text) {
-				finding.Fix = nil
-			}
+		isSecret := f.secrets.Holds(fix.Text)
+		for line := fix.Line; line <= fix.EndLine && !isSecret; line++ {
+			isSecret = f.hides(finding, line)
+		}
+		if isSecret {
+			finding.Fix = nil
 		}
 	}
 	finding.Related = f.related(finding)
