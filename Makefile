@@ -45,8 +45,8 @@ bench: build
 	cd e2e && go run ./bench -peer "$(abspath $(PEER))" $(ARGS)
 
 # A render of a Composition, beside the same one by Crossplane and the real functions.
-bench-pipelines: bin/crossplane bin/function-go-templating
-	scripts/e2e.sh -run '^$$' -bench Render -benchtime 100x
+bench-pipelines: build bin/crossplane bin/function-go-templating
+	scripts/e2e.sh -run '^$$' -bench 'Render|Check' -benchtime 50x
 
 dist:
 	scripts/dist.sh

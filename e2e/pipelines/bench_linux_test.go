@@ -2,6 +2,8 @@ package pipelines
 
 import (
 	"os"
+	"os/exec"
+	"path/filepath"
 	"syscall"
 	"testing"
 	"time"
@@ -52,6 +54,28 @@ func BenchmarkRender(b *testing.B) {
 	b.ReportMetric(ratio, "ratio")
 	if ratio < wantedRatio {
 		b.Errorf("Crossplane takes %.0f times our CPU, and the target is %d", ratio, wantedRatio)
+	}
+}
+
+// BenchmarkCheck measures a full check of each example, with the search and without the cache. The CPU includes the worker's.
+func BenchmarkCheck(b *testing.B) {
+	program := harness.Binary(b, "cuegate")
+	for _, name := range []string{"website", "workspace"} {
+		b.Run(name, func(b *testing.B) {
+			var cpu time.Duration
+			for b.Loop() {
+				cmd := exec.Command(program, "check", "--offline", "--no-cache", filepath.Join("../../examples/compositions", name))
+				if output, err := cmd.CombinedOutput(); err != nil {
+					b.Fatalf("%v\n%s", err, output)
+				}
+				cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+			}
+			each := cpu / time.Duration(b.N)
+			b.ReportMetric(each.Seconds()*1000, "cpu-ms")
+			if each >= time.Second {
+				b.Errorf("a check takes %s, and the target is under a second", each)
+			}
+		})
 	}
 }
 

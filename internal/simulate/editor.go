@@ -50,5 +50,5 @@ func (e *Editor) apply(spec renderer.Object) *apply.Stored {
 	if spec == nil {
 		spec = renderer.Object{}
 	}
-	return e.gate.Kind.Apply(inputs.Manifest(e.gate.API(), e.input.Name, e.input.Namespace, spec), e.stored).Stored
+	return e.gate.Kind.Store(inputs.Manifest(e.gate.API(), e.input.Name, e.input.Namespace, spec), e.stored)
 }

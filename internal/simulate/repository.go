@@ -9,6 +9,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/crds"
+	"github.com/cuegate/cuegate/internal/project/manifests"
 )
 
 // repositoryCRDPaths returns where an ordinary Composition's CRDs lie with no configuration:
@@ -46,15 +47,24 @@ func (m *Module) treeDefinition(kind schema.GroupKind) *crds.Definition {
 	return found
 }
 
-// asInCrossplaneV1 serves an EnvironmentConfig as v1alpha1 too, where the XRD may well run on Crossplane 1.
+// asInCrossplaneV1 returns one of Crossplane's own kinds for an XRD that may well run on Crossplane 1.
+// That still serves an EnvironmentConfig of v1alpha1, and has no successor to Usage.
 func (m *Module) asInCrossplaneV1(own *crds.Definition) *crds.Definition {
-	if m.XRD == nil || !m.XRD.Legacy || own.CRD.Spec.Names.Kind != "EnvironmentConfig" {
+	if m.XRD == nil || !m.XRD.Legacy || own.CRD.Spec.Group != manifests.XRDKind.Group {
 		return own
 	}
 	crd := own.CRD.DeepCopy()
-	alpha := crd.Spec.Versions[0]
-	alpha.Name = "v1alpha1"
-	alpha.Storage = false
-	crd.Spec.Versions = append(crd.Spec.Versions, alpha)
+	switch crd.Spec.Names.Kind {
+	case "EnvironmentConfig":
+		alpha := crd.Spec.Versions[0]
+		alpha.Name = "v1alpha1"
+		alpha.Storage = false
+		crd.Spec.Versions = append(crd.Spec.Versions, alpha)
+	case "Usage":
+		for i := range crd.Spec.Versions {
+			crd.Spec.Versions[i].Deprecated = false
+			crd.Spec.Versions[i].DeprecationWarning = nil
+		}
+	}
 	return &crds.Definition{CRD: crd, Place: own.Place, Granted: own.Granted}
 }

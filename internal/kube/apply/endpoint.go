@@ -140,6 +140,20 @@ func (e *Endpoint) Apply(object Object, over *Stored) (verdict Verdict) {
 	return verdict
 }
 
+// Store returns the Stored of Apply's verdict, and spares the search for what is to blame for a refusal.
+func (e *Endpoint) Store(object Object, over *Stored) (stored *Stored) {
+	defer func() {
+		if recover() != nil {
+			stored = nil
+		}
+	}()
+	written := Normalize(object)
+	if over != nil && !e.sameObject(written, over) {
+		over = nil
+	}
+	return e.apply(written, over).Stored
+}
+
 func (e *Endpoint) sameObject(written Object, over *Stored) bool {
 	return over.endpoint.Kind.GroupKind() == e.Kind.GroupKind() &&
 		e.namespace(written) == over.endpoint.namespace(over.written) &&

@@ -58,6 +58,19 @@ func (k *Kind) Apply(object apply.Object, over *apply.Stored) apply.Verdict {
 	return server.Apply(object, over)
 }
 
+// Store returns what Apply would store, or nil. It is cheaper where an update is refused.
+func (k *Kind) Store(object apply.Object, over *apply.Stored) *apply.Stored {
+	v, _ := k.version(object)
+	if v == nil {
+		return nil
+	}
+	server, err := v.server()
+	if err != nil {
+		return nil
+	}
+	return server.Store(object, over)
+}
+
 // Admit judges an object that a user creates by applying it, and returns a copy with the
 // schema's defaults filled in and nothing removed, whether or not there are problems. The
 // metadata that only a server writes is let through, so that a saved object can be read back.

@@ -20,7 +20,6 @@ import (
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
-	"github.com/cuegate/cuegate/internal/simulate/inputs"
 )
 
 // Keep writes the story as a new fixture with steps, and returns its path. It returns "" for a
@@ -58,7 +57,7 @@ func (s *Story) sections(m *simulate.Module) ([]txtar.File, error) {
 		files = append(files, txtar.File{Name: name, Data: bytes.Join(texts, []byte("---\n"))})
 	}
 	first := s.Steps[0].Render
-	xr := manifestOf(m, first.Input)
+	xr := m.FixtureManifest(first.Input)
 	write("xr.yaml", xr)
 	if len(first.Input.Environment) > 0 {
 		write("environment.yaml", first.Input.Environment)
@@ -68,7 +67,7 @@ func (s *Story) sections(m *simulate.Module) ([]txtar.File, error) {
 	}
 	for i, step := range s.Steps {
 		prefix := fmt.Sprintf("%d/", i+1)
-		if next := manifestOf(m, step.Render.Input); !reflect.DeepEqual(next, xr) {
+		if next := m.FixtureManifest(step.Render.Input); !reflect.DeepEqual(next, xr) {
 			xr = next
 			write(prefix+"xr.yaml", xr)
 		}
@@ -80,15 +79,6 @@ func (s *Story) sections(m *simulate.Module) ([]txtar.File, error) {
 		files = append(files, txtar.File{Name: prefix + "want.cue", Data: []byte(step.want())})
 	}
 	return files, errors.Join(errs...)
-}
-
-func manifestOf(m *simulate.Module, in renderer.Input) renderer.Object {
-	xr := inputs.Manifest(m.XRD.API, in.Name, in.Namespace, in.Spec)
-	if claim := m.XRD.ClaimKind(); claim != "" && !in.Unclaimed {
-		xr["kind"] = claim
-		xr["metadata"].(renderer.Object)["namespace"] = cmp.Or(in.Namespace, inputs.DefaultNamespace)
-	}
-	return xr
 }
 
 // want returns what holds in a step once the fault is fixed. Where the fix changes keys, only their number is known.

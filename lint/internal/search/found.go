@@ -10,7 +10,6 @@ import (
 	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
-	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/finding"
@@ -87,7 +86,7 @@ func (w *witness) newFound(f *finding.Fault, blamed []*specgen.Choice) *Found {
 	spec := w.space.Spec(w.row)
 	found := &Found{
 		Finding: f.Finding, context: c, observed: f.Observed, connections: f.Connections, resource: w.seen.expected(f),
-		composite: inputs.Manifest(w.XRD.API, w.nameFor(w.input), c.namespace, spec),
+		composite: w.FixtureManifest(renderer.Input{Name: w.nameFor(w.input), Namespace: c.namespace, Spec: spec, Unclaimed: c.unclaimed}),
 	}
 	found.Spec = jsontext.Compact(w.Secrets.Mask(spec))
 	found.Related = slices.Clone(f.Related)

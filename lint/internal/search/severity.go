@@ -73,7 +73,7 @@ func (w *witness) matters(c *specgen.Choice) bool {
 		t := w.try(w.with(w.row.With(other)))
 		f := t.fault(w.id)
 		switch {
-		case f == nil && t.refusal == nil && t.firstError() == nil:
+		case f == nil && t.refusal == nil && !t.mayHide(w.fault()):
 			return true
 		case f == nil:
 			// Another fault hides this one.

@@ -65,6 +65,14 @@ func (t *trial) firstError() *finding.Fault {
 	return nil
 }
 
+// mayHide reports whether a fault may be absent only because the trial has another. No refused object hides a failed render.
+func (t *trial) mayHide(absent *finding.Fault) bool {
+	if absent != nil && absent.Fatal {
+		return slices.ContainsFunc(t.faults, func(f finding.Fault) bool { return f.Fatal })
+	}
+	return t.firstError() != nil
+}
+
 // spoils reports whether a fault may hide others. A refused object that is reported already does not.
 func (s *searcher) spoils(f finding.Fault) bool {
 	found := s.found[f.ID]

@@ -42,12 +42,16 @@ func checkPlaceholders(p *check.Pass, r *simulate.Render) {
 		if step.Placeholder(text) == "" && origin.Format.IsZero() {
 			return
 		}
-		first, isRepeat := byAbsent[origin.Absent]
-		if isRepeat && origin.Absent != "" {
+		absent := origin.Absent
+		if f.Resource == "" && text == "<no value>" {
+			absent = "status" // it waits for the objects, whichever of their fields it reads
+		}
+		first, isRepeat := byAbsent[absent]
+		if isRepeat && absent != "" {
 			findings[first].Related = finding.FirstFew(append(findings[first].Related, lint.Related{Place: origin.Value, Message: "this line prints it too"}))
 			return
 		}
-		byAbsent[origin.Absent] = len(findings)
+		byAbsent[absent] = len(findings)
 		findings = append(findings, describePlaceholder(f, text, origin))
 	}
 	for _, o := range r.Objects() {
