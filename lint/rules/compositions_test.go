@@ -27,6 +27,10 @@ func TestChangesToCompositions(t *testing.T) {
 	legacy := func(claim string) tree {
 		return repository("crossplane.io/v2", "crossplane.io/v1", "  versions:", claim+"  versions:", "kind: PersistentVolumeClaim", "kind: PersistentVolumeClaim\n              metadata: {namespace: default}")
 	}
+	withDetails := func(files tree, details string) tree {
+		files[composition] += "            connectionDetails: [" + details + "]\n"
+		return files
+	}
 	inFile := func(name string) tree {
 		steps := compositiontest.Composition[:strings.Index(compositiontest.Composition, "        apiVersion: pt.")]
 		return with(repository(), tree{
@@ -61,6 +65,11 @@ func TestChangesToCompositions(t *testing.T) {
 			base: with(inFile("volume"), tree{"apis/templates/empty.tmpl": "# nothing\n"}),
 			head: with(inFile("volume"), tree{"apis/templates/empty.tmpl": "# nothing\n", "apis/templates/volume.tmpl": ""}),
 			want: []string{composition + " change/data-loss error"},
+		},
+		"a connection detail goes": {
+			base: withDetails(legacy(""), "{name: port, type: FromValue, value: a}, {name: host, type: FromValue, value: b}"),
+			head: withDetails(legacy(""), "{name: port, type: FromValue, value: a}"),
+			want: []string{composition + " change/status warning"},
 		},
 		"the claim goes": {base: legacy("  claimNames: {kind: Volume, plural: volumes}\n"), head: legacy(""), want: []string{definition + " change/api error"}},
 		"v1 becomes v2":  {base: legacy(""), head: with(legacy(""), tree{definition: strings.Replace(compositiontest.XRD, "  versions:", "  scope: Cluster\n  versions:", 1)}), want: []string{definition + " change/identity error"}},

@@ -42,6 +42,20 @@ func (c *Composition) Encoded() []step.Read { return c.reading().Encoded }
 // Formats lists the format strings of the patches.
 func (c *Composition) Formats() []step.Format { return c.reading().Formats }
 
+// ConnectionKeys lists the names of the connection details that the steps write. It holds renderer.Any where there may be others.
+func (c *Composition) ConnectionKeys() []string {
+	keys := slices.Clone(c.reading().ConnectionKeys)
+	isOpaque := func(s *stage) bool {
+		templates, isTemplate := s.step.(*gotemplate.Step)
+		return s.step == nil || s.doc != nil && s.builtin == nil || isTemplate && !templates.IsAtHand()
+	}
+	if slices.ContainsFunc(c.stages, isOpaque) {
+		keys = append(keys, renderer.Any)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
 // MayHaveEnvironment reports whether some step may put an environment into the context.
 func (c *Composition) MayHaveEnvironment() bool {
 	return c.reading().WritesContext || slices.ContainsFunc(c.stages, func(s *stage) bool { return s.doc != nil && s.builtin == nil })

@@ -219,3 +219,15 @@ func everythingHasALine(t *testing.T, template string) {
 		})
 	}
 }
+
+func TestConnectionKeysAreReadFromTheText(t *testing.T) {
+	const start = "apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1\nkind: CompositeConnectionDetails\n"
+	for text, want := range map[string][]string{
+		"{{ if .a }}\ndata: {}\n{{ else }}\ndata:\n  user: a\n  {{- with .b }}\n  tls.crt: {{ . }}\n  {{- end }}\n{{ end }}\n" + thing: {"tls.crt", "user"},
+		"data:\n{{- range $key, $value := .a }}\n  {{ $key }}: {{ $value }}\n{{- end }}":                                               {renderer.Any},
+	} {
+		if got := pipelineOf(t, templateStep("render", start+text)).ConnectionKeys(); !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q, for\n%s", got, want, text)
+		}
+	}
+}

@@ -89,7 +89,7 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	}
 	was, is, whole := loader.ComparableXRDs(old.API, m.API)
 	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
-	r.API = append(r.API, typeRefChange(old, m)...)
+	r.API = slices.Concat(r.API, typeRefChange(old, m), lostConnectionDetails(old, m))
 	if m.Format == discover.Bundle {
 		for i := range r.API {
 			r.API[i].Path = bundleNames.Replace(r.API[i].Path)

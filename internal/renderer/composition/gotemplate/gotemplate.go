@@ -121,6 +121,9 @@ func (s *Step) load(root string) (*sourceText, *renderer.Problem) {
 // Files lists the files that the template was read from, beside the Composition.
 func (s *Step) Files() []string { return s.files }
 
+// IsAtHand reports whether the template could be read with no call.
+func (s *Step) IsAtHand() bool { return s.program != nil }
+
 // Run makes one call of the function.
 func (s *Step) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 	switch {

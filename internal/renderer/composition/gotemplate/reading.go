@@ -39,6 +39,7 @@ func (p *program) read(reading *step.Reading) {
 		reading.Defaults = append(reading.Defaults, step.Read{Paths: p.defaults[offset].paths(), Place: p.place(offset)})
 	}
 	p.readCalls(reading)
+	reading.ConnectionKeys = append(reading.ConnectionKeys, p.connectionKeys()...)
 	for _, r := range slices.Sorted(maps.Keys(p.hints)) {
 		own := p.hints[r]
 		hint := reading.Hint(r.path())
@@ -72,6 +73,31 @@ func (p *program) read(reading *step.Reading) {
 			reading.Selecting = append(reading.Selecting, p.readsOfDocument(match[2]).paths()...)
 		}
 	}
+}
+
+var (
+	// detailsDocument ends where the next document starts.
+	detailsDocument = regexp.MustCompile(`(?s)kind: *"?CompositeConnectionDetails\b(.*?)(?:\n\s*---|$)`)
+	detailKey       = regexp.MustCompile(`(?m)^[ \t]+"?([\w.-]+)"?:`)
+	computedDetails = regexp.MustCompile(`\b(range|include|template|toYaml|toJson)\b|\}\}"?:|data: *\{\s*\w`)
+)
+
+// connectionKeys goes by the text, since a key is often printed only once its value is observed.
+func (p *program) connectionKeys() []string {
+	var keys []string
+	for _, document := range detailsDocument.FindAllStringSubmatch(p.text, -1) {
+		_, data, _ := strings.Cut(strings.ReplaceAll(document[1], "metadata:", ""), "data:")
+		if data == "" || computedDetails.MatchString(document[1]) {
+			keys = append(keys, renderer.Any)
+			continue
+		}
+		for _, key := range detailKey.FindAllStringSubmatch(data, -1) {
+			if key[1] != "data" { // that of another branch
+				keys = append(keys, key[1])
+			}
+		}
+	}
+	return keys
 }
 
 // readCalls adds the comparisons and the encodings of fields that are taken as they are.

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -158,6 +159,7 @@ func (s *Step) readObserved(reading *step.Reading, entry resource) {
 		}
 	}
 	for i, detail := range entry.ConnectionDetails {
+		reading.ConnectionKeys = append(reading.ConnectionKeys, cmp.Or(detail.Name, detail.Key))
 		if detail.Type == "FromConnectionSecretKey" {
 			path := slices.Concat(step.ObservedPath, []string{entry.Name, "connectionDetails", detail.Key})
 			reading.Reads = append(reading.Reads, step.Read{Paths: [][]string{path}, Place: item(entry.doc, "connectionDetails", i).Place(nil), Patch: true})

@@ -29,6 +29,8 @@ type Reading struct {
 	Writes []Write
 	// Defaults lists the reads that are replaced by something else where they are false or 0.
 	Defaults []Read
+	// ConnectionKeys lists the names of the XR's connection details. It holds renderer.Any where some are computed.
+	ConnectionKeys []string
 	// Comparisons lists the texts that fields are compared with.
 	Comparisons []Comparison
 	// Encoded lists the reads that a template encodes in base64 as they are.

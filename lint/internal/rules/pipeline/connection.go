@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition"
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 	"github.com/cuegate/cuegate/internal/simulate"
@@ -135,8 +136,9 @@ func writesNoSecret(p *check.Pass, name string) bool {
 // checkFiltered takes a key that the XRD filters out for a slip only while the XRD lists one that nothing supplies.
 func checkFiltered(p *check.Pass, details map[string]step.Detail) {
 	listed := p.XRD.XRD.Spec.ConnectionSecretKeys
-	unsupplied := slices.DeleteFunc(slices.Clone(listed), func(key string) bool { return details[key].Key != "" })
-	if len(unsupplied) == 0 {
+	supplied := compositionOf(p).ConnectionKeys()
+	unsupplied := slices.DeleteFunc(slices.Clone(listed), func(key string) bool { return slices.Contains(supplied, key) })
+	if len(unsupplied) == 0 || slices.Contains(supplied, renderer.Any) {
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(details)) {

@@ -1,0 +1,49 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
+	"github.com/cuegate/cuegate/internal/renderer/composition"
+	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/review/compat"
+)
+
+// lostConnectionDetails returns what the connection secrets of a Composition's XRs no longer get.
+// The comparison of the XRDs reports a key that leaves connectionSecretKeys.
+func lostConnectionDetails(old, head *simulate.Module) []compat.Difference {
+	was, wasComposition := old.Renderer.(*composition.Composition)
+	is, isComposition := head.Renderer.(*composition.Composition)
+	if !wasComposition || !isComposition || !old.XRD.Legacy || !head.XRD.Legacy {
+		return nil
+	}
+	var differences []compat.Difference
+	lose := func(path, description string) {
+		differences = append(differences, compat.Difference{
+			Class: compat.StatusLost, Path: path, Description: description, Place: is.Place(renderer.PartResources, nil),
+		})
+	}
+	kept := is.ConnectionKeys()
+	published := slices.DeleteFunc(was.ConnectionKeys(), func(key string) bool {
+		return key == renderer.Any || !publishes(old, key) || !publishes(head, key)
+	})
+	for _, key := range published {
+		if !slices.Contains(kept, key) && !slices.Contains(kept, renderer.Any) {
+			lose("the connection details", fmt.Sprintf("no step writes %q any more, so new connection secrets lack it", key))
+		}
+	}
+	namespace := fieldpath.New("spec", "writeConnectionSecretsToNamespace")
+	_, hadNamespace := namespace.Get(old.Manifests.CompositionObject.Doc.Value)
+	_, hasNamespace := namespace.Get(head.Manifests.CompositionObject.Doc.Value)
+	if len(published) > 0 && hadNamespace && !hasNamespace {
+		lose(namespace.String(), "is removed, so new claims get no connection secret")
+	}
+	return differences
+}
+
+func publishes(m *simulate.Module, key string) bool {
+	listed := m.XRD.XRD.Spec.ConnectionSecretKeys
+	return len(listed) == 0 || slices.Contains(listed, key)
+}
