@@ -44,6 +44,11 @@ func narrowingToWhatWorks(f *specgen.Field) remedy {
 	return narrowing(f, renderer.Narrow, "the values that work", nil)
 }
 
+// handling is for a field on which any constraint would reject inputs that work.
+func handling(f *specgen.Field) remedy {
+	return remedy{Remedy: renderer.Remedy{Kind: renderer.HandleSuch, Field: f.String()}, field: f}
+}
+
 func excludingValue(f *specgen.Field, excluded any) remedy {
 	return narrowing(f, renderer.Exclude, jsontext.Compact(excluded), func(value any) bool { return !reflect.DeepEqual(value, excluded) })
 }
@@ -73,8 +78,11 @@ func (w *witness) propose(loose *specgen.Choice) remedy {
 	if !r.exists() && loose == nil {
 		r = w.supplyAbsent()
 	}
+	if w.rejectsUsefulValue(r) {
+		r = onlyBeside(r, w.culprits)
+	}
 	if r.exists() && !w.admitsFixtures(r) {
-		r.Remedy = renderer.Remedy{Kind: renderer.HandleSuch, Field: r.field.String()}
+		r.Remedy = handling(r.field).Remedy
 		r.edge = nil
 	}
 	return r
@@ -89,6 +97,24 @@ func (w *witness) admitsFixtures(r remedy) bool {
 		}
 	}
 	return true
+}
+
+// rejectsUsefulValue reports whether a constraint keeps out an offered value that works, and has an
+// effect, without the other culprits. No replicas is one, where only an autoscaler cannot take that.
+func (w *witness) rejectsUsefulValue(r remedy) bool {
+	i := slices.IndexFunc(w.culprits, func(c *specgen.Choice) bool { return c.Field == r.field })
+	if r.Kind != renderer.Bound || i < 0 || len(w.culprits) < 2 || w.culprits[i].Free {
+		return false
+	}
+	base := w.space.Base()
+	alone := w.with(base.With(w.culprits[i]))
+	t := w.try(alone)
+	if t.refusal != nil || t.firstError() != nil {
+		return false
+	}
+	with := w.renderOnly(alone, w.space.Spec(alone.row))
+	without := w.renderOnly(alone, w.space.Spec(alone.row.With(base.Of(r.field))))
+	return with != nil && without != nil && !reflect.DeepEqual(with.Result.Resources, without.Result.Resources)
 }
 
 // rejectsWhatWorks reports whether a constraint keeps out a value that has passed, and passes in the witness too.

@@ -50,7 +50,7 @@ func ruleOn(fields []*specgen.Field, rule func(names []string) string) remedy {
 func excluding(culprits []*specgen.Choice) remedy {
 	var fields []*specgen.Field
 	for _, c := range culprits {
-		if c.Kind != specgen.Literal && c.Kind != specgen.Present {
+		if !isSwitch(c) {
 			return remedy{}
 		}
 		fields = append(fields, c.Field)
@@ -58,13 +58,7 @@ func excluding(culprits []*specgen.Choice) remedy {
 	if len(fields) < 2 {
 		return remedy{}
 	}
-	found := ruleOn(fields, func(names []string) string {
-		tests := make([]string, len(names))
-		for i, c := range culprits {
-			tests[i] = testFor(c, names[i])
-		}
-		return "!(" + strings.Join(tests, " && ") + ")"
-	})
+	found := ruleOn(fields, func(names []string) string { return noneTogether(culprits, names) })
 	found.field = fields[0]
 	found.admitsSpec = func(spec renderer.Object) bool {
 		return slices.ContainsFunc(culprits, func(c *specgen.Choice) bool {
@@ -73,6 +67,41 @@ func excluding(culprits []*specgen.Choice) remedy {
 		})
 	}
 	return found
+}
+
+// onlyBeside turns a bound into a rule that applies it only beside the other culprits, if those are switches.
+func onlyBeside(bound remedy, culprits []*specgen.Choice) remedy {
+	var switches []*specgen.Choice
+	fields := []*specgen.Field{bound.field}
+	for _, c := range culprits {
+		if c.Field == bound.field {
+			continue
+		}
+		if !isSwitch(c) || c.Field.Path == nil {
+			return handling(bound.field)
+		}
+		switches = append(switches, c)
+		fields = append(fields, c.Field)
+	}
+	found := ruleOn(fields, func(names []string) string {
+		return noneTogether(switches, names[1:]) + " || " + names[0] + " " + bound.Operator + " " + bound.Value
+	})
+	if !found.exists() || bound.field.Optional() {
+		return handling(bound.field)
+	}
+	found.field = bound.field
+	return found
+}
+
+func isSwitch(c *specgen.Choice) bool { return c.Kind == specgen.Literal || c.Kind == specgen.Present }
+
+// noneTogether returns the CEL that holds unless the fields of the names all have their choices.
+func noneTogether(choices []*specgen.Choice, names []string) string {
+	tests := make([]string, len(choices))
+	for i, c := range choices {
+		tests[i] = testFor(c, names[i])
+	}
+	return "!(" + strings.Join(tests, " && ") + ")"
 }
 
 // testFor returns the CEL that holds where the field of a name has a choice.

@@ -93,8 +93,7 @@ func (s *sightings) noteCauses(row specgen.Row, r *simulate.Render) {
 
 // brings reports whether a choice seems to be the switch that a resource is rendered under.
 func (s *sightings) brings(c *specgen.Choice, key string) bool {
-	isSwitch := c.Kind == specgen.Literal || c.Kind == specgen.Present
-	return isSwitch && slices.Contains(s.causes[key], c)
+	return isSwitch(c) && slices.Contains(s.causes[key], c)
 }
 
 // see returns the render's fixed keys, and whether it shows something new.
