@@ -43,6 +43,7 @@ func TestPublishAnAPIOfASharedModule(t *testing.T) {
 	}
 	s.says(s.run(nil, 0, "verify", record.Configuration.Ref).stdout, "ok     xrd\n")
 	s.publish(releasetest.Platform, 0, "apis/herald/v0.1.0")
+	s.says(s.run(nil, 1, "publish", record.Module.Name, "--registry", s.Host+"/acme").stderr, "publish it from there")
 
 	unrelated := releasetest.Platform.With(releasetest.Files{"shared/other/other.cue": "package other\n\nNew: 1\n"})
 	s.says(s.publish(unrelated, 0, "apis/greeter/v1.2.3").stderr, "reused module")

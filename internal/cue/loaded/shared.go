@@ -59,7 +59,7 @@ func Shared(dir string) []string {
 	var files []string
 	for _, input := range reach.Inputs {
 		isCUE := input.Kind == source.Content && filepath.Ext(input.Path) == ".cue"
-		if !isCUE || !reach.Owns(input.Path) || filepath.Dir(input.Path) == filepath.Dir(vendor) {
+		if !isCUE || !reach.Owns(input.Path) || filepath.Base(filepath.Dir(input.Path)) == "cue.mod" {
 			continue
 		}
 		if !source.Within(input.Path, dir) || source.Within(input.Path, vendor) {

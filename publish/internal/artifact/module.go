@@ -10,6 +10,7 @@ import (
 	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/publish"
 	"github.com/cuegate/cuegate/publish/internal/modpack"
+	"github.com/cuegate/cuegate/internal/cue/loaded"
 )
 
 type builtModule struct {
@@ -31,6 +32,9 @@ func (p *Publisher) buildModule(ctx context.Context, request Request, scratch st
 	}
 	if err != nil {
 		return nil, err
+	}
+	if request.Folder == nil && loaded.SharedFolder(m.root.File) != "" {
+		return nil, Refuse("%s shares a CUE module, and only its repository shows which APIs it nests: publish it from there, with --tag", m.root.Version)
 	}
 	if err := p.pinDependencies(ctx, m); err != nil {
 		return nil, err
