@@ -13,7 +13,7 @@ type Kind struct {
 	// InstalledBy holds keys of out.resources. Objects of the kind wait until those are ready.
 	// In CUE, a single key needs no list.
 	InstalledBy []string `json:"installedBy,omitempty"`
-	// WaitUntilServed makes objects of the kind wait while Crossplane says that it is not served.
+	// WaitUntilServed makes objects of the kind wait until the cluster has a CRD that serves their version.
 	WaitUntilServed bool `json:"waitUntilServed,omitempty"`
 	// Cede holds paths in the kind's rendered CRD, such as spec.versions, that another manager may take over.
 	Cede []string `json:"cede,omitempty"`

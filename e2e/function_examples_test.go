@@ -136,6 +136,9 @@ func sameAsFixture(rsp *fnv1.RunFunctionResponse, render fixture.Render) error {
 		got.Resources[key] = resource{r.GetResource().AsMap(), hints[r.GetReady()]}
 	}
 	for name, s := range rsp.GetRequirements().GetResources() {
+		if strings.HasPrefix(name, renderer.ServedPrefix) {
+			continue
+		}
 		got.Requirements[name] = engine.Requirement{
 			APIVersion: s.GetApiVersion(), Kind: s.GetKind(), Namespace: s.GetNamespace(), MatchName: s.GetMatchName(), MatchLabels: s.GetMatchLabels().GetLabels(),
 		}

@@ -38,17 +38,18 @@ func (m *Module) applyKinds(result *Result, in Input) {
 			}
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(kinds)) {
+	for key, kind := range kinds {
 		if observed[key] != nil {
 			continue
 		}
-		waits := !installed(kinds[key], result.Resources, observed)
-		if !waits && kinds[key].WaitUntilServed {
+		waits := !installed(kind, result.Resources, observed)
+		if !waits && kind.WaitUntilServed {
 			object := result.Resources[key].Object
-			awaited := VersionKind{APIVersion: fieldpath.Text(object, "apiVersion"), Kind: kinds[key].Kind}
-			if !slices.Contains(result.Awaited, awaited) {
-				result.Awaited = append(result.Awaited, awaited)
+			awaited := VersionKind{APIVersion: fieldpath.Text(object, "apiVersion"), Kind: kind.Kind}
+			if result.Awaited == nil {
+				result.Awaited = map[VersionKind]string{}
 			}
+			result.Awaited[awaited] = kind.Plural + "." + kind.Group
 			waits = slices.Contains(in.Unserved, awaited)
 		}
 		if waits {

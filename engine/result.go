@@ -27,8 +27,8 @@ type Result struct {
 	// Held are resources of a declared kind that wait for their CRD or installer. They must
 	// not be applied yet, and the composite is not ready while there are any.
 	Held map[string]Resource
-	// Awaited lists the kinds to ask Crossplane about. The answer is the next call's Input.Unserved.
-	Awaited []VersionKind
+	// Awaited holds the kinds to ask Crossplane about, each with its CRD's name. The answer is the next call's Input.Unserved.
+	Awaited map[VersionKind]string
 	// Unceded holds, for each observed CRD that cedes fields, the object as the module wrote it.
 	Unceded map[string]Object
 	// Status is nil where the module returns none.

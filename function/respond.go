@@ -66,9 +66,6 @@ func Respond(module *engine.Module, req *fnv1.RunFunctionRequest) (*fnv1.RunFunc
 		!slices.Contains(capabilities, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES) {
 		report(fnv1.Severity_SEVERITY_WARNING, "the module has requirements, but this Crossplane does not deliver required resources")
 	}
-	if slices.Contains(capabilities, fnv1.Capability_CAPABILITY_REQUIRED_SCHEMAS) {
-		askWhetherServed(rsp, result.Awaited)
-	}
 	rsp.Results = append(rsp.Results, events(result)...)
 	return rsp, nil
 }
@@ -84,7 +81,6 @@ func renderInput(module *engine.Module, req *fnv1.RunFunctionRequest) (engine.In
 		Observed:    map[string]engine.Object{},
 		Required:    map[string][]engine.Object{},
 	}
-	in.Unserved = unserved(req)
 	if module.Takes(engine.InputComposite) {
 		in.Metadata = composite["metadata"].GetStructValue().AsMap()
 	}
@@ -104,6 +100,12 @@ func renderInput(module *engine.Module, req *fnv1.RunFunctionRequest) (engine.In
 		}
 	}
 	for name, delivered := range req.GetRequiredResources() {
+		if kind, isAnswer := askedKind(name); isAnswer {
+			if !serves(delivered, kind) {
+				in.Unserved = append(in.Unserved, kind)
+			}
+			continue
+		}
 		in.Required[name] = []engine.Object{}
 		for _, item := range delivered.GetItems() {
 			in.Required[name] = append(in.Required[name], item.GetResource().AsMap())
@@ -191,7 +193,7 @@ func toStruct(object engine.Object) (*structpb.Struct, error) {
 
 // requirements is nil where there are none, since an empty message costs Crossplane a second call.
 func requirements(result *engine.Result) *fnv1.Requirements {
-	if len(result.Requirements) == 0 {
+	if len(result.Requirements)+len(result.Awaited) == 0 {
 		return nil
 	}
 	selectors := make(map[string]*fnv1.ResourceSelector, len(result.Requirements))
@@ -206,6 +208,9 @@ func requirements(result *engine.Result) *fnv1.Requirements {
 			selector.Match = &fnv1.ResourceSelector_MatchLabels{MatchLabels: &fnv1.MatchLabels{Labels: requirement.MatchLabels}}
 		}
 		selectors[name] = selector
+	}
+	for kind, crd := range result.Awaited {
+		selectors[kind.RequirementName()] = crdSelector(crd)
 	}
 	return &fnv1.Requirements{Resources: selectors}
 }

@@ -188,23 +188,31 @@ func TestAnObjectWaitsUntilItsKindIsServed(t *testing.T) {
 out: input: _
 out: resources: widget: object: {apiVersion: "example.com/v1", kind: "Widget"}
 out: resources: gadget: object: {apiVersion: "example.com/v1", kind: "Gadget"}`
-	const capable = "meta: {capabilities: [CAPABILITY_REQUIRED_SCHEMAS]}\n"
+	delivered := func(items string) string {
+		return "requiredResources: {cuegate.dev/served/example.com/v1/Widget: {items: [" + items + "]}}\n"
+	}
+	crd := func(version, established string) string {
+		return delivered("{resource: {spec: {versions: [" + version + "]}, status: {conditions: [{type: Established, status: '" + established + "'}]}}}")
+	}
 	for name, c := range map[string]struct {
 		request string
-		asked   int
 		held    bool
 	}{
-		"Crossplane cannot tell": {request: "{}"},
-		"no answer yet":          {request: capable, asked: 1},
-		"not served":             {request: capable + "requiredSchemas: {example.com/v1/Widget: {}}", asked: 1, held: true},
-		"served":                 {request: capable + "requiredSchemas: {example.com/v1/Widget: {openapiV3: {type: object}}}", asked: 1},
-		"the object exists":      {request: capable + "requiredSchemas: {example.com/v1/Widget: {}}\nobserved: {resources: {widget: {resource: {kind: Widget}}}}"},
+		"no answer yet":   {request: "{}"},
+		"no CRD":          {request: delivered(""), held: true},
+		"not established": {request: crd("{name: v1, served: true}", "False"), held: true},
+		"another version": {request: crd("{name: v1, served: false}, {name: v2, served: true}", "True"), held: true},
+		"served":          {request: crd("{name: v1, served: true}", "True")},
 	} {
 		rsp := respond(t, transform, c.request)
-		asked := len(rsp.GetRequirements().GetSchemas())
+		asked := rsp.GetRequirements().GetResources()
 		held := rsp.Desired.Resources["widget"] == nil
-		if asked != c.asked || held != c.held {
+		if len(asked) != 1 || asked["cuegate.dev/served/example.com/v1/Widget"].GetMatchName() != "widgets.example.com" || held != c.held {
 			t.Errorf("%s: got %v", name, rsp)
 		}
+	}
+	exists := respond(t, transform, delivered("")+"observed: {resources: {widget: {resource: {kind: Widget}}}}")
+	if exists.Requirements != nil || exists.Desired.Resources["widget"] == nil {
+		t.Errorf("once the object exists: got %v", exists)
 	}
 }

@@ -2,37 +2,43 @@ package function
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/cuegate/cuegate/engine"
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/renderer"
 )
 
-// askWhetherServed requires the schema of each kind, under the name GROUP/VERSION/KIND. Crossplane answers
-// with an empty schema for a kind that is not served, whereas a required resource of it fails the reconcile.
-func askWhetherServed(rsp *fnv1.RunFunctionResponse, kinds []engine.VersionKind) {
-	if len(kinds) == 0 {
-		return
-	}
-	if rsp.Requirements == nil {
-		rsp.Requirements = &fnv1.Requirements{}
-	}
-	rsp.Requirements.Schemas = map[string]*fnv1.SchemaSelector{}
-	for _, kind := range kinds {
-		rsp.Requirements.Schemas[kind.String()] = &fnv1.SchemaSelector{ApiVersion: kind.APIVersion, Kind: kind.Kind}
+// The function learns whether a kind is served by requiring its CRD. A required schema would not do: Crossplane
+// caches those until a CRD changes, so "none" can stay its answer for good if it asks just as the CRD is established.
+// With no answer yet nothing is held back, since Crossplane discards that response and calls again.
+
+func crdSelector(name string) *fnv1.ResourceSelector {
+	return &fnv1.ResourceSelector{
+		ApiVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition",
+		Match: &fnv1.ResourceSelector_MatchName{MatchName: name},
 	}
 }
 
-// unserved reads Crossplane's answers. With no answer yet nothing is held back, since Crossplane
-// discards that response and calls again.
-func unserved(req *fnv1.RunFunctionRequest) []engine.VersionKind {
-	var kinds []engine.VersionKind
-	for name, schema := range req.GetRequiredSchemas() {
-		if schema.GetOpenapiV3() == nil {
-			apiVersion, kind := path.Split(name)
-			kinds = append(kinds, engine.VersionKind{APIVersion: strings.TrimSuffix(apiVersion, "/"), Kind: kind})
-		}
+// askedKind returns the kind that a requirement asks about, or false for one of the module's own.
+func askedKind(requirement string) (engine.VersionKind, bool) {
+	name, isAsked := strings.CutPrefix(requirement, renderer.ServedPrefix)
+	return engine.VersionKind{APIVersion: path.Dir(name), Kind: path.Base(name)}, isAsked
+}
+
+// serves reports whether the CRD that was delivered, if any, is established and serves the kind's version.
+func serves(delivered *fnv1.Resources, kind engine.VersionKind) bool {
+	if len(delivered.GetItems()) == 0 {
+		return false
 	}
-	return kinds
+	crd := fieldpath.Root(delivered.GetItems()[0].GetResource().AsMap())
+	established := slices.ContainsFunc(crd.Items("status", "conditions"), func(condition fieldpath.Field) bool {
+		return condition.Text("type") == "Established" && condition.Text("status") == "True"
+	})
+	return established && slices.ContainsFunc(crd.Items("spec", "versions"), func(version fieldpath.Field) bool {
+		return version.Text("name") == path.Base(kind.APIVersion) && version.Get("served").Value == true
+	})
 }

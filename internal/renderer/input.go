@@ -44,7 +44,11 @@ type Input struct {
 // VersionKind is a kind in one version.
 type VersionKind struct{ APIVersion, Kind string }
 
-func (k VersionKind) String() string { return k.APIVersion + "/" + k.Kind }
+// ServedPrefix starts the name of each requirement with which the function asks whether a kind is served.
+const ServedPrefix = "cuegate.dev/served/"
+
+// RequirementName is the name of that requirement for the kind.
+func (k VersionKind) RequirementName() string { return ServedPrefix + k.APIVersion + "/" + k.Kind }
 
 // EnvironmentKey is where the pipeline's context holds the environment.
 const EnvironmentKey = "apiextensions.crossplane.io/environment"

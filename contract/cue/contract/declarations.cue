@@ -60,7 +60,7 @@ import "strings"
 	// One or more keys of out.resources. Objects of the kind wait until those are ready.
 	installedBy?: string | [...string]
 
-	// Objects of the kind wait while Crossplane, from v2.2, says that the cluster does not serve it.
+	// Objects of the kind wait until the cluster has a CRD that serves their version.
 	waitUntilServed?: bool
 
 	// Paths in the kind's rendered CRD, such as "spec.versions", that another manager may take over.

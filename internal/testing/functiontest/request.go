@@ -39,15 +39,14 @@ func Request(step function.Input, in engine.Input) *fnv1.RunFunctionRequest {
 	composite := engine.Object{"apiVersion": "example.com/v1", "kind": "XExample", "metadata": metadata, "spec": in.Spec}
 	req := &fnv1.RunFunctionRequest{
 		Meta: &fnv1.RequestMeta{Tag: in.Name, Capabilities: []fnv1.Capability{
-			fnv1.Capability_CAPABILITY_CAPABILITIES, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES, fnv1.Capability_CAPABILITY_REQUIRED_SCHEMAS,
+			fnv1.Capability_CAPABILITY_CAPABILITIES, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES,
 		}},
 		Input:             Struct(step),
 		Observed:          &fnv1.State{Composite: &fnv1.Resource{Resource: Struct(composite)}, Resources: map[string]*fnv1.Resource{}},
 		RequiredResources: map[string]*fnv1.Resources{},
-		RequiredSchemas:   map[string]*fnv1.Schema{},
 	}
 	for _, kind := range in.Unserved {
-		req.RequiredSchemas[kind.String()] = &fnv1.Schema{}
+		req.RequiredResources[kind.RequirementName()] = &fnv1.Resources{}
 	}
 	context := fieldpath.Merge(in.Context, nil)
 	if in.Environment != nil {
