@@ -96,6 +96,12 @@ func (p *player) tellRestless(old, o *simulate.Object) {
 	if len(differences) == 0 {
 		return
 	}
+	// A real function's clock and randomness change even where the input does not. The rule on unstable values reports that.
+	later := o.Render.Input
+	later.Tick++
+	if again := p.Module.Render(o.Render.Origin, later).Object(o.Key); again != nil && len(fieldpath.Diff(again.Body, o.Body)) > 0 {
+		return
+	}
 	path := differences[0].Path
 	f := finding.About(o, path, "%s changes in every reconcile, and each change starts the next one", path)
 	p.tell(RuleRestless, f, Step{old.Render, o.Key}, Step{o.Render, o.Key})

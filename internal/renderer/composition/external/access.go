@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/netip"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -121,9 +122,12 @@ func (a *Access) resolve(f Function) (string, error) {
 	return digest.String(), err
 }
 
+// plainRepository matches what means the same as a glob, in YAML and in a shell.
+var plainRepository = regexp.MustCompile(`^\w[\w.:/-]*$`)
+
 // HowToAllow says what to write for a function to be run.
 func (a *Access) HowToAllow(f Function) string {
-	if f.Package == "" {
+	if !plainRepository.MatchString(f.Repository()) {
 		return "to run it in a container, add its Function to the repository, and allow that package under functions.images in .cuegate.yaml"
 	}
 	file := ".cuegate.yaml"

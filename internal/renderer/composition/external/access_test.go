@@ -1,6 +1,9 @@
 package external
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestAllows(t *testing.T) {
 	for _, test := range []struct {
@@ -42,6 +45,15 @@ func TestOnlyLoopbackTargetsAreAddresses(t *testing.T) {
 	} {
 		if got, err := loopbackAddress(target); got != want || (err == nil) != (want != "") {
 			t.Errorf("%s gives %q, %v", target, got, err)
+		}
+	}
+}
+
+func TestTheAdviceRepeatsOnlyAPlainRepository(t *testing.T) {
+	for image, isRepeated := range map[string]bool{"example.com/fn:v1": true, "example.com/**": false, "example.com/a b": false} {
+		advice := new(Access).HowToAllow(Function{Package: image})
+		if strings.Contains(advice, "example.com") != isRepeated {
+			t.Errorf("%s: %s", image, advice)
 		}
 	}
 }

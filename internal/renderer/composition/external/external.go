@@ -50,6 +50,8 @@ type Step struct {
 	mu sync.Mutex
 	// lost adds up the costs of its crashes and hangs.
 	lost int
+	// givenUp, once set, is the answer to every new request.
+	givenUp *fnclient.Answer
 }
 
 // moment is a request at one reconcile. At another, the clock or randomness may give another answer.
@@ -105,8 +107,8 @@ func (s *Step) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 func (s *Step) call(request []byte) fnclient.Answer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.lost >= patience {
-		return fnclient.Answer{Fault: fnclient.Unavailable, Detail: "it crashed or hung on earlier inputs"}
+	if s.givenUp != nil {
+		return *s.givenUp
 	}
 	answer := s.send(request)
 	switch answer.Fault {
@@ -116,6 +118,11 @@ func (s *Step) call(request []byte) fnclient.Answer {
 		s.lost += crashCost
 	case fnclient.TimedOut:
 		s.lost += hangCost
+	default:
+		s.givenUp = &answer
+	}
+	if s.lost >= patience {
+		s.givenUp = &fnclient.Answer{Fault: fnclient.Unavailable, Detail: "it crashed or hung on earlier inputs"}
 	}
 	source.MarkVolatile() // it may be the machine's doing
 	return answer
