@@ -102,6 +102,12 @@ func envelope(api contract.API) string {
 	if api.MaxNameLength > 0 {
 		lines = append(lines, fmt.Sprint("maxNameLength: ", api.MaxNameLength))
 	}
+	if api.DefaultComposition {
+		lines = append(lines, "defaultComposition: true")
+	}
+	if api.DefaultCompositionUpdatePolicy != "" {
+		lines = append(lines, "defaultCompositionUpdatePolicy: "+cuetext.Quote(api.DefaultCompositionUpdatePolicy))
+	}
 	if len(api.PrinterColumns) > 0 {
 		var columns string
 		for _, c := range api.PrinterColumns {

@@ -4,11 +4,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 )
 
 // carriedKeys are the keys of an XRD's spec that #API has, or that have a message of their own.
-var carriedKeys = []string{"group", "names", "scope", "versions", "claimNames", "connectionSecretKeys", "defaultCompositeDeletePolicy"}
+var carriedKeys = []string{
+	"group", "names", "scope", "versions", "claimNames", "connectionSecretKeys", "defaultCompositeDeletePolicy",
+	"defaultCompositionRef", "defaultCompositionUpdatePolicy",
+}
+
+// withCompositionDefaults returns the XRD with an API that says what a new XR gets if it names no Composition.
+func (p *porter) withCompositionDefaults() *xrd.Definition {
+	d := *p.old.XRD
+	spec := p.old.Manifests.XRDObject.Field("spec")
+	d.API.DefaultCompositionUpdatePolicy = spec.Text("defaultCompositionUpdatePolicy")
+	ref := spec.Get("defaultCompositionRef")
+	d.API.DefaultComposition = ref.Written && ref.Text("name") == p.old.Name
+	if ref.Written && !d.API.DefaultComposition {
+		p.lose(d.ManifestPlace(ref.Path), "the default Composition %q, which is not the one that is ported", ref.Text("name"))
+	}
+	return &d
+}
 
 // listEnvelope lists what the XRD says beside its schema, and #API cannot.
 func (p *porter) listEnvelope() {
@@ -32,7 +49,7 @@ func (p *porter) listEnvelope() {
 	}
 	for _, version := range spec.Items("versions") {
 		if version.Text("name") != d.API.Version {
-			lose(version, "version %s, since a module has only one", version.Text("name"))
+			lose(version, "version %s, since a module has one schema; #API.earlierVersions serves it under more names", version.Text("name"))
 		} else if rules := version.Get("schema", "openAPIV3Schema", "x-kubernetes-validations"); rules.Written {
 			lose(rules, "the CEL rules on the whole XR; those that read only its spec can move to #Spec")
 		}

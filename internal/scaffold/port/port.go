@@ -33,7 +33,7 @@ type porter struct {
 func From(old *simulate.Module) (*Module, error) {
 	p := &porter{old: old, Module: Module{Files: map[string][]byte{}}}
 	p.listEnvelope()
-	api, err := apifile.Write(old.XRD, "the XRD")
+	api, err := apifile.Write(p.withCompositionDefaults(), "the XRD")
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", apifile.Name, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/cuegate/cuegate/internal/project/manifests"
 	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint/internal/affected"
 	"github.com/cuegate/cuegate/lint/internal/review/compat"
 )
 
@@ -95,6 +96,15 @@ func (b *Base) lostSibling(head discover.Target) bool {
 	})
 }
 
+// takesOver reports whether a module is left alone with an API whose last Composition the change removes.
+// The module may be older than the change, and still takes the Composition's XRs only now.
+func (b *Base) takesOver(head discover.Target) bool {
+	return !isComposition(head) && slices.ContainsFunc(b.lineage.Gone, func(gone Gone) bool {
+		kind := gone.Target.Sources().Kind
+		return gone.Last && affected.NamesOf(head).Has(kind.Group, kind.Kind)
+	})
+}
+
 // pairAcrossFormats returns the base's form of an API that is now written in another way.
 func (b *Base) pairAcrossFormats(m *simulate.Module) (discover.Target, bool) {
 	if m.XRD == nil {
@@ -105,7 +115,7 @@ func (b *Base) pairAcrossFormats(m *simulate.Module) (discover.Target, bool) {
 		candidates = slices.DeleteFunc(slices.Clone(b.earlier), b.remains)
 	} else {
 		for _, gone := range b.lineage.Gone {
-			if !gone.KeepsXRD {
+			if gone.Last {
 				candidates = append(candidates, gone.Target)
 			}
 		}

@@ -24,6 +24,8 @@ type Gone struct {
 	Target discover.Target
 	// KeepsXRD is set where the head still has the XRD, so that only the Composition is removed.
 	KeepsXRD bool
+	// Last is set where the head has no Composition of its kind.
+	Last bool
 }
 
 // earlierOf returns what a target of the head was.
@@ -97,8 +99,9 @@ func trace(base, head []side) Lineage {
 	}
 	for _, was := range slices.Concat(replaced, left) {
 		keepsXRD := slices.ContainsFunc(head, func(is side) bool { return is.kind == was.kind })
+		last := !slices.ContainsFunc(head, func(is side) bool { return is.kind == was.kind && is.hasComposition })
 		if was.hasComposition || !keepsXRD {
-			lineage.Gone = append(lineage.Gone, Gone{Target: was.Target, KeepsXRD: keepsXRD})
+			lineage.Gone = append(lineage.Gone, Gone{Target: was.Target, KeepsXRD: keepsXRD, Last: last})
 		}
 	}
 	return lineage

@@ -12,9 +12,14 @@ import (
 
 // pair returns what a module was in the base, and notes it.
 func (b *Base) pair(m *simulate.Module) (earlier discover.Target, found bool) {
-	if isComposition(m.Target) {
+	if b.takesOver(m.Target) {
+		earlier, found = b.pairAcrossFormats(m)
+	}
+	switch {
+	case found:
+	case isComposition(m.Target):
 		earlier, found = b.lineage.earlierOf(m.Target)
-	} else {
+	default:
 		earlier, found = b.pairModule(m)
 	}
 	if !found {

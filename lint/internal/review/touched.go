@@ -11,7 +11,7 @@ import (
 
 // differs reports whether the module may be another than it was. Only then is it reviewed.
 func (b *Base) differs(t discover.Target) bool {
-	return b.repo == nil || b.changed.Alters(t) || b.lostSource(t)
+	return b.repo == nil || b.changed.Alters(t) || b.lostSource(t) || b.takesOver(t)
 }
 
 // touched returns the targets whose verdict the change may alter.
@@ -31,7 +31,7 @@ func (b *Base) touched() []discover.Target {
 	tree, _ := discover.Under(b.head.Root) // what cannot be listed is reported if it is checked
 	selected := b.changed.Select(b.Targets, tree)
 	return slices.DeleteFunc(slices.Clone(b.Targets), func(t discover.Target) bool {
-		return !slices.Contains(selected, t) && !b.lostSource(t) && !b.lostSibling(t)
+		return !slices.Contains(selected, t) && !b.lostSource(t) && !b.lostSibling(t) && !b.takesOver(t)
 	})
 }
 

@@ -67,7 +67,7 @@ func (d Difference) Cause() string { return d.Description + strings.TrimPrefix(d
 // Compare lists the differences between two definitions, in a stable order.
 func Compare(old, updated *xrd.Definition) []Difference {
 	c := &comparison{to: updated}
-	if updated.IsWritten() {
+	if old.IsWritten() || updated.IsWritten() {
 		c.written(old)
 	} else {
 		c.promotion(old.API)
