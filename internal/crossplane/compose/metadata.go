@@ -25,3 +25,18 @@ func WithoutEmptyMetadata(object renderer.Object) renderer.Object {
 	}
 	return object
 }
+
+// IsClaimLabel reports a label that only the XR of a claim has.
+func IsClaimLabel(key string) bool { return key == claimLabel || key == claimNamespaceLabel }
+
+// UnclaimedMetadata returns an XR's metadata without the labels that name its claim.
+func UnclaimedMetadata(xr renderer.Object) renderer.Object {
+	written, _ := xr["metadata"].(renderer.Object)
+	metadata := maps.Clone(written)
+	if labels, isMap := metadata["labels"].(renderer.Object); isMap {
+		labels = maps.Clone(labels)
+		maps.DeleteFunc(labels, func(key string, _ any) bool { return IsClaimLabel(key) })
+		metadata["labels"] = labels
+	}
+	return metadata
+}

@@ -139,6 +139,7 @@ func TestDescriptionsAndOrderStay(t *testing.T) {
 func TestWhatDoesNotCarryOverIsListed(t *testing.T) {
 	for spec, want := range map[string]string{
 		withField(`{type: string, anyOf: [{format: ipv4}, {format: ipv6}]}`):                 "anyOf of spec.x",
+		withField(`{type: string, enum: [INFO, OFF]}`):                                       `enum of spec.x is ["INFO",false]`,
 		withField(`{type: object, x-kubernetes-map-type: atomic}`):                           "map-type of spec.x",
 		withField(`{type: object, additionalProperties: {type: string}, default: {a: "b"}}`): "the default of spec.x",
 		`{type: object, properties: {writeConnectionSecretToRef: {type: object}}}`:           "spec.writeConnectionSecretToRef",

@@ -112,18 +112,33 @@ func grouped(text string) string {
 	return "(" + text + ")"
 }
 
-// choices returns the values of a scalar's enum, but for null.
+// choices returns the values of a scalar's enum that it can have, but for null.
 func choices(s props) []string {
 	if s.Type == "object" || s.Type == "array" {
 		return nil
 	}
 	var values []string
 	for _, choice := range s.Enum {
-		if value := decode(choice); value != nil {
+		if value := decode(choice); mayHave(s, value) {
 			values = append(values, cuetext.Data(value))
 		}
 	}
 	return values
+}
+
+// mayHave reports whether a scalar is of a schema's type. One in an enum often is not: YAML reads OFF and N as false.
+func mayHave(s props, value any) bool {
+	switch value.(type) {
+	case string:
+		return s.Type == "string" || s.Type == ""
+	case bool:
+		return s.Type == "boolean" || s.Type == ""
+	case int64:
+		return s.Type == "integer" || s.Type == "number" || s.Type == ""
+	case float64:
+		return s.Type == "number" || s.Type == ""
+	}
+	return false
 }
 
 // element returns the type of a list's items or a map's values. Only a definition can give it a description or attributes.

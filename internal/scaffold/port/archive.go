@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"sigs.k8s.io/yaml"
 
-	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition"
 	"github.com/cuegate/cuegate/internal/simulate/fixture"
@@ -100,9 +100,10 @@ func (p *porter) composite(r fixture.Render, spec renderer.Object) renderer.Obje
 	xr := inputs.Manifest(p.old.XRD.API, r.Input.Name, r.Input.Namespace, own)
 	metadata := xr["metadata"].(renderer.Object)
 	// The golden rests on what Crossplane has added, such as the name of a claim's XR.
+	given := compose.UnclaimedMetadata(r.Result.Composite)
 	for _, key := range p.metadataRead() {
-		if given := fieldpath.Root(r.Result.Composite).Get("metadata", key); given.Written {
-			metadata[key] = given.Value
+		if given[key] != nil {
+			metadata[key] = given[key]
 		}
 	}
 	return xr

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition"
@@ -110,7 +111,7 @@ func (c *comparison) inputLike(before *simulate.Render) renderer.Input {
 	in.Required = nil
 	// Both sides get the UID and the labels that Crossplane has given the XR. That of a claim has a name of its own.
 	if before.Err == nil && before.Result.Composite != nil && c.updated.XRD.Claim == nil {
-		in.Metadata, _ = before.Result.Composite["metadata"].(renderer.Object)
+		in.Metadata = compose.UnclaimedMetadata(before.Result.Composite)
 		if c.updated.XRD.API.Scope == contract.ScopeCluster {
 			in.Name = before.Composite().Name
 		}

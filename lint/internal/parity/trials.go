@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
@@ -135,6 +136,9 @@ func (c *comparison) metadataRead() renderer.Object {
 		key := "example.com/key"
 		if len(read.Path) > 1 && read.Path[1] != renderer.Any {
 			key = read.Path[1]
+		}
+		if compose.IsClaimLabel(key) {
+			continue // only Crossplane sets it
 		}
 		if metadata[read.Path[0]] == nil {
 			metadata[read.Path[0]] = renderer.Object{}

@@ -81,27 +81,37 @@ func Translate(d *xrd.Definition, steps []patch.Outline, autoReady *autoready.St
 	}
 
 	var result Translation
-	var composed []string
-	for _, r := range t.resources {
-		composed = append(composed, r.when())
-	}
-	all := allOf(composed...)
-	result.Waits = all != always
-	hinted := false
-	for _, r := range t.resources {
-		rule := t.libraryRule(r)
-		hinted = hinted || rule == ""
-		result.Resources = append(result.Resources, t.declaration(r, rule, result.Waits))
-	}
-	if result.Waits && hinted {
-		waiting := "// The XR is not ready while a resource waits for a required field.\nlet Waiting = !(" + all + ")"
-		result.Resources = slices.Insert(result.Resources, 0, waiting)
-	}
+	result.Resources, result.Waits = t.declarations()
 	if t.status != nil {
 		result.Status = "status: " + t.status.value().expr
 	}
 	result.Lost = t.lost
 	return result
+}
+
+// declarations returns those of the resources. A module has no word on its XR's readiness, so
+// while one resource is withheld the others say that they are not ready; waits is set if they do.
+func (t *translator) declarations() (declarations []string, waits bool) {
+	rules := make([]string, len(t.resources))
+	var composed []string
+	for i, r := range t.resources {
+		rules[i] = t.libraryRule(r)
+		composed = append(composed, r.when())
+		waits = waits || rules[i] == "" && r.when() == always
+	}
+	withheld := slices.IndexFunc(composed, func(when string) bool { return when != always })
+	if withheld >= 0 && !waits {
+		r := t.resources[withheld]
+		t.lose(r.Place, "keeping the XR unready while %q waits for a required field", r.Name)
+	}
+	waits = waits && withheld >= 0
+	if waits {
+		declarations = append(declarations, "// The XR is not ready while a resource waits for a required field.\nlet Waiting = !("+allOf(composed...)+")")
+	}
+	for i, r := range t.resources {
+		declarations = append(declarations, t.declaration(r, rules[i], waits))
+	}
+	return declarations, waits
 }
 
 func (t *translator) lose(at source.Place, format string, args ...any) {

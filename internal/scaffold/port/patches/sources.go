@@ -8,6 +8,7 @@ import (
 	xpfieldpath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
 	"github.com/cuegate/cuegate/contract"
+	"github.com/cuegate/cuegate/internal/crossplane/compose"
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -77,6 +78,8 @@ func (t *translator) read(from patch.Party, resource string, path fieldpath.Path
 		return value{}, errNeverSet
 	case path.String() == "metadata.name" || path.String() == "metadata.namespace":
 		return value{expr: cuetext.Selector("Metadata", path[1:]), typ: text}, nil
+	case path.HasPrefix(fieldpath.New("spec", "claimRef")) || path[0].Key == "metadata" && compose.IsClaimLabel(path[len(path)-1].Key):
+		return value{}, errors.New("a module's XR has no claim")
 	case path.String() == "metadata.uid":
 		return value{expr: "Composite.uid", typ: text}, nil
 	case path.HasPrefix(fieldpath.New("metadata", "labels")) || path.HasPrefix(fieldpath.New("metadata", "annotations")):
