@@ -111,7 +111,7 @@ func (r reading) Reads(part renderer.InputPart) []renderer.Read {
 	for _, read := range r.composition.Reads() {
 		for _, path := range read.Paths {
 			if below := belowPart(part, path); len(below) > 0 {
-				reads = append(reads, renderer.Read{Path: below, Place: read.Place})
+				reads = append(reads, renderer.Read{Path: below, Place: read.Place, Equals: read.Equals})
 			}
 		}
 	}

@@ -152,17 +152,27 @@ func hasRun(words, run []string) bool {
 	return false
 }
 
-// tellSingleton reports an API that makes no use of the XR's name, once and as a notice. Like an
-// operator's installation, it is written to exist once.
+// fewClashes is how many shared objects are still told one by one, as slips.
+const fewClashes = 5
+
+// tellSingleton reports, once and as a notice, an API that makes no use of the XR's name, or whose
+// objects mostly make none. Like an operator's installation, it is written to exist once.
 func (p *player) tellSingleton(first, second *simulate.Render, clashes []clash, who string) bool {
-	i := slices.IndexFunc(clashes, func(c clash) bool { return c.rule == RuleSharedObject })
-	if i < 0 || first.Input.Name == second.Input.Name || !reflect.DeepEqual(first.Result.Resources, second.Result.Resources) {
+	shared := slices.DeleteFunc(slices.Clone(clashes), func(c clash) bool { return c.rule != RuleSharedObject })
+	if len(shared) == 0 || first.Input.Name == second.Input.Name {
 		return false
+	}
+	why := "nothing that is rendered depends on the XR's name"
+	if !reflect.DeepEqual(first.Result.Resources, second.Result.Resources) {
+		if len(shared) <= fewClashes || 2*len(shared) <= len(first.Objects()) {
+			return false
+		}
+		why = fmt.Sprintf("%d of the %d objects are the same for every XR", len(shared), len(first.Objects()))
 	}
 	if !p.isSingleton {
 		p.tell(RuleSharedObject, lint.Finding{
-			Place: clashes[i].object.Place(clashes[i].path), Severity: lint.Notice,
-			Message: fmt.Sprintf("nothing that is rendered depends on the XR's name, so %s would clash with the first, as in %s", who, clashes[i].object),
+			Place: shared[0].object.Place(shared[0].path), Severity: lint.Notice,
+			Message: fmt.Sprintf("%s, so %s would clash with the first, as in %s", why, who, shared[0].object),
 			Remedy:  "if only one XR is meant to exist, there is nothing to do; otherwise put the XR's name into the objects' names and labels",
 		})
 	}

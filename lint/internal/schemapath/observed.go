@@ -53,6 +53,9 @@ func (s *Observed) Lack(key string, path []string) *Lack {
 			deepest = found
 		}
 	}
+	if deepest != nil && len(s.byKey[key]) > 1 {
+		deepest.Owner = "the schema of each kind that this may be"
+	}
 	return deepest
 }
 

@@ -3,13 +3,16 @@
 package schemapath
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
@@ -82,4 +85,33 @@ func TypeOf(field *extv1.JSONSchemaProps) string {
 		return ""
 	}
 	return typeNames[field.Type]
+}
+
+// NeverEquals says why a field cannot have a value, or returns "".
+func NeverEquals(field *extv1.JSONSchemaProps, value any) string {
+	given := "a number"
+	switch value.(type) {
+	case string:
+		given = "a string"
+	case bool:
+		given = "a boolean"
+	}
+	wanted := TypeOf(field)
+	if wanted == "" {
+		return ""
+	}
+	if wanted != given {
+		return "its schema makes it " + wanted
+	}
+	var allowed []string
+	for _, entry := range field.Enum {
+		var decoded any
+		if json.Unmarshal(entry.Raw, &decoded) == nil {
+			allowed = append(allowed, jsontext.Compact(decoded))
+		}
+	}
+	if len(allowed) == 0 || slices.Contains(allowed, jsontext.Compact(value)) {
+		return ""
+	}
+	return "its schema allows " + strings.Join(allowed, ", ")
 }

@@ -151,6 +151,7 @@ func (s *Step) readObserved(reading *step.Reading, entry resource) {
 		}
 		switch check.Type {
 		case "MatchString":
+			reading.Reads[len(reading.Reads)-1].Equals = check.MatchString
 			hint := reading.Hint(step.Segments(check.FieldPath))
 			hint.Texts = append(hint.Texts, check.MatchString)
 		case "MatchCondition":

@@ -54,6 +54,8 @@ type Read struct {
 	Certain bool
 	// Patch is set for a patch, a readiness check or a connection detail.
 	Patch bool
+	// Equals is the value that a readiness check waits for, or nil.
+	Equals any
 }
 
 // Comparison is a test of whether a field of the request is one text.

@@ -1,17 +1,13 @@
 package contract
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/cue/refs"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
-	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -107,41 +103,12 @@ func checkComparison(p *cuerule.Pass, kinds *schemapath.Observed, comparison ref
 	if len(path) < 2 {
 		return
 	}
-	if why := neverEquals(kinds.Field(path[0], path[1:]), value); why != "" && !comparison.IsDefault {
+	if why := schemapath.NeverEquals(kinds.Field(path[0], path[1:]), value); why != "" && !comparison.IsDefault {
 		p.Report(lint.Finding{
 			Place: at, Path: step.Spell(path[1:]), Remedy: "compare it with a value that it can have",
 			Message: fmt.Sprintf("%s of %s is never %s: %s", step.Spell(path[1:]), kinds.Objects(path[0])[0], comparison.Literal.Value, why),
 		})
 	}
-}
-
-// neverEquals says why a field cannot have a value, or returns "".
-func neverEquals(field *extv1.JSONSchemaProps, value any) string {
-	given := "a number"
-	switch value.(type) {
-	case string:
-		given = "a string"
-	case bool:
-		given = "a boolean"
-	}
-	wanted := schemapath.TypeOf(field)
-	if wanted == "" {
-		return ""
-	}
-	if wanted != given {
-		return "its schema makes it " + wanted
-	}
-	var allowed []string
-	for _, entry := range field.Enum {
-		var decoded any
-		if json.Unmarshal(entry.Raw, &decoded) == nil {
-			allowed = append(allowed, jsontext.Compact(decoded))
-		}
-	}
-	if len(allowed) == 0 || slices.Contains(allowed, jsontext.Compact(value)) {
-		return ""
-	}
-	return "its schema allows " + strings.Join(allowed, ", ")
 }
 
 // checkDeclaredPaths checks the readiness paths of #Kinds.

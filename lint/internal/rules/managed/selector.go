@@ -121,7 +121,7 @@ func isConstant(p *check.Pass, o *simulate.Object, ref managed.Reference) bool {
 	labels := ref.Get("matchLabels")
 	supplied := suppliedText(r)
 	for _, key := range labels.Keys() {
-		if slices.ContainsFunc(supplied, func(text string) bool { return strings.Contains(labels.Text(key), text) }) {
+		if slices.ContainsFunc(supplied, func(text string) bool { return isPartOf(labels.Text(key), text) }) {
 			return false
 		}
 	}
@@ -134,4 +134,12 @@ func isConstant(p *check.Pass, o *simulate.Object, ref managed.Reference) bool {
 	}
 	there, _ := labels.Path.Get(second.Body)
 	return reflect.DeepEqual(there, labels.Value)
+}
+
+// isPartOf reports whether a label's value is made from some text. A letter or two, such as a zone, must stand alone.
+func isPartOf(value, text string) bool {
+	if len(text) > 2 {
+		return strings.Contains(value, text)
+	}
+	return slices.Contains(strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("-_.", r) }), text)
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -43,6 +44,7 @@ func checkSources(p *check.Pass) error {
 		if !read.Certain || p.CausedOn(read.Place) {
 			continue
 		}
+		checkAwaitedValue(p, observed, read)
 		var lacks []*schemapath.Lack
 		for _, path := range read.Paths {
 			lacks = append(lacks, lackInRequest(p, observed, renders, path, read.Patch))
@@ -62,6 +64,22 @@ func checkSources(p *check.Pass) error {
 		p.Report(lint.Finding{Place: read.Place, Path: step.Spell(lacks[0].Path), Message: consequence + lacks[0].String()})
 	}
 	return nil
+}
+
+// checkAwaitedValue reports a readiness check for a value that the field cannot have.
+func checkAwaitedValue(p *check.Pass, observed *schemapath.Observed, read step.Read) {
+	if read.Equals == nil {
+		return
+	}
+	// NAME.resource...
+	below, _ := step.Below(read.Paths[0], step.ObservedPath...)
+	path := below[2:]
+	if why := schemapath.NeverEquals(observed.Field(below[0], path), read.Equals); why != "" {
+		p.Report(lint.Finding{
+			Place: read.Place, Path: step.Spell(path), Remedy: "wait for a value that the field can have",
+			Message: fmt.Sprintf("this check never passes, since %s is never %q: %s", step.Spell(path), read.Equals, why),
+		})
+	}
 }
 
 func lackInRequest(p *check.Pass, observed *schemapath.Observed, renders []*simulate.Render, path []string, isPatch bool) *schemapath.Lack {
