@@ -135,7 +135,7 @@ var stories = []story{
 	{
 		rule: "lifecycle/never-settles", first: `{}`,
 		resources: `it: object: {apiVersion: "v1", kind: "ConfigMap", metadata: name: _name}
-			it: object: data: version: *_seen[[if _faulty {"it"}, "anchor"][0]].metadata.resourceVersion | "0"`,
+			it: object: data: version: *_seen.it.metadata[[if _faulty {"resourceVersion"}, "uid"][0]] | "0"`,
 		play: func(s *stage) { s.expectChurn("v1", "ConfigMap", nil, "data", "version") },
 	},
 	{
