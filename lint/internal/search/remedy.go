@@ -46,7 +46,7 @@ func narrowingToWhatWorks(f *specgen.Field) remedy {
 
 // handling is for a field on which any constraint would reject inputs that work.
 func handling(f *specgen.Field) remedy {
-	return remedy{Remedy: renderer.Remedy{Kind: renderer.HandleSuch, Field: f.String()}, field: f}
+	return remedy{Remedy: renderer.Remedy{Kind: renderer.HandleSuch, Field: f.String()}, field: f, closes: true}
 }
 
 func excludingValue(f *specgen.Field, excluded any) remedy {

@@ -90,6 +90,7 @@ func onlyBeside(bound remedy, culprits []*specgen.Choice) remedy {
 		return handling(bound.field)
 	}
 	found.field = bound.field
+	found.closes = bound.closes
 	return found
 }
 
