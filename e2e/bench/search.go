@@ -81,7 +81,7 @@ func prepare(dir, examples string) error {
 	return errors.Join(
 		os.CopyFS(filepath.Join(dir, "workloads", library), os.DirFS(filepath.Join(examples, "service", library))),
 		writeEnum(filepath.Join(dir, "enum")),
-		importKubernetes(filepath.Join(dir, "corev1"), filepath.Dir(examples)),
+		importKubernetes(filepath.Join(dir, "corev1"), filepath.Join(examples, "..", "e2e", "tools")),
 	)
 }
 
@@ -93,10 +93,11 @@ func writeEnum(dir string) error {
 	return source.WriteFile(filepath.Join(dir, "types.cue"), []byte("package app\n\n#Type: "+strings.Join(values, " | ")+"\n"))
 }
 
-// importKubernetes runs `cue get go` in a module, on the version of Kubernetes that the repository at root requires.
-func importKubernetes(dir, root string) error {
+// importKubernetes runs `cue get go` in a module, on the version of Kubernetes that the Go module at from requires.
+// The one that cuegate links is too new: cue 0.16 does not inline a struct whose JSON tag is empty.
+func importKubernetes(dir, from string) error {
 	for _, name := range []string{"go.mod", "go.sum"} {
-		text, err := os.ReadFile(filepath.Join(root, name))
+		text, err := os.ReadFile(filepath.Join(from, name))
 		if err != nil {
 			return err
 		}
