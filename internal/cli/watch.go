@@ -70,6 +70,8 @@ type watcher struct {
 	options lint.Options
 	// modules is what was to be checked when the last check began.
 	modules []lint.Entry
+	// targets also tells which files each Composition is loaded from, which a new file may change.
+	targets []discover.Target
 }
 
 // watchPaths adds the folders under the paths, in which new modules may appear.
@@ -79,6 +81,7 @@ func (w *watcher) watchPaths(ctx context.Context) error {
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
+	w.targets, _ = discover.FindEach(roots) // likewise
 	for _, root := range roots {
 		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			switch {
@@ -155,9 +158,12 @@ func (w *watcher) awaitChange(ctx context.Context, result *lint.Report) error {
 }
 
 func (w *watcher) outdated(ctx context.Context, inputs source.Record) bool {
-	before := w.modules
+	before := *w
 	_ = w.watchPaths(ctx) // the next check reports it
-	return !slices.Equal(before, w.modules) || slices.ContainsFunc(inputs.Answers, func(a source.Answer) bool { return a.Ask() != a.Sum })
+	if !slices.Equal(before.modules, w.modules) || !slices.Equal(before.targets, w.targets) {
+		return true
+	}
+	return slices.ContainsFunc(inputs.Answers, func(a source.Answer) bool { return a.Ask() != a.Sum })
 }
 
 // nextSave waits for a change to a file, and for the editor to finish making it.

@@ -35,6 +35,13 @@ func (d *Definition) column(i int) []Problem {
 		return nil
 	}
 	s, missed := follow(d.Schema(), nil, steps.Nodes)
+	// The claim has the same columns, and fields of its own.
+	if missed != nil && d.Claim != nil {
+		if own, lacks := follow(d.Claim.Spec.Versions[d.written.version].Schema.OpenAPIV3Schema, nil, steps.Nodes); lacks == nil {
+			s = own
+			missed = nil
+		}
+	}
 	if missed != nil {
 		p := problem("jsonPath", fmt.Sprintf("is always blank: %s%s", missed.why, suggest.DidYouMean(missed.name, missed.known)), "point it at a declared field, or declare this one")
 		if meant := suggest.Closest(missed.name, missed.known); meant != "" && strings.Count(c.JSONPath, "."+missed.name) == 1 {

@@ -80,6 +80,7 @@ func (x *Index) sourcesOf(composition, xrd *Object) Sources {
 	} else if meant := x.meantBy(composition); meant != nil {
 		s.Meant = &meant.Ref
 	}
+	s.Twin = x.twinOf(composition)
 	x.addFunctions(&s, composition)
 	x.addKinds(&s, composition)
 	if bytes.Contains(bytes.ToLower(composition.Text.Data), []byte("environment")) || len(s.TemplateFolders) > 0 {

@@ -50,3 +50,26 @@ func (x *Index) Packaged(meta Ref) ([]*Object, error) {
 func isBesidePackage(file, dir string) bool {
 	return slices.ContainsFunc([]string{examplesFolder, "test", "tests"}, func(name string) bool { return source.Within(file, filepath.Join(dir, name)) })
 }
+
+// twinOf returns an earlier Composition of the same name in the same file, or in the same package for another kind.
+// Other pairs are often alternatives, of which a cluster gets one.
+func (x *Index) twinOf(composition *Object) *Ref {
+	for _, other := range x.compositions[:slices.Index(x.compositions, composition)] {
+		if other.Name != composition.Name || other.Name == "" {
+			continue
+		}
+		if other.File == composition.File || ComposedKind(other) != ComposedKind(composition) && x.inOnePackage(other, composition) {
+			return &other.Ref
+		}
+	}
+	return nil
+}
+
+func (x *Index) inOnePackage(a, b *Object) bool {
+	first := x.packageOf(a)
+	if first == nil || first != x.packageOf(b) {
+		return false
+	}
+	dir := filepath.Dir(first.File)
+	return !isBesidePackage(a.File, dir) && !isBesidePackage(b.File, dir)
+}

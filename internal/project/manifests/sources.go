@@ -20,6 +20,8 @@ type Sources struct {
 	XRD         *Ref `json:"xrd,omitempty"`
 	// Meant is an XRD that the Composition's compositeTypeRef narrowly misses.
 	Meant *Ref `json:"meant,omitempty"`
+	// Twin is an earlier Composition of the same name, which is installed together with this one.
+	Twin *Ref `json:"twin,omitempty"`
 	// Examples are the XRs and claims of the XRD.
 	Examples []Example `json:"examples,omitempty"`
 	// Choices are all Compositions of the XRD, where they are known.
@@ -111,7 +113,7 @@ func (s *Sources) eachPath(visit func(*string)) {
 }
 
 func (s *Sources) eachFile(visit func(*string)) {
-	for _, ref := range []*Ref{s.Composition, s.XRD, s.Meant, s.Package} {
+	for _, ref := range []*Ref{s.Composition, s.XRD, s.Meant, s.Twin, s.Package} {
 		if ref != nil {
 			visit(&ref.File)
 		}

@@ -8,7 +8,7 @@ import (
 
 var changeStatus = &check.Rule{
 	ID: "change/status", Severity: lint.Warning,
-	Summary: "A status field is removed or renamed",
+	Summary: "A status field or a connection detail is removed or renamed",
 	Doc:     "No composite becomes invalid, but the scripts, health checks and other compositions that read the field find nothing.",
 	Remedy:  "keep the field until nothing reads it",
 	Hooks:   onDifference(compat.StatusLost),

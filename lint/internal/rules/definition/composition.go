@@ -20,7 +20,8 @@ var definitionComposition = &check.Rule{
 	ID: "definition/composition", Severity: lint.Error,
 	Summary: "The API server refuses a Composition, or drops one of its fields",
 	Doc: "The Composition's own apiVersion, name and mode are checked, and that each step's input has an apiVersion and a kind. " +
-		"An unknown field is a warning: kubectl refuses it, and a package or Argo CD drops it. The fields that only Crossplane 1 has are known.",
+		"An unknown field is a warning: kubectl refuses it, and a package or Argo CD drops it. " +
+		"So is a name that is used twice in one file, or for two kinds in one package. The fields that only Crossplane 1 has are known.",
 	Remedy: "correct the value",
 	Hooks:  check.Hooks{Enabled: hasComposition, Files: checkComposition},
 }
@@ -48,6 +49,7 @@ func checkComposition(p *check.Pass) error {
 			refuse(step.Get("input"), fmt.Sprintf("the input of step %q has no %s", step.Text("step"), missing), "add the apiVersion and the kind of the function's input")
 		}
 	}
+	reportTwin(p)
 	for _, fault := range unknownFields(composition) {
 		p.Report(lint.Finding{
 			Severity: lint.Warning, Place: composition.Doc.KeyPlace(fault.Path), Path: fault.Path.String(), Message: fault.Message,
@@ -55,6 +57,20 @@ func checkComposition(p *check.Pass) error {
 		})
 	}
 	return nil
+}
+
+func reportTwin(p *check.Pass) {
+	if p.Manifests.Twin == nil {
+		return
+	}
+	name := fieldpath.New("metadata", "name")
+	if twin := p.Manifests.Object(*p.Manifests.Twin); twin != nil {
+		p.Report(lint.Finding{
+			Severity: lint.Warning, Place: p.Manifests.CompositionObject.Doc.Place(name), Path: name.String(),
+			Message: fmt.Sprintf("another Composition is called %q too, and a cluster can hold only one", twin.Name), Remedy: "give each its own name",
+			Related: []lint.Related{{Place: twin.Doc.Place(name), Message: "the other is here"}},
+		})
+	}
 }
 
 // missingTypeKeys names what an embedded object lacks, or returns "".
