@@ -104,6 +104,11 @@ func (m *manifest) explain(err *field.Error) (p Problem, derived bool) {
 	}
 
 	property, rest := fieldAt(at[depth:])
+	// Where a list has no items, the list is at fault.
+	if _, written := at.Get(m.doc.Value); !written && len(rest) == 0 && at[len(at)-1].Key == "items" {
+		property = property[:len(property)-1]
+		rest = fieldpath.New("items")
+	}
 	name := FieldName(property)
 	p.Path = name
 	switch {
