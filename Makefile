@@ -41,7 +41,6 @@ docs:
 	go test ./internal/project/config -run TestSchemaIsCurrent -update
 
 bench: build
-	@test -n "$(PEER)" || { echo "usage: make bench PEER=path/to/cuefn"; exit 2; }
 	cd e2e && go run ./bench -peer "$(abspath $(PEER))" $(ARGS)
 
 # A render of a Composition, beside the same one by Crossplane and the real functions.

@@ -24,6 +24,8 @@ type cost struct {
 	cpu, wall time.Duration
 	memory    int64
 	lines     int
+	// verdict is the last line of the output.
+	verdict string
 }
 
 func (b *bench) cuegate(dir string, args ...string) invocation {
@@ -45,8 +47,10 @@ func (b *bench) once(i invocation) (cost, error) {
 	if state := cmd.ProcessState; state.ExitCode() != i.exit {
 		return cost{}, fmt.Errorf("%s ended with %s:\n%.2000s", strings.Join(i.args, " "), state, output)
 	}
+	text := strings.TrimSpace(string(output))
 	return cost{
-		cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), wall: time.Since(began),
+		verdict: text[strings.LastIndex(text, "\n")+1:],
+		cpu:     cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), wall: time.Since(began),
 		memory: peakMemory(cmd.ProcessState), lines: bytes.Count(output, []byte("\n")),
 	}, nil
 }

@@ -35,7 +35,7 @@ func main() {
 	flag.StringVar(&b.module, "module", "../examples/webapp", "module for the check section; cuefn must be able to load it offline")
 	flag.IntVar(&b.rounds, "rounds", 5, "measurements of each figure, of which the median is shown")
 	only := flag.String("only", "calls,burst,soak,test,check,scale,golden",
-		"sections to run; two more need no peer: search, which needs cue, and pod, which needs root and podman")
+		"sections to run; three more need no peer: modules; search, which needs cue; and pod, which needs root and podman")
 	flag.Parse()
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -51,7 +51,7 @@ func (b *bench) run(names []string) (err error) {
 	if runtime.GOOS != "linux" {
 		return errors.New("CPU and memory are read from Linux")
 	}
-	needsPeer := slices.ContainsFunc(names, func(name string) bool { return name != "pod" && name != "search" })
+	needsPeer := slices.ContainsFunc(names, func(name string) bool { return !slices.Contains([]string{"modules", "search", "pod"}, name) })
 	if b.peer == "" && needsPeer || b.rounds < 1 {
 		return errors.New("give -peer, the path of a cuefn binary, and at least one round")
 	}
@@ -66,7 +66,7 @@ func (b *bench) run(names []string) (err error) {
 	defer os.RemoveAll(b.dir)
 	sections := map[string]func() error{
 		"calls": b.calls, "burst": b.burst, "soak": b.soak, "test": b.test, "check": b.check, "scale": b.scale, "golden": b.wrongGolden,
-		"pod": b.pod, "search": b.search,
+		"pod": b.pod, "search": b.search, "modules": b.manyModules,
 	}
 	for _, name := range names {
 		if sections[name] == nil {

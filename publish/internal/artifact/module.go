@@ -7,10 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cuegate/cuegate/internal/cue/loaded"
 	"github.com/cuegate/cuegate/internal/registry/modules"
 	"github.com/cuegate/cuegate/publish"
 	"github.com/cuegate/cuegate/publish/internal/modpack"
-	"github.com/cuegate/cuegate/internal/cue/loaded"
 )
 
 type builtModule struct {
