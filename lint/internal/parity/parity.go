@@ -44,7 +44,7 @@ func Compare(old, updated *simulate.Module) *Result {
 	outcomes := make([]*outcome, len(trials))
 	updated.Run.Parallel(len(trials), func(i int) { outcomes[i] = c.run(trials[i]) })
 
-	result := &Result{Blind: true}
+	result := &Result{Blind: true, Gaps: slices.Concat(declaredGaps(old), declaredGaps(updated))}
 	best := map[identity]*Difference{}
 	for _, o := range outcomes {
 		if o == nil || o.reconciles == 0 {

@@ -80,9 +80,13 @@ func (d *Difference) isUnknown() bool {
 		// The other side may fail too, in the part that was not run.
 		return hides(d.Before, fieldpath.New("resources")) || hides(d.After, fieldpath.New("resources"))
 	case Removed:
-		return hides(d.After, d.resultPath())
+		return hides(d.After, d.resultPath()) || leavesToStep(d.After, d.Before, d.Key)
 	case Added:
-		return hides(d.Before, d.resultPath())
+		return hides(d.Before, d.resultPath()) || leavesToStep(d.Before, d.After, d.Key)
+	case Readiness:
+		if leavesReadiness(d.Before, d.Key) || leavesReadiness(d.After, d.Key) {
+			return true
+		}
 	}
 	return hides(d.Before, d.resultPath()) || hides(d.After, d.resultPath())
 }
