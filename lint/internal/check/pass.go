@@ -140,6 +140,13 @@ func (p *Pass) ToldOn(at lint.Place) bool {
 	})
 }
 
+// ReportedBy reports whether another rule, which is not turned off, has a finding on a place's line.
+func (p *Pass) ReportedBy(rule string, at lint.Place) bool {
+	return slices.ContainsFunc(*p.findings, func(f lint.Finding) bool {
+		return f.Rule == rule && source.SameLine(f.Place, at) && p.stages.severityOf(f) != config.Off
+	})
+}
+
 // Reported returns what this rule has found so far.
 func (p *Pass) Reported() []lint.Finding {
 	return slices.DeleteFunc(slices.Clone(*p.findings), func(f lint.Finding) bool { return f.Rule != p.rule.ID })

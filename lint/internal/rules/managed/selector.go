@@ -11,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/lint/internal/lifecycle"
 )
 
 var managedSelector = &check.Rule{
@@ -104,7 +105,7 @@ func checkSharedSelectors(p *check.Pass) error {
 			matches := slices.DeleteFunc(selected(o.Render, o, ref), hasUnknownLabels)
 			// With no CRD and no labels, nothing shows that one of the XR's own objects is meant.
 			vague := ref.Kind == "" && len(ref.Get("matchLabels").Keys()) == 0
-			if len(matches) == 0 || vague || !isConstant(p, o, ref) {
+			if len(matches) == 0 || vague || p.ReportedBy(lifecycle.RuleSharedLabels, o.LabelPlace(ref.Path)) || !isConstant(p, o, ref) {
 				continue
 			}
 			f := finding.About(o, ref.Path, "%s selects %s by labels that are the same in every XR, so with two XRs it may take the other's", fieldName(ref), matches[0])
