@@ -107,7 +107,8 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	// A constraint's sentence also replaces the error of a value that could not be computed at all.
 	if call.constraint {
 		if causes := cueerrors.Errors(m.locator.Fault(r.value, path)); len(causes) > 0 && !m.refusals()[locate.Pos(causes[0].Position())].exists {
-			p.Message, p.Unfit = r.message(causes[0], path, censor), false
+			p.Message = r.message(causes[0], path, censor)
+			p.Unfit = false
 		}
 	}
 	// A library refuses in hidden fields of its own, which mean nothing to the author.
@@ -126,7 +127,9 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 	origin := m.origin(e)
 	format, _ := origin.Msg()
 	first := locate.Pos(origin.Position())
-	if m.Owns(first.File) && !strings.HasPrefix(format, "invalid value") && (!m.inSchema(first) || len(p.Path) == 0 || p.Path[0].Key == "input") {
+	refusesValue := strings.HasPrefix(format, "invalid value")
+	aboutInput := len(p.Path) == 0 || p.Path[0].Key == "input"
+	if m.Owns(first.File) && !refusesValue && (aboutInput || !m.inSchema(first)) {
 		p.Place = first
 	} else if call.borrows && len(own) > 0 {
 		p.Place = own[len(own)-1]

@@ -31,7 +31,8 @@ func (r *rendering) requirements() (map[string]Requirement, error) {
 			entry, _ := entries[name].(Object)
 			hint := ""
 			for _, key := range slices.Sorted(maps.Keys(entry)) {
-				if hint = suggest.DidYouMean(key, []string{"matchName", "matchLabels"}); hint != "" {
+				hint = suggest.DidYouMean(key, []string{"matchName", "matchLabels"})
+				if hint != "" {
 					at = at.Key(key)
 					break
 				}

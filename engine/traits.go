@@ -81,7 +81,8 @@ func (r *Result) findInTraits(path Path) locate.Spot {
 			if value, _ := next.value.Default(); value.Kind() != kind || !value.Equals(wanted) {
 				continue
 			}
-			spot, sameName := r.module.locator.Find(r.value, next.path), next.path[len(next.path)-1] == path[len(path)-1]
+			spot := r.module.locator.Find(r.value, next.path)
+			sameName := next.path[len(next.path)-1] == path[len(path)-1]
 			if spot.Depth > len(maker.path) && sameName {
 				return spot
 			}

@@ -67,7 +67,9 @@ func (b *bench) measure(invocations ...invocation) ([]cost, error) {
 				return nil, err
 			}
 			if round > 0 {
-				cpu[n], wall[n], memory[n] = append(cpu[n], c.cpu), append(wall[n], c.wall), append(memory[n], c.memory)
+				cpu[n] = append(cpu[n], c.cpu)
+				wall[n] = append(wall[n], c.wall)
+				memory[n] = append(memory[n], c.memory)
 				costs[n] = cost{cpu: median(cpu[n]), wall: median(wall[n]), memory: median(memory[n]), lines: c.lines}
 			}
 		}

@@ -139,7 +139,8 @@ func workflow(t testing.TB, job Job) any {
 // ActionFiles returns a new folder with the Action's own files, and any others that are named.
 func ActionFiles(t testing.TB, more ...string) string {
 	t.Helper()
-	dir, root := t.TempDir(), os.DirFS(Root(t))
+	dir := t.TempDir()
+	root := os.DirFS(Root(t))
 	for _, name := range append([]string{"action.yml", "VERSION", "scripts"}, more...) {
 		err := fs.WalkDir(root, name, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil {

@@ -38,7 +38,9 @@ func PullRequest(server *githubtest.Server, origin *gittest.Repo, branch string,
 			s.Pulls[PullNumber] = &githubtest.Pull{}
 		}
 		pull := s.Pulls[PullNumber]
-		pull.Head, pull.Labels, pull.Patches = head, labels, patches
+		pull.Head = head
+		pull.Labels = labels
+		pull.Patches = patches
 	})
 	type object = map[string]any
 	named := []object{}

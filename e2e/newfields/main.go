@@ -73,7 +73,8 @@ func generate(file string) error {
 func fieldsOf(version string) (map[string][]string, error) {
 	download := exec.Command("go", "mod", "download", "-json", "k8s.io/client-go@"+version)
 	// Outside a module, so that no go.sum grows.
-	download.Dir, download.Stderr = os.TempDir(), os.Stderr
+	download.Dir = os.TempDir()
+	download.Stderr = os.Stderr
 	out, err := download.Output()
 	if err != nil {
 		return nil, err

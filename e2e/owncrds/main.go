@@ -28,7 +28,8 @@ func main() {
 func generate(target string) error {
 	download := exec.Command("go", "mod", "download", "-json", crossplane)
 	// Outside a module, so that no go.sum grows.
-	download.Dir, download.Stderr = os.TempDir(), os.Stderr
+	download.Dir = os.TempDir()
+	download.Stderr = os.Stderr
 	out, err := download.Output()
 	if err != nil {
 		return err

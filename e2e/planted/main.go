@@ -104,7 +104,8 @@ func (b *bench) run(only string) (found, total int, err error) {
 		slots <- struct{}{}
 		group.Go(func() {
 			defer func() { <-slots }()
-			if severities[i], errs[i] = b.measure(d); errs[i] != nil {
+			severities[i], errs[i] = b.measure(d)
+			if errs[i] != nil {
 				errs[i] = fmt.Errorf("defects.txt:%d: %w", d.line, errs[i])
 			} else if severities[i] == "" {
 				fmt.Printf("defects.txt:%d: missed in %s: %s\n", d.line, d.example, d.planted)
@@ -210,7 +211,8 @@ func replaceFixtures(dir string, d defect) error {
 	if err := yaml.Unmarshal(xr.Data, &composite); err != nil {
 		return err
 	}
-	if maps.Copy(composite.Spec, d.witness); d.witness["NAME"] != nil {
+	maps.Copy(composite.Spec, d.witness)
+	if d.witness["NAME"] != nil {
 		composite.Metadata["name"] = d.witness["NAME"]
 		delete(composite.Spec, "NAME")
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"google.golang.org/grpc/codes"
 	"log/slog"
 	"time"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/cuegate/cuegate/function"
@@ -101,7 +101,8 @@ func (r *runner) render(ctx context.Context, c *call, request []byte) (outcome, 
 
 func (r *runner) renderInput(ctx context.Context, c *call, request []byte) (outcome, error) {
 	var err error
-	if c.selection, err = r.catalogue.Select(ctx, c.input); errors.Is(err, catalogue.ErrMismatch) {
+	c.selection, err = r.catalogue.Select(ctx, c.input)
+	if errors.Is(err, catalogue.ErrMismatch) {
 		return mismatch, err
 	} else if err != nil {
 		return unavailable, err

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"fmt"
-	"github.com/google/go-containerregistry/pkg/authn"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -16,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 

@@ -111,7 +111,8 @@ func (j *job) run(ctx context.Context) (failed bool, err error) {
 		return false, err
 	}
 	// A failure stands though some check could not be made, but a pass does not.
-	if failed = report.Failed(r, j.in.failOn); j.incomplete {
+	failed = report.Failed(r, j.in.failOn)
+	if j.incomplete {
 		if !failed {
 			return false, incomplete
 		}

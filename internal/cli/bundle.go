@@ -69,7 +69,8 @@ func (f *bundleFlags) convert(cmd *cobra.Command, path string) (*bundle.Conversi
 	var errs []error
 	comments := ignore.Scan(file)
 	tell := func(rule string, isError bool, at source.Place, message, remedy string) {
-		if message += " [" + rule + "]"; isError && remedy != "" {
+		message += " [" + rule + "]"
+		if isError && remedy != "" {
 			message += "\n  fix: " + remedy
 		}
 		if isError {

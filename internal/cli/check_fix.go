@@ -13,7 +13,10 @@ import (
 
 // applyFixes goes round a few times, since one repair may uncover or overlap another.
 func applyFixes(cmd *cobra.Command, options lint.Options) error {
-	options.Fixing, options.Seed, options.Update, options.Live = true, false, false, false
+	options.Fixing = true
+	options.Seed = false
+	options.Update = false
+	options.Live = false
 	var changed []string
 	for range 4 {
 		found, err := runRules(cmd, options)

@@ -102,7 +102,8 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return refusalAsFault(err)
 	}
-	result, aside := outcome.Manifests, []byte(nil)
+	result := outcome.Manifests
+	var aside []byte
 	switch {
 	case f.format == "json":
 		if result, err = outcome.RecordJSON(); err != nil {
@@ -110,7 +111,8 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		aside = outcome.Manifests
 	case options.Module != "" && !options.DryRun:
-		result, aside = f.cuefnLines(outcome), outcome.Manifests
+		result = f.cuefnLines(outcome)
+		aside = outcome.Manifests
 	}
 	if len(aside) > 0 {
 		fmt.Fprintf(cmd.ErrOrStderr(), "\nTo install the release, apply:\n\n%s", aside)
@@ -141,7 +143,9 @@ func (f *publishFlags) releaseOptions(args []string) (o release.Options, err err
 	case o.Tag != "":
 		o.Paths = args
 	case len(args) == 1 && strings.Contains(args[0], "@"):
-		o.Module, o.Build.CuefnNames, o.Build.KeepModule = args[0], true, !f.publishModule
+		o.Module = args[0]
+		o.Build.CuefnNames = true
+		o.Build.KeepModule = !f.publishModule
 	default:
 		return o, errors.New("say which version to publish, as in --tag v1.2.3")
 	}

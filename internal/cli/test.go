@@ -52,7 +52,8 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.golden.apply(cmd, &options); err != nil {
 		return err
 	}
-	options.Paths, options.FixturesOnly = slices.Concat(args, f.dirs), true
+	options.Paths = slices.Concat(args, f.dirs)
+	options.FixturesOnly = true
 	if err := mustExist(options.Paths); err != nil {
 		return err
 	}

@@ -33,7 +33,8 @@ func verifyCommand() *cobra.Command {
 			if err != nil {
 				verdict.Notices = append(verdict.Notices, err.Error())
 			}
-			if err = printVerdict(cmd.OutOrStdout(), format, args[0], verdict); !verdict.OK() {
+			err = printVerdict(cmd.OutOrStdout(), format, args[0], verdict)
+			if !verdict.OK() {
 				return errors.Join(err, errFindings)
 			}
 			return err

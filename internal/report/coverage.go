@@ -14,7 +14,8 @@ func WriteCoverage(w io.Writer, r *lint.Report, opts Options) error {
 		if m.Coverage == nil {
 			continue
 		}
-		name, gaps := t.paint(bold, Plain(moduleName(m))), coverageGaps(m.Coverage)
+		name := t.paint(bold, Plain(moduleName(m)))
+		gaps := coverageGaps(m.Coverage)
 		if len(gaps) == 0 {
 			t.linef("%s: the fixtures exercise every resource, field and enum value", name)
 			continue

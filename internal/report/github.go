@@ -25,7 +25,8 @@ func writeGitHub(w io.Writer, r *lint.Report, opts Options) error {
 	seen := map[lint.Severity]int{}
 	cut := 0
 	for _, f := range GravestFirst(r.Findings) {
-		if seen[f.Severity]++; seen[f.Severity] > maxAnnotationsPerSeverity {
+		seen[f.Severity]++
+		if seen[f.Severity] > maxAnnotationsPerSeverity {
 			cut++
 			continue
 		}

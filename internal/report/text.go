@@ -135,7 +135,8 @@ const excerptContext = 120
 // both, since logs and terminals disagree on tab stops.
 func underline(f lint.Finding) (line, marker string) {
 	excerpt := strings.TrimRight(f.Excerpt, "\r\n")
-	start, end := runeStart(excerpt, f.Column-1), len(excerpt)
+	start := runeStart(excerpt, f.Column-1)
+	end := len(excerpt)
 	if f.Column == 0 {
 		start = len(excerpt) - len(strings.TrimLeft(excerpt, " \t"))
 	} else if f.EndLine <= f.Line {

@@ -76,9 +76,11 @@ func (c *cluster) judge(objects []*Object) {
 	objects = WithWrapped(objects...)
 	server, serverKey := c.server(objects)
 	for _, o := range objects {
-		apiVersion, sent := fieldpath.Text(o.Body, "apiVersion"), marshal(o.Sent)
+		apiVersion := fieldpath.Text(o.Body, "apiVersion")
+		sent := marshal(o.Sent)
 		o.Size = len(sent)
-		if o.Server = server; apiVersion == "" || fieldpath.Text(o.Body, "kind") == "" {
+		o.Server = server
+		if apiVersion == "" || fieldpath.Text(o.Body, "kind") == "" {
 			continue
 		}
 		o.Kind = server.Lookup(apiVersion, fieldpath.Text(o.Body, "kind"))

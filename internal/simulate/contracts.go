@@ -55,7 +55,8 @@ func (m *Module) Contracts() *Contracts {
 			Place: func(at fieldpath.Path) source.Place { return m.Renderer.Place(renderer.PartRequires, at) },
 		}}
 		m.contracts.value = c
-		if c.File, c.FileErr = imagecontract.Beside(m.Dir); c.File == nil && len(m.Config.Contracts.Images) == 0 {
+		c.File, c.FileErr = imagecontract.Beside(m.Dir)
+		if c.File == nil && len(m.Config.Contracts.Images) == 0 {
 			return
 		}
 		var images []string

@@ -93,7 +93,8 @@ func (m *Module) RenderXR(xr Manifest, observed map[string]renderer.Object) *Ren
 		}
 		in.Environment = fixture.Input.Environment
 		in.Context = fixture.Input.Context
-		if r = m.Reconcile(Origin{}, in, fixture.Cluster); r.Err == nil {
+		r = m.Reconcile(Origin{}, in, fixture.Cluster)
+		if r.Err == nil {
 			return r
 		}
 	}

@@ -23,7 +23,8 @@ func (m *Module) CRDPaths() []string {
 		paths = append(paths, m.crdFolder)
 	}
 	for _, path := range m.Config.CRDs.Paths {
-		if path = m.Config.Resolve(path); source.Exists(path) {
+		path = m.Config.Resolve(path)
+		if source.Exists(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -92,7 +93,9 @@ func (m *Module) ForeignKinds() []schema.GroupKind {
 func (m *Module) Declared(kind schema.GroupKind) (name string, declared contract.Kind, ok bool) {
 	for candidate, entry := range m.Renderer.Declarations().Kinds {
 		if entry.Group == kind.Group && entry.Kind == kind.Kind && (!ok || candidate < name) {
-			name, declared, ok = candidate, entry, true
+			name = candidate
+			declared = entry
+			ok = true
 		}
 	}
 	return name, declared, ok

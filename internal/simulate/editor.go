@@ -18,7 +18,8 @@ type Editor struct {
 // Editor stores the XR of an input. It returns nil where the CRD rejects it.
 func (g *Gate) Editor(in renderer.Input) *Editor {
 	e := &Editor{gate: g, input: in}
-	if e.stored = e.apply(in.Spec); e.stored == nil {
+	e.stored = e.apply(in.Spec)
+	if e.stored == nil {
 		return nil
 	}
 	return e

@@ -78,7 +78,8 @@ func (m *Module) runFixture(c *Case) *Case {
 	if c.Outcome == nil || c.example != nil || !options.FixturesOnly || !options.Seed {
 		return c
 	}
-	if c.Seeded, c.Updated, c.Err = c.Outcome.WriteGoldens(options.Update); c.Err != nil {
+	c.Seeded, c.Updated, c.Err = c.Outcome.WriteGoldens(options.Update)
+	if c.Err != nil {
 		c.Outcome = nil
 	} else if c.Seeded || c.Updated {
 		m.attempt(c)
@@ -96,7 +97,8 @@ func (m *Module) readAndRun(c *Case) {
 	c.Outcome = nil
 	read := c.example
 	if read == nil {
-		if read, c.Err = fixture.Read(c.Path); c.Err != nil {
+		read, c.Err = fixture.Read(c.Path)
+		if c.Err != nil {
 			return
 		}
 	}

@@ -60,7 +60,8 @@ func (m *Module) Late() []*Object {
 					before = start.Object(o.Key)
 				}
 				if !seen[o.Key] && (before == nil || !reflect.DeepEqual(before.Body, o.Body)) {
-					seen[o.Key], m.late.objects = true, append(m.late.objects, o)
+					seen[o.Key] = true
+					m.late.objects = append(m.late.objects, o)
 				}
 			}
 		}

@@ -2,10 +2,10 @@ package simulate
 
 import (
 	"cmp"
-	rbacv1 "k8s.io/api/rbac/v1"
 	"maps"
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/crossplane/compose"
@@ -42,7 +42,10 @@ type Need struct {
 func (m *Module) Needs() []Need {
 	needs := map[schema.GroupKind]Need{}
 	add := func(kind schema.GroupKind, known apiserver.Kind, readOnly bool, place func() source.Place) {
-		if earlier, ok := needs[kind]; ok && (readOnly || !earlier.ReadOnly) || kind.Kind == "" || known.Status == apiserver.NotServed || compose.Granted(kind) {
+		if earlier, ok := needs[kind]; ok && (readOnly || !earlier.ReadOnly) {
+			return
+		}
+		if kind.Kind == "" || known.Status == apiserver.NotServed || compose.Granted(kind) {
 			return
 		}
 		if known.Status == apiserver.Custom {

@@ -78,7 +78,8 @@ func (o FunctionOptions) runtimes(ctx context.Context, client *oci.Client) (imag
 		images, err = functionimage.Runtimes(binaries)
 		return images, true, err
 	}
-	images, ours = make([]v1.Image, len(o.Bases)), true
+	images = make([]v1.Image, len(o.Bases))
+	ours = true
 	for i, base := range o.Bases {
 		image, err := readBase(ctx, client, base)
 		if err == nil {

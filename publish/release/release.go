@@ -140,7 +140,8 @@ func (r *run) run(ctx context.Context) error {
 	}
 	var baseDir string
 	if previous != nil {
-		r.outcome.Previous, baseDir = previous.Version.Version(), previous.Dir
+		r.outcome.Previous = previous.Version.Version()
+		baseDir = previous.Dir
 	}
 	r.Check.EnvironmentSupplied = len(r.Build.Environment.Names)+len(r.Build.Environment.Selectors) > 0
 	if err := r.gate(ctx, fileOf(dir), baseDir); err != nil {

@@ -166,7 +166,8 @@ func (c *Catalogue) Source(ctx context.Context, s Selection) (*worker.Source, er
 				return nil, err
 			}
 			source.Dependencies[pinned.Version.String()] = dependency.Dir
-			needed, usesCache = append(needed, pinned.Digest), usesCache || !dependency.Embedded
+			needed = append(needed, pinned.Digest)
+			usesCache = usesCache || !dependency.Embedded
 		}
 		if usesCache {
 			if err := c.fetcher.Prune(c.options.MaxCacheSize, needed); err != nil {

@@ -38,7 +38,8 @@ func (c *Catalogue) choose(ctx context.Context, version module.Version, pin v1.H
 	known, disputed, trouble := c.use(version, pin)
 	// A new pin may well mean that the tag has just moved, so it is worth one lookup.
 	if known == (v1.Hash{}) || (pinned && pin != known && !disputed) {
-		if known, trouble = c.lookUpFor(ctx, version, pin, known); known == (v1.Hash{}) {
+		known, trouble = c.lookUpFor(ctx, version, pin, known)
+		if known == (v1.Hash{}) {
 			return known, "", trouble
 		}
 	}

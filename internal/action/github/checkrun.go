@@ -42,7 +42,8 @@ func (c *Client) CheckRun(ctx context.Context, run CheckRun) error {
 	output := func(batch []*rest.CheckRunAnnotation) *rest.CheckRunOutput {
 		return &rest.CheckRunOutput{Title: new(report.Clip(run.Title, maxTitleBytes)), Summary: &run.Summary, Annotations: batch}
 	}
-	name, conclusion := report.Clip(run.Name, maxTitleBytes), "success"
+	name := report.Clip(run.Name, maxTitleBytes)
+	conclusion := "success"
 	if run.Failed {
 		conclusion = "failure"
 	}

@@ -47,7 +47,8 @@ func (t *transport) RoundTrip(original *http.Request) (*http.Response, error) {
 		}
 		response.Body.Close()
 		t.waited += wait
-		if t.gaveUp = attempt == maxAttempts || t.waited > patience; !t.gaveUp {
+		t.gaveUp = attempt == maxAttempts || t.waited > patience
+		if !t.gaveUp {
 			if err := t.client.sleep(original.Context(), wait); err != nil {
 				return nil, err
 			}

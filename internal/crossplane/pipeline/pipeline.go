@@ -118,7 +118,8 @@ func declaredSteps(declared []contract.Step) []xpkg.Step {
 func (e Environment) steps() []xpkg.Step {
 	input := environmentInput{APIVersion: "environmentconfigs.fn.crossplane.io/v1beta1", Kind: "Input"}
 	for _, name := range e.Names {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			input.Spec.Sources = append(input.Spec.Sources, environmentSource{Type: "Reference", Ref: named{name}})
 		}
 	}

@@ -84,9 +84,11 @@ func fieldAt(belowSchema fieldpath.Path) (field, rest fieldpath.Path) {
 	for len(rest) > 0 {
 		switch {
 		case rest[0].Key == "properties" && len(rest) > 1:
-			field, rest = field.Key(rest[1].Key), rest[2:]
+			field = field.Key(rest[1].Key)
+			rest = rest[2:]
 		case rest[0].Key == "items" || rest[0].Key == "additionalProperties" && len(rest) > 1:
-			field, rest = field.Index(0), rest[1:]
+			field = field.Index(0)
+			rest = rest[1:]
 		default:
 			return field, rest
 		}

@@ -77,7 +77,8 @@ func conditions(s Keywords, typ string) Keywords {
 	gather(s)
 	keywords := Keywords{}
 	for keyword, values := range found {
-		if values = sorted(values); len(values) == 1 {
+		values = sorted(values)
+		if len(values) == 1 {
 			keywords[keyword] = values[0]
 		} else {
 			keywords[keyword] = values
@@ -116,7 +117,8 @@ func inclusive(s Keywords, typ string) Keywords {
 	}{{"minimum", "exclusiveMinimum", 1, math.MinInt32}, {"maximum", "exclusiveMaximum", -1, math.MaxInt32}} {
 		bound, ok := s[b.keyword].(float64)
 		if whole, isWhole := s[b.keyword].(int64); isWhole {
-			bound, ok = float64(whole), true
+			bound = float64(whole)
+			ok = true
 		}
 		if s[b.exclusive] == true {
 			bound += b.inward

@@ -168,7 +168,10 @@ func (d *Definition) locate(errorPath string) location {
 		descended = false
 		step := func(prefix string, to *extv1.JSONSchemaProps, path fieldpath.Path) {
 			if rest, ok := strings.CutPrefix(l.rest, prefix); ok && !descended {
-				l.rest, l.path, s, descended = rest, path, to, true
+				l.rest = rest
+				l.path = path
+				s = to
+				descended = true
 			}
 		}
 		if element := ElementOf(s); element != nil {

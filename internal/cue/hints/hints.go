@@ -85,7 +85,8 @@ func (h *reader) declare(n ast.Node) {
 	case *ast.LetClause:
 		define(n.Ident.Name, n.Expr)
 	case *ast.ForClause:
-		if define(n.Value.Name, n.Source); n.Key != nil {
+		define(n.Value.Name, n.Source)
+		if n.Key != nil {
 			define(n.Key.Name, n.Source)
 		}
 	}

@@ -135,7 +135,8 @@ func InstallAll(dirs []string, force bool) ([][]Difference, error) {
 
 // files holds the library as it is copied, by name.
 var files = sync.OnceValue(func() map[string][]byte {
-	library, stamped := contract.Library(), map[string][]byte{}
+	library := contract.Library()
+	stamped := map[string][]byte{}
 	names, _ := fs.Glob(library, "*/*.cue") // embedded files are always there to read
 	for _, name := range names {
 		body, _ := fs.ReadFile(library, name)
@@ -146,7 +147,8 @@ var files = sync.OnceValue(func() map[string][]byte {
 
 // readCopy reads the CUE files of the copy as text, so that a checkout's line ends are no edit.
 func readCopy(dir string) (map[string][]byte, error) {
-	root, copied := filepath.Join(dir, Folder), map[string][]byte{}
+	root := filepath.Join(dir, Folder)
+	copied := map[string][]byte{}
 	err := fs.WalkDir(source.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if name == "." && errors.Is(err, fs.ErrNotExist) {
 			return nil

@@ -74,7 +74,8 @@ func (l *Locator) enter(depth int, step fieldpath.Step) bool {
 	if chosen, ok := v.Default(); ok {
 		v = chosen
 	}
-	if v = l.step(v, step); !v.Exists() {
+	v = l.step(v, step)
+	if !v.Exists() {
 		return false
 	}
 	l.trail = append(l.trail[:depth+1], l.stopAt(step, v))
@@ -93,7 +94,8 @@ func (l *Locator) setters(v cue.Value, hops int) []setter {
 			if !root.Exists() || s.borrowed || hops == maxHops {
 				continue
 			}
-			if s.passedOn = l.setters(root.LookupPath(reference), hops+1); s.passedOn == nil {
+			s.passedOn = l.setters(root.LookupPath(reference), hops+1)
+			if s.passedOn == nil {
 				continue
 			}
 		}
@@ -107,7 +109,9 @@ func (l *Locator) setters(v cue.Value, hops int) []setter {
 func best(setters []setter, rest fieldpath.Path) (chosen ast.Node, borrowed bool) {
 	bestScore := 0
 	for _, s := range setters {
-		node, isBorrowed, score := s.part.Source(), s.borrowed, 1
+		node := s.part.Source()
+		isBorrowed := s.borrowed
+		score := 1
 		if s.passedOn != nil {
 			node, isBorrowed = best(s.passedOn, rest)
 		}
@@ -122,7 +126,9 @@ func best(setters []setter, rest fieldpath.Path) (chosen ast.Node, borrowed bool
 			score++
 		}
 		if score > bestScore {
-			chosen, bestScore, borrowed = node, score, isBorrowed && holdsRest
+			chosen = node
+			bestScore = score
+			borrowed = isBorrowed && holdsRest
 		}
 	}
 	return chosen, borrowed

@@ -82,7 +82,8 @@ func Lookup(v cue.Value, path fieldpath.Path) cue.Value {
 // step is Step, but also enters the package's hidden fields.
 func (l *Locator) step(v cue.Value, step fieldpath.Step) cue.Value {
 	next := Step(v, step)
-	if !next.Exists() && l.Package != "" && len(step.Key) > 1 && step.Key[0] == '_' && ast.IsValidIdent(step.Key) {
+	isHidden := len(step.Key) > 1 && step.Key[0] == '_' && ast.IsValidIdent(step.Key)
+	if isHidden && l.Package != "" && !next.Exists() {
 		return v.LookupPath(cue.MakePath(cue.Hid(step.Key, l.Package)))
 	}
 	return next

@@ -133,7 +133,8 @@ func unify(a, b alternative) (alternative, bool) {
 
 // read returns the alternatives of v. at is the nearest place of the author's that led here.
 func (r *reading) read(v cue.Value, at source.Place, depth int) []alternative {
-	if r.steps++; depth > 16*maxDepth || r.steps > 10*maxAlternatives {
+	r.steps++
+	if depth > 16*maxDepth || r.steps > 10*maxAlternatives {
 		r.overflow = true
 		return nil
 	}
@@ -270,7 +271,8 @@ func (r *reading) leaf(c term, expr ast.Node, depth int) []alternative {
 	v := c.value
 	a := alternative{kinds: v.IncompleteKind(), parts: []cue.Value{v}}
 	if c.op == cue.CallOp {
-		c.name, c.args = builtinName(c.args[0]), c.args[1:]
+		c.name = builtinName(c.args[0])
+		c.args = c.args[1:]
 	}
 	_, isBottom := expr.(*ast.BottomLit)
 	_, isStruct := expr.(*ast.StructLit)
@@ -295,7 +297,8 @@ func (r *reading) leaf(c term, expr ast.Node, depth int) []alternative {
 	case a.kinds == cue.BottomKind && (isStruct || expr == nil) && hasFields(v):
 		a.kinds = cue.StructKind // incomplete, as with a condition on a field that has no default
 	case c.op == cue.NoOp && strings.HasSuffix(fmt.Sprint(v), "()"):
-		c.name, c.args = builtinName(v), nil
+		c.name = builtinName(v)
+		c.args = nil
 		a.terms = []term{c}
 	case (isStruct || expr == nil) && a.kinds != cue.BottomKind && c.op == cue.NoOp:
 		// Braces around a scalar. Only evaluation takes them off.

@@ -155,7 +155,8 @@ func (t *translator) listMap(s site, list *props, keys []string, at source.Place
 			return
 		}
 	}
-	list.XListType, list.XListMapKeys = new("map"), keys
+	list.XListType = new("map")
+	list.XListMapKeys = keys
 	// Items with distinct keys are unique.
 	list.XValidations = slices.DeleteFunc(list.XValidations, func(r extv1.ValidationRule) bool { return r.Rule == uniqueItems })
 }
@@ -201,7 +202,8 @@ func addRuleTo(schema *props, places *Places, r rule) {
 	if places.Rules == nil {
 		places.Rules = map[string]Rule{}
 	}
-	schema.XValidations, places.Rules[r.Rule] = append(schema.XValidations, r.ValidationRule), r.origin
+	schema.XValidations = append(schema.XValidations, r.ValidationRule)
+	places.Rules[r.Rule] = r.origin
 }
 
 func celName(field string) string {

@@ -83,7 +83,8 @@ func (t *translator) list(s site, a alternative) props {
 	for _, v := range head {
 		positions = append(positions, []cue.Value{v})
 	}
-	element, uniform := anyValue(), true
+	element := anyValue()
+	uniform := true
 	for i, conjuncts := range positions {
 		at := s.element()
 		n := t.element(at, conjuncts...)

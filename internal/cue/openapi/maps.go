@@ -37,7 +37,8 @@ func (t *translator) entries(s site, patterns []pattern) (e entries) {
 			key = props{}
 		}
 		if n.impossible && ok {
-			e.forbidden, keyed = append(e.forbidden, key), true
+			e.forbidden = append(e.forbidden, key)
+			keyed = true
 		} else if !n.impossible {
 			e.allowed, e.elements = append(e.allowed, key), append(e.elements, n.schema)
 		}

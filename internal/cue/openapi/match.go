@@ -113,7 +113,8 @@ func (t *translator) matchN(c term, base props) (props, bool) {
 func (t *translator) condition(base props, conjuncts ...cue.Value) (props, bool) {
 	r := &reading{t: t}
 	alternatives := t.simplify(r.all(conjuncts, source.Place{}, 0))
-	if t.values++; r.overflow || len(r.dependencies) > 0 || t.values > maxValues {
+	t.values++
+	if r.overflow || len(r.dependencies) > 0 || t.values > maxValues {
 		return props{}, false
 	}
 	if slices.ContainsFunc(alternatives, func(a alternative) bool { return a.kinds == cue.TopKind && a.terms == nil }) {
@@ -192,7 +193,8 @@ func (t *translator) fieldsCondition(base props, a alternative) (condition props
 		}
 		value := props{}
 		if known || !closedBase {
-			if value, ok = t.condition(declared, fields.Value()); !ok {
+			value, ok = t.condition(declared, fields.Value())
+			if !ok {
 				return props{}, false
 			}
 		}
@@ -233,7 +235,8 @@ func (t *translator) declareMatched(s site, schema *props, terms []term) {
 				if other, ok := found[name]; ok {
 					field = loosest(other, field)
 				}
-				found[name], s.places.Fields[name] = shape(field), places.Fields[name]
+				found[name] = shape(field)
+				s.places.Fields[name] = places.Fields[name]
 			}
 		}
 	}

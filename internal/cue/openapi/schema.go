@@ -172,7 +172,12 @@ func keepInOneOf(s *props) {
 		return
 	}
 	rest.OneOf = s.OneOf
-	s.OneOf, s.AllOf, s.AnyOf, s.Not, s.MinProperties, s.MaxProperties = []props{rest}, nil, nil, nil, nil, nil
+	s.OneOf = []props{rest}
+	s.AllOf = nil
+	s.AnyOf = nil
+	s.Not = nil
+	s.MinProperties = nil
+	s.MaxProperties = nil
 }
 
 func oneMore(n *int64) *int64 {

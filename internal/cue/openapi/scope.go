@@ -113,7 +113,8 @@ func (sc *scope) search(n ast.Node, seen map[ast.Node]bool) (found string) {
 			found = sc.resolve(ident, seen)
 		}
 		if selector, ok := n.(*ast.SelectorExpr); ok && found == "" {
-			if found = sc.search(selector.X, seen); found != "" && isSelfAlias(selector.X) {
+			found = sc.search(selector.X, seen)
+			if found != "" && isSelfAlias(selector.X) {
 				found, _, _ = ast.LabelName(selector.Sel)
 			}
 			return false

@@ -62,7 +62,10 @@ func newTranslator(ctx *cue.Context, module Module) *translator {
 // aside translates a value for its schema alone, and keeps its issues from the author.
 func (t *translator) aside(s site, v cue.Value) (props, *Places) {
 	quiet := *t
-	quiet.issues, quiet.reported, quiet.failed, s.places = nil, map[reportKey]bool{}, false, &Places{}
+	quiet.issues = nil
+	quiet.reported = map[reportKey]bool{}
+	quiet.failed = false
+	s.places = &Places{}
 	n := quiet.value(s, v)
 	t.values = quiet.values
 	return n.schema, s.places
@@ -115,7 +118,8 @@ func (t *translator) value(s site, conjuncts ...cue.Value) node {
 	}
 	s.places.At = s.at
 	n := node{declarations: r.direct, partlyConditional: r.skipped, onlyConditional: r.skipped && len(r.direct) == 0}
-	if t.values++; t.values > maxValues || len(t.open) > maxDepth || r.overflow {
+	t.values++
+	if t.values > maxValues || len(t.open) > maxDepth || r.overflow {
 		if !t.failed {
 			t.report(Inexpressible, s, s.at, fmt.Sprintf("the schema is too large: the limits are %d values, %d levels and %d alternatives of one value",
 				maxValues, maxDepth, maxAlternatives), "declare the largest parts as open structs, {...}")
@@ -124,7 +128,8 @@ func (t *translator) value(s site, conjuncts ...cue.Value) node {
 		return n
 	}
 
-	firstIssue, dependencies := len(t.issues), t.dependencies
+	firstIssue := len(t.issues)
+	dependencies := t.dependencies
 	for _, d := range r.dependencies {
 		if !d.computes || !n.computed {
 			t.dependency(s, d)
@@ -174,7 +179,8 @@ func (t *translator) choose(s site, n *node, all []alternative, union source.Pla
 			}
 		}
 	case kind == cue.StructKind && len(alternatives) == 1:
-		n.schema, n.structure = t.nested(s, alternatives[0], t.object), len(all) == 1
+		n.schema = t.nested(s, alternatives[0], t.object)
+		n.structure = len(all) == 1
 	case kind == cue.StructKind:
 		t.report(Inexpressible, s, union, s.path+" is a choice between struct shapes: a type-crossing disjunction, which a CRD cannot express",
 			"declare one struct with optional fields, and add matchN(1, [{a!: _}, {b!: _}]) to demand exactly one")
@@ -202,7 +208,8 @@ func (t *translator) choose(s site, n *node, all []alternative, union source.Pla
 	n.schema.Nullable = kinds&cue.NullKind != 0
 	if n.schema.Nullable && n.schema.Enum != nil {
 		// The API server holds null against enum, where it never matches, but not against allOf.
-		n.schema.AllOf, n.schema.Enum = append(n.schema.AllOf, props{Enum: n.schema.Enum}), nil
+		n.schema.AllOf = append(n.schema.AllOf, props{Enum: n.schema.Enum})
+		n.schema.Enum = nil
 	}
 }
 

@@ -93,7 +93,8 @@ func (b *builder) structure(outer *scope, at Path, decls []ast.Decl, guards []Us
 	for _, decl := range decls {
 		switch decl := decl.(type) {
 		case *ast.Field:
-			path, decided := at.with(labelName(decl.Label)), guards
+			path := at.with(labelName(decl.Label))
+			decided := guards
 			if computed, ok := decl.Label.(ast.Expr); ok && path[len(path)-1] == Any {
 				decided = slices.Concat(guards, b.inputs(s, computed))
 			}

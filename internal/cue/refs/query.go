@@ -11,7 +11,8 @@ import (
 func (g *Graph) Under(root Path) []Use {
 	var uses []Use
 	for _, use := range g.Uses {
-		target, written := use.Target, len(use.Target)
+		target := use.Target
+		written := len(use.Target)
 		for range maxPath {
 			if len(target) >= len(root) && slices.Equal(target[:len(root)], root) {
 				below := target[len(root):]
@@ -23,7 +24,8 @@ func (g *Graph) Under(root Path) []Use {
 				break
 			}
 			rest := target[len(alias.path):]
-			target, written = alias.aliased().with(rest...), min(written, len(rest))
+			target = alias.aliased().with(rest...)
+			written = min(written, len(rest))
 		}
 	}
 	return uses

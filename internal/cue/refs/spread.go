@@ -244,7 +244,10 @@ type Copy struct {
 func (s *Spread) CopiesInto(root Path) []Copy {
 	var copies []Copy
 	for _, h := range s.byRoot[root[0]] {
-		if h.node != nil && !h.isParameter && isBelow(h.At, root) && h.At.isData() && h.Part.isData() {
+		if h.node == nil || h.isParameter {
+			continue
+		}
+		if isBelow(h.At, root) && h.At.isData() && h.Part.isData() {
 			copies = append(copies, Copy{Seed: Seed{At: h.At[len(root):], Part: h.Part}, Node: h.node})
 		}
 	}

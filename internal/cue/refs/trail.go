@@ -19,7 +19,8 @@ func newTrail() trail { return trail{seen: map[string]bool{}, asked: map[string]
 // base.one.one.y. With two such aliases the paths double at each step.
 func (t trail) through(d declaration, path Path, follow func()) {
 	if d.alias && len(path) > len(d.path) && slices.Contains(d.path, Any) {
-		key, part := d.path.key(), path[len(d.path):]
+		key := d.path.key()
+		part := path[len(d.path):]
 		before := t.asked[key]
 		if grown := len(part) - len(before); before != nil && grown > 0 && slices.Equal(part[grown:], before) {
 			return

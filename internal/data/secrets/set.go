@@ -34,7 +34,10 @@ type Set struct {
 func (s *Set) lock() {
 	s.mu.Lock()
 	if s.values == nil {
-		s.values, s.parts, s.names, s.prose = wordSet{}, wordSet{}, wordSet{}, wordSet{}
+		s.values = wordSet{}
+		s.parts = wordSet{}
+		s.names = wordSet{}
+		s.prose = wordSet{}
 		s.windows = map[[window]byte]struct{}{}
 		s.open = map[string][]string{}
 	}

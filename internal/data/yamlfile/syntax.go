@@ -17,7 +17,8 @@ var errorLine = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
 // syntaxError words and places an error of the YAML parser.
 func (t Text) syntaxError(err error) error {
-	line, message := 1, err.Error()
+	line := 1
+	message := err.Error()
 	if m := errorLine.FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = m[2]

@@ -68,7 +68,8 @@ func (b *builtIn) newEndpoint() (*apply.Endpoint, error) {
 	if strategy, ok := b.strategy.(rest.ResetFieldsStrategy); ok {
 		reset = smd.NewExcludeFilterSetMap(strategy.GetResetFields())
 	}
-	scheme, types := b.family.scheme(), b.family.types(b.kind.GroupKind())
+	scheme := b.family.scheme()
+	types := b.family.types(b.kind.GroupKind())
 	manager, err := managedfields.NewDefaultFieldManager(types, runtime.UnsafeObjectConvertor(scheme), scheme, scheme, b.kind, b.hub(), "", reset)
 	if err != nil {
 		return nil, err

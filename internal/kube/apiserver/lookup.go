@@ -138,7 +138,8 @@ func whyNotServed(gvk schema.GroupVersionKind) Kind {
 	}
 	var inGroup, all []string
 	for known, b := range builtIns() {
-		if all = append(all, known.Kind); known.Group == gvk.Group && b.served() {
+		all = append(all, known.Kind)
+		if known.Group == gvk.Group && b.served() {
 			inGroup = append(inGroup, known.Kind)
 		}
 	}
@@ -197,7 +198,10 @@ func (b *builtIn) advice() string { return fmt.Sprintf("write apiVersion: %q", b
 func homeOf(kind, group string) *builtIn {
 	var home *builtIn
 	for _, b := range builtInList() {
-		if b.kind.Kind == kind && b.served() && (home == nil || b.kind.Group == group && home.kind.Group != group) {
+		if b.kind.Kind != kind || !b.served() {
+			continue
+		}
+		if home == nil || b.kind.Group == group && home.kind.Group != group {
 			home = b
 		}
 	}

@@ -4,10 +4,11 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"math"
 	"reflect"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/cuegate/cuegate/internal/data/conform"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"

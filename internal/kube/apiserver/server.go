@@ -15,7 +15,7 @@ import (
 	"github.com/cuegate/cuegate/internal/kube/customresource"
 )
 
-// The outcome of an apply. The classes of a Problem are in package admission.
+// The outcome of an apply. The classes of a Problem are in package apply.
 type (
 	Problem = apply.Problem
 	Verdict = apply.Verdict

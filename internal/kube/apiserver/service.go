@@ -85,7 +85,9 @@ func unusualNodePorts(service apply.Object) []Problem {
 	var warnings []Problem
 	fieldpath.Walk(service["spec"], func(at fieldpath.Path, value any) bool {
 		port, ok := value.(int64)
-		if ok && len(at) > 0 && (at[len(at)-1].Key == "nodePort" || at[0].Key == "healthCheckNodePort") && port != 0 && (port < 30000 || port > 32767) {
+		isNodePort := ok && len(at) > 0 && (at[len(at)-1].Key == "nodePort" || at[0].Key == "healthCheckNodePort")
+		isUsual := port == 0 || port >= 30000 && port <= 32767
+		if isNodePort && !isUsual {
 			warnings = append(warnings, Problem{
 				Path: fieldpath.New("spec").Join(at), Class: apply.ClusterDependent,
 				Message: fmt.Sprintf("%d is outside 30000-32767, so only a cluster with another node port range accepts it", port),

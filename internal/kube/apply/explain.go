@@ -100,9 +100,13 @@ func writtenPart(at fieldpath.Path, written Object) fieldpath.Path {
 // clean cuts from an error's text what is no help, and moves a path out of it.
 func clean(err field.Error) field.Error {
 	if m := quotedPath.FindStringSubmatch(err.Detail); m != nil {
-		err.Field, err.Detail, err.BadValue = within(err.Field, m[1]), m[2], nil
+		err.Field = within(err.Field, m[1])
+		err.Detail = m[2]
+		err.BadValue = nil
 	} else if m := inPath.FindStringSubmatch(err.Detail); m != nil {
-		err.Field, err.Detail, err.BadValue = within(err.Field, m[2]), m[1], nil
+		err.Field = within(err.Field, m[2])
+		err.Detail = m[1]
+		err.BadValue = nil
 	}
 	err.Detail = examples.ReplaceAllString(inBody.ReplaceAllString(err.Detail, ""), "")
 	// What follows a line break is a diff or an excerpt.

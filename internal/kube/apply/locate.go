@@ -99,7 +99,9 @@ func (e *Endpoint) locate(written Object, raw string, bad any) fieldpath.Path {
 	if e.isSecret() && len(at.path) > 0 && at.path[0].Key == "data" {
 		// The server folds stringData into data, where it wins.
 		plain := root.key("stringData").follow(strings.TrimPrefix(raw, "data"), nil)
-		if plain.written && (len(plain.path) > 1 || !at.written) || !root.key("data").written && root.key("stringData").written {
+		hasKey := plain.written && (len(plain.path) > 1 || !at.written)
+		onlyStringData := !root.key("data").written && root.key("stringData").written
+		if hasKey || onlyStringData {
 			return plain.path
 		}
 	}

@@ -94,7 +94,8 @@ func mentioned(at fieldpath.Path, written Object, text string, except fieldpath.
 			bare := strings.Trim(word, "`")
 			distinct := bare != strings.ToLower(bare)
 			paired := i+1 < len(said) && isJoin(said[i+1]) || i > 0 && isJoin(said[i-1])
-			if strings.EqualFold(bare, key) && (distinct || bare != word || i == 0 || paired) || distinct && value == bare {
+			readsAsName := distinct || bare != word || i == 0 || paired
+			if readsAsName && strings.EqualFold(bare, key) || distinct && value == bare {
 				return true
 			}
 		}
@@ -166,7 +167,8 @@ func selectorMismatch(p Problem, written Object) Problem {
 		return isScalar(wanted) && got != wanted
 	})
 	if len(unmet) > 0 {
-		p.Path, p.Also = labels.Join(unmet[0][len(selector):]), unmet[:1]
+		p.Path = labels.Join(unmet[0][len(selector):])
+		p.Also = unmet[:1]
 	}
 	return p
 }

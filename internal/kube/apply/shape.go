@@ -204,7 +204,8 @@ func (s *shape) key(of *schema.List, fields map[string]any) (key string, written
 		}
 		if !ok && atom.Map != nil {
 			field, _ := atom.Map.FindField(name)
-			value, ok = normalize(field.Default), field.Default != nil
+			value = normalize(field.Default)
+			ok = field.Default != nil
 		}
 		if text, isText := value.(string); isText {
 			parts = append(parts, fmt.Sprintf("%s %q", name, text))

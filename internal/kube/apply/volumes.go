@@ -21,17 +21,20 @@ func withoutClaimVolumes(written Object, raw string) string {
 	if m == nil || fieldpath.Text(written, "kind") != "StatefulSet" {
 		return raw
 	}
-	spec, claims := fieldpath.Root(written).Get("spec"), map[string]bool{}
+	spec := fieldpath.Root(written).Get("spec")
+	claims := map[string]bool{}
 	for _, claim := range spec.Items("volumeClaimTemplates") {
 		claims[claim.Text("metadata", "name")] = true
 	}
 	n, _ := strconv.Atoi(m[1])
-	if n -= len(claims); n < 0 {
+	n -= len(claims)
+	if n < 0 {
 		return "spec.volumeClaimTemplates.metadata.name"
 	}
 	for i, volume := range spec.Items("template", "spec", "volumes") {
 		if !claims[volume.Text("name")] {
-			if n--; n < 0 {
+			n--
+			if n < 0 {
 				return fmt.Sprintf("spec.template.spec.volumes[%d]%s", i, m[2])
 			}
 		}

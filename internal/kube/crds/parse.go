@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
 	xv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/cuegate/cuegate/internal/data/source"
@@ -22,7 +22,10 @@ import (
 // documents yields each document of a YAML stream, after the line that it starts on.
 func documents(data []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		start, startLine, offset, number := 0, 1, 0, 1
+		start := 0
+		startLine := 1
+		offset := 0
+		number := 1
 		for line := range bytes.Lines(data) {
 			if rest, ok := bytes.CutPrefix(line, []byte("---")); ok && (len(rest) == 0 || bytes.ContainsAny(rest[:1], " \t\n")) {
 				if offset > start && !yield(startLine, data[start:offset]) {

@@ -72,7 +72,8 @@ func (s *typeSearch) visit(path fieldpath.Path, value any, whole func(any) any) 
 	}
 	switch value := value.(type) {
 	case map[string]any:
-		if wrong = typeError(whole(map[string]any{})); wrong != nil {
+		wrong = typeError(whole(map[string]any{}))
+		if wrong != nil {
 			break
 		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
@@ -85,7 +86,8 @@ func (s *typeSearch) visit(path fieldpath.Path, value any, whole func(any) any) 
 			})
 		}
 	case []any:
-		if wrong = typeError(whole([]any{})); wrong != nil {
+		wrong = typeError(whole([]any{}))
+		if wrong != nil {
 			break
 		}
 		for i, item := range value {

@@ -67,7 +67,9 @@ func portable(name string, crd *extv1.CustomResourceDefinition) ([]byte, error) 
 		} `json:"metadata"`
 		Spec extv1.CustomResourceDefinitionSpec `json:"spec"`
 	}
-	saved.APIVersion, saved.Kind, saved.Metadata.Name = extv1.SchemeGroupVersion.String(), "CustomResourceDefinition", name
+	saved.APIVersion = extv1.SchemeGroupVersion.String()
+	saved.Kind = "CustomResourceDefinition"
+	saved.Metadata.Name = name
 	saved.Spec = crd.Spec
 	saved.Spec.Conversion = nil
 	saved.Metadata.Annotations = map[string]string{}

@@ -39,7 +39,8 @@ func New(crd *extv1.CustomResourceDefinition) (*Kind, error) {
 			return nil, fmt.Errorf("CRD %s, version %s: %w", crd.Name, v.Name, err)
 		}
 		apiVersion := served.kind.GroupVersion().String()
-		k.versions[apiVersion], k.served = served, append(k.served, apiVersion)
+		k.versions[apiVersion] = served
+		k.served = append(k.served, apiVersion)
 	}
 	return k, nil
 }

@@ -30,7 +30,8 @@ func (v *version) placeRule(p Problem, written apply.Object) Problem {
 			if !isField {
 				break // a method, such as size
 			}
-			at, field = at.Key(key), &inner
+			at = at.Key(key)
+			field = &inner
 		}
 		switch _, present := at.Get(written); {
 		case !present:
@@ -68,7 +69,8 @@ func failedRule(rules extv1.ValidationRules, message string) string {
 
 func schemaAt(s *structuralschema.Structural, at fieldpath.Path) *structuralschema.Structural {
 	for _, step := range at {
-		if s, _ = child(s, step); s == nil {
+		s, _ = child(s, step)
+		if s == nil {
 			return nil
 		}
 	}

@@ -55,7 +55,9 @@ func Connect(ctx context.Context) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
 	}
-	config.Timeout, config.QPS, config.Burst = requestTimeout, 50, 100
+	config.Timeout = requestTimeout
+	config.QPS = 50
+	config.Burst = 100
 	config.UserAgent, config.WarningHandlerWithContext = "cuegate", warningHandler{}
 
 	c := &Cluster{ctx: ctx, Namespace: cmp.Or(current.Namespace, metav1.NamespaceDefault)}

@@ -101,7 +101,8 @@ func (c *Cluster) dryRun(object *unstructured.Unstructured, update bool) (Answer
 }
 
 func (c *Cluster) send(resource dynamic.ResourceInterface, object *unstructured.Unstructured, update bool) (warnings []string, err error) {
-	ctx, dry := context.WithValue(c.ctx, warningsKey{}, &warnings), []string{metav1.DryRunAll}
+	ctx := context.WithValue(c.ctx, warningsKey{}, &warnings)
+	dry := []string{metav1.DryRunAll}
 	_, err = resource.Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: "cuegate", Force: true, DryRun: dry})
 	if _, answered := errors.AsType[*apierrors.StatusError](err); update || !answered {
 		return warnings, err

@@ -81,7 +81,8 @@ func (a *Admission) Judge(ctx context.Context, r Request) []Decision {
 					if slices.ContainsFunc(decisions, same) {
 						continue
 					}
-					if d.Update = update; d.Validation >= 0 {
+					d.Update = update
+					if d.Validation >= 0 {
 						d.Path = subject(b.policy.Spec, d.Validation, object, func(trial map[string]any) bool { return slices.ContainsFunc(judge(trial), same) })
 					}
 					decisions = append(decisions, d)
@@ -99,7 +100,9 @@ func (a *Admission) call(r Request, body map[string]any, update bool) call {
 	var old, options runtime.Object = nil, &metav1.CreateOptions{}
 	operation := admission.Create
 	if update {
-		old, options, operation = object, &metav1.UpdateOptions{}, admission.Update
+		old = object
+		options = &metav1.UpdateOptions{}
+		operation = admission.Update
 	}
 	namespace, name, _ := strings.Cut(cmp.Or(a.settings.ServiceAccount, "crossplane-system/crossplane"), "/")
 	account := &user.DefaultInfo{Name: serviceaccount.MakeUsername(namespace, name), Groups: append(serviceaccount.MakeGroupNames(namespace), user.AllAuthenticated)}
@@ -114,7 +117,8 @@ func (a *Admission) call(r Request, body map[string]any, update bool) call {
 	case known != nil:
 		c.namespace = known
 	default:
-		c.namespace, c.guessed = newNamespace(r.Namespace, a.settings.NamespaceLabels), a.settings.NamespaceLabels == nil && r.Namespace != ""
+		c.namespace = newNamespace(r.Namespace, a.settings.NamespaceLabels)
+		c.guessed = a.settings.NamespaceLabels == nil && r.Namespace != ""
 	}
 	return c
 }

@@ -183,7 +183,8 @@ func (b *binding) decision(c call, made validating.PolicyDecision, i int, byVali
 	if byValidation {
 		v := b.policy.Spec.Validations[i]
 		d.Validation, d.Place = i, b.definition.doc.Place(fieldpath.New("spec", "validations").Index(i).Key("expression"))
-		if fixed = "failed expression: " + v.Expression; v.Message != "" && made.Evaluation == validating.EvalDeny {
+		fixed = "failed expression: " + v.Expression
+		if v.Message != "" && made.Evaluation == validating.EvalDeny {
 			fixed = v.Message
 		}
 	}

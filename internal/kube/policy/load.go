@@ -125,7 +125,8 @@ func (l *loader) readObject(doc *yamlfile.Document) {
 	for _, field := range []string{"managedFields", "resourceVersion", "uid", "generation", "creationTimestamp"} {
 		unstructured.RemoveNestedField(object.Object, "metadata", field)
 	}
-	kind, name := object.GetKind(), object.GetName()
+	kind := object.GetKind()
+	name := object.GetName()
 	switch group := object.GroupVersionKind().Group; {
 	case kind == "ValidatingAdmissionPolicy" || kind == "ValidatingAdmissionPolicyBinding":
 		if first, twice := l.seen[[2]string{kind, name}]; twice {
@@ -187,7 +188,8 @@ func (l *loader) bind() {
 		name := b.binding.Spec.PolicyName
 		if i := slices.Index(names, name); i >= 0 {
 			b.attach(l.policies[i], l.Admission)
-			l.bindings, bound[name] = append(l.bindings, b), true
+			l.bindings = append(l.bindings, b)
+			bound[name] = true
 		} else if _, refused := l.seen[[2]string{"ValidatingAdmissionPolicy", name}]; !refused {
 			l.fault(b.doc.Place(fieldpath.New("spec", "policyName")), "the files hold no policy %q%s", name, suggest.DidYouMean(name, names))
 		}

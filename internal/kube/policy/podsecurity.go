@@ -62,7 +62,8 @@ var securityFields = []struct{ word, field string }{
 
 // culprit finds the field behind a result, which names containers and volumes but has no path.
 func culprit(template fieldpath.Field, result podsecurity.CheckResult) fieldpath.Path {
-	spec, reason := template.Get("spec"), result.ForbiddenReason
+	spec := template.Get("spec")
+	reason := result.ForbiddenReason
 	unnamed := func(f fieldpath.Field) bool {
 		return !strings.Contains(result.ForbiddenDetail, strconv.Quote(f.Text("name")))
 	}

@@ -39,7 +39,8 @@ func subject(spec registration.ValidatingAdmissionPolicySpec, validation int, ob
 	}
 	slices.Reverse(words)
 
-	at, trials := fieldpath.Root(runtime.DeepCopyJSON(object)), 0
+	at := fieldpath.Root(runtime.DeepCopyJSON(object))
+	trials := 0
 	trial := at.Value.(map[string]any)
 	for {
 		parent := at

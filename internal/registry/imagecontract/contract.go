@@ -79,7 +79,8 @@ func Parse(path string, data []byte) (*Contract, error) {
 	if err := doc.DecodeStrict(&read); err != nil {
 		return nil, err
 	}
-	r, root := read.Requires, fieldpath.New("requires")
+	r := read.Requires
+	root := fieldpath.New("requires")
 	c := &Contract{
 		Requires: contract.Requires{CRDs: r.CRDs, Secrets: r.Secrets, ConfigMaps: r.ConfigMaps, Containers: r.Containers},
 		Source:   FileName,

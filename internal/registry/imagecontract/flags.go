@@ -88,7 +88,8 @@ func ReadCommandLine(container fieldpath.Field) CommandLine {
 	if len(args) == 0 {
 		return CommandLine{Default: true}
 	}
-	if args = unwrap(args); isScript(args) {
+	args = unwrap(args)
+	if isScript(args) {
 		return CommandLine{Script: true}
 	}
 	var line CommandLine

@@ -48,7 +48,9 @@ func openArchive(version module.Version, data []byte) (archive, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the archive is not a valid CUE module: %w", err)
 	}
-	files, room, pathWork := archive{}, uint64(maxSize), 0
+	files := archive{}
+	room := uint64(maxSize)
+	pathWork := 0
 	for _, file := range reader.File {
 		pathWork += len(file.Name) * strings.Count(file.Name, "/")
 		switch {

@@ -56,14 +56,16 @@ func (f *Fetcher) embeddedModule(version module.Version, digest v1.Hash) (*Modul
 	damaged := errors.New("the copy embedded in the image does not match its digest")
 	m := &Module{Version: version, Digest: digest, Dir: f.embedded.Path(folderPath(digest)), Embedded: true}
 	var ok bool
-	if m.Manifest, ok = f.embedded.Read(digest); !ok {
+	m.Manifest, ok = f.embedded.Read(digest)
+	if !ok {
 		return nil, damaged
 	}
 	layer, err := zipLayer(m.Manifest)
 	if err != nil {
 		return nil, err
 	}
-	if m.Zip, ok = f.embedded.Read(layer.Digest); !ok {
+	m.Zip, ok = f.embedded.Read(layer.Digest)
+	if !ok {
 		return nil, damaged
 	}
 	files, err := m.open()

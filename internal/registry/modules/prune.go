@@ -41,7 +41,8 @@ func (f *Fetcher) Prune(limit int64, spared []v1.Hash) error {
 		if err == nil && statErr == nil {
 			m := measure(cache, digest)
 			m.lastUse = info.ModTime()
-			modules, total = append(modules, m), total+m.size
+			modules = append(modules, m)
+			total = total + m.size
 		}
 	}
 	slices.SortFunc(modules, func(a, b cachedModule) int { return a.lastUse.Compare(b.lastUse) })

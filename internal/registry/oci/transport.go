@@ -153,7 +153,8 @@ type replyBody struct {
 
 func (b *replyBody) Read(p []byte) (int, error) {
 	n, err := b.watchedBody.Read(p)
-	if b.read += int64(n); b.read > b.limit {
+	b.read += int64(n)
+	if b.read > b.limit {
 		return 0, tooLarge(b.limit)
 	}
 	return n, err

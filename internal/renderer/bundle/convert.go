@@ -103,7 +103,8 @@ func (b *Bundle) StdlibPlace() source.Place { return b.Place(stdlibPath) }
 func (c *Conversion) loadStdlib(ctx context.Context, stdlibs *stdlib.Loader, options Options) {
 	location := cmp.Or(options.Stdlib, c.StdlibLocation())
 	// A meta that could not be read may name one.
-	if c.Partial = location != "" || options.NoStdlib || c.Meta.Name == ""; location == "" || options.NoStdlib {
+	c.Partial = location != "" || options.NoStdlib || c.Meta.Name == ""
+	if location == "" || options.NoStdlib {
 		return
 	}
 	if options.Stdlib == "" && filepath.IsAbs(location) && source.Escapes(location, filepath.Dir(c.File)) {

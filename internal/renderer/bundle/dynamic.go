@@ -65,7 +65,8 @@ func (c *Conversion) dynamic(value any) any {
 			if m[0] > done {
 				text = append(text, whole[done:m[0]])
 			}
-			text, done = append(text, c.field(ClaimPath(whole[m[2]:m[3]]))), m[1]
+			text = append(text, c.field(ClaimPath(whole[m[2]:m[3]])))
+			done = m[1]
 		}
 		switch {
 		case text == nil:

@@ -33,7 +33,8 @@ func (c *Conversion) dispatch(noStdlib bool) bool {
 			from, c.Steps[i] = "bundle", functionStep(step, settings.Function, input)
 		default:
 			if c.Stdlib == nil || c.Stdlib.Step(step.Kind) == nil {
-				from, c.Placeholders = "placeholder", append(c.Placeholders, step.Name)
+				from = "placeholder"
+				c.Placeholders = append(c.Placeholders, step.Name)
 				break
 			}
 			input, ok := c.input(step, c.Stdlib.Step(step.Kind))

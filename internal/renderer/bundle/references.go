@@ -87,12 +87,14 @@ func (s *substitution) reference(at fieldpath.Path, text string) any {
 func (s *substitution) resolve(text string) (any, error) {
 	text, asCode := cutLanguage(text)
 	keys := strings.Split(text, ".")
-	path, settings := fieldpath.New(keys...), any(nil)
+	path := fieldpath.New(keys...)
+	var settings any
 	switch root := keys[0]; {
 	case !slices.Contains(referenceRoots, root):
 		return nil, fmt.Errorf("a reference starts with one of %s%s", list(referenceRoots), suggest.DidYouMean(root, referenceRoots))
 	case root == "step":
-		path, settings = s.step.at.Join(path[1:]), s.step.settings
+		path = s.step.at.Join(path[1:])
+		settings = s.step.settings
 	case root == "meta":
 		settings = s.Meta
 	case root == "claim":
@@ -108,7 +110,8 @@ func (s *substitution) resolve(text string) (any, error) {
 		return asCode(s.Rendered), nil
 	case len(keys) > 1 && keys[1] == "spec":
 		keys = slices.Delete(keys, 1, 2)
-		path, settings = fieldpath.New(keys...), s.Renderer
+		path = fieldpath.New(keys...)
+		settings = s.Renderer
 	default:
 		settings = s.Renderer
 	}
@@ -163,7 +166,8 @@ func (s *substitution) evaluated(at fieldpath.Path, value any) any {
 		entry, _ := r.at[1 : len(r.at)-1].Get(stanza)
 		if fields, ok := entry.(tree); ok {
 			field := s.withFallbacks(s.field(r.path), fields["default"])
-			if fields["value"] = field; field.ByPlan != nil && r.at.HasPrefix(at) {
+			fields["value"] = field
+			if field.ByPlan != nil && r.at.HasPrefix(at) {
 				s.use(plansPath)
 			}
 		}

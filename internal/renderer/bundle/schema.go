@@ -198,7 +198,8 @@ func (c *Conversion) fieldPlace(path fieldpath.Path) source.Place {
 		}
 		var within fieldpath.Path
 		for _, step := range path[len(parametersPath)+1:] {
-			if within = within.Key("properties", step.Key); step.IsIndex {
+			within = within.Key("properties", step.Key)
+			if step.IsIndex {
 				within = within[:len(within)-2].Key("items")
 			}
 		}
@@ -214,7 +215,8 @@ func (c *Conversion) XRDProblems() (problems []xrd.Problem) {
 	}
 	for _, p := range c.XRD.Validate() {
 		// The plural comes from the kind, so a fault in both is one.
-		if p = reword(p); !slices.ContainsFunc(problems, func(told xrd.Problem) bool { return told.Path == p.Path && told.Place == p.Place }) {
+		p = reword(p)
+		if !slices.ContainsFunc(problems, func(told xrd.Problem) bool { return told.Path == p.Path && told.Place == p.Place }) {
 			problems = append(problems, p)
 		}
 	}

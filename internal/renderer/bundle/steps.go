@@ -51,7 +51,8 @@ func (b *Bundle) readPipeline() {
 		step := Step{at: pipelinePath.Index(i)}
 		step.Kind, step.settings = steps.decode(b, step.at)
 		// A custom step's input is in its function's language, which may have a $xr of its own.
-		if step.Name = step.Kind; !step.builtIn() {
+		step.Name = step.Kind
+		if !step.builtIn() {
 			step.Name = fmt.Sprintf("custom-%d", i)
 		} else if step.settings != nil {
 			b.notePlaceholders(step.at)

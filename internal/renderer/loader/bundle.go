@@ -70,7 +70,8 @@ func configuredStdlib(settings *config.Config) string {
 
 // BundleSources returns the files and folders that a bundle's package is made from.
 func BundleSources(file string) []string {
-	sources, location := []string{file}, bundle.Read(file).StdlibLocation()
+	sources := []string{file}
+	location := bundle.Read(file).StdlibLocation()
 	if settings, err := config.Find(filepath.Dir(file)); err == nil && settings.Bundles.Stdlib != "" {
 		sources, location = append(sources, settings.File), configuredStdlib(settings)
 	}
@@ -94,7 +95,8 @@ func ComparableXRDs(old, updated *API) (was, is *xrd.Definition, whole bool) {
 // is another bundle's to use, one named after its file.
 func PackageDir(file string) string {
 	const folder = "xpkg"
-	dir, name := filepath.Dir(file), filepath.Base(file)
+	dir := filepath.Dir(file)
+	name := filepath.Base(file)
 	if !discover.IsBundleName(file) {
 		source.MarkVolatile()             // the search records no listing
 		targets, _ := discover.Under(dir) // what cannot be listed is reported if it is checked

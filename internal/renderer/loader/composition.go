@@ -56,14 +56,16 @@ func (l *Loader) loadComposition(api *API, access *external.Access) {
 	files := m.ownFiles()
 	api.Files = func() []string { return files }
 
-	if m.XRDObject, api.LoadErr = m.read(m.XRD); api.LoadErr != nil {
+	m.XRDObject, api.LoadErr = m.read(m.XRD)
+	if api.LoadErr != nil {
 		return
 	}
 	if m.XRDObject != nil {
 		api.Top = m.XRDObject.Place()
 		api.XRD, api.XRDProblems = xrd.Read(m.XRDObject.Doc)
 	}
-	if m.CompositionObject, api.LoadErr = m.read(m.Composition); m.CompositionObject == nil {
+	m.CompositionObject, api.LoadErr = m.read(m.Composition)
+	if m.CompositionObject == nil {
 		return
 	}
 	api.Top = m.CompositionObject.Place()
@@ -78,7 +80,8 @@ func (l *Loader) loadComposition(api *API, access *external.Access) {
 func surroundingsOf(definition *xrd.Definition) composition.Surroundings {
 	var around composition.Surroundings
 	if definition != nil {
-		around.APIVersion, around.Kind = definition.API.APIVersion(), definition.API.Kind
+		around.APIVersion = definition.API.APIVersion()
+		around.Kind = definition.API.Kind
 		around.Scope = string(definition.XRD.Spec.Scope)
 		around.ClaimKind = definition.ClaimKind()
 		around.ConnectionSecretKeys = definition.XRD.Spec.ConnectionSecretKeys

@@ -111,7 +111,8 @@ func (t *transform) read(field bundle.Field) option {
 		t.lose(".%s, which only the stdlib could declare", path)
 		return option{}
 	case path.HasPrefix(fieldpath.New("spec", "parameters")):
-		value, t.parameters = cuetext.Selector("Parameters", path[2:]), true
+		value = cuetext.Selector("Parameters", path[2:])
+		t.parameters = true
 	case path.String() == "metadata.name", path.String() == "metadata.namespace", path.String() == "spec":
 		value = cuetext.Selector("input", path)
 	default:
@@ -133,7 +134,8 @@ func (t *transform) mapped(field bundle.Field) option {
 		if len(field.ByPlan) == len(bundle.PlanNames()) {
 			byPlan.guard = ""
 		}
-		options, t.plan = append(options, byPlan), true
+		options = append(options, byPlan)
+		t.plan = true
 	}
 	if field.HasStatic && !slices.ContainsFunc(options, func(o option) bool { return o.value != "" && o.guard == "" }) {
 		options = append(options, write(field.Static, t.dynamic))

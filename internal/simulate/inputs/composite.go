@@ -132,7 +132,8 @@ func exactNumbers(doc *yamlfile.Document, below fieldpath.Path, remedy string) (
 	fieldpath.Walk(part, func(at fieldpath.Path, value any) bool {
 		n, isInt := value.(int64)
 		f, _ := value.(float64)
-		if at = below.Join(at); isInt && Rounded(n) || math.Abs(f) >= 1<<63 && doc.IsWholeNumber(at) {
+		at = below.Join(at)
+		if isInt && Rounded(n) || math.Abs(f) >= 1<<63 && doc.IsWholeNumber(at) {
 			err = &source.Error{Place: doc.Place(at), Message: fmt.Sprintf(
 				"%s is beyond 2^53, and numbers reach a function as doubles, so it would be rounded; %s", at, remedy)}
 		}

@@ -34,7 +34,8 @@ func (s *Space) Minimize(choices []*Choice, holds func(Row) bool) []*Choice {
 	var needed []*Choice
 	for len(choices) > 0 && !holds(s.base.With(needed...)) {
 		// The shortest prefix that completes needed ends in a choice that is needed too.
-		low, high := 1, len(choices)
+		low := 1
+		high := len(choices)
 		for low < high {
 			middle := max(low, min((low+high)/2, 2*low-2))
 			if holds(s.base.With(slices.Concat(needed, choices[:middle])...)) {
@@ -43,7 +44,8 @@ func (s *Space) Minimize(choices []*Choice, holds func(Row) bool) []*Choice {
 				low = middle + 1
 			}
 		}
-		needed, choices = append(needed, choices[low-1]), choices[:low-1]
+		needed = append(needed, choices[low-1])
+		choices = choices[:low-1]
 	}
 	slices.SortFunc(needed, func(a, b *Choice) int { return a.Field.index - b.Field.index })
 	return needed

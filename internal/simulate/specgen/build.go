@@ -67,7 +67,8 @@ func (r Row) buildObject(f *Field, variant int, shared *Field) Object {
 	// A struct that demands one of its optional fields gets the first that will do.
 	for _, property := range f.properties {
 		if _, set := object[property.Name]; !set && len(property.Choices) > 1 {
-			if object[property.Name], _ = r.With(property.Choices[1]).build(property, variant, shared); f.valid(object) {
+			object[property.Name], _ = r.With(property.Choices[1]).build(property, variant, shared)
+			if f.valid(object) {
 				break
 			}
 			delete(object, property.Name)
@@ -105,8 +106,10 @@ func (f *Field) spareValues() []any {
 	var values []any
 	seen := map[any]bool{}
 	add := func(value any) {
-		if size(value) == 0 && value != nil && reflect.TypeOf(value).Comparable() && !seen[value] && f.valid(value) {
-			values, seen[value] = append(values, value), true
+		isScalar := size(value) == 0 && value != nil && reflect.TypeOf(value).Comparable()
+		if isScalar && !seen[value] && f.valid(value) {
+			values = append(values, value)
+			seen[value] = true
 		}
 	}
 	for _, value := range f.known {

@@ -42,9 +42,13 @@ const oddCharacters = "A_.-/: @=,+*%é"
 
 // styles returns one style for each kind of character that the pattern admits, and each alternative.
 func (p *pattern) styles(deep bool) []style {
-	mostOdd, mostAlternatives, random := 7, 2*fewValues, 1
+	mostOdd := 7
+	mostAlternatives := 2 * fewValues
+	random := 1
 	if deep {
-		mostOdd, mostAlternatives, random = len(oddCharacters), 128, 16
+		mostOdd = len(oddCharacters)
+		mostAlternatives = 128
+		random = 16
 	}
 	var styles []style
 	for _, r := range oddCharacters {
@@ -179,7 +183,8 @@ func (d *drawing) choose(alternatives []*syntax.Regexp) *syntax.Regexp {
 }
 
 func (d *drawing) repeat(operand *syntax.Regexp, least, most int) {
-	size, count := shortest(operand), least+d.each
+	size := shortest(operand)
+	count := least + d.each
 	if d.random != nil {
 		count += d.random.IntN(4)
 	}
@@ -196,7 +201,8 @@ func (d *drawing) repeat(operand *syntax.Regexp, least, most int) {
 	for ; count != most && d.spare >= max(size, 1); count++ {
 		before := len(d.text)
 		d.spare -= size
-		if d.emit(operand); len(d.text) == before {
+		d.emit(operand)
+		if len(d.text) == before {
 			return
 		}
 	}

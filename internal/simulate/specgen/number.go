@@ -54,12 +54,14 @@ func (a alternative) step() float64 {
 func (a alternative) bounds() (low, high float64) {
 	low, high = math.Inf(-1), math.Inf(1)
 	if stated(a.min) {
-		if low = a.round(*a.min); low < *a.min || a.openMin && low == *a.min {
+		low = a.round(*a.min)
+		if low < *a.min || a.openMin && low == *a.min {
 			low = a.round(low + a.step())
 		}
 	}
 	if stated(a.max) {
-		if high = a.round(*a.max); high > *a.max || a.openMax && high == *a.max {
+		high = a.round(*a.max)
+		if high > *a.max || a.openMax && high == *a.max {
 			high = a.round(high - a.step())
 		}
 	}
@@ -68,7 +70,8 @@ func (a alternative) bounds() (low, high float64) {
 
 func (a alternative) round(n float64) float64 {
 	const digits = 1e9
-	if n = math.Round(n/a.step()) * a.step(); math.Abs(n) < 1e6 {
+	n = math.Round(n/a.step()) * a.step()
+	if math.Abs(n) < 1e6 {
 		n = math.Round(n*digits) / digits
 	}
 	return n
@@ -86,7 +89,8 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 	add := func(n float64, role role) {
 		// A field needs one value, however large.
 		limited := hints.Counted && (f.values() > 0 || f.Default != nil)
-		if n = a.round(n); limited && math.Abs(n) > mostCount {
+		n = a.round(n)
+		if limited && math.Abs(n) > mostCount {
 			n = a.round(math.Copysign(mostCount, n))
 		}
 		switch {
@@ -131,7 +135,8 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 	if a.typ == "number" {
 		add(min(max(1, low), high-1)+0.5, ordinary)
 	}
-	mostUsed, before := 6, len(f.Choices)
+	mostUsed := 6
+	before := len(f.Choices)
 	if s.options.Deep {
 		mostUsed = 64
 	}

@@ -52,9 +52,12 @@ func (d *draft) place(c *Choice) bool {
 	if chosen := d.row.Of(c.Field); chosen != nil {
 		return chosen == c
 	}
-	placed, pairs, toggles := len(d.placed), len(d.pairs), len(d.toggles)
+	placed := len(d.placed)
+	pairs := len(d.pairs)
+	toggles := len(d.toggles)
 	if (c.Field.Parent == nil || d.open(c.Field.Parent)) && d.row.Of(c.Field) == nil && !d.banned(c) {
-		d.row[c.Field.index], d.placed = c, append(d.placed, c)
+		d.row[c.Field.index] = c
+		d.placed = append(d.placed, c)
 		if d.plan.paired[c.Field.index] {
 			d.pairs = append(d.pairs, c)
 		}
@@ -68,7 +71,9 @@ func (d *draft) place(c *Choice) bool {
 	for _, undone := range d.placed[placed:] {
 		d.row[undone.Field.index] = nil
 	}
-	d.placed, d.pairs, d.toggles = d.placed[:placed], d.pairs[:pairs], d.toggles[:toggles]
+	d.placed = d.placed[:placed]
+	d.pairs = d.pairs[:pairs]
+	d.toggles = d.toggles[:toggles]
 	return false
 }
 
@@ -118,7 +123,8 @@ func (d *draft) ranked(f *Field) []*Choice {
 	}
 	for _, c := range f.Choices {
 		untried := d.plan.covered[combine(c)] == 0
-		if c.role < hostile || c == d.plan.space.base.Of(f) || c.role == hostile && d.goal == Hostile && untried {
+		isWantedHostile := c.role == hostile && d.goal == Hostile && untried
+		if c.role < hostile || c == d.plan.space.base.Of(f) || isWantedHostile {
 			const tieBreaks = 8
 			gains[c] = tieBreaks*d.gain(c) + d.plan.random.IntN(tieBreaks/2)
 			choices = append(choices, c)

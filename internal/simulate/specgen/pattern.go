@@ -134,7 +134,8 @@ func language(re *syntax.Regexp, limit int) []string {
 			}
 		}
 	case repeated:
-		operand, run := language(re.Sub[0], limit), []string{""}
+		operand := language(re.Sub[0], limit)
+		run := []string{""}
 		for n := 0; n <= most && operand != nil; n, run = n+1, join(run, operand) {
 			if n >= least {
 				texts = append(texts, run...)

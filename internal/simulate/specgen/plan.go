@@ -105,7 +105,10 @@ func (p *Plan) toggling(c *Choice) bool { return c.role == toggle && p.branching
 
 // goalOf returns the first goal that wants two choices in one row.
 func (p *Plan) goalOf(a, b *Choice) Goal {
-	if a.id == 0 || b.id == 0 || a.Field == b.Field || !p.paired[a.Field.index] || !p.paired[b.Field.index] {
+	if a.id == 0 || b.id == 0 || a.Field == b.Field {
+		return never
+	}
+	if !p.paired[a.Field.index] || !p.paired[b.Field.index] {
 		return never
 	}
 	switch most := max(a.role, b.role); {

@@ -21,7 +21,8 @@ func Specs(schema *props, options Options, limit int, admits func(spec Object) b
 	attempts := 4 * limit
 	for _, goal := range []Goal{Singles, Singles, Extras, Pairs, Rare, Branches, Triples} {
 		for row := range plan.Rows(goal) {
-			if attempts--; attempts < 0 || len(specs) >= limit {
+			attempts--
+			if attempts < 0 || len(specs) >= limit {
 				return slices.Clip(specs[:min(limit, len(specs))])
 			}
 			if !refused(row) {

@@ -72,7 +72,8 @@ func (s *Server) createComment(pull *Pull, comment rest.IssueComment) reply {
 	if !fitsComment(comment.GetBody()) {
 		return invalid("body is empty or too long")
 	}
-	comment.ID, comment.User = s.newID(), bot
+	comment.ID = s.newID()
+	comment.User = bot
 	pull.Comments = append(pull.Comments, &comment)
 	return created(comment)
 }

@@ -91,7 +91,8 @@ func (s *Server) uploadAsset(r *http.Request) reply {
 		return invalid("name already exists")
 	}
 	asset := &rest.ReleaseAsset{ID: s.newID(), Name: &name, State: new("uploaded")}
-	release.Assets, release.Files[name] = append(release.Assets, asset), data
+	release.Assets = append(release.Assets, asset)
+	release.Files[name] = data
 	return created(asset)
 }
 

@@ -95,7 +95,9 @@ func (g *generator) value(depth int) typ {
 		return plain()
 	}
 	if usual := t.draw; g.chance(10) {
-		t.cue, t.scalar, t.looser = "(null | "+t.cue+")", false, ""
+		t.cue = "(null | " + t.cue + ")"
+		t.scalar = false
+		t.looser = ""
 		t.draw = func() string { return g.pick("null", usual(), usual()) }
 	}
 	return t
@@ -166,7 +168,8 @@ func (g *generator) list(depth int) typ {
 func (g *generator) dictionary(depth int) typ {
 	validator := g.pick("", "", " & struct.MinFields(1)", " & struct.MaxFields(1)")
 	defer g.under(validator)()
-	value, key := g.value(depth+1), "string"
+	value := g.value(depth + 1)
+	key := "string"
 	if depth == 0 && g.validators == 0 { // further down, a rule on keys needs bounds to fit the CEL budget
 		key = g.pick("string", `=~"^k"`, `!="other"`)
 	}
@@ -219,7 +222,8 @@ func (g *generator) fields(depth int) typ {
 	if g.chance(10) {
 		decls = append(decls, "...")
 	}
-	text, match := strings.Join(decls, ", "), "matchN("+count+", ["+strings.Join(optional, ", ")+"])"
+	text := strings.Join(decls, ", ")
+	match := "matchN(" + count + ", [" + strings.Join(optional, ", ") + "])"
 	switch matches := count != "" && len(optional) > 0; {
 	case matches && depth == 0:
 		text += ", " + match

@@ -41,8 +41,12 @@ func openCache(s *setting) *cache {
 		return nil
 	}
 	dir, err := oci.CacheDir(o.CacheDir)
+	if err != nil {
+		return nil
+	}
 	// A change could supply its own verdicts in a cache that lies in the repository.
-	if err != nil || source.Within(source.Resolve(dir), s.Root) && source.Repository(s.Root) != "" || thisBuild() == "" {
+	inRepository := source.Within(source.Resolve(dir), s.Root) && source.Repository(s.Root) != ""
+	if inRepository || thisBuild() == "" {
 		return nil
 	}
 	return &cache{entries: resultcache.Cache(filepath.Join(dir, "cuegate", "results"))}

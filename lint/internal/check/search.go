@@ -13,7 +13,8 @@ import (
 // search shows every rule the renders of generated inputs, and measures what the fixtures leave out.
 // It returns the fields that pass an imported type on.
 func (s *stages) search() (passedOn []fieldpath.Path) {
-	m, rule := s.module, byID(s.rules, search.RuleIncomplete)
+	m := s.module
+	rule := byID(s.rules, search.RuleIncomplete)
 	if rule == nil || m.XRD == nil || m.Run.Ctx.Err() != nil {
 		return nil
 	}

@@ -9,7 +9,8 @@ import (
 
 // playStories plays what follows the first apply: later reconciles, edits, and a second XR.
 func (s *stages) playStories(passedOn []fieldpath.Path) {
-	m, rule := s.module, byID(s.rules, lifecycle.RuleIncomplete)
+	m := s.module
+	rule := byID(s.rules, lifecycle.RuleIncomplete)
 	if rule == nil || m.Gate() == nil || m.Run.Ctx.Err() != nil {
 		return
 	}

@@ -56,7 +56,8 @@ func builtInStatus(kind string, object renderer.Object) (well, unwell renderer.O
 	case "CronJob":
 		well = renderer.Object{"lastScheduleTime": Moment, "lastSuccessfulTime": Moment}
 	case "Service":
-		if well = balancer; fieldpath.Text(object, "spec", "type") != "LoadBalancer" {
+		well = balancer
+		if fieldpath.Text(object, "spec", "type") != "LoadBalancer" {
 			well = renderer.Object{"loadBalancer": renderer.Object{}}
 		}
 	case "Ingress":

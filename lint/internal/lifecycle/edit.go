@@ -150,7 +150,9 @@ func (p *player) editBetween(old, updated renderer.Object) (edit, bool) {
 			nearest = e
 		}
 	}
-	nearest.path, nearest.old, nearest.value = d.Path, d.Old, d.New
+	nearest.path = d.Path
+	nearest.old = d.Old
+	nearest.value = d.New
 	if d.New == nil {
 		nearest.kind = remove
 	}

@@ -249,7 +249,8 @@ func otherValues(f *specgen.Field, value any) []any {
 func edited(spec renderer.Object, edits []edit) renderer.Object {
 	xr := renderer.Object{"spec": runtime.DeepCopyJSON(spec)}
 	for _, e := range edits {
-		path, value := e.path, runtime.DeepCopyJSONValue(e.value)
+		path := e.path
+		value := runtime.DeepCopyJSONValue(e.value)
 		if e.kind == drop {
 			last := len(path) - 1
 			list, _ := path[:last].Get(xr)

@@ -220,7 +220,8 @@ func (l *life) simulateUnready(settled *simulate.Render, healthy observed) {
 	all := maps.Clone(healthy)
 	for _, key := range slices.Sorted(maps.Keys(healthy)) {
 		if object := l.statuses.Unready(l.objects[key], healthy[key]); object != nil {
-			keys, all[key] = append(keys, key), object
+			keys = append(keys, key)
+			all[key] = object
 		}
 	}
 	if len(keys) == 0 || len(withdrawn(settled, l.record(l.render(all), "once its objects stop being ready", true))) == 0 {
@@ -242,7 +243,8 @@ func (l *life) simulateUnready(settled *simulate.Render, healthy observed) {
 
 // loseRequirements takes away what the requirements found.
 func (l *life) loseRequirements(settled *simulate.Render, healthy observed) {
-	named, kept := []string(nil), map[string][]renderer.Object{}
+	var named []string
+	kept := map[string][]renderer.Object{}
 	for _, name := range slices.Sorted(maps.Keys(settled.Input.Required)) {
 		if objects := settled.Input.Required[name]; len(objects) > 0 && settled.Result.Requirements[name].MatchName != "" {
 			named = append(named, fmt.Sprintf("%q", name))

@@ -207,7 +207,8 @@ func sharedObjects(first, second *simulate.Render) []clash {
 	}
 	var clashes []clash
 	for _, o := range simulate.WithWrapped(first.Objects()...) {
-		id, externalName := identityOf(o), managed.ExternalName(o.Body)
+		id := identityOf(o)
+		externalName := managed.ExternalName(o.Body)
 		isShared := id.name != "" && taken[id]
 		twin := external[identity{kind: o.GroupKind, name: externalName}]
 		switch {

@@ -50,7 +50,8 @@ func (p *player) run(w *world, r *simulate.Render) *simulate.Render {
 	w.apply(r)
 	for range maxRounds {
 		before := r
-		if r = w.reconcile(); r.Err != nil || p.findCopiedBack(before, r) {
+		r = w.reconcile()
+		if r.Err != nil || p.findCopiedBack(before, r) {
 			return nil // the search reports a render that fails
 		}
 		created, changed, deleted := w.apply(r)

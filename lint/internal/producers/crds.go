@@ -112,7 +112,8 @@ func promisedKind(m *simulate.Module, need contract.RequiredCRD) (s Serving) {
 	}
 	for _, version := range []string{"v1", "v2", need.Version} {
 		if !slices.Contains(s.Versions, version) && m.Server().Lookup(need.Group+"/"+version, need.Kind).Status == apiserver.BuiltIn {
-			s.Origin, s.Versions = Platform, append(s.Versions, version)
+			s.Origin = Platform
+			s.Versions = append(s.Versions, version)
 		}
 	}
 	if s.Origin == Platform {
@@ -123,7 +124,8 @@ func promisedKind(m *simulate.Module, need contract.RequiredCRD) (s Serving) {
 		if declared.Group != need.Group || declared.Kind != need.Kind {
 			continue
 		}
-		if s.Origin = InRequires; declared.Version == "" {
+		s.Origin = InRequires
+		if declared.Version == "" {
 			s.AnyVersion = true
 		} else {
 			s.Versions, s.Place = append(s.Versions, declared.Version), requires.Place(fieldpath.New("crds").Index(i).Key("version"))

@@ -24,10 +24,12 @@ func externalSecret(m simulate.Manifest, spec fieldpath.Field, ownName string) [
 	if p.Name == "" {
 		p.Name, p.NamePath = ownName, m.Path.Key("metadata", "name")
 	}
-	p.Kind, p.Creates = cmp.Or(target.Text("manifest", "kind"), Secret), policy != "Merge"
+	p.Kind = cmp.Or(target.Text("manifest", "kind"), Secret)
+	p.Creates = policy != "Merge"
 
 	template := target.Get("template")
-	keys, from := template.Get("data").Keys(), template.Items("templateFrom")
+	keys := template.Get("data").Keys()
+	from := template.Items("templateFrom")
 	from = slices.DeleteFunc(from, func(source fieldpath.Field) bool {
 		return source.Text("target") == "Labels" || source.Text("target") == "Annotations"
 	})

@@ -131,7 +131,8 @@ func (x *Index) Find(target Target, keys ...string) Supply {
 		if x.later[later] == nil {
 			x.later[later] = Of(later)
 		}
-		if supply.Producers = append(supply.Producers, x.later[later].find(target)...); enough() {
+		supply.Producers = append(supply.Producers, x.later[later].find(target)...)
+		if enough() {
 			break
 		}
 	}

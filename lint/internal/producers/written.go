@@ -53,7 +53,8 @@ func plain(target Target, body fieldpath.Field) Producer {
 			p.KeysPath = section.Path
 		}
 		for _, key := range section.Keys() {
-			if p.Keys[key] = Set; section.Text(key) == "" {
+			p.Keys[key] = Set
+			if section.Text(key) == "" {
 				p.Keys[key] = Empty
 			}
 		}
@@ -65,7 +66,8 @@ func plain(target Target, body fieldpath.Field) Producer {
 }
 
 func sealedSecret(m simulate.Manifest) Producer {
-	p, sealed := named(m.Namespace, m.Get("metadata", "name")), m.Get("spec", "encryptedData")
+	p := named(m.Namespace, m.Get("metadata", "name"))
+	sealed := m.Get("spec", "encryptedData")
 	p.Name, p.KeysPath = m.Name, sealed.Path
 	p.add(slices.Concat(sealed.Keys(), m.Get("spec", "template", "data").Keys())...)
 	return p

@@ -68,7 +68,8 @@ func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
 	all := &Effects{Skipped: "no fixture or generated input suits both sides"}
 	for _, one := range each {
 		if one != nil {
-			all.Skipped, all.Updates = "", append(all.Updates, one.Updates...)
+			all.Skipped = ""
+			all.Updates = append(all.Updates, one.Updates...)
 			all.Failures, all.Rejections = append(all.Failures, one.Failures...), append(all.Rejections, one.Rejections...)
 		}
 	}
@@ -84,7 +85,8 @@ func (c *comparison) upgrade(one composite) *Effects {
 	if before.Err != nil {
 		return nil
 	}
-	in, fixture := one.input, c.namesake(one.origin)
+	in := one.input
+	fixture := c.namesake(one.origin)
 	spec, refusals := admit(c.head, in)
 	if len(refusals) > 0 && !c.apiBreaks {
 		return &Effects{Rejections: []Rejection{{refusals[0], before}}}
@@ -96,12 +98,14 @@ func (c *comparison) upgrade(one composite) *Effects {
 	case fixture != nil:
 		spec, refusals = admit(c.head, c.migrated(in, refusals, fixture.Input))
 	}
-	if in.Spec = spec; len(refusals) > 0 {
+	in.Spec = spec
+	if len(refusals) > 0 {
 		return nil
 	}
 
 	origin := one.origin
-	if origin.File = ""; fixture != nil {
+	origin.File = ""
+	if fixture != nil {
 		origin.File = fixture.File
 	}
 	first := before
@@ -155,11 +159,13 @@ func (c *comparison) renderBoth(before *simulate.Render, origin simulate.Origin,
 		oldInput, newInput := before.Input, in
 		oldInput.Observed = running(before)
 		newInput.Observed = oldInput.Observed
-		if was = before; c.old.Renderer.Observes() {
+		was = before
+		if c.old.Renderer.Observes() {
 			was = c.old.Reconcile(before.Origin, oldInput, before.Cluster)
 		}
 		// A module that cannot take an object with no status is the search's to report.
-		if is = c.head.Reconcile(origin, newInput, before.Cluster); was.Err == nil && is.Err == nil {
+		is = c.head.Reconcile(origin, newInput, before.Cluster)
+		if was.Err == nil && is.Err == nil {
 			return was, is
 		}
 	}
@@ -170,7 +176,8 @@ func (c *comparison) renderBoth(before *simulate.Render, origin simulate.Origin,
 // waits for is there: when all is healthy, in the state that one of its fixtures observes, or with what it requires.
 func (c *comparison) later(first, after, fixture *simulate.Render) func(key string) bool {
 	in, cluster := after.Input, after.Cluster
-	if in.Required = nil; fixture != nil {
+	in.Required = nil
+	if fixture != nil {
 		in.Environment, cluster = fixture.Input.Environment, fixture.Cluster
 	}
 	var states []map[string]renderer.Object
@@ -191,7 +198,8 @@ func (c *comparison) later(first, after, fixture *simulate.Render) func(key stri
 	renders := make([]*simulate.Render, len(states))
 	return func(key string) bool {
 		for i, state := range states {
-			if in.Observed = state; renders[i] == nil {
+			in.Observed = state
+			if renders[i] == nil {
 				renders[i] = c.head.Reconcile(after.Origin, in, cluster)
 			}
 			if renders[i].Object(key) != nil {

@@ -82,7 +82,9 @@ func isDefinition(file string) bool {
 
 // wanted picks among the base's files, and also returns the CUE modules that they belong to.
 func (b *Base) wanted(files []string, differing []discover.Target) (wanted []string, roots map[string]bool) {
-	isRoot, roots, busy := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	isRoot := map[string]bool{}
+	roots = map[string]bool{}
+	busy := map[string]bool{}
 	for _, file := range files {
 		if before, _, ok := strings.Cut("/"+file, "/cue.mod/"); ok {
 			isRoot[path.Clean("."+before)] = true

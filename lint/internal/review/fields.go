@@ -49,7 +49,8 @@ func (d *differ) compare(oldAt, newAt fieldpath.Path) {
 		if done != nil && difference.Path.HasPrefix(done) {
 			continue
 		}
-		if done = namedList(old, updated, difference.Path); done != nil {
+		done = namedList(old, updated, difference.Path)
+		if done != nil {
 			d.items(oldAt.Join(done), newAt.Join(done))
 			continue
 		}

@@ -33,7 +33,8 @@ func (c *comparison) composites() []composite {
 		one.input.Required = nil
 		key, _ := json.Marshal([]any{one.input, one.cluster}) // they were JSON before
 		if !seen[string(key)] {
-			seen[string(key)], all = true, append(all, one)
+			seen[string(key)] = true
+			all = append(all, one)
 		}
 	}
 	for _, r := range settled(c.old) {
@@ -51,7 +52,8 @@ func (c *comparison) composites() []composite {
 			}
 			spec, refusals = admit(c.old, one.input)
 		}
-		if one.input.Spec = spec; len(refusals) == 0 {
+		one.input.Spec = spec
+		if len(refusals) == 0 {
 			add(one)
 		}
 	}
@@ -73,7 +75,8 @@ func (c *comparison) generated() (all []composite) {
 	}
 	options := specgen.Options{Hints: c.hints()}
 	for i, r := range settled(c.old) {
-		if options.Seeds = append(options.Seeds, r.Input.Spec); i == 0 || len(r.Result.Resources) > len(like.Result.Resources) {
+		options.Seeds = append(options.Seeds, r.Input.Spec)
+		if i == 0 || len(r.Result.Resources) > len(like.Result.Resources) {
 			like = r
 		}
 	}
@@ -135,7 +138,8 @@ func carry(to, from renderer.Object, path fieldpath.Path) {
 	parent, _ := path[1 : len(path)-1].Get(to)
 	if fields, ok := parent.(renderer.Object); ok {
 		key, present := path[len(path)-1].Key, false
-		if fields[key], present = path[1:].Get(from); !present {
+		fields[key], present = path[1:].Get(from)
+		if !present {
 			delete(fields, key)
 		}
 	}
@@ -149,7 +153,8 @@ func running(r *simulate.Render) map[string]renderer.Object {
 		if o.Held {
 			continue
 		}
-		if observed[o.Key] = maps.Clone(o.Sent); o.Verdict.Stored != nil {
+		observed[o.Key] = maps.Clone(o.Sent)
+		if o.Verdict.Stored != nil {
 			observed[o.Key] = o.Verdict.Stored.Object()
 		}
 	}

@@ -43,7 +43,8 @@ func (b *Base) firstError(problems []xrd.Problem, otherwise error) error {
 // fault words a fault in the base without the name of the folder that it was copied to.
 func (b *Base) fault(at source.Place, message string) error {
 	root := b.run.Root + string(filepath.Separator)
-	if message = strings.ReplaceAll(message, root, ""); at.IsZero() {
+	message = strings.ReplaceAll(message, root, "")
+	if at.IsZero() {
 		return errors.New(message)
 	}
 	return fmt.Errorf("%s:%d: %s", filepath.ToSlash(strings.TrimPrefix(at.File, root)), at.Line, message)

@@ -12,7 +12,8 @@ func naming(paths ...string) func(discover.Target) bool {
 	var all, deleted []string
 	for _, path := range paths {
 		if path, err := discover.Abs(path); err == nil {
-			if all = append(all, path); !source.Exists(path) {
+			all = append(all, path)
+			if !source.Exists(path) {
 				deleted = append(deleted, path)
 			}
 		}

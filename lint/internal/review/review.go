@@ -56,12 +56,14 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	}
 	earlier, found := b.pair(m)
 	if m.XRD == nil {
-		if r.API = lostXRD(earlier, m); r.API == nil {
+		r.API = lostXRD(earlier, m)
+		if r.API == nil {
 			return nil
 		}
 		return r
 	}
-	if r.Unrelated = b.unrelated; !found {
+	r.Unrelated = b.unrelated
+	if !found {
 		r.Added, r.Objects = true, sync.OnceValue(func() *Effects { return allCreated(m) })
 		return r
 	}
@@ -88,7 +90,8 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
 	}
 	was, is, whole := loader.ComparableXRDs(old.API, m.API)
-	r.API, r.WithoutStdlib = compat.Compare(was, is), !whole
+	r.API = compat.Compare(was, is)
+	r.WithoutStdlib = !whole
 	r.API = slices.Concat(r.API, typeRefChange(old, m), lostConnectionDetails(old, m))
 	if m.Format == discover.Bundle {
 		for i := range r.API {

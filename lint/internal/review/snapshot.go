@@ -36,12 +36,16 @@ func (b *Base) Snapshot() *Snapshot {
 // Resume returns the base for a run. The objects of both sides go to one cluster, of the head's Kubernetes version.
 func (s *Snapshot) Resume(head *simulate.Run, kubernetes string, runaways []watchdog.Runaway) *Base {
 	b := newBase(head)
-	b.Targets, b.earlier, b.excluded = s.Targets, s.Earlier, s.Excluded
+	b.Targets = s.Targets
+	b.earlier = s.Earlier
+	b.excluded = s.Excluded
 	b.lineage = s.Lineage
 	b.runaways = runaways
 	if s.Commit != "" {
 		b.repo = &git.Repo{Root: head.Root}
-		b.commit, b.unrelated, b.changes = s.Commit, s.Unrelated, s.Changes
+		b.commit = s.Commit
+		b.unrelated = s.Unrelated
+		b.changes = s.Changes
 		b.noteChanges()
 	}
 	if s.Root != "" {

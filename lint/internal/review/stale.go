@@ -25,7 +25,10 @@ func (u *Update) Inner() *Update {
 func (u *Update) StaleKeys() []string {
 	u = u.Inner()
 	secret := schema.GroupKind{Kind: "Secret"}
-	if !u.Existed() || u.New == nil || u.Old.GroupKind != secret || u.New.GroupKind != secret || len(u.Refusals) > 0 {
+	if !u.Existed() || u.New == nil || len(u.Refusals) > 0 {
+		return nil
+	}
+	if u.Old.GroupKind != secret || u.New.GroupKind != secret {
 		return nil
 	}
 	if u.New.Wrapper != nil && len(u.Renamed()) > 0 {

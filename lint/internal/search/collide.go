@@ -140,7 +140,8 @@ func neighbours(r *simulate.Render) (groups [][]string) {
 			var scalars []any
 			columns := map[string][]any{}
 			for _, item := range value {
-				if visit(item, false); isScalar(item) {
+				visit(item, false)
+				if isScalar(item) {
 					scalars = append(scalars, item)
 				}
 				fields, _ := item.(renderer.Object)

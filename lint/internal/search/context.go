@@ -61,7 +61,8 @@ func fromFixtures(m *simulate.Module, most int) (contexts []context, seeds []see
 		}
 		i := slices.IndexFunc(contexts, c.equal)
 		if i < 0 && len(contexts) < most {
-			i, contexts = len(contexts), append(contexts, c)
+			i = len(contexts)
+			contexts = append(contexts, c)
 		}
 		seeds = append(seeds, seed{spec: r.Input.Spec, context: max(i, 0)})
 	}

@@ -70,7 +70,10 @@ func (s *searcher) copiesOf(f *specgen.Field, row specgen.Row) *copies {
 	first, last := f.Unlisted[0], f.Unlisted[len(f.Unlisted)-1]
 	was, isText := first.Value.(string)
 	is, _ := last.Value.(string)
-	if !isText || was == "" || was == is || s.hints.Of(f.Name).Branches && len(s.hints.Of(f.Name).Texts) == 0 {
+	if !isText || was == "" || was == is {
+		return nil
+	}
+	if hint := s.hints.Of(f.Name); hint.Branches && len(hint.Texts) == 0 {
 		return nil
 	}
 	one := s.renderOnly(input{row: row}, s.space.Spec(row.With(first)))

@@ -115,7 +115,8 @@ func (w *witness) newFound(f *finding.Fault, blamed []*specgen.Choice) *Found {
 // condition says what a choice does, as a clause.
 func (w *witness) condition(c *specgen.Choice) string {
 	f := c.Field
-	name, verb := f.String(), " is "
+	name := f.String()
+	verb := " is "
 	if f.IsKey {
 		name = "a key of " + name
 	}

@@ -27,7 +27,9 @@ var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
 // Keep writes the input as a new fixture of the module in dir, and returns its path. It returns
 // "" for a finding that has no input, and for an input that an earlier call has kept.
 func (f *Found) Keep(dir string) (string, error) {
-	if f.composite == nil || f.Rule == lifecycle.RuleEarlyReady || f.Rule == lifecycle.RuleNeverReady || f.Rule == lifecycle.RuleWithdrawn && f.observed == nil {
+	isAboutReadiness := f.Rule == lifecycle.RuleEarlyReady || f.Rule == lifecycle.RuleNeverReady
+	lacksState := f.Rule == lifecycle.RuleWithdrawn && f.observed == nil
+	if f.composite == nil || isAboutReadiness || lacksState {
 		return "", nil
 	}
 	sections, err := f.sections()

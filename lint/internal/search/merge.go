@@ -133,7 +133,8 @@ func (f *Found) excludeToo(t *trial, fault finding.Fault) {
 	}
 	c := t.row.Of(r.field)
 	text := fmt.Sprint(c.Value)
-	if c.Value == nil || c.Known || text == "" || !mentions(fault.Message, text) || slices.Contains(r.field.Choices, c) {
+	isMentioned := c.Value != nil && text != "" && mentions(fault.Message, text)
+	if !isMentioned || c.Known || slices.Contains(r.field.Choices, c) {
 		return
 	}
 	also := renderer.Remedy{Kind: renderer.Exclude, Value: jsontext.Compact(c.Value)}

@@ -235,7 +235,8 @@ func (w *witness) supplyAbsent() remedy {
 	tries := 4
 	for _, c := range w.row.Active() {
 		isLacking := c.Kind == specgen.Absent && c.Field.Default == nil || isEmpty(c)
-		if !isLacking || slices.Contains(w.culprits, c) || !mentions(clues, c.Field.Name) || c.Field.First() == nil || tries == 0 {
+		isSuspect := isLacking && !slices.Contains(w.culprits, c) && mentions(clues, c.Field.Name)
+		if !isSuspect || c.Field.First() == nil || tries == 0 {
 			continue
 		}
 		tries--

@@ -63,7 +63,8 @@ func (w *witness) narrowLength(c *specgen.Choice) remedy {
 
 // constrainText proposes what keeps out a text whose length is not the trouble.
 func (w *witness) constrainText(c *specgen.Choice) remedy {
-	f, fault := c.Field, w.fault()
+	f := c.Field
+	fault := w.fault()
 	asked := fault.Constraint
 	clashes := asked.Kind == renderer.Exclude || fault.Code == renderer.Conflict
 	switch {

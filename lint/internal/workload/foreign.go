@@ -113,7 +113,8 @@ func eachText(doc any, visit func(string)) {
 // stems returns each run of whole words in a name: a-b has a, a-b and b.
 func stems(name string) []string {
 	const mostWords = 16
-	starts, ends := []int{0}, []int(nil)
+	starts := []int{0}
+	var ends []int
 	for i, r := range name {
 		if (r == '-' || r == '.') && len(starts) < mostWords {
 			starts, ends = append(starts, i+1), append(ends, i)

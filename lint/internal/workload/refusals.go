@@ -61,7 +61,8 @@ func (p Pods) pod() renderer.Object {
 		claimed := map[string]bool{}
 		for _, template := range p.Owner.Items("spec", "volumeClaimTemplates") {
 			if name := template.Text("metadata", "name"); !claimed[name] {
-				claimed[name], volumes = true, append(volumes, renderer.Object{"name": name, "persistentVolumeClaim": renderer.Object{"claimName": name}})
+				claimed[name] = true
+				volumes = append(volumes, renderer.Object{"name": name, "persistentVolumeClaim": renderer.Object{"claimName": name}})
 			}
 		}
 		if volumes != nil {

@@ -71,7 +71,8 @@ func (o Object) Hosts() []fieldpath.Field {
 			hosts = append(hosts, tls.Items("hosts")...)
 		}
 	case isGatewayRoute(o.GroupKind) && o.GroupKind.Kind != "TCPRoute" && o.GroupKind.Kind != "UDPRoute":
-		if hosts = o.Items("spec", "hostnames"); len(hosts) == 0 && !inMesh(o) {
+		hosts = o.Items("spec", "hostnames")
+		if len(hosts) == 0 && !inMesh(o) {
 			hosts = append(hosts, o.Get("spec", "hostnames"))
 		}
 	case o.GroupKind == schema.GroupKind{Group: gatewayGroup, Kind: "Gateway"}:

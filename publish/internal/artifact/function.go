@@ -98,7 +98,8 @@ func (p *Publisher) newFunction(ctx context.Context, request Request, m *builtMo
 		if repository, err = request.Layout.embeddedFunction(); err != nil {
 			return nil, err
 		}
-		options.Modules, options.Metadata = append([]*modules.Module{m.root}, m.dependencies...), request.Metadata
+		options.Modules = append([]*modules.Module{m.root}, m.dependencies...)
+		options.Metadata = request.Metadata
 	}
 	functionName, err := xpkg.FunctionName(repository)
 	if err != nil {

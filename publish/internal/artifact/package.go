@@ -134,7 +134,8 @@ func (v *verifier) checkCompositions() error {
 		}
 	}
 	for _, composition := range compositions {
-		name, typeRef := composition.Text("metadata", "name"), composition.Get("spec", "compositeTypeRef")
+		name := composition.Text("metadata", "name")
+		typeRef := composition.Get("spec", "compositeTypeRef")
 		kind := schema.FromAPIVersionAndKind(typeRef.Text("apiVersion"), typeRef.Text("kind"))
 		version, defined := referenceable[kind.GroupKind()]
 		if !defined {

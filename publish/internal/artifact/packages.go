@@ -65,7 +65,8 @@ func (p *Publisher) nested(ctx context.Context, own *Layout, dir string, declare
 	if err != nil {
 		return nil, err
 	}
-	if dependency.Version = versionIn(published, dependency.Package); dependency.Version == "" {
+	dependency.Version = versionIn(published, dependency.Package)
+	if dependency.Version == "" {
 		dependency.Version, err = p.rangeFor(ctx, repository, api)
 	}
 	return []xpkg.Dependency{dependency}, err

@@ -82,7 +82,8 @@ func (v *verifier) checkDependsOn(ctx context.Context, ref name.Digest) error {
 	if i < 0 {
 		return fmt.Errorf("the Configuration does not depend on %s", ref.Context())
 	}
-	wanted, tag := dependencies[i].Version, tagOf(v.record.Function.Ref)
+	wanted := dependencies[i].Version
+	tag := tagOf(v.record.Function.Ref)
 	if wanted == ref.DigestStr() {
 		return nil
 	}

@@ -66,7 +66,9 @@ func (b Binary) Onto(base v1.Image) (v1.Image, error) {
 		return nil, err
 	}
 	return configure(image, func(config *v1.Config) {
-		config.Entrypoint, config.Cmd, config.User = []string{"/" + program}, nil, user
+		config.Entrypoint = []string{"/" + program}
+		config.Cmd = nil
+		config.User = user
 		config.ExposedPorts = map[string]struct{}{"9443/tcp": {}}
 	})
 }
@@ -105,7 +107,8 @@ func Packages(runtimes []v1.Image, options Options) ([]v1.Image, error) {
 		}
 		image, err = configure(image, func(config *v1.Config) {
 			// A runtime's arguments replace the command, so all that must stay goes into the entry point.
-			config.Entrypoint, config.Cmd = append(config.Entrypoint, config.Cmd...), nil
+			config.Entrypoint = append(config.Entrypoint, config.Cmd...)
+			config.Cmd = nil
 			if len(options.Metadata) > 0 {
 				config.Labels = options.Metadata
 			}

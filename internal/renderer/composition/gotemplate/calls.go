@@ -97,7 +97,8 @@ func (w *walker) call(function *parse.IdentifierNode, nodes []parse.Node, argume
 
 func (w *walker) noteDefault(offset int, fallback, given value) {
 	isLiteral := len(fallback.is)+len(fallback.from) == 0 && !fallback.computed
-	if isLiteral && !given.computed && (fallback.isTrue || len(fallback.numbers) == 1 && fallback.numbers[0] != 0) {
+	isNonZero := fallback.isTrue || len(fallback.numbers) == 1 && fallback.numbers[0] != 0
+	if isLiteral && isNonZero && !given.computed {
 		w.defaults[offset] = w.defaults[offset].with(given.is)
 	}
 }

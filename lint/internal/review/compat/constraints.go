@@ -79,7 +79,8 @@ func describeEnum(old, updated any) string {
 // split separates a schema's conditions on the value from all else that it says.
 func split(s props) (conditions, rest props) {
 	for _, part := range keywordsOf(&s) {
-		mine, theirs := reflect.ValueOf(&conditions).Elem(), reflect.ValueOf(part)
+		mine := reflect.ValueOf(&conditions).Elem()
+		theirs := reflect.ValueOf(part)
 		for i := range mine.NumField() {
 			if !theirs.Field(i).IsZero() {
 				mine.Field(i).Set(theirs.Field(i))

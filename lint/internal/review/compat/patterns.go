@@ -27,7 +27,8 @@ func distinguish(patterns []string, lengths []int64) (found []string, complete b
 		}
 		m.programs = append(m.programs, program)
 	}
-	letters, longest := m.alphabet(), slices.Max(append(lengths, 0))
+	letters := m.alphabet()
+	longest := slices.Max(append(lengths, 0))
 	queue := []*state{{threads: make([][]uint32, len(patterns)), matched: make([]bool, len(patterns)), last: -1}}
 	seen, shown := map[string]bool{}, map[string]bool{}
 	for ; len(queue) > 0 && m.steps < maxSteps; queue = queue[1:] {
@@ -43,7 +44,8 @@ func distinguish(patterns []string, lengths []int64) (found []string, complete b
 		for _, letter := range letters {
 			next := m.step(s, letter)
 			if key := next.key(longest); !seen[key] {
-				seen[key], queue = true, append(queue, next)
+				seen[key] = true
+				queue = append(queue, next)
 			}
 		}
 	}
@@ -77,7 +79,8 @@ func (s *state) String() string {
 func (s *state) key(longest int64) string {
 	key := binary.AppendVarint([]byte{byte(syntax.EmptyOpContext(s.last, -1))}, min(s.length, longest))
 	for i, threads := range s.threads {
-		if key = append(key, 0); s.matched[i] {
+		key = append(key, 0)
+		if s.matched[i] {
 			key = append(key, 1)
 		}
 		for _, pc := range threads {
@@ -97,7 +100,8 @@ func (m *machine) step(s *state, letter rune) *state {
 		tried := make([]bool, len(program.Inst))
 		// A pattern may start anywhere.
 		for todo := append(slices.Clone(s.threads[i]), uint32(program.Start)); len(todo) > 0 && !next.matched[i]; todo = todo[1:] {
-			if m.steps++; tried[todo[0]] {
+			m.steps++
+			if tried[todo[0]] {
 				continue
 			}
 			tried[todo[0]] = true
@@ -151,7 +155,8 @@ func (m *machine) alphabet() []rune {
 			class = append(class, byte(min(test.MatchRunePos(r), 0)))
 		}
 		if utf8.ValidRune(r) && !seen[string(class)] {
-			seen[string(class)], letters = true, append(letters, r)
+			seen[string(class)] = true
+			letters = append(letters, r)
 		}
 	}
 	return letters

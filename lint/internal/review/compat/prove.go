@@ -111,7 +111,8 @@ func assume(conditions []props, format string, met bool) []props {
 			c.Not = &assume([]props{*c.Not}, format, met)[0]
 		}
 		if c.Format == format {
-			if c.Format = ""; !met {
+			c.Format = ""
+			if !met {
 				c.AllOf = append(c.AllOf, props{Not: &props{}})
 			}
 		}
@@ -148,8 +149,10 @@ func sameDefaults(old, updated props, conditions []props) bool {
 		if whole {
 			inner = conditions
 		}
-		if (counts || isNamed) && (was.Default == nil) != (is.Default == nil) ||
-			inner != nil && (!reflect.DeepEqual(was.Default, is.Default) || !sameDefaults(was, is, inner)) {
+		if (counts || isNamed) && (was.Default == nil) != (is.Default == nil) {
+			return false
+		}
+		if inner != nil && (!reflect.DeepEqual(was.Default, is.Default) || !sameDefaults(was, is, inner)) {
 			return false
 		}
 	}

@@ -36,7 +36,8 @@ func samples(s props, conditions []props) (values []any, complete bool) {
 		case typeObject:
 			more, all = objects(s, conditions)
 		}
-		values, complete = append(values, more...), complete && all
+		values = append(values, more...)
+		complete = complete && all
 	}
 	return values, complete
 }
@@ -77,7 +78,8 @@ func edges(conditions []props) []float64 {
 
 // integers returns those around each edge, for as far as the factors take to repeat.
 func integers(conditions []props) (values []any, complete bool) {
-	period, complete := int64(1), true
+	period := int64(1)
+	complete = true
 	visit(conditions, func(c props) {
 		if c.MultipleOf == nil || *c.MultipleOf < 1 {
 			return
@@ -85,7 +87,8 @@ func integers(conditions []props) (values []any, complete bool) {
 		common := period
 		for ; common <= maxSamples && math.Mod(float64(common), *c.MultipleOf) != 0; common += period {
 		}
-		if complete = complete && common <= maxSamples; complete {
+		complete = complete && common <= maxSamples
+		if complete {
 			period = common
 		}
 	})
@@ -184,9 +187,11 @@ func objects(s props, conditions []props) (values []any, complete bool) {
 		}
 		options := []any{true} // any value shows presence
 		if named[key] != nil {
-			own, all := conditionsOf(*inner), false
+			own := conditionsOf(*inner)
+			all := false
 			options, all = samples(*inner, slices.Concat(named[key], own))
-			valid, stored := validator(*inner, own...), defaulter(*inner)
+			valid := validator(*inner, own...)
+			stored := defaulter(*inner)
 			options = slices.DeleteFunc(options, func(option any) bool { return !valid(stored(option)) })
 			complete = complete && all && !inner.Nullable
 		}

@@ -88,7 +88,8 @@ func (c *comparison) fields(at fieldpath.Path, old, updated props) {
 		}
 		n := len(c.found)
 		if other := others(old); other != nil {
-			if c.schemas(at.Key(key), *other, updated.Properties[key]); c.brokeSince(n) {
+			c.schemas(at.Key(key), *other, updated.Properties[key])
+			if c.brokeSince(n) {
 				c.found = c.found[:n]
 				c.add(Invalid, at.Key(key), "is new, but %s took any key, so a composite may already hold a value there that is no longer valid", name(at))
 				continue
@@ -108,7 +109,9 @@ func (c *comparison) fields(at fieldpath.Path, old, updated props) {
 
 // field compares a field that the old struct declares and the new one admits.
 func (c *comparison) field(parent fieldpath.Path, key string, oldParent, newParent props) {
-	at, old, updated := parent.Key(key), oldParent.Properties[key], *fieldOf(newParent, key)
+	at := parent.Key(key)
+	old := oldParent.Properties[key]
+	updated := *fieldOf(newParent, key)
 	n, added := len(c.found), len(c.added)
 	c.schemas(at, old, updated)
 	// A struct or a list loses its default when something in it becomes required. That is one cause.

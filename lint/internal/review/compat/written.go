@@ -62,7 +62,8 @@ func (c *comparison) versions(old *xrd.Definition) {
 			add(Compatible, list.Index(i).Key("referenceable"), "makes %s referenceable", was.Name)
 		}
 		// Compare does the referenceable ones.
-		if i >= 0 && was.Served && versions[i].Served && (!was.Storage || !versions[i].Storage) {
+		stillServed := i >= 0 && was.Served && versions[i].Served
+		if stillServed && (!was.Storage || !versions[i].Storage) {
 			c.servedVersion(old.OfVersion(was.Name), c.to.OfVersion(was.Name))
 		}
 	}

@@ -53,7 +53,8 @@ var bundlePlans = bundleRule(bundle.BadPlan, check.Rule{
 func isBundle(p *check.Pass) bool { return p.Conversion != nil }
 
 func bundleRule(kind bundle.Kind, rule check.Rule) *check.Rule {
-	rule.ID, rule.Severity = string(kind), lint.Warning
+	rule.ID = string(kind)
+	rule.Severity = lint.Warning
 	if (bundle.Problem{Kind: kind}).IsError() {
 		rule.Severity = lint.Error
 	}

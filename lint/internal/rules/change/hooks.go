@@ -80,7 +80,8 @@ func throughXR(outer, inner *review.Update, f lint.Finding) lint.Finding {
 
 // shownBy says which composite shows a finding.
 func shownBy(r *simulate.Render, f lint.Finding) lint.Finding {
-	if f.Fixture = r.Fixture; r.Generated {
+	f.Fixture = r.Fixture
+	if r.Generated {
 		spec, _ := json.Marshal(r.Input.Spec) // the API server has taken it
 		f.Spec = string(spec)
 	}

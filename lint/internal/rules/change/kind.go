@@ -20,7 +20,8 @@ func checkReplacedKinds(p *check.Pass, u *review.Update) {
 	if !u.Replaces() {
 		return
 	}
-	at, was := fieldpath.New("kind"), u.Old.GroupKind.Kind
+	at := fieldpath.New("kind")
+	was := u.Old.GroupKind.Kind
 	if was == u.New.GroupKind.Kind {
 		at, was = fieldpath.New("apiVersion"), u.Old.GroupKind.String()
 	}

@@ -21,7 +21,8 @@ func checkAcceptedFlags(p *check.Pass, r *simulate.Render) {
 		if d.Args == nil || d.Args.Accepted == nil {
 			continue
 		}
-		accepted, c := imagecontract.FlagNames(d.Args.Accepted), d.container
+		accepted := imagecontract.FlagNames(d.Args.Accepted)
+		c := d.container
 		for _, flag := range imagecontract.ReadCommandLine(c.Field).Flags {
 			if flag.Among(accepted) {
 				continue

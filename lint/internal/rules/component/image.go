@@ -49,7 +49,8 @@ func askedImages(p *check.Pass) iter.Seq2[simulate.Container, simulate.ImageCont
 			for _, container := range r.Containers() {
 				image := container.Text("image")
 				if answer, asked := answers[image]; asked && !seen[image] {
-					if seen[image] = true; !yield(container, answer) {
+					seen[image] = true
+					if !yield(container, answer) {
 						return
 					}
 				}

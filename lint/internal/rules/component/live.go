@@ -85,11 +85,13 @@ func confirmObject(p *check.Pass, r *simulate.Render, d objectDemand) error {
 	spelt := !declared.HasWildcard() && cmp.Or(declared.Namespace, r.Composite().Namespace) != ""
 	if spelt {
 		// live/requires looks for it, and for the keys that it lists.
-		if keys = d.keysThatAre(producers.Possible); len(keys) == 0 {
+		keys = d.keysThatAre(producers.Possible)
+		if len(keys) == 0 {
 			return nil
 		}
 	}
-	presence, lacking := live.NoNamespace, []string(nil)
+	presence := live.NoNamespace
+	var lacking []string
 	if d.Namespace != "" {
 		if presence, lacking, err = cluster.Find(declared.Plural(), d.Namespace, d.Name, keys); err != nil {
 			return err

@@ -26,7 +26,9 @@ var componentUnchecked = &check.Rule{
 
 // reportUnchecked reports, from any component rule, that it could not decide.
 func reportUnchecked(p *check.Pass, f lint.Finding, remedy string) {
-	f.Rule, f.Severity, f.Remedy = componentUncheckedID, lint.Notice, remedy
+	f.Rule = componentUncheckedID
+	f.Severity = lint.Notice
+	f.Remedy = remedy
 	p.Report(f)
 }
 

@@ -16,7 +16,8 @@ var composeNamespace = &check.Rule{
 	Remedy:     `leave the namespace out, or set #API.scope to "Cluster"`,
 	YAMLRemedy: "leave the namespace out, or give the XRD `scope: Cluster`",
 	Hooks: check.Hooks{Object: func(p *check.Pass, o *simulate.Object) {
-		written, own := fieldpath.Text(o.Body, "metadata", "namespace"), o.Render.Input.Namespace
+		written := fieldpath.Text(o.Body, "metadata", "namespace")
+		own := o.Render.Input.Namespace
 		if o.Render.Composite().Namespace != "" && o.Scope != contract.ScopeCluster && written != "" && own != "" && written != own {
 			p.Report(finding.About(o, namespacePath, "Crossplane creates it in the composite's namespace, %q, not in %q", own, written))
 		}

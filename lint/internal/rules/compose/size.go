@@ -30,7 +30,8 @@ func checkSize(p *check.Pass, r *simulate.Render) {
 	total := 0
 	var largest *simulate.Object
 	for _, o := range r.Objects() {
-		if total += o.Size; largest == nil || o.Size > largest.Size {
+		total += o.Size
+		if largest == nil || o.Size > largest.Size {
 			largest = o
 		}
 		// A Secret or a ConfigMap is refused sooner, by its own rule.

@@ -96,7 +96,8 @@ func checkComparison(p *cuerule.Pass, kinds *schemapath.Observed, comparison ref
 	value := cuemodule.LiteralValue(comparison.Literal)
 	at := locate.Node(comparison.Literal)
 	// An empty value is what a default puts in for an absent field.
-	if !comparison.Certain || len(comparison.Parts) != 1 || value == nil || value == "" || p.CausedOn(at) {
+	isEmpty := value == nil || value == ""
+	if isEmpty || !comparison.Certain || len(comparison.Parts) != 1 || p.CausedOn(at) {
 		return
 	}
 	path := comparison.Parts[0].Path

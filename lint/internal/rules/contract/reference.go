@@ -118,7 +118,8 @@ func neverPresent(p *cuerule.Pass, use refs.Use, name, what string, known []stri
 	if slices.Index(use.Target, name) < use.Inherited {
 		return
 	}
-	at, meant := locate.Node(use.Node), suggest.Closest(name, known)
+	at := locate.Node(use.Node)
+	meant := suggest.Closest(name, known)
 	f := lint.Finding{
 		Place: at, Message: fmt.Sprintf("%s %q, so this is never present%s", what, name, suggest.DidYouMean(name, known)),
 		Fix: finding.ReplaceOnLine(at, name, meant),

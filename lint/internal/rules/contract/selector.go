@@ -29,7 +29,8 @@ var contractSelector = &check.Rule{
 func checkSelectors(p *check.Pass, r *simulate.Render) {
 	checkSelectable(p, r)
 	for _, name := range slices.Sorted(maps.Keys(r.Result.Requirements)) {
-		q, at := r.Result.Requirements[name], fieldpath.New("requirements", name)
+		q := r.Result.Requirements[name]
+		at := fieldpath.New("requirements", name)
 		finding := func(path fieldpath.Path, cause, message string) lint.Finding {
 			return lint.Finding{Place: r.Result.Place(at.Join(path)), Path: at.Join(path).String(), Cause: cause, Message: fmt.Sprintf("requirement %q %s", name, message)}
 		}

@@ -41,7 +41,8 @@ func checkSpecBinding(p *cuerule.Pass) error {
 
 // madeFrom reports whether v is the definition, or a unification with it.
 func madeFrom(v, definition cue.Value, depth int) bool {
-	if v = cue.Dereference(v); v.Pos().IsValid() && v.Pos() == definition.Pos() {
+	v = cue.Dereference(v)
+	if v.Pos().IsValid() && v.Pos() == definition.Pos() {
 		return true
 	}
 	const deepest = 8

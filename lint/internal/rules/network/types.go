@@ -31,7 +31,8 @@ func checkPolicyTypes(p *check.Pass, r *simulate.Render) {
 		}
 	}
 	for _, policy := range policies {
-		o, types := policy.Source, policy.Get("spec", "policyTypes")
+		o := policy.Source
+		types := policy.Get("spec", "policyTypes")
 		for _, direction := range []workload.Direction{workload.Inbound, workload.Outbound} {
 			switch rules := policy.Get("spec", direction.Rules); {
 			case policy.Isolates(direction):

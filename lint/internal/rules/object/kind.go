@@ -26,7 +26,8 @@ func checkKind(p *check.Pass, o *simulate.Object) {
 		if fieldpath.Text(o.Body, key) != "" {
 			continue
 		}
-		at, hint := fieldpath.New(key), ""
+		at := fieldpath.New(key)
+		hint := ""
 		for _, written := range slices.Sorted(maps.Keys(o.Body)) {
 			if suggest.Closest(written, []string{key}) != "" {
 				at, hint = fieldpath.New(written), suggest.DidYouMean(written, []string{key})

@@ -28,7 +28,8 @@ var objectUnchecked = &check.Rule{
 func checkUnchecked(p *check.Pass) error {
 	told := map[schema.GroupKind]bool{}
 	for _, o := range simulate.WithWrapped(p.Seen()...) {
-		if told[o.GroupKind] || o.Kind.Err != nil || o.GroupKind.Kind == "" || o.GroupKind.Group == "" && o.Kind.Status == apiserver.Unknown {
+		isMalformed := o.GroupKind.Kind == "" || o.GroupKind.Group == "" && o.Kind.Status == apiserver.Unknown
+		if told[o.GroupKind] || o.Kind.Err != nil || isMalformed {
 			continue
 		}
 		kind := fieldpath.New("kind")

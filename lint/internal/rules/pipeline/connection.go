@@ -125,7 +125,9 @@ func writesNoSecret(p *check.Pass, name string) bool {
 		}
 		spec := fieldpath.Root(o.Body).Get("spec")
 		isUnknown := o.Render.Result.IsUnknown(fieldpath.New("resources", name, "object", "spec", keys[0]))
-		if isUnknown || o.IsXR() || !spec.Get("forProvider").Written || spec.Get(keys[0]).Written || spec.Get(keys[1]).Written {
+		isManaged := !o.IsXR() && spec.Get("forProvider").Written
+		hasEitherKey := spec.Get(keys[0]).Written || spec.Get(keys[1]).Written
+		if isUnknown || !isManaged || hasEitherKey {
 			return false
 		}
 		seen = true

@@ -95,7 +95,8 @@ func lackInRequest(p *check.Pass, observed *schemapath.Observed, renders []*simu
 	for _, part := range requestFields {
 		depth := len(part.path)
 		isState := depth == 0 || len(path) > 0 && (path[0] == "observed" || path[0] == "desired")
-		if isState && len(path) > depth && step.Overlap(part.path, path) && path[depth] != renderer.Any && !slices.Contains(part.fields, path[depth]) {
+		isBelow := isState && len(path) > depth && step.Overlap(part.path, path)
+		if isBelow && path[depth] != renderer.Any && !slices.Contains(part.fields, path[depth]) {
 			return &schemapath.Lack{Path: path[:depth+1], Known: part.fields, Owner: "the function's request"}
 		}
 	}

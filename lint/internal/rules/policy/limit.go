@@ -25,7 +25,8 @@ var policyLimit = &check.Rule{
 }
 
 func checkCaps(p *check.Pass, o *simulate.Object) {
-	set, made := p.Config.Policy, workload.Of(o)
+	set := p.Config.Policy
+	made := workload.Of(o)
 	var count fieldpath.Field
 	if workload.Scales(made.GroupKind) {
 		count = made.Get("spec", "replicas")

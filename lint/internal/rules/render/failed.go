@@ -69,7 +69,9 @@ func checkCUEFailure(p *cuerule.Pass, r *simulate.Render) {
 		f := finding.OfProblem(problem)
 		switch {
 		case len(impure) > 0:
-			f.Place, f.Message, f.Remedy = impure[0].Place, impure[0].Message+": "+f.Message, contract.PurityRemedy
+			f.Place = impure[0].Place
+			f.Message = impure[0].Message + ": " + f.Message
+			f.Remedy = contract.PurityRemedy
 		case lacksNamespace(p, r, problem):
 			f.Message = "#API.scope is Cluster, so the composite has no namespace: " + f.Message
 			f.Remedy = "take the namespace from a field of #Spec and drop it from out.input.metadata, or make the scope Namespaced"

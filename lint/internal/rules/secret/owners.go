@@ -34,7 +34,9 @@ func checkSecretOwners(p *check.Pass, r *simulate.Render) {
 			continue
 		}
 		for _, writer := range producers.Written(o) {
-			if writer.Kind != producers.Secret || !writer.Creates || writer.Name == "" || kind == workload.Secret && len(writer.Keys) == 0 {
+			createsSecret := writer.Kind == producers.Secret && writer.Creates && writer.Name != ""
+			isEmptySecret := kind == workload.Secret && len(writer.Keys) == 0
+			if !createsSecret || isEmptySecret {
 				continue
 			}
 			written := secret{clusterWrittenTo(writer), writer.Target}

@@ -49,10 +49,12 @@ func budgetedPods(g *workload.Graph, budget workload.Object) (total int, counts 
 	}
 	for _, pods := range g.Select(budget.Namespace, selector) {
 		fewest, _ := g.Replicas(pods.Owner)
-		if !workload.Scales(pods.Owner.GroupKind) || !pods.Owner.Accepted() || fewest.Object.GroupKind != workload.Autoscaler && !fewest.Field.Written && g.HasOperator() {
+		countIsUnset := fewest.Object.GroupKind != workload.Autoscaler && !fewest.Field.Written
+		if !workload.Scales(pods.Owner.GroupKind) || !pods.Owner.Accepted() || countIsUnset && g.HasOperator() {
 			return 0, nil
 		}
-		total, counts = total+int(fewest.N), append(counts, fewest)
+		total = total + int(fewest.N)
+		counts = append(counts, fewest)
 	}
 	return total, counts
 }

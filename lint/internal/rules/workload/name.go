@@ -43,7 +43,8 @@ func checkTruncatedNames(p *check.Pass) error {
 		}
 		return names
 	}
-	first, second := named(stem+"a"), sync.OnceValue(func() map[string]string { return named(stem + "b") })
+	first := named(stem + "a")
+	second := sync.OnceValue(func() map[string]string { return named(stem + "b") })
 	for _, o := range fullest.Objects() {
 		if name := first[o.Key]; name != "" && name != o.Name() && !strings.Contains(name, stem+"a") && name == second()[o.Key] {
 			p.Report(finding.About(o, compose.NamePath, "two composites whose names of %d characters differ only at the end give it the same name", length))

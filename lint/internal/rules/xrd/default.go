@@ -46,7 +46,8 @@ func checkDefaults(p *cuerule.Pass) error {
 	var visit func(fieldpath.Path, *extv1.JSONSchemaProps)
 	visit = func(path fieldpath.Path, s *extv1.JSONSchemaProps) {
 		for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-			property, at := s.Properties[name], path.Key(name)
+			property := s.Properties[name]
+			at := path.Key(name)
 			place := startOf(p.XRD.Place(at))
 			if field := choices[place]; field != nil {
 				delete(choices, place) // a definition may serve several fields
@@ -151,7 +152,8 @@ func isSpecialWord(files []*ast.File, value cue.Value) bool {
 	for _, file := range files {
 		ast.Walk(file, func(n ast.Node) bool {
 			test, ok := n.(*ast.BinaryExpr)
-			if ok && (test.Op == token.EQL || test.Op == token.NEQ) && (isWord(test.X) || isWord(test.Y)) {
+			isEquality := ok && (test.Op == token.EQL || test.Op == token.NEQ)
+			if isEquality && (isWord(test.X) || isWord(test.Y)) {
 				special = true
 			}
 			return !special

@@ -42,7 +42,8 @@ func checkOptionalReads(p *check.Pass) error {
 	}
 	trials := 0
 	try := func(spec renderer.Object) (admitted bool) {
-		if trials++; trials > mostReadTrials || len(open) == 0 {
+		trials++
+		if trials > mostReadTrials || len(open) == 0 {
 			return true
 		}
 		_, refusals := p.Gate().Admit(inputs.Manifest(p.XRD.API, "a", inputs.DefaultNamespace, spec))

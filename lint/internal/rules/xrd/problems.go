@@ -73,7 +73,8 @@ var xrdIgnored = xrdRule(xrd.Ignored, check.Rule{
 })
 
 func xrdRule(kind xrd.Kind, rule check.Rule) *check.Rule {
-	rule.ID, rule.Severity = string(kind), lint.Warning
+	rule.ID = string(kind)
+	rule.Severity = lint.Warning
 	if (xrd.Problem{Kind: kind}).IsError() {
 		rule.Severity = lint.Error
 	}
