@@ -33,12 +33,13 @@ race:
 fuzz:
 	scripts/fuzz.sh $(SECONDS_EACH)
 
-# Rewrites what is generated from the code: the rules' examples and reference, and the configuration's schema.
+# Rewrites what is generated from the code: the rules' examples and reference, the configuration's schema, and the output in the manual.
 docs:
 	go test ./lint/rules -run TestTheExamplesAreCurrent -update
 	$(MAKE) build
 	bin/cuegate rules --format markdown >docs/rules.md
 	go test ./internal/project/config -run TestSchemaIsCurrent -update
+	go test ./internal/cli -run TestTheManualsSessions -update
 
 bench: build
 	cd e2e && go run ./bench -peer "$(abspath $(PEER))" $(ARGS)

@@ -3,9 +3,6 @@
 package cli
 
 import (
-	"debug/elf"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,8 +12,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cuegate/cuegate/internal/project/config"
-	"github.com/cuegate/cuegate/internal/testing/registrytest"
-	"github.com/cuegate/cuegate/internal/testing/releasetest"
 )
 
 func pages(t *testing.T) []string {
@@ -31,7 +26,7 @@ func pages(t *testing.T) []string {
 
 var (
 	commandInText  = regexp.MustCompile("`cuegate ([a-z][^`\n]*)`")
-	commandOnALine = regexp.MustCompile(`(?m)^(?:    )?(cuegate (?:check|test|diff|list|init|lib|generate|render|validate|convert|publish|verify|crds|contract)\b.*?) *(?:#.*)?$`)
+	commandOnALine = regexp.MustCompile(`(?m)^(?:    |\$ |\w+=\S+ )?(cuegate (?:check|test|diff|list|init|lib|generate|render|validate|compare|convert|publish|verify|function|crds|contract)\b.*?) *(?:#.*)?$`)
 )
 
 func TestTheManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
@@ -58,54 +53,27 @@ func TestTheManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
 	}
 }
 
-// elsewhere are the commands that need a third party's package or image, or a cluster. Tests of their own set those up.
-var elsewhere = regexp.MustCompile(`^cuegate (crds pull|contract) `)
+// elsewhere are the commands that need a third party's package or image, or a cluster, or that do not end.
+// Tests of their own set those up.
+var elsewhere = regexp.MustCompile(`^cuegate (crds pull|contract|function|check --live)\b`)
 
-// Each command that a page gives on a line of its own succeeds, in a repository with the folders that the pages name.
-func TestTheManualsCommandsSucceed(t *testing.T) {
-	const setUp = `set -e
-git init -q shop && cd shop
-cuegate init apis/web --kind Web --module example.com/web@v1
-cuegate init apis/db --kind Database
-mkdir examples && cp -R "$EXAMPLES/postgresql" examples
-git add -A && git commit -qm first && git update-ref refs/remotes/origin/main HEAD
-`
-	examples, _ := filepath.Abs("../../examples")
+// Only console blocks are run, so a command in another kind of block could go stale unnoticed.
+func TestTheManualsCommandsAreInSessions(t *testing.T) {
 	for _, name := range pages(t) {
-		var lines []string
-		for _, m := range commandOnALine.FindAllStringSubmatch(page(t, name), -1) {
-			switch line := m[1]; {
-			case strings.Contains(line, "--xrd"): // the first run writes the golden, and fails so that it is reviewed
-				lines = append(lines, line+" || "+line)
-			case !elsewhere.MatchString(line):
-				lines = append(lines, line)
-			}
-		}
-		if lines == nil {
+		// The first is how to install and run cuegate, and the second is for contributors.
+		if name == "README.md" || name == "docs/architecture.md" {
 			continue
 		}
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			script := setUp
-			// That page works within one module.
-			if name == "docs/publish.md" {
-				script += "cd .. && git init -q web && cd web && cuegate init --kind Web --module example.com/web@v1 && git add -A && git commit -qm first\n"
+		for _, m := range commandOnALine.FindAllStringSubmatch(page(t, name), -1) {
+			if !strings.HasPrefix(m[0], "$ ") && !elsewhere.MatchString(m[1]) {
+				t.Errorf("%s: put this into a console block: %s", name, m[1])
 			}
-			registry := registrytest.New(t, registrytest.Options{})
-			script += "set -x\n" + strings.ReplaceAll(strings.Join(lines, "\n"), "registry.example", registry.Host)
-			shell := exec.CommandContext(t.Context(), "sh", "-c", script)
-			shell.Dir = t.TempDir()
-			shell.Env = append(isolation(t.TempDir()), "PATH="+os.Getenv("PATH"), "EXAMPLES="+examples,
-				"CUE_REGISTRY="+registry.Host+"/platform+insecure", "CUEGATE_FUNCTION_BINARY="+releasetest.ELF(t, elf.EM_X86_64))
-			if output, err := shell.CombinedOutput(); err != nil {
-				t.Errorf("%v:\n%s", err, output)
-			}
-		})
+		}
 	}
 }
 
 func TestTheManualsSettingsAreValid(t *testing.T) {
-	isSettings, found := regexp.MustCompile(`^(#.*\n)*(crds|policy|contracts|bundles|publish|rules|search|rbac):`), 0
+	isSettings, found := regexp.MustCompile(`^(#.*\n)*(changes|crds|functions|policy|contracts|bundles|publish|rules|search|rbac):`), 0
 	for _, name := range pages(t) {
 		for _, block := range slices.DeleteFunc(blocks(page(t, name), "yaml"), func(block string) bool { return !isSettings.MatchString(block) }) {
 			dir := t.TempDir()
