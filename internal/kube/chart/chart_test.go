@@ -130,3 +130,21 @@ func TestASchemaCannotReadAFile(t *testing.T) {
 		t.Error("the reference was followed")
 	}
 }
+
+func FuzzSchema(f *testing.F) {
+	f.Add(cacheChart[schemaFile], cacheChart[defaultsFile], "{replicas: null, image: {tga: a}, ports: [true]}")
+	f.Add(`{"$ref": "#"}`, "", "{}")
+	f.Add(`{"required": ["a"], "propertyNames": {"pattern": "^b"}, "not": {}}`, "null", "{'0': [1]}")
+	f.Fuzz(func(t *testing.T, schema, defaults, text string) {
+		chart, err := newChart(map[string][]byte{metaFile: []byte(cacheChart[metaFile]), defaultsFile: []byte(defaults), schemaFile: []byte(schema)})
+		var values apply.Object
+		if err != nil || yaml.Unmarshal([]byte(text), &values) != nil {
+			return
+		}
+		for _, problem := range chart.Validate(apply.Normalize(values)) {
+			if problem.Message == "" {
+				t.Errorf("%+v has no message", problem)
+			}
+		}
+	})
+}

@@ -117,6 +117,26 @@ func (s subject) wantLine(at source.Place, text string) {
 	}
 }
 
+// wantLinesEverywhere renders, and checks that the failure, or else every field, has a line.
+func (s subject) wantLinesEverywhere() {
+	s.Reading().Hints()
+	result, failure := s.Render(s.input(`{a: x, b: [1, 2]}`))
+	if failure != nil {
+		if failure.Problems[0].Place.Line == 0 {
+			s.t.Errorf("%v has no line", failure)
+		}
+		return
+	}
+	for name, resource := range result.Resources {
+		fieldpath.Walk(resource.Object, func(path fieldpath.Path, _ any) bool {
+			if result.Place(fieldpath.New("resources", name, "object").Join(path)).Line == 0 {
+				s.t.Errorf("%s has no line", path)
+			}
+			return true
+		})
+	}
+}
+
 // inThing returns the Locator's path of a field of thing, such as spec.size.
 func inThing(field string) fieldpath.Path {
 	return fieldpath.New("resources", "thing", "object").Key(strings.Split(field, ".")...)

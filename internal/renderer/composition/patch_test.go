@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition/external"
 )
@@ -131,4 +132,25 @@ func TestAutoReadyFollowsItsVersion(t *testing.T) {
 			t.Errorf("%s finds %s %s", test.version, test.observed, got)
 		}
 	}
+}
+
+func FuzzPatch(f *testing.F) {
+	for _, patch := range []string{
+		`{fromFieldPath: "spec.b[1]", toFieldPath: "spec.list[2].a"}`,
+		`{fromFieldPath: spec.b, toFieldPath: "spec[*]", policy: {toFieldPath: MergeObjectsAppendArrays}}`,
+		`{fromFieldPath: spec.a, transforms: [{type: string, string: {type: Regexp, regexp: {match: "(x)", group: -1}}}]}`,
+		`{fromFieldPath: spec.a, transforms: [{type: match, match: {patterns: [{type: regexp, regexp: "("}, null]}}]}`,
+		`{fromFieldPath: spec.a, transforms: [{type: map, map: {x: "[1]"}}, {type: convert, convert: {toType: array, format: json}}]}`,
+		`{fromFieldPath: "spec.b[0]", transforms: [{type: math, math: {type: Multiply, multiply: 2}}, null]}`,
+		`{type: CombineFromComposite, toFieldPath: spec.c, combine: {strategy: string, string: {fmt: "%s"}, variables: [{fromFieldPath: spec.a}]}}`,
+		`null`,
+	} {
+		f.Add(patch)
+	}
+	f.Fuzz(func(t *testing.T, patch string) {
+		text := pipelineText(patchStep(patchedThing + "  - " + patch))
+		if _, err := (yamlfile.Text{File: "composition.yaml", Data: []byte(text)}).Object(); err == nil {
+			parse(t, "composition.yaml", text, Surroundings{Scope: namespaced}).wantLinesEverywhere()
+		}
+	})
 }

@@ -202,22 +202,7 @@ func everythingHasALine(t *testing.T, template string) {
 		return
 	}
 	s := parse(t, "composition.yaml", string(text), Surroundings{APIVersion: "example.org/v1", Kind: "App"})
-	s.Reading().Hints()
-	result, failure := s.Render(s.input(`{a: x, b: [1, 2]}`))
-	if failure != nil {
-		if failure.Problems[0].Place.Line == 0 {
-			t.Errorf("%v has no line", failure)
-		}
-		return
-	}
-	for name, resource := range result.Resources {
-		fieldpath.Walk(resource.Object, func(path fieldpath.Path, _ any) bool {
-			if result.Place(fieldpath.New("resources", name, "object").Join(path)).Line == 0 {
-				t.Errorf("%s has no line", path)
-			}
-			return true
-		})
-	}
+	s.wantLinesEverywhere()
 }
 
 func TestConnectionKeysAreReadFromTheText(t *testing.T) {

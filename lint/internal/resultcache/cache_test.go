@@ -2,6 +2,7 @@ package resultcache
 
 import (
 	"bytes"
+	"encoding/gob"
 	"os"
 	"strings"
 	"testing"
@@ -48,4 +49,25 @@ func TestPruningKeepsWhatWasUsedLast(t *testing.T) {
 			t.Errorf("entry %d: kept is %v", i, kept)
 		}
 	}
+}
+
+// The checksum is right, so the bytes reach the decoder.
+func FuzzEntry(f *testing.F) {
+	var sound bytes.Buffer
+	if err := gob.NewEncoder(&sound).Encode([]string{"result"}); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(sound.Bytes())
+	f.Add(sound.Bytes()[:sound.Len()-1])
+	f.Fuzz(func(t *testing.T, data []byte) {
+		cache, key := Cache(t.TempDir()), Key{1}
+		if err := os.WriteFile(cache.path(key), append(checksum(key, data), data...), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		taken := cache.Get(key, &got)
+		if kept := source.Exists(cache.path(key)); kept != taken {
+			t.Errorf("taken is %v, but kept is %v", taken, kept)
+		}
+	})
 }
