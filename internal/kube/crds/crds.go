@@ -12,6 +12,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/registry/oci"
 )
 
@@ -92,7 +93,7 @@ func (l *Library) find(root string, kind schema.GroupKind) (*Definition, error) 
 			return nil, err
 		}
 		for line, document := range documents(data) {
-			if !bytes.Contains(document, []byte(kind.Group)) || !bytes.Contains(document, []byte(kind.Kind)) || !mayHold(valuesOf(document, "kind"), kind.Kind) {
+			if !bytes.Contains(document, []byte(kind.Group)) || !bytes.Contains(document, []byte(kind.Kind)) || !mayHold(yamlfile.WordsAfter(document, "kind"), kind.Kind) {
 				continue
 			}
 			definitions, err := parse(document, source.Line(e.Path, line))

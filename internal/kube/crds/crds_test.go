@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/registry/oci"
 )
 
@@ -174,7 +175,7 @@ func FuzzDocuments(f *testing.F) {
 				t.Errorf("a document starts on line %d, not %d", want, line)
 			}
 			joined = append(joined, document...)
-			valuesOf(document, "kind")
+			yamlfile.WordsAfter(document, "kind")
 			_, _ = parse(document, Definition{}.Place)
 		}
 		if string(joined) != text {

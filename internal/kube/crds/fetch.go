@@ -137,7 +137,7 @@ func writeDocuments(dir string, stream []byte) error {
 		file := fmt.Sprintf("%09d.yaml", line)
 		if isMeta(document) {
 			file = metaFile
-		} else if len(valuesOf(document, "group")) == 0 {
+		} else if len(yamlfile.WordsAfter(document, "group")) == 0 {
 			continue
 		}
 		if err := os.WriteFile(filepath.Join(temporary, file), document, 0o644); err != nil {

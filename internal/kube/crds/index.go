@@ -1,12 +1,10 @@
 package crds
 
 import (
-	"bytes"
 	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/registry/oci"
 )
 
@@ -56,7 +55,7 @@ func (l *Library) index(root string) ([]entry, error) {
 		changed = true
 		group.Go(func() error {
 			data, err := source.ReadText(e.Path)
-			entries[i].Groups, entries[i].Kinds = valuesOf(data, "group"), valuesOf(data, "kind")
+			entries[i].Groups, entries[i].Kinds = yamlfile.WordsAfter(data, "group"), yamlfile.WordsAfter(data, "kind")
 			return err
 		})
 	}
@@ -90,33 +89,6 @@ func list(root string) (entries []entry, total int64, err error) {
 	return entries, total, err
 }
 
-// alias stands in a list of values for one that only a parser can tell.
-const alias = "*"
-
-var scalarValue = regexp.MustCompile(`^["']?[ \t]*:(?:\s*#.*)*\s*(?:&\S+\s+)?(?:[>|]-\s+|["'])?(\*|[A-Za-z0-9][A-Za-z0-9.-]*)`)
-
 func mayHold(values []string, value string) bool {
-	return slices.Contains(values, value) || slices.Contains(values, alias)
-}
-
-// valuesOf returns the word after each `key:`, in block YAML, flow YAML and JSON alike.
-func valuesOf(data []byte, key string) []string {
-	values := map[string]bool{}
-	var list []string
-	for {
-		_, rest, found := bytes.Cut(data, []byte(key))
-		if !found {
-			return list
-		}
-		data = rest
-		// Most are words in a description.
-		if next := bytes.TrimLeft(rest, ` "'`); len(next) == 0 || next[0] != ':' {
-			continue
-		}
-		// A word before a colon is the first key of a struct.
-		if m := scalarValue.FindSubmatch(rest[:min(len(rest), 400)]); m != nil && !values[string(m[1])] && !bytes.HasPrefix(rest[len(m[0]):], []byte(":")) {
-			values[string(m[1])] = true
-			list = append(list, string(m[1]))
-		}
-	}
+	return slices.Contains(values, value) || slices.Contains(values, yamlfile.Alias)
 }

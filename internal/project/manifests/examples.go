@@ -54,8 +54,12 @@ func (x *Index) isOrphans(example, xrd *Object) bool {
 // isExample reports whether an object is one that a user would apply. One with a status and no
 // UID is a test's assertion or the output of a render.
 func (x *Index) isExample(o *Object) bool {
-	if o.Doc == nil || x.chartOf(o.File) != "" && bytes.Contains(o.Text.Data, []byte("{{")) || yttMark.Match(o.Text.Data) {
+	if x.chartOf(o.File) != "" && bytes.Contains(o.Text.Data, []byte("{{")) || yttMark.Match(o.Text.Data) {
 		return false
+	}
+	if o.Doc == nil {
+		// Its syntax error is reported, unless some tool is still to fill it in.
+		return o.Name != "" && !placeholder.Match(o.Text.Data)
 	}
 	if o.Field("spec", "resourceRefs").Written || o.Field("spec", "crossplane", "resourceRefs").Written {
 		return o.Field("metadata", "uid").Written

@@ -74,6 +74,22 @@ func TestWhatBelongsToEachAPI(t *testing.T) {
 			},
 			want: map[string]string{"a": "all.yaml xr.json xrd.YML", "b": "all.yaml xr.json xrd.YML"},
 		},
+		"an apiVersion in other spellings": {
+			files: map[string]string{
+				"xrd.yaml": strings.Replace(xrd("Cache"), "apiVersion: ", "apiVersion: # why\n  ", 1),
+				"a.yaml":   strings.Replace(composition("a", "Cache", ""), "apiVersion: ", "apiVersion: &version ", 1),
+				"xr.json":  `{"apiVersion":"acme.io\/v1","kind":"Cache","metadata":{"name":"a"},"spec":{}}`,
+			},
+			want: map[string]string{"a": "a.yaml xr.json xrd.yaml"},
+		},
+		"slips are checked, not passed over": {
+			files: map[string]string{
+				"a.yaml": strings.Replace(composition("a", "Cache", ""), "kind: Composition", "kind: Compositon", 1),
+				"b.yaml": "apiVersion:\u00a0 apiextensions.crossplane.io/v1\nkind: Composition\nmetadata:\n  name: b\n",
+				"c.yaml": strings.Replace(composition("c", "Cache", ""), "kind: Composition", "kind: CompositionRevision", 1),
+			},
+			want: map[string]string{"a": "a.yaml", "b": "b.yaml"},
+		},
 		"patches are not objects": {
 			files: map[string]string{
 				"base/all.yaml": xrd("Cache") + "---\n" + composition("a", "Cache", ""), "base/xr.yaml": example("Cache"),

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 )
 
 // CRDFolder is the name of a folder of CRDs. One that lies beside or above a Composition is
@@ -79,5 +80,5 @@ func (x *Index) readCRDFile(path string) crdFile {
 	if templated || bytes.Contains(data, []byte(crdGroup+"/v1beta1")) || !bytes.Contains(data, []byte("openAPIV3Schema")) {
 		return crdFile{}
 	}
-	return crdFile{groups: valuesOf(data, "group"), kinds: valuesOf(data, "kind")}
+	return crdFile{groups: yamlfile.WordsAfter(data, "group"), kinds: yamlfile.WordsAfter(data, "kind")}
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 )
 
 // patches is what a tree's kustomizations say about patching.
@@ -57,7 +59,7 @@ func (p patches) add(kustomization *Object) {
 				p.kinds[entry.Text("target", "kind")] = true
 				continue
 			}
-			for _, kind := range valuesOf(text, "kind") {
+			for _, kind := range yamlfile.WordsAfter(text, "kind") {
 				p.kinds[kind] = true
 			}
 		}

@@ -2,7 +2,6 @@ package manifests
 
 import (
 	"bytes"
-	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/data/yamlfile"
 )
 
 // Filter leaves parts of a tree out. It is asked about each folder and each manifest file.
@@ -84,40 +84,7 @@ func asUTF8(data []byte) []byte {
 	return data
 }
 
-func groupsIn(data []byte) []string {
-	var groups []string
-	for _, apiVersion := range valuesOf(data, "apiVersion") {
-		group, _, found := strings.Cut(apiVersion, "/")
-		if found && !slices.Contains(groups, group) {
-			groups = append(groups, group)
-		}
-	}
-	return groups
-}
-
-// valuesOf returns the distinct words that follow `key:`, in block YAML, flow YAML and JSON alike.
-func valuesOf(data []byte, key string) []string {
-	values := map[string]bool{}
-	for {
-		_, rest, found := bytes.Cut(data, []byte(key))
-		if !found {
-			return slices.Sorted(maps.Keys(values))
-		}
-		data = rest
-		rest, found = bytes.CutPrefix(bytes.TrimLeft(rest, `"' `), []byte(":"))
-		if !found {
-			continue
-		}
-		rest = bytes.TrimLeft(rest, "\"' \t")
-		end := bytes.IndexAny(rest, "\"' \t\r\n,}")
-		if end < 0 {
-			end = len(rest)
-		}
-		if end > 0 {
-			values[string(rest[:end])] = true
-		}
-	}
-}
+func groupsIn(data []byte) []string { return yamlfile.WordsAfter(data, "apiVersion") }
 
 // MayHoldAPI reports whether a file, or some file below a folder, may hold an XRD or a Composition.
 func MayHoldAPI(path string, skip Filter) bool {

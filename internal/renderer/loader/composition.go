@@ -9,6 +9,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/memo"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/manifests"
 	"github.com/cuegate/cuegate/internal/renderer/composition"
 	"github.com/cuegate/cuegate/internal/renderer/composition/external"
@@ -123,6 +124,18 @@ func (m *Manifests) examples() []Example {
 		}
 	}
 	return examples
+}
+
+// ExampleErrors says why examples cannot be parsed. Tentative ones may be wrong on purpose.
+func (m *Manifests) ExampleErrors() []*source.Error {
+	var errs []*source.Error
+	for _, example := range m.Examples {
+		object, err := m.reader.Read(example.Ref)
+		if err == nil && object.Err != nil && !example.Tentative {
+			errs = append(errs, object.Err)
+		}
+	}
+	return errs
 }
 
 // ownFiles lists the files that findings about the API can be in.

@@ -21,6 +21,9 @@ var definitionExample = &check.Rule{
 }
 
 func checkExamples(p *check.Pass) error {
+	for _, err := range p.Manifests.ExampleErrors() {
+		p.Report(lint.Finding{Place: err.Place, Message: err.Message, Remedy: "correct the YAML: kubectl cannot read this file either"})
+	}
 	if len(p.Causes()) > 0 {
 		return nil // no cluster has this XRD
 	}
