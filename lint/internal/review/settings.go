@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,13 +10,12 @@ import (
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/config"
 	"github.com/cuegate/cuegate/internal/project/discover"
-	"github.com/cuegate/cuegate/internal/project/ignore"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint/internal/affected"
 )
 
 // A change is not trusted to set the rules that it is checked by. This file gives what the base
-// would check a module with: its configuration, its CRDs, its policies and its ignore comments.
+// would check a module with: its configuration, its CRDs and its policies. Its ignore comments are in comments.go.
 
 // Settings are the base's settings for one module of the head.
 type Settings struct {
@@ -247,47 +245,3 @@ func (b *Base) InHead(at source.Place) (source.Place, bool) {
 
 // SourceChanged reports whether a path that Settings.Config resolves is one that the change touches.
 func (b *Base) SourceChanged(path string) bool { return source.Within(path, b.run.Root) }
-
-// commentedFiles returns the earlier forms of the changed files that have ignore comments now.
-func (b *Base) commentedFiles() []string {
-	var files []string
-	for _, change := range b.changes {
-		if change.To != "" && len(ignore.Scan(b.repo.Abs(change.To))) > 0 {
-			files = append(files, b.earlierForms(b.repo.Abs(change.To))...)
-		}
-	}
-	return files
-}
-
-// earlierForms returns what a changed file may have been in the base, within the repository.
-func (b *Base) earlierForms(file string) []string {
-	var deleted []string
-	for _, change := range b.changes {
-		switch {
-		case change.From == "":
-		case change.To != "" && b.repo.Abs(change.To) == file:
-			return []string{change.From}
-		case change.To == "" && path.Base(change.From) == filepath.Base(file):
-			deleted = append(deleted, change.From) // a move that git has not been told of
-		}
-	}
-	return deleted
-}
-
-// AddedComments returns those of a file's ignore comments that the change adds.
-func (b *Base) AddedComments(file string, comments ignore.Comments) ignore.Comments {
-	if len(comments) == 0 {
-		return nil
-	}
-	if !b.changed.Has(file) {
-		file = source.Resolve(file)
-	}
-	if !b.changed.Has(file) {
-		return nil
-	}
-	var earlier ignore.Comments
-	for _, was := range b.earlierForms(file) {
-		earlier = append(earlier, ignore.Scan(filepath.Join(b.run.Root, filepath.FromSlash(was)))...)
-	}
-	return comments.Added(earlier)
-}
