@@ -12,6 +12,9 @@ linters:
       # CUE 0.17 deprecates Value.Context, but cue.Scope still panics on a value from another context.
       - linters: [staticcheck]
         text: "SA1019: .*\\.Context is deprecated: the returned context is undefined"
+      # XRDs of v1 are held in the type of v2, and still have claims and connection secrets.
+      - linters: [staticcheck]
+        text: "SA1019: .*\\.(ClaimNames|ConnectionSecretKeys) is deprecated"
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

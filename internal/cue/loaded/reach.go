@@ -55,7 +55,7 @@ func (r *Reach) readModuleFiles() {
 	if err != nil {
 		return
 	}
-	r.modules[module.ModulePath()] = r.root
+	r.modules[module.ModuleRootPath()] = r.root
 	r.sharedFolder = SharedFolder(module)
 	if text == nil {
 		return

@@ -102,10 +102,11 @@ func (s subject) succeed(in renderer.Input, cluster ...renderer.Object) *rendere
 func (s subject) fail(in renderer.Input) renderer.Problem {
 	s.t.Helper()
 	_, failure := s.Render(in)
-	if failure == nil {
-		s.t.Fatal("the render did not fail")
+	if failure != nil {
+		return failure.Problems[0]
 	}
-	return failure.Problems[0]
+	s.t.Fatal("the render did not fail")
+	return renderer.Problem{}
 }
 
 // wantLine checks that a place is on a line that holds some text.

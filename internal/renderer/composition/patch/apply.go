@@ -62,7 +62,8 @@ func (r *run) apply(p *patch, object *target, observed step.Object) (missing str
 func (r *run) read(p *patch, observed step.Object) (operand, *renderer.Problem) {
 	from := [...]step.Object{composite: r.request.Composite, composed: observed, environment: r.environment.object}[p.from]
 	// The SDK hands over every number as a double. A write takes the environment through JSON, which gives integers.
-	doubles := !r.native && !(p.from == environment && r.environment.written)
+	throughJSON := p.from == environment && r.environment.written
+	doubles := !r.native && !throughJSON
 	var read operand
 	for i, path := range p.sources() {
 		value, err := xpfieldpath.Pave(from).GetValue(path)

@@ -41,8 +41,9 @@ func (t *trace) Origin(path fieldpath.Path) step.Origin {
 			continue
 		}
 		merges := w.Policy.MergeOptions != nil || mergePolicies[w.Policy.To] != nil
+		keepsBase := merges && inBase
 		switch {
-		case covers && w.applied && !(merges && inBase):
+		case covers && w.applied && !keepsBase:
 			origin = w.origin()
 			placed = true
 		case !placed && (covers || t.earlier == nil) && len(path) > 0:
