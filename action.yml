@@ -1,21 +1,21 @@
 name: cuegate
-description: Check Crossplane APIs written in CUE, review what a change breaks, and publish them on a tag.
+description: Check Crossplane Compositions, XRDs and CUE modules, review what a change breaks, and publish on a tag.
 branding:
   icon: shield
   color: blue
 
 inputs:
   paths:
-    description: Where to look for modules, one path a line.
+    description: Where to look for Compositions, XRDs and CUE modules, one path per line.
     default: .
   base:
     description: The revision to review the change against, or "none". By default it follows the event.
     default: ""
   changed:
-    description: Check only the modules that the change touches.
+    description: Check only the APIs that the change touches.
     default: "false"
   fail-on:
-    description: The mildest finding that fails the job (error, warning, notice or never). With new-error or new-warning, one that the base has too does not.
+    description: The lowest severity that fails the job (error, warning, notice or never). With new-error or new-warning, findings that the base has too do not fail it.
     default: error
   breaking-label:
     description: The pull request label that acknowledges a breaking change.
@@ -27,13 +27,13 @@ inputs:
     description: Keep one comment on the pull request. Needs write permission for pull-requests.
     default: "true"
   suggestions:
-    description: Offer mechanical fixes as review suggestions. Needs write permission for pull-requests.
+    description: Offer automatic fixes as review suggestions. Needs write permission for pull-requests.
     default: "true"
   check-run:
     description: Put every finding in a check run. Needs write permission for checks.
     default: "true"
   name:
-    description: Tells this use of the Action from others, in its comment and check run.
+    description: A name for the comment and the check run, if the Action runs more than once on a pull request.
     default: ""
   publish:
     description: Publish when the ref is a version tag. Needs write permission for packages.
@@ -80,10 +80,10 @@ outputs:
     description: The number of notices.
     value: ${{ steps.run.outputs.notices }}
   modules:
-    description: The folders of the modules that were checked, as a JSON list.
+    description: The folders of the APIs that were checked, as a JSON list.
     value: ${{ steps.run.outputs.modules }}
   changed-modules:
-    description: The folders of the modules that the change touches, as a JSON list.
+    description: The folders of the APIs that the change touches, as a JSON list.
     value: ${{ steps.run.outputs.changed-modules }}
   json-file:
     description: The path of the report as JSON.

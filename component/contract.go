@@ -116,7 +116,7 @@ func (r Requires) validate() error {
 	}
 	for i, crd := range r.CRDs {
 		require(crd.Group != "" && crd.Kind != "", "crds", i, "both group and kind are required")
-		require(!strings.Contains(crd.Group+crd.Version, "/"), "crds", i, "give the group and the version apart")
+		require(!strings.Contains(crd.Group+crd.Version, "/"), "crds", i, "give the group and the version as separate fields")
 	}
 	for i, o := range r.Secrets {
 		require(o.isWhole(), "secrets", i, "neither the name nor a key can be empty")

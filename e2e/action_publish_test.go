@@ -37,7 +37,7 @@ func TestActionReleasesEachTagWithTheJobsToken(t *testing.T) {
 	setLimit("<=5")
 	refused := push("refs/tags/v0.1.1")
 	requireResult(t, refused, "fail")
-	expectText(t, "summary", refused.Summary, "refused the release", "v0.2.0", "api.cue:12")
+	expectText(t, "summary", refused.Summary, "rejected the release", "v0.2.0", "api.cue:12")
 
 	setLimit("<=20")
 	job := push("refs/tags/v0.1.2")

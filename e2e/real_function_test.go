@@ -167,7 +167,7 @@ func TestAFunctionInAContainer(t *testing.T) {
 		for module, want := range map[string]string{
 			"crash":    `error: the function of step "probe" crashes: panic: told to`,
 			"hang":     `error: the function of step "probe" does not answer within 3s`,
-			"allocate": `error: the function of step "probe" crashes: it logged nothing, as when it passes the limit of --max-memory`,
+			"allocate": `error: the function of step "probe" crashes: it logged nothing, as when it exceeds the limit of --max-memory`,
 			"fetch":    `notice: the function of step "probe" is not run: it needs the network`,
 		} {
 			if got := about(report, module); !strings.HasPrefix(got, want) || strings.Count(got, "\n") != 1 {

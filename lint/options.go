@@ -115,4 +115,4 @@ func (o Options) Validate() error {
 }
 
 // ErrConfiguration says that a module was not checked; a finding says what is wrong.
-var ErrConfiguration = errors.New("the configuration is invalid, so the modules under it were not checked")
+var ErrConfiguration = errors.New("the configuration is invalid, so the APIs under it were not checked")

@@ -33,6 +33,8 @@ type ModuleReport struct {
 	// Changes is set where the module was reviewed against a base.
 	Changes *Changes `json:"changes,omitempty"`
 
+	// IsComposition is set for an ordinary Composition, and for an XRD that has none.
+	IsComposition bool `json:"-"`
 	// Role is the ClusterRole that lets Crossplane compose the kinds that were seen, as YAML.
 	// It is nil where Crossplane's default RBAC covers them all.
 	Role []byte `json:"-"`

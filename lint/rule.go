@@ -12,7 +12,7 @@ type Rule struct {
 	Summary string `json:"summary"`
 	// Doc says why the rule holds.
 	Doc string `json:"doc"`
-	// Remedy is the default of the rule's findings.
+	// Remedy is the default of the rule's findings. It is empty where their messages say all that there is to say.
 	Remedy string `json:"remedy"`
 	// Example is nil for a rule that only a cluster, a registry or a limit can show.
 	Example *Example `json:"example,omitempty"`

@@ -131,8 +131,8 @@ func (b *bench) measure(d defect) (string, error) {
 		return "", errors.New("the witness does not break the module")
 	}
 	for _, f := range confirmed {
-		if f.Severity == "error" && (f.Fixture != "witness" || strings.HasPrefix(f.Rule, "fixture/") || strings.HasPrefix(f.Message, "the module refuses")) {
-			return "", fmt.Errorf("the defect shows without the witness, or the witness is refused: %s", f.Message)
+		if f.Severity == "error" && (f.Fixture != "witness" || strings.HasPrefix(f.Rule, "fixture/") || strings.HasPrefix(f.Message, "the module rejects")) {
+			return "", fmt.Errorf("the defect shows without the witness, or the witness is rejected: %s", f.Message)
 		}
 	}
 	d.witness = nil

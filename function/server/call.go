@@ -127,7 +127,7 @@ func (r *runner) renderInput(ctx context.Context, c *call, request []byte) (outc
 	const mib = 1 << 20
 	switch size, limit := len(c.response), r.maxResponseSize; {
 	case size > limit:
-		return tooLarge, fmt.Errorf("the response is %.1f MiB, and Crossplane takes at most %d MiB; split the composite", float64(size)/mib, limit/mib)
+		return tooLarge, fmt.Errorf("the response is %.1f MiB, and Crossplane takes at most %d MiB; split the XR", float64(size)/mib, limit/mib)
 	case size > limit/5*4:
 		c.selection.Warnings = append(c.selection.Warnings,
 			fmt.Sprintf("the response is %.1f MiB, close to the %d MiB that Crossplane takes", float64(size)/mib, limit/mib))

@@ -83,7 +83,7 @@ func (o *options) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.ServePinned, "serve-pinned", false, "when a tag has moved, render the pinned digest with a warning instead of failing")
 
 	flags.IntVar(&o.Workers.Workers, "workers", 0, "renders of one module at once (default the number of CPUs, from 2 to 4)")
-	flags.DurationVar(&o.Workers.Timeout, "render-timeout", 30*time.Second, "longest time for one render")
+	flags.DurationVar(&o.Workers.Timeout, "render-timeout", 30*time.Second, "time limit for one render")
 	flags.IntVar(&o.maxMemory, "max-memory", 0, "memory of one worker, in `MiB` (default 1024, or what the memory limit leaves)")
 	flags.IntVar(&o.memoryLimit, "memory-limit", 0, "memory of the function with all its workers, in `MiB` (default the container's limit)")
 }

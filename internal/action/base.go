@@ -40,7 +40,7 @@ func (j *job) findBase(ctx context.Context) (string, error) {
 	j.checkedMerge = isMerge && j.event.pull != 0
 	if j.event.pull != 0 && !isMerge && checkedOut.Hash != j.event.head {
 		if j.gh.EventName == "pull_request_target" {
-			return "", fmt.Errorf("under pull_request_target the checkout is commit %s, not the pull request's %s, so a pass would mean nothing: "+
+			return "", fmt.Errorf("under pull_request_target the checkout is commit %s, not the pull request's %s, so the pull request would not be checked: "+
 				"use the pull_request event, which needs no secret and works for forks too", checkedOut.Hash, j.event.head)
 		}
 		j.note("The checkout is commit %.12s, which is neither the pull request's head nor its merge commit.", checkedOut.Hash)

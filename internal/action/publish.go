@@ -56,12 +56,12 @@ func (j *job) publish(ctx context.Context, tag string) (failed bool, err error) 
 			if err := report.Write(j.log, "github", r, j.printOptions(0)); err != nil || !report.Failed(r, j.in.failOn) {
 				return err
 			}
-			return release.Refuse("the findings fail the job")
+			return release.Refuse("the check failed")
 		},
 	})
 	switch {
 	case release.Refused(err):
-		j.showError("refused the release", err)
+		j.showError("rejected the release", err)
 		if outcome.Report != nil && report.Failed(outcome.Report, j.in.failOn) {
 			return true, j.announce(ctx, outcome.Report, "")
 		}

@@ -29,10 +29,10 @@ type bundleFlags struct {
 func (f *bundleFlags) bind(cmd *cobra.Command) {
 	stdlibFlag(cmd, &f.options.Stdlib)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.noStdlib, "no-stdlib", false, "read no stdlib: built-in steps become placeholders, which publish refuses")
+	flags.BoolVar(&f.noStdlib, "no-stdlib", false, "read no stdlib: built-in steps become placeholders, which publish rejects")
 	cacheFlag(flags, &f.options.CacheDir)
-	flags.BoolVar(&f.options.Offline, "offline", false, "ask no registry; use only what is cached")
-	flags.BoolVar(&f.options.Refresh, "refresh", false, "ask the registry again about the stdlib's tag")
+	flags.BoolVar(&f.options.Offline, "offline", false, "do not contact any registry; use only the cache")
+	flags.BoolVar(&f.options.Refresh, "refresh", false, "resolve the stdlib's tag again")
 	cmd.MarkFlagsMutuallyExclusive("stdlib-path", "no-stdlib")
 	cmd.MarkFlagsMutuallyExclusive("offline", "refresh")
 }

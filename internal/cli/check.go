@@ -23,24 +23,24 @@ func checkCommand() *cobra.Command {
 	var f checkFlags
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
-		Short: "Run every rule and fixture on the modules under the paths",
-		Long: "Find every module and bundle under the paths, hold it to the contract, run its fixtures, try generated inputs,\n" +
-			"and judge its XRD and objects as Crossplane and the API server would. A file stands for its module.",
+		Short: "Check the Compositions, XRDs and CUE modules under the paths",
+		Long: "Find every Composition, XRD, CUE module and ServiceBundle under the paths, render it for its examples, fixtures and generated XRs,\n" +
+			"and validate the XRD and the composed resources as Crossplane and the API server would.\nNaming a file checks the whole API that it belongs to.",
 		Example: "  cuegate check\n  cuegate check apis/web --base origin/main",
 		RunE:    f.run,
 	}
 	f.bind(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.dirs, "dir", nil, "a module's `folder`, like a PATH")
-	choiceFlag(cmd, &f.format, "format", "text", "form of the report", report.Formats...)
-	choiceFlag(cmd, &f.failOn, "fail-on", string(report.OnError), "mildest finding that gives exit code 1; a new one is one that --base lacks", report.FailOnChoices...)
-	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
+	flags.StringArrayVar(&f.dirs, "dir", nil, "an API's `folder`; the same as a PATH argument")
+	choiceFlag(cmd, &f.format, "format", "text", "output format", report.Formats...)
+	choiceFlag(cmd, &f.failOn, "fail-on", string(report.OnError), "lowest severity that gives exit code 1; new-* ignores findings that --base has too", report.FailOnChoices...)
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated XRs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
 	flags.StringVar(&f.options.Base, "base", "", "also review the change against this git `revision`")
-	flags.BoolVar(&f.options.Changed, "changed", false, "check only the modules that the change since --base touches")
-	flags.BoolVar(&f.options.AcceptBreaking, "accept-breaking", false, "accept what the change breaks, loses or loosens; it is still shown")
-	flags.BoolVar(&f.staged, "staged", false, "check the modules of the staged files and of the paths, and no others")
-	flags.BoolVar(&f.options.Live, "live", false, "also ask the kubeconfig's cluster, as a dry run")
-	flags.BoolVar(&f.fix, "fix", false, "apply mechanical fixes, and report what remains")
+	flags.BoolVar(&f.options.Changed, "changed", false, "check only the APIs that the change since --base touches")
+	flags.BoolVar(&f.options.AcceptBreaking, "accept-breaking", false, "do not fail on breaking changes, data loss or loosened settings; they are still shown")
+	flags.BoolVar(&f.staged, "staged", false, "check only the APIs that the staged files and the paths belong to")
+	flags.BoolVar(&f.options.Live, "live", false, "also validate against the kubeconfig's cluster, with server-side dry runs")
+	flags.BoolVar(&f.fix, "fix", false, "apply automatic fixes, and report what remains")
 	flags.BoolVar(&f.watch, "watch", false, "check again whenever a file is saved")
 	flags.StringVar(&f.options.XRDGolden, "xrd", "", "compare the XRD with this golden `file`, or write it if there is none")
 	stdlibFlag(cmd, &f.options.Stdlib)
@@ -93,7 +93,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if len(result.Modules) == 0 && err == nil && !f.staged && !options.Changed {
-		fmt.Fprintln(cmd.ErrOrStderr(), "cuegate: the files belong to no module, so nothing was checked")
+		fmt.Fprintln(cmd.ErrOrStderr(), "cuegate: the files belong to no Composition, XRD or module, so nothing was checked")
 	}
 	return f.print(cmd, result, err)
 }

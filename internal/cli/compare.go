@@ -37,8 +37,8 @@ func compareCommand() *cobra.Command {
 	}
 	f.bind(cmd)
 	cmd.Flags().StringVar(&f.composition, "composition", "", "the `name` of the Composition to take, where a folder has several")
-	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
-	choiceFlag(cmd, &f.format, "format", "text", "form of the output", "text", "json")
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated XRs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
+	choiceFlag(cmd, &f.format, "format", "text", "output format", "text", "json")
 	return cmd
 }
 

@@ -32,7 +32,7 @@ func contractPushCommand(options *oci.Options) *cobra.Command {
 		Use:   "push [-f FILE] IMAGE",
 		Short: "Attach a contract to an image that is in a registry",
 		Long: "Attach a contract to an image as an OCI referrer, which leaves the image and its digest as they are.\n" +
-			"A file that could not be read back is refused. The newest contract of an image counts.",
+			"A file that could not be read back is rejected. The newest contract of an image counts.",
 		Example: "  cuegate contract push -f " + imagecontract.FileName + " registry.example/platform/operator:v1.2.3",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -82,7 +82,7 @@ func contractPullCommand(options *oci.Options) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&options.Offline, "offline", false, "ask no registry; print the cached answer")
+	cmd.Flags().BoolVar(&options.Offline, "offline", false, "do not contact the registry; print the cached contract")
 	return cmd
 }
 

@@ -18,7 +18,7 @@ func convertCommand() *cobra.Command {
 		Use:   "convert [BUNDLE]",
 		Short: "Convert a ServiceBundle to an XRD, a Composition and a crossplane.yaml",
 		Long: "Convert a ServiceBundle, given as its file or its folder, to the three files of a Configuration.\n" +
-			"Nothing is written if the bundle has an error, or if the cluster would refuse its XRD.",
+			"Nothing is written if the bundle has an error, or if the cluster would reject its XRD.",
 		Example: "  cuegate convert servicebundle.yaml\n  cuegate convert services/redis --stdlib-path stdlib --verbosity debug",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

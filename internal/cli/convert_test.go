@@ -95,7 +95,7 @@ func TestStdlibInARegistry(t *testing.T) {
 	b.edit("stdlib/steps/helm.yaml", "renderer.spec.chart", "renderer.spec.chrat")
 	b.pushStdlib(registry, "team/stdlib:v1")
 	b.expect(0, "PASS 4 notices", "check", cache)
-	b.expect(1, "servicebundle.yaml:6:11: error: the stdlib cannot be used: steps/helm.yaml:6:13: the reference renderer.spec.chrat.gotemplate leads nowhere", "check", cache, "--refresh")
+	b.expect(1, "servicebundle.yaml:6:11: error: the stdlib cannot be used: steps/helm.yaml:6:13: the reference renderer.spec.chrat.gotemplate does not resolve", "check", cache, "--refresh")
 
 	b.edit("servicebundle.yaml", "stdlib:v1", "stdlib:v2")
 	b.expect(1, "not found in the registry [bundle/stdlib]", "check", cache)

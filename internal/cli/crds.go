@@ -38,7 +38,7 @@ type crdsFlags struct {
 func (f *crdsFlags) bind(cmd *cobra.Command) {
 	f.runFlags.bind(cmd)
 	cmd.Flags().StringVar(&f.dir, "dir", ".", "the `folder` of one API, or of many")
-	cmd.Flags().StringSliceVar(&f.kinds, "kind", nil, "also take this `Kind.group`")
+	cmd.Flags().StringSliceVar(&f.kinds, "kind", nil, "also include this `Kind.group`")
 }
 
 // composer is an API with the custom kinds that it declares or composes.

@@ -20,15 +20,15 @@ func diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff --base REV [PATH...]",
 		Short: "Show what a change does to the APIs and to the rendered objects",
-		Long: "Compare the work tree with the commit at which it left REV, field by field, with secret values hidden.\n" +
-			"It passes no verdict: `cuegate check --base REV` does.",
+		Long: "Compare the working tree with its merge base with REV, field by field, with secret values hidden.\n" +
+			"It does not fail on a breaking change: `cuegate check --base REV` does.",
 		Example: "  cuegate diff --base origin/main\n  cuegate diff --base HEAD apis/web --format json",
 		RunE:    f.run,
 	}
 	f.bind(cmd)
 	cmd.Flags().StringVar(&f.options.Base, "base", "", "the git `revision` to compare with")
-	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
-	choiceFlag(cmd, &f.format, "format", "text", "form of the output", "text", "json")
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated XRs to try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
+	choiceFlag(cmd, &f.format, "format", "text", "output format", "text", "json")
 	return cmd
 }
 

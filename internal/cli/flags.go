@@ -58,15 +58,15 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Kubernetes, "kubernetes", "", "Kubernetes `version` whose rules apply (default the configuration's, else "+kubeversion.Default+")")
 	cacheFlag(flags, &f.options.CacheDir)
-	flags.BoolVar(&f.options.NoCache, "no-cache", false, "check afresh: use and store no earlier result")
-	flags.BoolVar(&f.options.Offline, "offline", false, "ask no registry; use only what is cached")
-	flags.BoolVar(&f.options.Refresh, "refresh", false, "ask registries again about cached tags")
-	flags.StringArrayVar(&f.options.AllowPaths, "allow-path", nil, "a `folder` outside the repository that its links and settings may lead into")
+	flags.BoolVar(&f.options.NoCache, "no-cache", false, "do not read or write cached results")
+	flags.BoolVar(&f.options.Offline, "offline", false, "do not contact any registry; use only the cache")
+	flags.BoolVar(&f.options.Refresh, "refresh", false, "resolve cached tags again")
+	flags.StringArrayVar(&f.options.AllowPaths, "allow-path", nil, "a `folder` outside the repository that symbolic links and settings may point into")
 	flags.StringArrayVar(&f.options.AllowFunctions, "allow-function", nil, "a `glob` of function packages that may be run in a container")
-	flags.BoolVar(&f.options.RealFunctions, "real-functions", false, "run the allowed images of the built-in functions too")
-	choiceFlag(cmd, &f.options.ContainerEngine, "container-engine", "", "what runs functions (default the first that works)", container.Engines...)
-	flags.DurationVar(&f.options.Timeout, "timeout", watchdog.Default.Time, "longest time for one evaluation")
-	flags.Uint32Var(&f.memoryMiB, "max-memory", uint32(watchdog.Default.Memory>>20), "most memory for one module, in `MiB`")
+	flags.BoolVar(&f.options.RealFunctions, "real-functions", false, "run built-in functions from their real images too, where those are allowed")
+	choiceFlag(cmd, &f.options.ContainerEngine, "container-engine", "", "container engine that runs functions (default the first that works)", container.Engines...)
+	flags.DurationVar(&f.options.Timeout, "timeout", watchdog.Default.Time, "time limit for one evaluation")
+	flags.Uint32Var(&f.memoryMiB, "max-memory", uint32(watchdog.Default.Memory>>20), "memory limit for one API, in `MiB`")
 }
 
 // resolve returns the options that the flags give.
@@ -82,7 +82,7 @@ func (f *runFlags) resolve() (lint.Options, error) {
 	source.Allow(options.AllowPaths...) // for as long as the command runs
 	switch {
 	case options.Offline && options.Refresh:
-		return options, errors.New("--offline and --refresh exclude each other")
+		return options, errors.New("--offline and --refresh cannot be used together")
 	case options.Timeout <= 0 || options.MaxMemory == 0:
 		return options, errors.New("--timeout and --max-memory must be above zero")
 	case options.Kubernetes != "":
@@ -105,7 +105,7 @@ func (f *goldenFlags) apply(cmd *cobra.Command, options *lint.Options) error {
 		ci = !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv("CI")))
 	}
 	if ci && f.update {
-		return errors.New("--update is refused in CI mode: a golden is written by its author, and reviewed; pass --ci=false if you are the author")
+		return errors.New("--update is rejected in CI mode: update goldens locally and commit them, or pass --ci=false")
 	}
 	options.Seed, options.Update = !ci, f.update
 	return nil

@@ -18,7 +18,7 @@ func generateCommand() *cobra.Command {
 	var rbac bool
 	cmd := &cobra.Command{
 		Use:     "generate [MODULE@VERSION]",
-		Short:   "Print a module's XRD, or the ClusterRole that it needs",
+		Short:   "Print an API's XRD, or the ClusterRole that it needs",
 		Example: "  cuegate generate --dir apis/web -o xrd.yaml\n  cuegate generate --rbac | kubectl apply -f -",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -37,7 +37,7 @@ func generateCommand() *cobra.Command {
 	}
 	f.bind(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file` instead")
-	cmd.Flags().BoolVar(&rbac, "rbac", false, "print the ClusterRole that lets Crossplane compose the module's kinds")
+	cmd.Flags().BoolVar(&rbac, "rbac", false, "print the ClusterRole that lets Crossplane compose the API's kinds")
 	return cmd
 }
 
@@ -72,13 +72,13 @@ func clusterRole(cmd *cobra.Command, m *simulate.Module) ([]byte, error) {
 		return nil, err
 	}
 	if report.Failed(result, report.OnError) {
-		warn(cmd, m.Top, "`cuegate check` finds errors, so the role may lack kinds that a failed render holds")
+		warn(cmd, m.Top, "`cuegate check` finds errors, so the role may lack the kinds of a render that failed")
 	}
 	for _, module := range result.Modules {
 		if module.Module == m.Name && module.Role != nil {
 			return module.Role, nil
 		}
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), "Crossplane's default RBAC covers every kind that the module was seen to use")
+	fmt.Fprintln(cmd.ErrOrStderr(), "Crossplane's default RBAC covers every kind that the API was seen to use")
 	return compose.ClusterRole(m.XRD.XRD.Name, nil)
 }

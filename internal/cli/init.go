@@ -18,7 +18,7 @@ func initCommand() *cobra.Command {
 	var from fromFlags
 	cmd := &cobra.Command{
 		Use:   "init [FOLDER]",
-		Short: "Write a working module with a fixture, the workflow and the hook",
+		Short: "Add the GitHub workflow and pre-commit hook, and start a CUE module",
 		Long: "Write a working module into the folder, with a fixture and the library. The workflow and the pre-commit hook\n" +
 			"go to the repository's root, unless it has them. The hook is added to a pre-commit file that exists; no other file is changed.\n" +
 			"Below the root of a CUE module that is no API itself, the new API joins that module; --shared starts one in the current folder.\n" +
@@ -42,8 +42,8 @@ func initCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Kind, "kind", "App", "the composite's kind, which in a shared module defaults to the folder's name; with --from, which of a file's XRDs to take")
-	flags.StringVar(&options.Group, "group", "platform.example.com", "the composite's API group")
+	flags.StringVar(&options.Kind, "kind", "App", "the XR's kind, which in a shared module defaults to the folder's name; with --from, which of a file's XRDs to take")
+	flags.StringVar(&options.Group, "group", "platform.example.com", "the XR's API group")
 	flags.StringVar(&options.Module, "module", "", "the CUE module's `path` (default GROUP/KIND@v0, in lower case)")
 	flags.Bool("shared", false, "put cue.mod and the library into the current folder, for all APIs below it to share")
 	from.bind(cmd)

@@ -118,7 +118,7 @@ func (f *fromFlags) chooseTarget(xrd *manifests.Object) (discover.Target, error)
 	file, _ := discover.Abs(wanted) // a name need not be a path
 	chosen := slices.IndexFunc(targets, func(t discover.Target) bool { return t.Object == wanted || t.File == file })
 	if chosen < 0 && f.composition != "" {
-		return discover.Target{}, fmt.Errorf("%s is none of the Compositions of %s in %s", f.composition, xrd.Name, shortPath(root))
+		return discover.Target{}, fmt.Errorf("%s is not one of the Compositions of %s in %s", f.composition, xrd.Name, shortPath(root))
 	}
 	chosen = max(chosen, 0)
 	for i, other := range targets {

@@ -50,7 +50,7 @@ func listCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&options.Base, "base", "", "the git `revision` that --changed measures from")
-	cmd.Flags().BoolVar(&options.Changed, "changed", false, "list only the modules that the change since --base touches")
-	choiceFlag(cmd, &format, "format", "text", "form of the output", "text", "json")
+	cmd.Flags().BoolVar(&options.Changed, "changed", false, "list only the APIs that the change since --base touches")
+	choiceFlag(cmd, &format, "format", "text", "output format", "text", "json")
 	return cmd
 }

@@ -29,7 +29,7 @@ type moduleFlags struct {
 
 func (f *moduleFlags) bind(cmd *cobra.Command) {
 	f.runFlags.bind(cmd)
-	cmd.Flags().StringVar(&f.dir, "dir", "", "the module's `folder`, instead of a registry (default this folder, where no module is named)")
+	cmd.Flags().StringVar(&f.dir, "dir", "", "the `folder` of the Composition or module (default this folder, unless a published module is named)")
 }
 
 // with loads the module in --dir, else the one that ref names, else the current folder's, and
@@ -134,7 +134,7 @@ func (f *moduleFlags) target(ctx context.Context, ref string) (discover.Target, 
 		return f.chooseComposition(path, targets)
 	}
 	if dir, _ := discover.Abs(path); len(targets) != 1 && (len(targets) == 0 || targets[0].Dir != dir) {
-		return discover.Target{}, fmt.Errorf("%s holds %d modules; name one with --dir", path, len(targets))
+		return discover.Target{}, fmt.Errorf("%s holds %d APIs; name one with --dir", path, len(targets))
 	}
 	return targets[0], nil
 }
@@ -176,5 +176,5 @@ func servable(m *simulate.Module) error {
 	if err := xrdFault(m, m.AllXRDProblems()); err != nil {
 		return err
 	}
-	return fault{source.Errorf(shortPlace(m.Top), "the XRD gives no CRD that could be served")}
+	return fault{source.Errorf(shortPlace(m.Top), "no valid CRD can be derived from the XRD")}
 }

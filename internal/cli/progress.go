@@ -16,7 +16,7 @@ type progressLine struct {
 func (p *progressLine) set(done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.count = fmt.Sprintf("%d of %d modules done, ", done, total)
+	p.count = fmt.Sprintf("%d of %d APIs done, ", done, total)
 }
 
 // show draws the line each second, until stop erases it.

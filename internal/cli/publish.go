@@ -28,7 +28,7 @@ func publishCommand() *cobra.Command {
 	var f publishFlags
 	cmd := &cobra.Command{
 		Use:   "publish {--tag TAG [PATH...] | MODULE@VERSION}",
-		Short: "Check a module, and release it with its function and a Configuration",
+		Short: "Check an API, and publish it as a Crossplane Configuration",
 		Long: "Check the module that the tag selects, review it against the version before, and push the CUE module, the function\n" +
 			"image and a Configuration, bound by digest. It prints the manifests that install the release.\n" +
 			"A ServiceBundle is released as a Configuration alone.\n" +
@@ -42,10 +42,10 @@ func publishCommand() *cobra.Command {
 	flags.StringVar(&o.Tag, "tag", "", "the `tag` to publish, such as v1.2.3 or apis/web/v1.2.3; it need not exist in git")
 	flags.StringVar(&o.Registry, "registry", "", "`HOST/PREFIX` under which all artifacts go (default the configuration's)")
 	flags.BoolVar(&o.Flat, "flat", false, "put every repository directly under the prefix, for a registry that has no nested names")
-	flags.StringVar(&f.dir, "dir", "", "the module's `folder`, like a PATH")
+	flags.StringVar(&f.dir, "dir", "", "the API's `folder`; the same as a PATH argument")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "do everything but write to the registry")
 	flags.BoolVar(&o.Force, "force", false, "publish even a version that Crossplane cannot upgrade to")
-	flags.BoolVar(&f.options.AcceptBreaking, "accept-breaking", false, "publish even a change that can lose data or a cloud resource; it still needs a version that may break")
+	flags.BoolVar(&f.options.AcceptBreaking, "accept-breaking", false, "publish even if the change can lose data or a cloud resource; the version must still mark a breaking change")
 	choiceFlag(cmd, &f.format, "format", "text", "print the manifests as text, or the release record as json", "text", "json")
 	flags.BoolVar(&o.Client.Insecure, "insecure", false, "allow plain HTTP to any registry")
 	flags.StringVar(&o.PullSecret, "pull-secret", "", "`name` of the Secret with which the manifests reach a private registry")
@@ -71,8 +71,8 @@ func publishCommand() *cobra.Command {
 
 	environment := &o.Build.Environment
 	flags.StringArrayVar(&environment.Names, "environment-config", nil, "`name` of an EnvironmentConfig to give the module")
-	flags.StringArrayVar(&f.selectors, "environment-config-selector", nil, "choose one more by `LABEL=FIELD_PATH` pairs, separated by commas")
-	flags.StringVar(&environment.Package, "environment-config-function-ref", pipeline.EnvironmentPackage, "`repository` of the function that reads them")
+	flags.StringArrayVar(&f.selectors, "environment-config-selector", nil, "select an EnvironmentConfig by `LABEL=FIELD_PATH` pairs, separated by commas")
+	flags.StringVar(&environment.Package, "environment-config-function-ref", pipeline.EnvironmentPackage, "`repository` of the function that reads EnvironmentConfigs")
 	flags.StringVar(&environment.Version, "environment-config-function-version", pipeline.EnvironmentVersion, "`range` of that function's versions")
 	groupFlags(cmd,
 		flagGroup{"What to publish", "tag dir dry-run accept-breaking force allow-file metadata format"},
@@ -123,7 +123,7 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 
 func refusalAsFault(err error) error {
 	if placed, ok := errors.AsType[*source.Error](err); ok {
-		return fault{source.Errorf(shortPlace(placed.Place), "refused: %s", placed.Message)}
+		return fault{source.Errorf(shortPlace(placed.Place), "rejected: %s", placed.Message)}
 	}
 	if release.Refused(err) {
 		return fault{err}

@@ -16,7 +16,7 @@ func publishFunctionCommand() *cobra.Command {
 		Use:   "publish-function {--package REFERENCE | --output FILE}",
 		Short: "Build the function's package on its own, and push or write it",
 		Long: "Build the composition function as a Crossplane Function package. It takes cuefn's input, so it can replace\n" +
-			"the package of a Function that ran cuefn. A tag that holds other content is refused.",
+			"the package of a Function that ran cuefn. A tag that holds other content is rejected.",
 		Example: "  cuegate publish-function --package registry.example/platform/function-cuegate:v0.1.0",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -106,11 +106,11 @@ func TestPublishAndVerify(t *testing.T) {
 
 func TestPublishRefusesAFaultyModule(t *testing.T) {
 	s := newReleaseSite(t)
-	s.says(s.publish(greeterWith(`" x2$"`, `" x3$"`), 1, "v0.1.0").stderr, "tests/basic.txtar:7:", "refused")
+	s.says(s.publish(greeterWith(`" x2$"`, `" x3$"`), 1, "v0.1.0").stderr, "tests/basic.txtar:7:", "rejected")
 	s.says(s.publish(releasetest.Greeter.With(releasetest.Files{"api.cue": "package greeter\n#API: {\n#Spec: {"}), 1, "v0.1.0").stderr, "api.cue:3:")
 	s.says(s.publish(releasetest.Greeter, 1, "v1.0.0").stderr, "major version v0")
 	leaky := releasetest.Greeter.With(releasetest.Files{"prod.env": "A=b\n"})
-	s.says(s.publish(leaky, 1, "v0.1.0").stderr, "cuegate: prod.env: refused")
+	s.says(s.publish(leaky, 1, "v0.1.0").stderr, "cuegate: prod.env: rejected")
 	s.publish(leaky.With(releasetest.Files{".cuegate.yaml": "publish: {allowFiles: [prod.env]}\n"}), 0, "v0.1.0")
 }
 

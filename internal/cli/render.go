@@ -26,8 +26,8 @@ func renderCommand() *cobra.Command {
 	var f renderFlags
 	cmd := &cobra.Command{
 		Use:   "render [MODULE@VERSION] --xr FILE",
-		Short: "Print what a module renders for a composite",
-		Long: "Print the resources, requirements and status that the function would return for a composite.\n" +
+		Short: "Print what a Composition or a module renders for an XR",
+		Long: "Print the resources, requirements and status that the function would return for an XR.\n" +
 			"The output is what you asked for, so it holds the values of any Secret that the module renders.",
 		Example: "  cuegate render --dir apis/web --xr xr.yaml\n  cuegate render example.com/web@v1.2.0 --xr xr.yaml --env env.yaml\n" +
 			"  cuegate render --xr xr.yaml --composition composition.yaml --xrd definition.yaml",
@@ -45,7 +45,7 @@ func renderCommand() *cobra.Command {
 	}
 	f.bind(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.xr, "xr", "", "the composite's YAML `file`")
+	flags.StringVar(&f.xr, "xr", "", "the XR's YAML `file`")
 	flags.StringVar(&f.env, "env", "", "YAML `file` with the merged environment")
 	flags.StringVar(&f.required, "required-resources", "", "YAML file or folder at `path` with the objects that requirements select from")
 	flags.StringVar(&f.observed, "observed-resources", "", "YAML file or folder at `path` with the composed objects that exist")

@@ -80,8 +80,8 @@ func interruptible(ctx context.Context) context.Context {
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "cuegate",
-		Short: "Check Crossplane APIs written in CUE as a cluster would, before the merge",
-		Long: "cuegate checks Crossplane APIs that are written as CUE modules, as a cluster would, before the merge.\n\n" +
+		Short: "Check Crossplane Compositions, XRDs and CUE modules before you merge",
+		Long: "cuegate finds what a cluster would reject or delete, offline and before you merge.\nIt checks XRDs and Compositions in YAML, APIs written as CUE modules, and ServiceBundles. Start with `cuegate check`.\n\n" +
 			"Exit codes: 0, no error was found; 1, at least one was; 2, the command could not run.\n" +
 			"Every flag can also be set as CUEGATE_NAME or CUEFN_NAME.",
 		Version:           version.String(),

@@ -36,7 +36,7 @@ func rulesCommand() *cobra.Command {
 			return printRules(cmd.OutOrStdout(), format, chosen)
 		},
 	}
-	choiceFlag(cmd, &format, "format", "text", "form of the list", "text", "json", "markdown")
+	choiceFlag(cmd, &format, "format", "text", "output format", "text", "json", "markdown")
 	return cmd
 }
 
@@ -72,7 +72,10 @@ func printRules(w io.Writer, format string, chosen []lint.Rule) error {
 }
 
 func explanation(rule lint.Rule) string {
-	text := fmt.Sprintf("%s (%s): %s\n\n%s\n\nfix: %s\n", rule.ID, rule.Severity, rule.Summary, rule.Doc, rule.Remedy)
+	text := fmt.Sprintf("%s (%s): %s\n\n%s\n", rule.ID, rule.Severity, rule.Summary, rule.Doc)
+	if rule.Remedy != "" {
+		text += "\nfix: " + rule.Remedy + "\n"
+	}
 	for _, part := range exampleParts(rule.Example, "%s") {
 		text += "\n" + part.title + "\n\n"
 		for line := range strings.Lines(part.text) {
@@ -105,13 +108,16 @@ type ruleList struct {
 func ruleReference(chosen []lint.Rule) string {
 	var text strings.Builder
 	text.WriteString("# Rules\n\n<!-- Written by `make docs`, from the rules. -->\n\n" +
-		"`cuegate rules ID` prints the same. A severity is the rule's usual one: a single finding may be milder or graver,\n" +
+		"`cuegate rules ID` prints the same. A severity is the rule's usual one: a single finding may have a lower or higher one,\n" +
 		"and [the configuration](configuration.md) can change it. Each example is part of a test of its rule, with the real output.\n")
 	for i, rule := range chosen {
 		if i == 0 || family(rule) != family(chosen[i-1]) {
 			fmt.Fprintf(&text, "\n## %s\n", family(rule))
 		}
-		fmt.Fprintf(&text, "\n### `%s`\n\n**%s** (%s). %s\n\nFix: %s.\n", rule.ID, rule.Summary, rule.Severity, rule.Doc, rule.Remedy)
+		fmt.Fprintf(&text, "\n### `%s`\n\n**%s** (%s). %s\n", rule.ID, rule.Summary, rule.Severity, rule.Doc)
+		if rule.Remedy != "" {
+			fmt.Fprintf(&text, "\nFix: %s.\n", rule.Remedy)
+		}
 		for _, part := range exampleParts(rule.Example, "`%s`") {
 			fmt.Fprintf(&text, "\n%s\n\n%s", part.title, report.Fenced("text", part.text))
 		}

@@ -26,7 +26,7 @@ func testCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test [PATH...]",
 		Short: "Run the fixtures, and write their goldens",
-		Long: "Run the fixtures in each module's tests folder. One that expects nothing is given a golden, for you to review,\n" +
+		Long: "Run the fixtures (tests/*.txtar) of each Composition or module. One with no expectation gets a golden (want.yaml) to review,\n" +
 			"and that run exits with 1. `cuegate check` runs the fixtures too, but never writes to them.",
 		Example: "  cuegate test --run 'ingress|tls'\n  cuegate test --update\n  cuegate test --add --cover",
 		RunE:    f.run,
@@ -34,13 +34,13 @@ func testCommand() *cobra.Command {
 	f.bind(cmd)
 	f.golden.bind(cmd, "each want.yaml")
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.dirs, "dir", nil, "a module's `folder`, like a PATH")
+	flags.StringArrayVar(&f.dirs, "dir", nil, "an API's `folder`; the same as a PATH argument")
 	flags.StringVar(&f.pattern, "run", "", "run only the fixtures whose names match this `regexp`")
-	flags.BoolVar(&f.options.FailFast, "fail-fast", false, "stop at a module's first fixture that fails")
-	flags.BoolVar(&f.add, "add", false, "search for inputs that break the module, and write each as a new fixture")
+	flags.BoolVar(&f.options.FailFast, "fail-fast", false, "stop at an API's first failing fixture")
+	flags.BoolVar(&f.add, "add", false, "search for XRs that break the API, and write each as a new fixture")
 	flags.BoolVar(&f.cover, "cover", false, "list the resources, spec fields and enum values that no fixture exercises")
-	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated inputs --add and --cover try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
-	choiceFlag(cmd, &f.format, "format", "text", "form of the report", report.Formats...)
+	choiceFlag(cmd, &f.options.Search, "search", "", "how many generated XRs --add and --cover try", lint.SearchNone, lint.SearchDefault, lint.SearchDeep)
+	choiceFlag(cmd, &f.format, "format", "text", "output format", report.Formats...)
 	return cmd
 }
 

@@ -23,7 +23,7 @@ func validateCommand() *cobra.Command {
 	var ref string
 	cmd := &cobra.Command{
 		Use:   "validate PATH...",
-		Short: "Say whether an API accepts XRs",
+		Short: "Validate XRs against their API",
 		Long: "Check each XR against the API's CRD, as the API server would, and then against #Spec, as the function would.\n" +
 			"A path is a file, a folder, or - for standard input. Objects of other kinds are skipped, and named.",
 		Example: "  cuegate validate xr.yaml --dir apis/web\n  cuegate validate xr.yaml --module example.com/web@v1.2.0\n  kubectl get webs -A -o yaml | cuegate validate - --dir apis/web",
@@ -103,7 +103,7 @@ func needGate(m *simulate.Module) error {
 
 func warnOfNoGate(cmd *cobra.Command, m *simulate.Module) {
 	if m.Gate() == nil && m.Manifests == nil {
-		warn(cmd, m.Top, "the module gives no usable CRD, so only #Spec judges the composite; `cuegate check` says why")
+		warn(cmd, m.Top, "no valid CRD can be derived from the module, so the XR is validated only against #Spec; `cuegate check` says why")
 	}
 }
 

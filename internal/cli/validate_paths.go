@@ -124,7 +124,7 @@ func (v *validation) checkText(text yamlfile.Text, readErr error, inFolder bool)
 		case len(v.others) > 0 && kind == "", v.isOtherKind(kind):
 			v.skip(name, "it is a "+cmp.Or(kind, "document with no kind"))
 		case inFolder && kind == "" && doc.Map()["spec"] == nil:
-			v.skip(name, "it is no Kubernetes object")
+			v.skip(name, "it is not a Kubernetes object")
 		default:
 			v.found++
 			v.errs = append(v.errs, validate(v.cmd, v.module, doc, name))

@@ -19,8 +19,8 @@ func verifyCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "verify CONFIGURATION_REF",
-		Short: "Prove from the registry alone that a release is whole",
-		Long: "Prove that a Configuration, its release record, its module and its function agree, and that its XRD is the module's.\n" +
+		Short: "Verify that a published release is complete and consistent",
+		Long: "Verify that a Configuration, its release record, its module and its function agree, and that its XRD is the module's.\n" +
 			"It reads no cache, no checkout and no CUE_REGISTRY.",
 		Example: "  cuegate verify registry.example/platform/example.com/web/configuration:v1.2.3",
 		Args:    cobra.ExactArgs(1),
@@ -40,7 +40,7 @@ func verifyCommand() *cobra.Command {
 			return err
 		},
 	}
-	choiceFlag(cmd, &format, "format", "text", "form of the result", "text", "json")
+	choiceFlag(cmd, &format, "format", "text", "output format", "text", "json")
 	cmd.Flags().BoolVar(&client.Insecure, "insecure", false, "allow plain HTTP to any registry")
 	return cmd
 }

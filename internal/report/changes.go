@@ -46,7 +46,7 @@ func WriteChanges(w io.Writer, r *lint.Report, opts Options) error {
 		}
 	}
 	if len(changed) == 0 {
-		t.linef("No changes to APIs or objects in %s.", count(len(r.Modules), "module"))
+		t.linef("No changes to APIs or objects in %s.", countModules(r))
 	}
 	return t.flush(w)
 }

@@ -109,12 +109,22 @@ func checked(r *lint.Report) string {
 		unchecked += m.Unchecked
 		inputs += m.Inputs
 	}
-	text := fmt.Sprintf("%s, %s, %s, %s", count(len(r.Modules), "module"), count(fixtures, "fixture"),
+	text := fmt.Sprintf("%s, %s, %s, %s", countModules(r), count(fixtures, "fixture"),
 		count(objects, "object"), count(inputs, "generated input"))
 	if unchecked > 0 {
 		text += fmt.Sprintf("; %s not checked", count(unchecked, "object"))
 	}
 	return text
+}
+
+// countModules says "API" where there is an ordinary Composition, which its author does not call a module.
+func countModules(r *lint.Report) string {
+	for _, m := range r.Modules {
+		if m.IsComposition {
+			return count(len(r.Modules), "API")
+		}
+	}
+	return count(len(r.Modules), "module")
 }
 
 func count(n int, noun string) string {

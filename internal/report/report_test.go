@@ -76,6 +76,14 @@ FAIL 1 error, 1 warning (checked 2 modules, 2 fixtures, 1 object, 40 generated i
 	}
 }
 
+func TestACompositionIsNotCountedAsAModule(t *testing.T) {
+	r := sample()
+	r.Modules[1].IsComposition = true
+	if got := printed(t, "text", r, Options{}); !strings.Contains(got, "(checked 2 APIs, ") {
+		t.Errorf("got %q, want a count of APIs", got)
+	}
+}
+
 func TestAnIncompleteCheckIsNoPass(t *testing.T) {
 	marks := map[string]string{
 		"text": "INCOMPLETE", "github": "INCOMPLETE", "json": `"incomplete": true`, "sarif": `"executionSuccessful": false`,

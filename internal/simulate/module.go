@@ -70,7 +70,7 @@ func load(run *Run, target discover.Target) *Module {
 	if err := kubeversion.Set(cmp.Or(run.Options.Kubernetes, string(m.Config.Kubernetes), kubeversion.Default)); err != nil {
 		// An earlier revision, or another team's module, is still good for its XRD.
 		m.ConfigErr = source.Errorf(m.Config.Place(fieldpath.New("kubernetes")).Or(loader.Top(target)),
-			"%v; check modules with different Kubernetes versions in separate runs, or pass --kubernetes", err)
+			"%v; check APIs with different Kubernetes versions in separate runs, or pass --kubernetes", err)
 	}
 	m.API = run.loader.Load(run.Ctx, target, m.Config)
 	m.hideDefaults()

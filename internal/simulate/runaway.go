@@ -33,7 +33,7 @@ func (m *Module) guardedRender(origin Origin, in renderer.Input, render func()) 
 	if dog != nil && len(dog.Known) > 0 {
 		evaluation := describe()
 		if slices.ContainsFunc(dog.Known, func(known watchdog.Runaway) bool { return rulesOut(known, evaluation, in.Spec) }) {
-			problem := renderer.Problem{Code: renderer.Runaway, Message: "this render would pass a limit", Place: evaluation.Place, Deliberate: true}
+			problem := renderer.Problem{Code: renderer.Runaway, Message: "this render would exceed a limit", Place: evaluation.Place, Deliberate: true}
 			return &renderer.Failure{Stage: renderer.StageResources, Problems: []renderer.Problem{problem}, Root: m.Dir}
 		}
 	}

@@ -99,7 +99,7 @@ func (o *Object) AsProviderApplies(verdict apply.Verdict) apply.Verdict {
 		return verdict
 	}
 	if !allows(spec, "Delete") && !slices.ContainsFunc(refusals, isNotOmission) {
-		return apply.NotChecked(fmt.Sprintf("it lacks %s, so it is taken to patch an object that exists", refusals[0].Path))
+		return apply.NotChecked(fmt.Sprintf("it lacks %s, so it is assumed to patch an object that exists", refusals[0].Path))
 	}
 	return apply.Verdict{Refusals: refusals}
 }

@@ -164,9 +164,6 @@ func compareWithMarks(t *testing.T, c ruleCase, family string) {
 			t.Errorf("unexpected: %s:%d: %s %s %s", f.File, f.Line, f.Rule, f.Severity, f.Message)
 		}
 		checkLanguage(t, c.head, f)
-		if f.Remedy == "" {
-			t.Errorf("%s has no remedy", f.Rule)
-		}
 	}
 	for _, m := range marks {
 		t.Errorf("missing: %s:%d: %s %s %s", m.file, m.line, m.rule, m.severity, m.text)

@@ -17,8 +17,9 @@ func TestEveryRuleIsDocumented(t *testing.T) {
 		if !id.MatchString(rule.ID) || seen[rule.ID] {
 			t.Errorf("the ID %q is malformed or taken", rule.ID)
 		}
-		if seen[rule.ID] = true; rule.Summary == "" || rule.Doc == "" || rule.Remedy == "" || rule.Severity == "" {
-			t.Errorf("%s lacks a summary, a reason, a remedy or a severity", rule.ID)
+		seen[rule.ID] = true
+		if rule.Summary == "" || rule.Doc == "" || rule.Severity == "" {
+			t.Errorf("%s lacks a summary, a reason or a severity", rule.ID)
 		}
 	}
 }

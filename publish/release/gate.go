@@ -44,7 +44,7 @@ func (r *run) mayBreak() bool {
 func (r *run) verdict(checked *lint.Report) error {
 	previous, changes := r.outcome.Previous, checked.Modules[0].Changes
 	if changes != nil && changes.Bump == "major" && !r.mayBreak() {
-		return artifact.Refuse("%s breaks users of %s, which its number does not tell them: undo the break, or publish it as %s",
+		return artifact.Refuse("%s breaks users of %s, but its version number does not say so: undo the change, or publish it as %s",
 			r.outcome.Version, previous, r.breakingVersion(previous))
 	}
 	if changes != nil && changes.Destructive {
@@ -55,7 +55,7 @@ func (r *run) verdict(checked *lint.Report) error {
 		return artifact.Refuse("the module has errors")
 	}
 	if checked.Modules[0].CannotUpgrade && !r.Force {
-		return artifact.Refuse("Crossplane cannot upgrade to %s from %s, so its users must install it as a new API; to publish it all the same, pass --force",
+		return artifact.Refuse("Crossplane cannot upgrade to %s from %s, so its users must install it as a new API; to publish it anyway, pass --force",
 			r.outcome.Version, previous)
 	}
 	return nil

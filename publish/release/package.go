@@ -118,7 +118,7 @@ func (r *run) gatePackage(ctx context.Context, meta *manifests.Object, objects [
 		}
 	}
 	if len(r.Check.Paths) == 0 {
-		return artifact.Refuse("there is no XRD and no Composition below %s, but for examples and tests", meta.File)
+		return artifact.Refuse("there is no XRD and no Composition below %s, apart from examples and tests", meta.File)
 	}
 	r.publisher.Progress("checking %s %s", meta.Name, r.outcome.Version)
 	baseDir, err := r.fetchPreviousPackage(ctx)

@@ -18,7 +18,7 @@ import (
 // The next run offers the rest.
 const maxSuggestions = 30
 
-const reviewBody = "cuegate can fix these mechanically. Commit the suggestions here, or run `cuegate check --fix`."
+const reviewBody = "cuegate can fix these automatically. Commit the suggestions here, or run `cuegate check --fix`."
 
 // Suggest offers the report's fixes as one review of the pull request's head commit. It leaves
 // out those that were ever offered, and those outside the diff, which would fail the whole review.

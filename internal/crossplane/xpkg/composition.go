@@ -48,7 +48,7 @@ func Composition(name string, composite xpv1.TypeReference, steps []Step) (*xpv1
 		return nil, fmt.Errorf("%q is not a valid name for a Composition", name)
 	}
 	if len(steps) == 0 || len(steps) > MaxSteps {
-		return nil, fmt.Errorf("the pipeline has %d steps, and Crossplane admits 1 to %d", len(steps), MaxSteps)
+		return nil, fmt.Errorf("the pipeline has %d steps, and Crossplane allows 1 to %d", len(steps), MaxSteps)
 	}
 	composition := &xpv1.Composition{
 		TypeMeta:   metav1.TypeMeta{APIVersion: xpv1.SchemeGroupVersion.String(), Kind: xpv1.CompositionKind},
@@ -85,7 +85,7 @@ func (s Step) build() (xpv1.PipelineStep, error) {
 	}
 	var kind metav1.TypeMeta
 	if json.Unmarshal(raw, &kind) != nil || kind.APIVersion == "" || kind.Kind == "" {
-		return built, errors.New("its input needs an apiVersion and a kind, or the API server refuses the Composition")
+		return built, errors.New("its input needs an apiVersion and a kind, or the API server rejects the Composition")
 	}
 	built.Input = &runtime.RawExtension{Raw: raw}
 	return built, nil

@@ -24,12 +24,12 @@ func Read(doc *yamlfile.Document) (*Definition, []Problem) {
 	unknown, err := doc.Decode(&m.stored)
 	if err != nil {
 		placed := source.AsError(err, doc.Place(nil))
-		return nil, []Problem{{Kind: Refused, Place: placed.Place, Message: placed.Message + ", so the API server would refuse the XRD", Remedy: "correct the value"}}
+		return nil, []Problem{{Kind: Refused, Place: placed.Place, Message: placed.Message + ", so the API server would reject the XRD", Remedy: "correct the value"}}
 	}
 	for _, field := range unknown {
 		m.problems = append(m.problems, Problem{
 			Kind: Ignored, Place: field.Place, Message: field.Message,
-			Remedy: "correct its name or its indentation: kubectl refuses the XRD, and a package drops the field",
+			Remedy: "correct its name or its indentation: kubectl rejects the XRD, and a package drops the field",
 		})
 	}
 	if !m.checkOutline() || !m.checkSchemas() {
@@ -83,7 +83,7 @@ func (m *manifest) checkOutline() bool {
 	if *spec.Scope != xv1.CompositeResourceScopeLegacyCluster {
 		for _, key := range []string{"claimNames", "connectionSecretKeys"} {
 			if at := fieldpath.New("spec", key); fieldpath.Root(m.doc.Value).Get("spec", key).Value != nil {
-				m.refuse(at, fmt.Sprintf("%s needs the scope LegacyCluster, so the API server would refuse the XRD", at), "remove it, or write an XRD of v1 with no scope")
+				m.refuse(at, fmt.Sprintf("%s needs the scope LegacyCluster, so the API server would reject the XRD", at), "remove it, or write an XRD of v1 with no scope")
 			}
 		}
 	}

@@ -116,13 +116,13 @@ func (m *manifest) explain(err *field.Error) (p Problem, derived bool) {
 		rule, _ := at[:len(at)-len(rest)+2].Get(m.doc.Value)
 		p.Message, p.Remedy = explainRule(name, fieldpath.Text(rule, "rule"), err)
 		if isCost(err) {
-			p.Remedy = "bound the lists, maps and strings that it reads or stands in, with maxItems, maxProperties and maxLength"
+			p.Remedy = "limit the size of the lists, maps and strings that it reads or is nested in, with maxItems, maxProperties and maxLength"
 		} else if strings.Contains(err.Detail, "uncorrelatable") {
 			p.Remedy = "give the list `x-kubernetes-list-type: map` and keys, or put the rule on the whole list"
 		}
 	case len(rest) > 0 && rest[0].Key == "default":
 		p.Message = fmt.Sprintf("the default of %s is not valid, %s: %s", name, refusal, detail)
-		p.Remedy = "change the default to a value that the schema admits"
+		p.Remedy = "change the default to a value that the schema allows"
 	case len(rest) == 1 && err.Type == field.ErrorTypeRequired:
 		p.Message = fmt.Sprintf("the schema of %s has no %s, %s", name, rest, refusal)
 		p.Remedy = fmt.Sprintf("add `%s`", rest)

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	refusal    = "so the API server would refuse the CRD"
+	refusal    = "so the API server would reject the CRD"
 	schemaRoot = "spec.validation.openAPIV3Schema"
 )
 
@@ -95,7 +95,7 @@ func (d *Definition) explain(err *field.Error) (p Problem, derived bool) {
 		p.Remedy = "change the default, or make the field optional or required so that it has none"
 	default:
 		p.Message = fmt.Sprintf("the schema of %s is not valid, %s: %s: %s", name, refusal, strings.TrimPrefix(at.rest, "."), detail)
-		p.Remedy = "correct the field's declaration"
+		p.Remedy = "change the field's declaration so that it gives a valid OpenAPI schema"
 	}
 	return p, len(at.path) == 0
 }
@@ -111,7 +111,7 @@ func explainRule(name, rule string, err *field.Error) (message, remedy string) {
 			over = "its budget by " + m[1]
 		}
 		return fmt.Sprintf("the estimated cost of %s exceeds %s, %s", subject, over, refusal),
-			"bound the lists, maps and strings that it reads or stands in, with list.MaxItems, struct.MaxFields and strings.MaxRunes"
+			"limit the size of the lists, maps and strings that it reads or is nested in, with list.MaxItems, struct.MaxFields and strings.MaxRunes"
 	case NoOldValue:
 		return fmt.Sprintf("%s needs the old value, which an item of a list without keys does not have, %s", subject, refusal),
 			"add @cuegate(listMapKey=…) to the list, or put the attribute on the whole list"
@@ -154,7 +154,7 @@ type location struct {
 // FieldName prints the path of a part of the schema, as in spec.ports[*].name.
 func FieldName(path fieldpath.Path) string {
 	if len(path) == 0 {
-		return "the composite"
+		return "the XR"
 	}
 	return strings.ReplaceAll(path.String(), "[0]", "[*]")
 }

@@ -85,7 +85,7 @@ func (d *Definition) versionProblems() []Problem {
 	}
 	policies := []string{string(corev2.UpdateAutomatic), string(corev2.UpdateManual)}
 	if policy := d.API.DefaultCompositionUpdatePolicy; policy != "" && !slices.Contains(policies, policy) {
-		p := problem(fieldpath.New("defaultCompositionUpdatePolicy"), fmt.Sprintf("is %q, so the API server would refuse the XRD", policy), `write "Automatic" or "Manual"`)
+		p := problem(fieldpath.New("defaultCompositionUpdatePolicy"), fmt.Sprintf("is %q, so the API server would reject the XRD", policy), `write "Automatic" or "Manual"`)
 		problems = append(problems, replacing(p, policy, suggest.Closest(policy, policies)))
 	}
 	return problems

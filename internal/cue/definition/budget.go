@@ -50,8 +50,8 @@ func fitRules(d *xrd.Definition, places *openapi.Places) (*xrd.Definition, []xrd
 				s.XValidations = slices.DeleteFunc(s.XValidations, func(r extv1.ValidationRule) bool { return r.Rule == costly.Rule })
 				problems = append(problems, xrd.Problem{
 					Kind: xrd.Drift, Place: origin.At, Path: name,
-					Message: fmt.Sprintf("the XRD cannot carry %s of %s within the CEL budget, so the API server admits values that the render refuses", origin.Carries, name),
-					Remedy:  "bound it, and the lists, maps and strings around it and in it, with list.MaxItems, struct.MaxFields and strings.MaxRunes",
+					Message: fmt.Sprintf("the XRD cannot express %s of %s within the CEL budget, so the API server accepts values that the render rejects", origin.Carries, name),
+					Remedy:  "limit its size, and that of the lists, maps and strings around it and in it, with list.MaxItems, struct.MaxFields and strings.MaxRunes",
 				})
 			})
 		}

@@ -42,7 +42,7 @@ func FromModule(root cue.Value, own func(file string) bool) (*xrd.Definition, []
 	} else {
 		problems = append(problems, xrd.Problem{
 			Kind: xrd.BadSchema, Place: misspelt(root, "#Spec", own).Or(apiPlaces.find(nil)), Path: "spec",
-			Message: "the module declares no #Spec", Remedy: "declare #Spec, as #Spec: {} if composites take no settings",
+			Message: "the module declares no #Spec", Remedy: "declare #Spec, as #Spec: {} if XRs take no settings",
 		})
 	}
 	if v := root.LookupPath(cue.MakePath(cue.Def("#Status"))); v.Exists() {

@@ -228,7 +228,7 @@ var misuses = map[string]struct {
 		traits: {
 			securityContext: out.input.spec.absent // here
 		}`, says: "absent", unmeant: true},
-	"a refusal behind the author's own loop": {inputs: `
+	"a rejection behind the author's own loop": {inputs: `
 		traits: {
 			networkPolicy: {} // here
 		}`, out: ownLoop, says: "needs ingress, egress or both"},

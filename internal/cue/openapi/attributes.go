@@ -125,7 +125,7 @@ func (t *translator) apply(s site, n *node, attrs attributes) {
 		addRuleTo(&n.schema, s.places, r)
 	}
 	if attrs.intOrString && !n.schema.XIntOrString {
-		t.report(BadAttribute, s, attrs.at["intOrString"], "intOrString is for a field that is int | string, which "+s.path+" is not", "remove it, or admit both types")
+		t.report(BadAttribute, s, attrs.at["intOrString"], "intOrString is for a field that is int | string, which "+s.path+" is not", "remove it, or allow both types")
 	}
 	if attrs.format != "" && n.schema.Type != typeString {
 		t.report(BadAttribute, s, attrs.at["format"], "format is for a string, which "+s.path+" is not", "remove it, or move it to a string")

@@ -52,13 +52,13 @@ func (t *translator) branches(s site, a alternative, whole cue.Value) branches {
 				continue
 			}
 			if reads := t.scope.reads(decl.Label); reads != "" {
-				t.acrossFields(s, t.place(decl), reads, fmt.Sprintf("the name of a field of %s depends on %s; the XRD cannot carry that, %s", s.path, reads, admitsMore))
+				t.acrossFields(s, t.place(decl), reads, fmt.Sprintf("the name of a field of %s depends on %s; the XRD cannot express that, %s", s.path, reads, admitsMore))
 				t.scope.conditional[decl], b.unknown = true, true
 			}
 		}
 	}
 	for _, g := range b.guards {
-		message := fmt.Sprintf("part of %s%s depends on %s; the XRD cannot carry the condition, %s", s.path, fieldList(g.bodies), g.reads, admitsMore)
+		message := fmt.Sprintf("part of %s%s depends on %s; the XRD cannot express the condition, %s", s.path, fieldList(g.bodies), g.reads, admitsMore)
 		t.acrossFields(s, g.at, g.reads, message)
 	}
 	return b

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	admitsMore = "so the API server admits values that the render refuses"
+	admitsMore = "so the API server accepts values that the render rejects"
 	addRule    = `state it for the API server too, with @cuegate(rule="…", message="…") on the enclosing struct`
 )
 
@@ -44,11 +44,11 @@ func (t *translator) acrossFields(s site, at source.Place, reads, message string
 
 func (t *translator) dependency(s site, d dependency) {
 	if !d.computes {
-		t.acrossFields(s, d.at, d.reads, fmt.Sprintf("a constraint on %s depends on %s; the XRD cannot carry it, %s", s.path, d.reads, admitsMore))
+		t.acrossFields(s, d.at, d.reads, fmt.Sprintf("a constraint on %s depends on %s; the XRD cannot express it, %s", s.path, d.reads, admitsMore))
 		return
 	}
 	t.dependencies++
-	t.drift(s, d.at, fmt.Sprintf("%s takes its value or default from %s; the XRD cannot carry that, so the API server neither fills it in nor compares the two", s.path, d.reads),
+	t.drift(s, d.at, fmt.Sprintf("%s takes its value or default from %s; the XRD cannot express that, so the API server neither fills it in nor compares the two", s.path, d.reads),
 		"make the field optional, and derive its value in the transform")
 }
 
@@ -80,7 +80,7 @@ func (t *translator) drop(s site, c term) {
 	if text == "" {
 		text = fmt.Sprintf("%.60s", strings.Join(strings.Fields(fmt.Sprint(c.value)), " "))
 	}
-	t.drift(s, c.at, fmt.Sprintf("the XRD cannot carry %s on %s, %s", text, s.path, admitsMore), remedy)
+	t.drift(s, c.at, fmt.Sprintf("the XRD cannot express %s on %s, %s", text, s.path, admitsMore), remedy)
 }
 
 func (t *translator) dropAll(s site, terms []term) {

@@ -57,7 +57,7 @@ func (t *translator) entries(s site, patterns []pattern) (e entries) {
 }
 
 func (t *translator) dropKeys(s site, at source.Place) {
-	t.drift(s, at, fmt.Sprintf("the XRD cannot carry the constraint on the keys of %s, %s", s.path, admitsMore), `use a pattern: [=~"…"]`)
+	t.drift(s, at, fmt.Sprintf("the XRD cannot express the constraint on the keys of %s, %s", s.path, admitsMore), `use a pattern: [=~"…"]`)
 }
 
 // patterns adds a struct's pattern constraints to its schema.

@@ -36,7 +36,7 @@ func (t *translator) scalar(s site, alternatives []alternative, typ string) prop
 	schema, dropped := t.scalarCondition(alternatives, typ)
 	t.dropAll(s, dropped)
 	if typ == typeNumber && t.refusesWholeNumbers(alternatives) {
-		t.drift(s, s.at, s.path+" is a float, but a whole number such as 1 or 1.0 reaches CUE as an int: the API server admits it and the render refuses it",
+		t.drift(s, s.at, s.path+" is a float, but a whole number such as 1 or 1.0 reaches CUE as an int: the API server accepts it and the render rejects it",
 			"write number in place of float, and whole numbers without a decimal point")
 	}
 	schema.Type = typ

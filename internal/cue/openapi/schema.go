@@ -108,7 +108,7 @@ func Spec(v cue.Value, module Module) Result {
 	t := newTranslator(v.Context(), module)
 	s, root := t.root(v, "spec")
 	if s.AdditionalProperties != nil {
-		t.drift(root, root.at, "Crossplane keeps no pattern constraint at the top of spec, so the API server admits any key and value there",
+		t.drift(root, root.at, "Crossplane keeps no pattern constraint at the top of spec, so the API server accepts any key and value there",
 			"move the map into a field of #Spec")
 		s.AdditionalProperties, s.XPreserveUnknownFields = nil, new(true)
 		s.XValidations = authorsRules(s, root.places)

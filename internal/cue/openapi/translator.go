@@ -183,14 +183,14 @@ func (t *translator) choose(s site, n *node, all []alternative, union source.Pla
 		n.structure = len(all) == 1
 	case kind == cue.StructKind:
 		t.report(Inexpressible, s, union, s.path+" is a choice between struct shapes: a type-crossing disjunction, which a CRD cannot express",
-			"declare one struct with optional fields, and add matchN(1, [{a!: _}, {b!: _}]) to demand exactly one")
+			"declare one struct with optional fields, and add matchN(1, [{a!: _}, {b!: _}]) to require exactly one")
 		n.schema = anyValue()
 	case kind == cue.ListKind:
 		n.schema = t.lists(s, alternatives, union)
 	case kind == cue.BytesKind && t.output:
 		n.schema = props{Type: typeString, Format: "byte"}
 	case kind == cue.BytesKind:
-		t.report(Inexpressible, s, s.at, s.path+" is bytes, but a composite holds only JSON, and no JSON value unifies with bytes", "use string")
+		t.report(Inexpressible, s, s.at, s.path+" is bytes, but an XR holds only JSON, and no JSON value unifies with bytes", "use string")
 		n.schema = anyValue()
 	case kind == cue.IntKind|cue.StringKind && intOrString, isIntOrString(alternatives):
 		n.schema = t.intOrString(s, alternatives)

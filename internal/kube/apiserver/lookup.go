@@ -134,7 +134,7 @@ func whyNotServed(gvk schema.GroupVersionKind) Kind {
 		return kind
 	}
 	if !isBuiltInGroup(gvk.Group) {
-		return notServed(apiVersionPath, fmt.Sprintf("%s is no built-in API, and the group of a custom kind must have a dot", name), "write the whole group, as in example.org/v1")
+		return notServed(apiVersionPath, fmt.Sprintf("%s is not a built-in API, and the group of a custom kind must have a dot", name), "write the whole group, as in example.org/v1")
 	}
 	var inGroup, all []string
 	for known, b := range builtIns() {

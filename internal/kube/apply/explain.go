@@ -148,6 +148,9 @@ func (e *Endpoint) explain(written Object, err field.Error, isUpdate bool) Probl
 		}
 		return p
 	}
+	if p.Class == Missing && err.Detail == "" && value == int64(0) {
+		p.Message = "required, and Kubernetes reads 0 as unset"
+	}
 	if !present && p.Class == InvalidValue && shown != nil && !reflect.ValueOf(shown).IsZero() {
 		p.Message += " (the value is a default)"
 	}

@@ -184,5 +184,5 @@ func withheld(object *unstructured.Unstructured, text string) string {
 	if named := judge.FindString(text); named != "" {
 		who = named
 	}
-	return "the words of " + who + " are hidden, since they may quote the Secret"
+	return "the messages of " + who + " are hidden, since they may quote the Secret"
 }

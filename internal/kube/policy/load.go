@@ -163,7 +163,7 @@ func (l *loader) readObject(doc *yamlfile.Document) {
 func (l *loader) admit(doc *yamlfile.Document, typed any) bool {
 	verdict := l.server.Apply(doc.Map(), nil)
 	for _, problem := range verdict.Refusals {
-		l.fault(doc.Place(problem.Path), "the API server refuses this %s: %s", fieldpath.Text(doc.Value, "kind"), problem)
+		l.fault(doc.Place(problem.Path), "the API server rejects this %s: %s", fieldpath.Text(doc.Value, "kind"), problem)
 	}
 	if verdict.Stored == nil {
 		if len(verdict.Refusals) == 0 {
@@ -196,7 +196,7 @@ func (l *loader) bind() {
 	}
 	for _, d := range l.policies {
 		if !bound[d.policy.Name] && len(l.Faults) == 0 {
-			l.idle(d.doc.Place(namePath), "the policy %q has no binding, so it judges nothing", d.policy.Name)
+			l.idle(d.doc.Place(namePath), "the policy %q has no binding, so it has no effect", d.policy.Name)
 		}
 	}
 	slices.SortFunc(l.bindings, func(a, b *binding) int { return cmp.Compare(a.binding.Name, b.binding.Name) })

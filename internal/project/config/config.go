@@ -20,17 +20,17 @@ const FileName = ".cuegate.yaml"
 type Config struct {
 	Version    int        `json:"version" enum:"1" doc:"The version of this format."`
 	Kubernetes Version    `json:"kubernetes" enum:"1.32,1.33,1.34,1.35,1.36,1.37" doc:"The Kubernetes version whose rules apply."`
-	Exclude    []string   `json:"exclude" doc:"Globs of folders in which no module is looked for."`
+	Exclude    []string   `json:"exclude" doc:"Globs of folders that are not searched for Compositions, XRDs or modules."`
 	Rules      Severities `json:"rules" enum:"error,warning,notice,off" doc:"Severities by rule ID, or by family as in object/*."`
 	Overrides  []Override `json:"overrides" doc:"Severities for some files. Later entries win."`
-	Search     string     `json:"search" enum:"none,default,deep" doc:"How many generated inputs to try."`
+	Search     string     `json:"search" enum:"none,default,deep" doc:"How many generated XRs to try."`
 	RBAC       RBAC       `json:"rbac" doc:"What Crossplane may compose in your clusters."`
-	CRDs       CRDs       `json:"crds" doc:"Where the CRDs of custom kinds come from, beside a module's crds folder."`
+	CRDs       CRDs       `json:"crds" doc:"Where the CRDs of custom kinds come from, in addition to an API's crds folder."`
 	Policy     Policy     `json:"policy" doc:"The platform's own rules. Each is off until set."`
-	Contracts  Contracts  `json:"contracts" doc:"Component contracts."`
+	Contracts  Contracts  `json:"contracts" doc:"Component contracts: the CRDs, Secrets, variables and flags that an image needs to start."`
 	Functions  Functions  `json:"functions" doc:"Composition functions that are not built in."`
 	Bundles    Bundles    `json:"bundles" doc:"ServiceBundles."`
-	Changes    Changes    `json:"changes" doc:"What change review knows of your custom kinds."`
+	Changes    Changes    `json:"changes" doc:"How check --base treats changes to your custom kinds."`
 	Publish    Publish    `json:"publish" doc:"Defaults for cuegate publish."`
 
 	// File is the absolute path of the file, or "" where there is none.
@@ -55,7 +55,7 @@ func (v *Version) UnmarshalJSON(data []byte) error {
 
 // RBAC says what Crossplane has been granted beyond its defaults.
 type RBAC struct {
-	Granted []string `json:"granted" doc:"Kinds, as Kind or Kind.group, that need no notice. * stands for all."`
+	Granted []string `json:"granted" doc:"Kinds that Crossplane already has RBAC for, as Kind or Kind.group. * stands for all."`
 }
 
 // Read reads one file strictly. A fault in it is a *source.Error.

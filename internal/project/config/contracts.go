@@ -9,7 +9,7 @@ import (
 
 // Contracts says where component contracts are looked for.
 type Contracts struct {
-	Images []string `json:"images" doc:"Patterns of the images whose registry is asked for a contract. * stands for any characters."`
+	Images []string `json:"images" doc:"Patterns of the images whose contract is fetched from their registry. * stands for any characters."`
 }
 
 var imagePattern = regexp.MustCompile(`^[\w*][\w*.:@-]*(/[\w*.:@-]+)*$|^\[[0-9a-f:]+\][\d*:]*(/[\w*.:@-]+)+$`)

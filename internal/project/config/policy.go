@@ -18,13 +18,13 @@ import (
 type Policy struct {
 	AllowedKinds        []string          `json:"allowedKinds" doc:"The only kinds that may be composed: Kind, Kind.group or *.group. The core group is called core."`
 	ForbiddenKinds      []string          `json:"forbiddenKinds" doc:"Kinds that may not be composed, even if allowedKinds has them."`
-	ForbidClusterScoped bool              `json:"forbidClusterScoped" doc:"Whether objects outside any namespace are forbidden."`
-	ForbidSecretValues  bool              `json:"forbidSecretValues" doc:"Whether a rendered Secret may carry no values."`
+	ForbidClusterScoped bool              `json:"forbidClusterScoped" doc:"Whether cluster-scoped objects are forbidden."`
+	ForbidSecretValues  bool              `json:"forbidSecretValues" doc:"Whether composed Secrets are forbidden to contain values."`
 	AllowedHosts        []string          `json:"allowedHosts" doc:"The hosts that routes may serve. A leading * stands for exactly one label."`
-	ReservedLabels      map[string]string `json:"reservedLabels" doc:"Labels that the platform owns, each with the one value that a module may give it, or \"\" for none. A key may hold *."`
-	ReservedAnnotations map[string]string `json:"reservedAnnotations" doc:"As reservedLabels, for annotations."`
+	ReservedLabels      map[string]string `json:"reservedLabels" doc:"Labels that the platform owns, each with the one value that a composed resource may have, or \"\" for none. A key may hold *."`
+	ReservedAnnotations map[string]string `json:"reservedAnnotations" doc:"Like reservedLabels, for annotations."`
 	MaxReplicas         *int64            `json:"maxReplicas" doc:"The most replicas that a workload or an autoscaler may ask for."`
-	MaxStorage          string            `json:"maxStorage" doc:"The most that one claim may ask for, such as 100Gi."`
+	MaxStorage          string            `json:"maxStorage" doc:"The most storage that one PersistentVolumeClaim may request, such as 100Gi."`
 	PodSecurity         string            `json:"podSecurity" enum:"privileged,baseline,restricted" doc:"The Pod Security level that pods must meet."`
 	Admission           Admission         `json:"admission" doc:"The cluster's ValidatingAdmissionPolicies."`
 }
@@ -32,8 +32,8 @@ type Policy struct {
 // Admission names the cluster's admission policies, and says what they would see of it.
 type Admission struct {
 	Paths           []string          `json:"paths" doc:"Files and folders of policies, bindings, parameters and Namespaces, relative to this file."`
-	NamespaceLabels map[string]string `json:"namespaceLabels" doc:"The labels of a namespace that those files do not hold."`
-	ServiceAccount  string            `json:"serviceAccount" doc:"Crossplane's account, as NAMESPACE/NAME. The default is crossplane-system/crossplane."`
+	NamespaceLabels map[string]string `json:"namespaceLabels" doc:"The labels to assume for a namespace that those files do not define."`
+	ServiceAccount  string            `json:"serviceAccount" doc:"Crossplane's service account, as NAMESPACE/NAME. The default is crossplane-system/crossplane."`
 }
 
 var (

@@ -19,7 +19,7 @@ const Off = "off"
 // Override sets severities for the findings in some files.
 type Override struct {
 	Paths []string   `json:"paths" doc:"Globs of files or folders, relative to this file."`
-	Rules Severities `json:"rules" enum:"error,warning,notice,off" doc:"As the top-level rules."`
+	Rules Severities `json:"rules" enum:"error,warning,notice,off" doc:"Like the top-level rules, for these paths."`
 }
 
 // Severity returns what is configured for a rule's findings in a file, or "".

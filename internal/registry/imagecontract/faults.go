@@ -23,9 +23,9 @@ func (c *Contract) Faults() []conform.Fault {
 		case crd.Group == "" || crd.Kind == "":
 			found.add(at, "both group and kind are required")
 		case strings.Contains(crd.Group, "/"):
-			found.add(at.Key("group"), "a group holds no version; give that as version")
+			found.add(at.Key("group"), "group must not contain a version; put that in version")
 		case strings.Contains(crd.Version, "/"):
-			found.add(at.Key("version"), "a version holds no group")
+			found.add(at.Key("version"), "version must not contain a group")
 		}
 	}
 	for _, o := range c.Objects() {

@@ -102,7 +102,7 @@ func (c *Client) cached(ref name.Digest, download func() ([]byte, error)) ([]byt
 		return nil, err
 	}
 	if Sum(data) != digest {
-		return nil, fmt.Errorf("%s: the registry sent other bytes than this digest names", ref)
+		return nil, fmt.Errorf("%s: the registry sent content that does not match this digest", ref)
 	}
 	return data, cache.Write(data)
 }

@@ -50,7 +50,7 @@ func TestAnEndlessReplyIsCutOff(t *testing.T) {
 
 func TestALayerIsReadNoFurtherThanItsSize(t *testing.T) {
 	client := oci.New(oci.Options{CacheDir: t.TempDir()})
-	for size, want := range map[int64]string{1 << 20: "other bytes", -1: "other bytes", 512<<20 + 1: "512 MiB"} {
+	for size, want := range map[int64]string{1 << 20: "does not match", -1: "does not match", 512<<20 + 1: "512 MiB"} {
 		registry, sent := flooding(t, "/blobs/")
 		_, err := client.Blob(t.Context(), registry.Ref(t, "app:v1").Context(), v1.Descriptor{Digest: oci.Sum([]byte("a")), Size: size})
 		if err == nil || !strings.Contains(err.Error(), want) || sent.Load() > 32<<20 {

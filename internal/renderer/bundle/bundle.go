@@ -151,7 +151,7 @@ func (b *Bundle) checkMeta() {
 			Remedy = "write at most 63 lower-case letters, digits, inner hyphens and dots"
 	}
 	if len(validation.IsValidLabelValue(b.Meta.Author)) > 0 {
-		b.problems.add(Invalid, b.Place(metaPath.Key("author")), "meta.author %q is not a valid value of the label %s, so the API server would refuse the XRD", b.Meta.Author, maintainerLabel).
+		b.problems.add(Invalid, b.Place(metaPath.Key("author")), "meta.author %q is not a valid value of the label %s, so the API server would reject the XRD", b.Meta.Author, maintainerLabel).
 			Remedy = `write at most 63 letters, digits and inner "-", "_" or ".", with no space`
 	}
 }

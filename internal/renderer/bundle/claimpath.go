@@ -96,7 +96,7 @@ var anything = extv1.JSONSchemaProps{XPreserveUnknownFields: new(true)}
 func (c *Conversion) lookUp(p ClaimPath) (field Field, err error) {
 	rest, ok := strings.CutPrefix(string(p), ".")
 	if !ok {
-		return field, fmt.Errorf("the path %s does not start with a dot; it leads from the composite's root, as in .spec.parameters.instances", p)
+		return field, fmt.Errorf("the path %s does not start with a dot; it leads from the XR's root, as in .spec.parameters.instances", p)
 	}
 	if field.Path, err = parsePath(rest); err != nil {
 		return field, fmt.Errorf("the path %s is malformed: %w", p, err)
@@ -118,7 +118,7 @@ func (c *Conversion) lookUp(p ClaimPath) (field Field, err error) {
 		case c.MayBeFragment(field.Path[:i+1]):
 			field.Unknown, child = true, anything
 		default:
-			return field, fmt.Errorf("the composite has no %s: %s", p, c.explainMissing(schema, parent, step))
+			return field, fmt.Errorf("the XR has no %s: %s", p, c.explainMissing(schema, parent, step))
 		}
 		schema = child
 	}
@@ -166,7 +166,7 @@ func (c *Conversion) checkReads() {
 		case err != nil:
 			c.problems.add(BadPath, c.Place(r.at), "%v", err)
 		case r.inText && (field.Type == "object" || field.Type == "array"):
-			c.problems.add(BadPath, c.Place(r.at), "%s is an %s, which has no place in text", r.path, field.Type).Remedy = "name one value inside it"
+			c.problems.add(BadPath, c.Place(r.at), "%s is an %s, which cannot be put into a string", r.path, field.Type).Remedy = "name one value inside it"
 		}
 	}
 }

@@ -78,7 +78,7 @@ var boundMarkers = map[string]string{"<=": "maximum=%s", ">=": "minimum=%s"}
 func (g generator) Word(r renderer.Remedy) string {
 	switch r.Kind {
 	case renderer.MaxNameLength, renderer.DeriveName:
-		return "a bundle cannot restrict its composites' names: keep the name out of this field, or tell its users"
+		return "a bundle cannot restrict its XRs' names: keep the name out of this field, or tell its users"
 	case renderer.AsText, renderer.AsWholeNumber, renderer.AsList:
 		return "write a value of the field's type, or map a parameter of that type"
 	}
@@ -98,7 +98,7 @@ func (g generator) Word(r renderer.Remedy) string {
 		}
 	}
 	if len(all) == 0 {
-		return fmt.Sprintf("change the type or the markers of %s in claim.simpleSchema, so that it admits only what works", name)
+		return fmt.Sprintf("change the type or the markers of %s in claim.simpleSchema, so that it allows only what works", name)
 	}
 	return fmt.Sprintf("add %s to %s in claim.simpleSchema", strings.Join(all, " "), name)
 }

@@ -52,7 +52,7 @@ func (g generator) StandIn(name string) *composition.StandIn {
 		standIn.Consequence = "what the bundle's renderer describes is checked in its place, without what the stdlib adds or changes"
 	}
 	if g.isPlaceholder(g.Pipeline[i]) {
-		standIn.Cause = "no stdlib at hand has it"
+		standIn.Cause = "no available stdlib has it"
 		standIn.Remedy = "name a stdlib that has the step, and that can be fetched"
 	}
 	standIn.Apply = func(xr renderer.Object, state *step.State) {

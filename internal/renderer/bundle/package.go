@@ -78,7 +78,7 @@ func (c *Conversion) blameStep(err error) {
 	at := step.at.Key("function", "versionConstraint")
 	switch {
 	case step.builtIn() && slices.ContainsFunc(c.Pipeline[:fault.Index], func(other Step) bool { return other.Name == step.Name }):
-		c.problems.add(Invalid, c.Place(step.at.Key("kind")), "the pipeline has a %s step already, and Crossplane admits a name once", step.Kind).Remedy = "merge the two"
+		c.problems.add(Invalid, c.Place(step.at.Key("kind")), "the pipeline has a %s step already, and step names must be unique", step.Kind).Remedy = "merge the two steps"
 		return
 	case step.builtIn() && !c.isPlaceholder(step) && errors.Join(badInput, badVersion) != nil:
 		c.blameStdlib(BadStdlib, &source.Error{Place: c.Stdlib.FunctionPlace(c.Stdlib.Step(step.Kind)), Message: err.Error()})

@@ -34,12 +34,12 @@ func (b *Bundle) readPlans() {
 			}
 		}
 		if !slices.Contains(planNames, name) {
-			b.problems.add(BadPlan, b.doc.KeyPlace(plansPath.Key(name)), "no composite can choose the plan %q: spec.parameters.plan is one of %s", name, list(planNames)).
+			b.problems.add(BadPlan, b.doc.KeyPlace(plansPath.Key(name)), "no XR can choose the plan %q: spec.parameters.plan is one of %s", name, list(planNames)).
 				Remedy = "rename the plan, or remove it"
 		}
 	}
 	if missing := slices.DeleteFunc(slices.Clone(planNames), func(name string) bool { return b.Plans[name] != nil }); len(plans) > 0 && len(missing) > 0 {
-		b.problems.add(BadPlan, b.Place(plansPath), "plans lacks %s, which spec.parameters.plan admits", list(missing)).
+		b.problems.add(BadPlan, b.Place(plansPath), "plans lacks %s, which spec.parameters.plan allows", list(missing)).
 			Remedy = "define all of " + list(planNames)
 	}
 }

@@ -77,7 +77,7 @@ func (s *substitution) reference(at fieldpath.Path, text string) any {
 	case errors.Is(err, errNoRenderer):
 		s.problems.add(Invalid, s.Place(s.step.at.Key("kind")), "the %s step needs a renderer, and the bundle has none", s.step.Kind).Remedy = "add a renderer"
 	default:
-		s.blameStdlib(BadStdlib, &source.Error{Place: s.input.Place(at), Message: fmt.Sprintf("the reference %s leads nowhere: %v", text, err)})
+		s.blameStdlib(BadStdlib, &source.Error{Place: s.input.Place(at), Message: fmt.Sprintf("the reference %s does not resolve: %v", text, err)})
 	}
 	s.failed = s.failed || err != nil
 	return value

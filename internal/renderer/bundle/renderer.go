@@ -146,7 +146,7 @@ func put(into any, path fieldpath.Path, replace func(old any) any) (_ any, err e
 			return parent, err
 		}
 	case Field:
-		return into, errors.New("an earlier mapping writes all that is around it")
+		return into, errors.New("an earlier mapping writes its parent")
 	}
 	if step.IsIndex {
 		return into, fmt.Errorf("there is no list with an item [%d]", step.Index)

@@ -235,7 +235,7 @@ func reword(p xrd.Problem) xrd.Problem {
 		p.Remedy = `give claim.kind a name of at most 58 letters and digits, such as "PostgreSQL"`
 		p.Old, p.New = "", ""
 	case p.RuleFault == xrd.TooCostly:
-		p.Remedy = "bound the field with maxItems or maxLength, or simplify the rule"
+		p.Remedy = "limit the field with maxItems or maxLength, or simplify the rule"
 	case p.RuleFault == xrd.NoOldValue:
 		p.Remedy = "put the rule on the whole list"
 	}

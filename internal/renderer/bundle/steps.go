@@ -44,7 +44,7 @@ func (b *Bundle) readPipeline() {
 		b.problems.add(Invalid, b.Place(pipelinePath), "the pipeline has no step").Remedy = "add one, such as `- kind: provisioning`"
 	}
 	if len(entries) > xpkg.MaxSteps {
-		b.problems.add(Invalid, b.Place(pipelinePath), "the pipeline has %d steps, and Crossplane admits %d", len(entries), xpkg.MaxSteps)
+		b.problems.add(Invalid, b.Place(pipelinePath), "the pipeline has %d steps, and Crossplane allows %d", len(entries), xpkg.MaxSteps)
 		return
 	}
 	for i := range entries {

@@ -143,7 +143,7 @@ func (c *Composition) addPipeline(spec *yamlfile.Document) {
 		case s.Name == "" || s.Function == "":
 			c.invalid(doc.Place(nil), "a step needs a name in step, and a function in functionRef.name")
 		case slices.ContainsFunc(c.stages, func(other *stage) bool { return other.doc != nil && other.Name == s.Name }):
-			c.invalid(doc.Place(fieldpath.New("step")), "two steps are called %q, which the API server refuses", s.Name)
+			c.invalid(doc.Place(fieldpath.New("step")), "two steps are called %q, which the API server rejects", s.Name)
 		}
 		if _, err := doc.Decode(&s.needs); err != nil {
 			fault := source.AsError(err, doc.Place(nil))

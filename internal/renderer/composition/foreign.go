@@ -15,7 +15,7 @@ var harmless = map[identity]func(*step.State){
 	{"function-status-transformer", "function-status-transformer.fn.crossplane.io"}: func(s *step.State) { s.Desired.Open = true },
 }
 
-const uncheckedStep = "what it composes, changes or hands on is not checked"
+const uncheckedStep = "what it composes, changes or passes on is not checked"
 
 // foreign is a function that is not run.
 type foreign struct {

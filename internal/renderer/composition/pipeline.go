@@ -218,7 +218,7 @@ func (r *reconcile) record(name string, requirement step.Requirement, objects []
 	state.Unknown = append(state.Unknown, step.Unknown{Path: slices.Concat(step.RequiredPath, []string{name})})
 	state.Gaps = append(state.Gaps, renderer.Gap{
 		Place:   requirement.Place(),
-		Message: fmt.Sprintf("no %s is at hand for this requirement, so what is made from one is not checked", requirement.Kind),
+		Message: fmt.Sprintf("no %s is available for this requirement, so what depends on it is not checked", requirement.Kind),
 		Remedy:  "supply one in a fixture",
 	})
 }
@@ -238,7 +238,7 @@ func (r *reconcile) fetchCredentials(s *stage, request *step.Request) {
 		request.Unknown = append(request.Unknown, step.Unknown{Path: []string{"credentials", credential.Name}})
 		request.Gaps = append(request.Gaps, renderer.Gap{
 			Place:   s.doc.Place(fieldpath.New("credentials").Index(i)),
-			Message: fmt.Sprintf("the Secret of credential %q is not at hand, so what is made from it is not checked", credential.Name),
+			Message: fmt.Sprintf("the Secret of credential %q is not available, so what depends on it is not checked", credential.Name),
 		})
 	}
 }

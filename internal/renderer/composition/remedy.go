@@ -47,7 +47,7 @@ func (c *Composition) Word(r renderer.Remedy) string {
 	case renderer.HandleValue:
 		return fmt.Sprintf("handle %s in the Composition, or take it out of the enum of %s", r.Value, r.Field)
 	case renderer.Rule:
-		return fmt.Sprintf("handle the combination in the Composition, or refuse it with x-kubernetes-validations: [{rule: %s}] on %s", quoted(r.Value), r.Field)
+		return fmt.Sprintf("handle the combination in the Composition, or reject it with x-kubernetes-validations: [{rule: %s}] on %s", quoted(r.Value), r.Field)
 	case renderer.MaxNameLength:
 		return fmt.Sprintf("set maxLength: %s on metadata.name in the XRD's schema, or shorten the name in the Composition", r.Value)
 	case renderer.DeriveName:

@@ -37,22 +37,22 @@ func (m *Module) Word(r renderer.Remedy) string {
 	case renderer.HandleAbsent:
 		return fmt.Sprintf("give %s a default, or handle its absence in the transform with `if … != _|_`", r.Field)
 	case renderer.HandleSuch:
-		return fmt.Sprintf("handle such a value of %s in the transform, or refuse it there with error()", r.Field)
+		return fmt.Sprintf("handle such a value of %s in the transform, or reject it there with error()", r.Field)
 	case renderer.Require:
 		return fmt.Sprintf("make %s required or give it a default, or guard its use with `if … != _|_`", r.Field)
 	case renderer.HandleValue:
 		return fmt.Sprintf("handle %s in the transform, or take it out of %s", r.Value, r.Field)
 	case renderer.Rule:
 		around := strings.Replace(r.Field, "spec", "#Spec", 1)
-		return fmt.Sprintf("handle the combination in the transform, or refuse it with @cuegate(rule=%q) in %s", r.Value, around)
+		return fmt.Sprintf("handle the combination in the transform, or reject it with @cuegate(rule=%q) in %s", r.Value, around)
 	case renderer.MaxNameLength:
 		// cuefn's own definition of #API is closed, and has no such field.
 		if !m.mayLimitNames() {
-			return fmt.Sprintf("shorten the name in the transform, or refuse names of more than %s characters there with error()", r.Value)
+			return fmt.Sprintf("shorten the name in the transform, or reject names of more than %s characters there with error()", r.Value)
 		}
 		return fmt.Sprintf("set maxNameLength: %s in #API, or shorten the name in the transform", r.Value)
 	case renderer.DeriveName:
-		return "derive a name that suits the field: replace dots, and start with a letter; or refuse such a name with error()"
+		return "derive a name that suits the field: replace dots, and start with a letter; or reject such a name with error()"
 	case renderer.KeepOnceObserved:
 		return fmt.Sprintf("keep rendering it once it exists: add `|| input.observedResources[%q] != _|_` to its guard", r.Value)
 	case renderer.Immutable:

@@ -135,7 +135,7 @@ func column(c contract.PrinterColumn) string {
 // listDefaults names the one way in which a render differs though the XRDs do not.
 func (f *File) listDefaults(at fieldpath.Path, s props) {
 	if fields, _ := xrd.Meaning(s)["default"].(map[string]any); len(fields) > 0 {
-		f.lose("leaving out entries of the default of %s: CUE completes a part of that default, even {}, to the whole", xrd.FieldName(at))
+		f.lose("leaving out entries of the default of %s: CUE fills in the rest of that default, even for {}", xrd.FieldName(at))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
 		f.listDefaults(at.Key(name), s.Properties[name])

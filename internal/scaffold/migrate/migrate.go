@@ -150,9 +150,9 @@ func (m *migration) fixture() ([]byte, error) {
 	}
 	specs := append(specgen.Specs(m.XRD.Spec, specgen.Options{Seeds: seeds}, 1, admits), seeds...)
 	if len(specs) == 0 {
-		m.lose("a composite that satisfies the schema's validation rules: complete the one in tests/basic.txtar, and run `cuegate test`")
+		m.lose("an XR that satisfies the schema's validation rules: complete the one in tests/basic.txtar, and run `cuegate test`")
 		specs = append(specgen.Specs(m.XRD.Spec, specgen.Options{}, 1, nil), engine.Object{})
 	}
 	text, err := yaml.Marshal(composite(specs[0]))
-	return append([]byte("A composite that sets only what it must.\n\n-- xr.yaml --\n"), text...), err
+	return append([]byte("An XR with only the required fields set.\n\n-- xr.yaml --\n"), text...), err
 }

@@ -116,7 +116,7 @@ func (t *transform) read(field bundle.Field) option {
 	case path.String() == "metadata.name", path.String() == "metadata.namespace", path.String() == "spec":
 		value = cuetext.Selector("input", path)
 	default:
-		t.lose(".%s, since a module sees only a composite's name, namespace and parameters", path)
+		t.lose(".%s, since a module sees only an XR's name, namespace and parameters", path)
 		return option{}
 	}
 	if field.Always {

@@ -54,7 +54,7 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 	for _, field := range [][2]string{{"apiVersion", api.APIVersion()}, {"kind", api.Kind}} {
 		// Every served version has the same schema.
 		if got := fieldpath.Text(c.doc.Value, field[0]); got != "" && got != field[1] && !api.Serves(got) {
-			return admission, source.Errorf(c.Place(fieldpath.New(field[0])), "the composite's %s is %q, but the module's #API gives %q", field[0], got, field[1])
+			return admission, source.Errorf(c.Place(fieldpath.New(field[0])), "the XR's %s is %q, but the module's #API gives %q", field[0], got, field[1])
 		}
 	}
 
@@ -69,7 +69,7 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 			delete(spec, key)
 			admission.Legacy = append(admission.Legacy, &source.Error{
 				Place:   c.doc.KeyPlace(fieldpath.New("spec", key)),
-				Message: fmt.Sprintf("spec.%s is Crossplane v1 machinery: the render ignores it, but the API server refuses it on a v2 composite", key),
+				Message: fmt.Sprintf("spec.%s is a Crossplane v1 field: the render ignores it, but the API server rejects it on a v2 XR", key),
 			})
 		}
 	}

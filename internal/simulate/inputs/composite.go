@@ -73,7 +73,7 @@ func SplitComposites(text yamlfile.Text) ([]*yamlfile.Document, error) {
 }
 
 func noComposite(text yamlfile.Text) error {
-	return source.Errorf(source.Line(text.File, max(text.Offset, 1)), "there is no composite here: the YAML is empty")
+	return source.Errorf(source.Line(text.File, max(text.Offset, 1)), "there is no XR here: the YAML is empty")
 }
 
 // NewComposite checks a composite's outline. Errors are *source.Error.
@@ -86,10 +86,10 @@ func NewComposite(doc *yamlfile.Document) (*Composite, error) {
 		if hint == "" {
 			hint = "; should it be indented under spec?"
 		}
-		return nil, source.Errorf(doc.KeyPlace(fieldpath.New(key)), "a composite has no top-level field %q%s", key, hint)
+		return nil, source.Errorf(doc.KeyPlace(fieldpath.New(key)), "an XR has no top-level field %q%s", key, hint)
 	}
 	if _, ok := doc.Map()["spec"].(renderer.Object); !ok {
-		return nil, source.Errorf(doc.Place(fieldpath.New("spec")), "a composite needs a spec that is a mapping, even if only `spec: {}`")
+		return nil, source.Errorf(doc.Place(fieldpath.New("spec")), "an XR needs a spec that is a mapping, even if only `spec: {}`")
 	}
 	var outline struct {
 		APIVersion string `json:"apiVersion"`

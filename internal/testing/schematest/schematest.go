@@ -105,14 +105,14 @@ func (m Module) Compare(spec string, stored any, refusal error) error {
 	case err != nil && refusal != nil:
 		return nil
 	case refusal != nil:
-		return fmt.Errorf("CUE admits %s, and the server refuses it: %w", spec, refusal)
+		return fmt.Errorf("CUE allows %s, and the server rejects it: %w", spec, refusal)
 	case err != nil && !strings.Contains(spec, "null"):
-		return fmt.Errorf("the server admits %s, and CUE refuses it: %w", spec, err)
+		return fmt.Errorf("the server accepts %s, and CUE rejects it: %w", spec, err)
 	}
 	// A server may take a null for an absent field, so what counts is what it stores.
 	got, storedErr := m.Render(stored)
 	if storedErr != nil {
-		return fmt.Errorf("the server stores %s as %v, which CUE refuses: %w", spec, stored, storedErr)
+		return fmt.Errorf("the server stores %s as %v, which CUE rejects: %w", spec, stored, storedErr)
 	}
 	if err == nil && len(fieldpath.Diff(want, got)) > 0 {
 		return fmt.Errorf("CUE completes %s to %v, but what the server stores to %v", spec, want, got)
@@ -133,11 +133,11 @@ func (m Module) CompareAdmitted(spec string, stored any, refusal error) error {
 		return nil //nolint:nilerr // a spec that CUE rejects may be admitted or not
 	}
 	if refusal != nil {
-		return fmt.Errorf("CUE admits %s, and the server refuses it: %w", spec, refusal)
+		return fmt.Errorf("CUE allows %s, and the server rejects it: %w", spec, refusal)
 	}
 	got, err := m.Render(stored)
 	if err != nil {
-		return fmt.Errorf("the server stores %s as %v, which CUE refuses: %w", spec, stored, err)
+		return fmt.Errorf("the server stores %s as %v, which CUE rejects: %w", spec, stored, err)
 	}
 	if len(fieldpath.Diff(want, got)) > 0 {
 		return fmt.Errorf("CUE completes %s to %v, but what the server stores to %v", spec, want, got)

@@ -208,7 +208,7 @@ func (d *Dog) suspects(reason string) []Runaway {
 		}
 	}
 	if len(blamed) == 0 {
-		return []Runaway{{Evaluation: Evaluation{What: "reading and checking the module"}, Reason: reason}}
+		return []Runaway{{Evaluation: Evaluation{What: "reading and checking the API"}, Reason: reason}}
 	}
 	slices.SortFunc(blamed, func(a, b Runaway) int { return cmp.Or(cmp.Compare(a.What, b.What), cmp.Compare(a.Key, b.Key)) })
 	return blamed

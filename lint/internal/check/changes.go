@@ -31,10 +31,10 @@ func (s *stages) changes() *lint.Changes {
 	}
 	var refusals []lint.APIChange
 	for _, rejection := range effects.Rejections {
-		refusals = append(refusals, lint.APIChange{Path: rejection.Path.String(), Description: "refuses a composite that was valid", Breaking: true})
+		refusals = append(refusals, lint.APIChange{Path: rejection.Path.String(), Description: "rejects an XR that was valid", Breaking: true})
 	}
 	for _, r := range effects.Failures {
-		refusals = append(refusals, lint.APIChange{Path: "spec", Description: "a composite that rendered no longer does: " + r.Err.Problems[0].Message, Breaking: true})
+		refusals = append(refusals, lint.APIChange{Path: "spec", Description: "an XR that used to render now fails: " + r.Err.Problems[0].Message, Breaking: true})
 	}
 	if len(refusals) > 0 {
 		changes.API = append(changes.API, refusals[0])

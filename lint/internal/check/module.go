@@ -20,10 +20,10 @@ type result struct {
 func (c *checker) checkModule(target discover.Target) result {
 	options := c.run.Options
 	m := c.run.Module(target)
-	r := result{summary: lint.ModuleReport{Module: m.Name, Dir: m.Dir}}
+	r := result{summary: lint.ModuleReport{Module: m.Name, Dir: m.Dir, IsComposition: target.Format == discover.Composition}}
 	if m.ConfigErr != nil {
 		placed := source.AsError(m.ConfigErr, m.Top)
-		r.findings = []lint.Finding{{Rule: "config/invalid", Severity: lint.Error, Place: placed.Place, Message: placed.Message, Remedy: "mend the configuration"}}
+		r.findings = []lint.Finding{{Rule: "config/invalid", Severity: lint.Error, Place: placed.Place, Message: placed.Message}}
 		r.errs = []error{lint.ErrConfiguration}
 		return c.finish(r, m.Secrets)
 	}

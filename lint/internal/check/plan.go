@@ -32,7 +32,7 @@ func newPlan(ctx context.Context, options lint.Options) (*plan, error) {
 		return nil, err
 	}
 	if options.Changed && options.Base == "" {
-		return nil, errors.New("there is no base revision to tell the changed modules by")
+		return nil, errors.New("finding the changed APIs needs a base revision")
 	}
 	if len(options.Paths) == 0 {
 		options.Paths = []string{"."}

@@ -58,7 +58,7 @@ func (w *worker) exchange(s *setting, j job, call fnclient.Caller) outcome {
 		next.Setting = s
 		w.setting = s
 	}
-	last := watchdog.Evaluation{What: "reading and checking the module"}
+	last := watchdog.Evaluation{What: "reading and checking the API"}
 	err := w.requests.Encode(next)
 	for err == nil {
 		var r reply

@@ -52,7 +52,7 @@ func describeRemoval(gone review.Removal) (change, message, remedy string) {
 		message = fmt.Sprintf("the Composition %q is removed or renamed; each %s that uses it keeps the name in its compositionRef, and is no longer reconciled", gone.Name, gone.Kind)
 		return fmt.Sprintf("the Composition %q is removed", gone.Name), message, "keep it until the XRs that use it have been moved to another"
 	}
-	message = fmt.Sprintf("the module for %s is removed; uninstalling its XRD deletes every composite, and all that they compose", cmp.Or(gone.Kind, "this API"))
+	message = fmt.Sprintf("the API for %s is removed; uninstalling its XRD deletes every XR, and all that they compose", cmp.Or(gone.Kind, "this API"))
 	return "the API is removed", message, ""
 }
 

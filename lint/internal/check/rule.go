@@ -14,7 +14,7 @@ type Rule struct {
 	ID string
 	// Severity is that of the rule's findings, unless a finding or the configuration sets another.
 	Severity lint.Severity
-	// Summary is one line. Doc says why the rule holds. Remedy is the findings' default.
+	// Summary is one line. Doc says why the rule holds. Remedy is the findings' default: what to write, or empty.
 	Summary, Doc, Remedy string
 	// YAMLRemedy, if set, is the default for an ordinary Composition.
 	YAMLRemedy string

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/worker/watchdog"
@@ -43,12 +44,12 @@ func (d *driver) attempt(j job) (outcome, error) {
 func (d *driver) giveUp(j job, runaways []watchdog.Runaway) outcome {
 	o := outcome{Record: source.Record{Volatile: true}}
 	if j.Kind == removedJob {
-		o.Errors = []jobError{{Text: "cannot tell which modules the change removes: " + runaways[0].Error()}}
+		o.Errors = []jobError{{Text: "cannot tell which APIs the change removes: " + runaways[0].Error()}}
 	}
 	if j.Kind != checkJob {
 		return o
 	}
-	r := result{summary: lint.ModuleReport{Dir: j.Target.Dir}}
+	r := result{summary: lint.ModuleReport{Dir: j.Target.Dir, IsComposition: j.Target.Format == discover.Composition}}
 	for _, runaway := range runaways {
 		f := runawayFinding(runaway)
 		if !source.Within(f.File, j.Target.Dir) {
@@ -57,7 +58,7 @@ func (d *driver) giveUp(j job, runaways []watchdog.Runaway) outcome {
 		// Its secrets are not known, so no line is shown.
 		f.Sensitive = true
 		f.Severity = lint.Error
-		f.Message += ", so the module was not checked"
+		f.Message += ", so the API was not checked"
 		r.findings = append(r.findings, f)
 	}
 	c := &checker{run: simulate.NewRun(d.ctx, d.setting.Root, d.setting.Options, nil)}
@@ -92,8 +93,8 @@ func (c *checker) runawayFindings(m *simulate.Module) []lint.Finding {
 	}
 	if len(findings) > 0 && searchRanAway(c.runaways, m.Dir) && !c.run.Options.FixturesOnly {
 		findings = append(findings, lint.Finding{
-			Rule: search.RuleIncomplete, Severity: lint.Notice, Place: m.Top, Remedy: "fix the render that passes the limit, and check again",
-			Message: "no other input was generated, since a render passes a limit",
+			Rule: search.RuleIncomplete, Severity: lint.Notice, Place: m.Top, Remedy: "fix the render that exceeds the limit, and check again",
+			Message: "no other input was generated, since a render exceeds a limit",
 		})
 	}
 	return findings
@@ -103,7 +104,7 @@ func runawayFinding(runaway watchdog.Runaway) lint.Finding {
 	f := lint.Finding{
 		Rule: ruleRunaway, Severity: lint.Error, Place: runaway.Place, Fixture: runaway.Fixture, Spec: runaway.Spec,
 		Message: runaway.Error(), Cause: runaway.Fixture,
-		Remedy: "bound the list or loop that grows with the input, or raise --timeout or --max-memory",
+		Remedy: "limit the list or loop that grows with the input, or raise --timeout or --max-memory",
 	}
 	if runaway.Generated {
 		f.Cause = "generated"

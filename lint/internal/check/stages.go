@@ -132,7 +132,7 @@ func runOnRender(p *Pass, hooks Hooks, r *simulate.Render) {
 func (s *stages) survive(rule *Rule, work func()) {
 	defer func() {
 		if recover() != nil {
-			err := fmt.Errorf("the rule %s broke on %s, so its check is missing; this is a fault in cuegate", rule.ID, s.module.Name)
+			err := fmt.Errorf("the rule %s broke on %s, so its check is missing; this is a bug in cuegate", rule.ID, s.module.Name)
 			s.broken.CompareAndSwap(nil, &err)
 		}
 	}()

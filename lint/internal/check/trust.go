@@ -93,6 +93,9 @@ func (c *checker) addHidden(r *result, f lint.Finding) {
 		}
 		return
 	}
-	f.Remedy += "; this change's own settings, CRDs or ignore comments silence this, which counts only with the breaking-change label or --accept-breaking"
+	if f.Remedy != "" {
+		f.Remedy += "; "
+	}
+	f.Remedy += "this change's own settings, CRDs or ignore comments silence this, but they take effect only with the breaking-change label or --accept-breaking"
 	r.findings = append(slices.DeleteFunc(r.findings, same), f)
 }

@@ -16,7 +16,7 @@ func OfProblem(problem renderer.Problem) lint.Finding {
 	}
 	f.Sensitive = strings.Contains(problem.Message, secrets.Hidden)
 	for _, at := range problem.Related {
-		f.Related = append(f.Related, lint.Related{Place: at, Message: "this line takes part"})
+		f.Related = append(f.Related, lint.Related{Place: at, Message: "this line is involved"})
 	}
 	return f
 }

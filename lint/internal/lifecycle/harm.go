@@ -157,7 +157,7 @@ func (p *player) judgePositions(o *outcome, editor *simulate.Editor, after strin
 		}
 		p.tell(RulePositional, lint.Finding{
 			Place: u.Old.KeyPlace(), Path: e.field.String(), Resource: u.Old.Key,
-			Message: fmt.Sprintf("%sCrossplane deletes the last item's %s %q%s, and keeps the removed item's %q, because resource keys follow positions",
+			Message: fmt.Sprintf("%sCrossplane deletes the last item's %s %q%s, and keeps the removed item's %q, because resource keys depend on list positions",
 				after, u.Old.Unwrapped().GroupKind.Kind, u.Old.Unwrapped().Name(), loss.Of(u.Old), o.before.Object(heir.Key).Unwrapped().Name()),
 		}, Step{o.before, ""}, Step{o.after, ""})
 		return true

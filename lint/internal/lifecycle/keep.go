@@ -38,7 +38,7 @@ func (s *Story) Keep(m *simulate.Module) (string, error) {
 	if source.Exists(file) {
 		return "", nil
 	}
-	comment := fmt.Sprintf("`cuegate check` found this story, and reports it as %s until it is fixed:\n%s\n", s.Rule, m.Secrets.Scrub(strings.Join(strings.Fields(s.Message), " ")))
+	comment := fmt.Sprintf("`cuegate check` found this sequence of edits, and reports it as %s until it is fixed:\n%s\n", s.Rule, m.Secrets.Scrub(strings.Join(strings.Fields(s.Message), " ")))
 	return file, source.WriteFile(file, txtar.Format(&txtar.Archive{Comment: []byte(comment), Files: sections}))
 }
 

@@ -203,7 +203,7 @@ func (l *life) compare(earlier, later *simulate.Render) {
 	for _, o := range later.Objects() {
 		if earlier.Object(o.Key) == nil {
 			l.report(RuleEarlyReady, o.KeyPlace(), o, later.Input.Observed,
-				fmt.Sprintf("%s is added only after a reconcile in which every resource is ready, so the composite is reported ready without it", o),
+				fmt.Sprintf("%s is added only after a reconcile in which every resource is ready, so the XR is reported ready without it", o),
 				lint.Related{Place: hintPlace(objects[0]), Message: objects[0].String() + " is ready before then"})
 			return
 		}
@@ -269,6 +269,6 @@ func AlwaysNotReady(m *simulate.Module, o *simulate.Object) (lint.Finding, bool)
 	at := hintPlace(o)
 	return lint.Finding{
 		Rule: RuleNeverReady, Severity: lint.Warning, Place: at, Resource: o.Key, Cause: "life",
-		Message: fmt.Sprintf("the hint of %s is always NotReady, so the composite never becomes ready", o),
+		Message: fmt.Sprintf("the ready hint of %s is always NotReady, so the XR never becomes ready", o),
 	}, m.Renderer.Reading().AlwaysNotReady(o.Key, at)
 }

@@ -132,7 +132,7 @@ func (p *player) findClaimWaits(claims []*simulate.Object, waiting, bound *simul
 			}
 			p.tell(RuleClaimWait, lint.Finding{
 				Place: o.KeyPlace(), Resource: o.Key,
-				Message: fmt.Sprintf("%s is rendered only once %s is bound; with a WaitForFirstConsumer storage class the claim binds only once that pod exists, so both wait for ever", o, claim),
+				Message: fmt.Sprintf("%s is rendered only once %s is bound; with a WaitForFirstConsumer storage class the claim binds only once that pod exists, so both wait forever", o, claim),
 				Related: []lint.Related{{Place: claim.KeyPlace(), Message: "the claim is rendered here"}},
 			}, Step{waiting, o.Key}, Step{bound, o.Key})
 			break

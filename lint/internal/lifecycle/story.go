@@ -225,7 +225,7 @@ func (p *player) reportUntried() {
 	fields := slices.Sorted(maps.Keys(p.untried))
 	p.tell(RuleIncomplete, lint.Finding{
 		Place:   p.XRD.Place(fieldpath.New("spec")),
-		Message: fmt.Sprintf("edits of %s were not played, since the renders for edits ran out", someOf(fields)),
+		Message: fmt.Sprintf("edits of %s were not simulated, since the limit on renders was reached", someOf(fields)),
 	})
 }
 

@@ -56,16 +56,16 @@ type comparison struct {
 func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
 	switch {
 	case old.Gate() == nil || head.Gate() == nil:
-		return &Effects{Skipped: "the XRD gives no CRD that could be served"}
+		return &Effects{Skipped: "no valid CRD can be derived from the XRD"}
 	case old.XRD.API.Scope != head.XRD.API.Scope:
-		return &Effects{Skipped: "no composite of the old scope can be one of the new"}
+		return &Effects{Skipped: "no XR of the old scope can be one of the new"}
 	}
 	c := &comparison{old: old, head: head, apiBreaks: apiBreaks}
 	c.hints = sync.OnceValue(func() *renderer.Hints { return old.Renderer.Reading().Hints(head.Renderer) })
 	composites := c.composites()
 	each := make([]*Effects, len(composites))
 	head.Run.Parallel(len(composites), func(i int) { each[i] = c.upgrade(composites[i]) })
-	all := &Effects{Skipped: "no fixture or generated input suits both sides"}
+	all := &Effects{Skipped: "no fixture or generated XR is valid both before and after the change"}
 	for _, one := range each {
 		if one != nil {
 			all.Skipped = ""

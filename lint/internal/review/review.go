@@ -45,13 +45,13 @@ type PortReview func(old, head *simulate.Module, effects *Effects)
 func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	r := &Review{Acknowledged: b.Accepted(), Accepted: b.Accepted(), Objects: func() *Effects { return &Effects{} }}
 	if b.head.Options.BreakingVersion {
-		r.Acknowledged = "the version announces a break"
+		r.Acknowledged = "the new version marks a breaking change"
 	}
 	if !b.differs(m.Target) {
 		return r
 	}
 	if b.changed.InSubmodule(m.Target) {
-		r.Skipped = errors.New("the module lies in a submodule, whose history is its own")
+		r.Skipped = errors.New("the API is in a git submodule, which has its own history")
 		return r
 	}
 	earlier, found := b.pair(m)
@@ -78,7 +78,7 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 		err = b.firstError(old.XRD.Validate(), nil)
 	}
 	if err != nil {
-		r.Skipped = fmt.Errorf("the module is broken in the base: %w", err)
+		r.Skipped = fmt.Errorf("the API is broken in the base: %w", err)
 		return r
 	}
 	if b.repo == nil {

@@ -83,7 +83,7 @@ func (s *searcher) reportUnreached() {
 		Message: "no fixture and no generated input renders this branch, so what it sets was not checked",
 	}
 	for _, other := range finding.FirstFew(outermost[1:]) {
-		f.Related = append(f.Related, lint.Related{Place: other.Place, Message: "nor this one"})
+		f.Related = append(f.Related, lint.Related{Place: other.Place, Message: "this branch is not rendered either"})
 	}
 	s.order = append(s.order, &Found{Finding: f})
 }

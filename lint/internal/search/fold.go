@@ -41,10 +41,10 @@ func foldLoose(definition *xrd.Definition, all []*Found) []*Found {
 	var names []string
 	for _, found := range rest[1:] {
 		names = append(names, outermost(found.loose).String())
-		rest[0].Related = append(rest[0].Related, lint.Related{Place: definition.Place(found.loose.Path), Message: found.loose.String() + " admits a value that breaks " + placeName(found.Place)})
+		rest[0].Related = append(rest[0].Related, lint.Related{Place: definition.Place(found.loose.Path), Message: found.loose.String() + " allows a value that breaks " + placeName(found.Place)})
 	}
 	const maxNamed = 5
-	rest[0].Message += "; the XRD also admits values that fail for " + strings.Join(names[:min(maxNamed, len(names))], ", ")
+	rest[0].Message += "; the XRD also allows values that fail for " + strings.Join(names[:min(maxNamed, len(names))], ", ")
 	if len(names) > maxNamed {
 		rest[0].Message += fmt.Sprintf(" and %d more fields", len(names)-maxNamed)
 	}

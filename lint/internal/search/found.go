@@ -127,7 +127,7 @@ func (w *witness) condition(c *specgen.Choice) string {
 		}
 		return "there is no environment"
 	case f.Path == nil:
-		return fmt.Sprintf("all but the spec is as in fixture %q", w.contexts[c.Value.(int)].origin.Fixture)
+		return fmt.Sprintf("everything but the spec is as in fixture %q", w.contexts[c.Value.(int)].origin.Fixture)
 	case c.Kind == specgen.Absent && isScalar(f.Default):
 		return name + verb + "its default, " + jsontext.Compact(f.Default)
 	case isEmpty(c):
@@ -166,9 +166,9 @@ func isEmpty(c *specgen.Choice) bool {
 func admitsNote(c *specgen.Choice) string {
 	switch {
 	case c.Free && c.Kind == specgen.Number:
-		return c.Field.String() + " lacks a bound"
+		return c.Field.String() + " has no limit"
 	case c.Free && (c.Kind == specgen.Text || c.Kind == specgen.Long):
-		return c.Field.String() + " admits any text"
+		return c.Field.String() + " allows any string"
 	}
 	return c.Field.String() + " is declared here"
 }

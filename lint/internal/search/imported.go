@@ -327,7 +327,7 @@ func (s *searcher) reportPassedOn() {
 	found := w.newFound(&first.Fault, culprits)
 	found.Severity = lint.Warning
 	found.gap = gapOfImported
-	found.Remedy = fmt.Sprintf("%s is passed on unchanged, and its type admits more than the API server does: add the constraints that you need "+
+	found.Remedy = fmt.Sprintf("%s is passed on unchanged, and its type allows more than the API server does: add the constraints that you need "+
 		"where it is declared, or silence this line if an XR with such a value may fail to reconcile", first.field)
 	for _, other := range s.passedOn {
 		if other.field != first.field {

@@ -50,7 +50,7 @@ func (f *Found) Keep(dir string) (string, error) {
 	}
 
 	comment := fmt.Sprintf("`cuegate check` found this input: it broke %s in %s.\n"+
-		"If the module is meant to refuse it, replace want.cue with an error.txt.\n", f.Rule, filepath.Base(f.File))
+		"If the API is meant to reject it, replace want.cue with an error.txt.\n", f.Rule, filepath.Base(f.File))
 	want := "resources: {}\n"
 	if f.resource != "" {
 		want = fmt.Sprintf("resources: %s: object: kind: string\n", jsontext.Compact(f.resource))

@@ -52,9 +52,9 @@ func (s *searcher) tryNames(rich *trial, all bool) {
 
 func nameCondition(name string) string {
 	if len(name) > 8 {
-		return fmt.Sprintf("the composite's name has %d characters", len(name))
+		return fmt.Sprintf("the XR's name has %d characters", len(name))
 	}
-	return fmt.Sprintf("the composite is named %q", name)
+	return fmt.Sprintf("the XR is named %q", name)
 }
 
 // narrowName finds the longest name that works, where length is the trouble.

@@ -185,7 +185,7 @@ func (s *searcher) reportDrift(row specgen.Row, culprits []*specgen.Choice, why 
 	f := lint.Finding{
 		Rule: RuleDrift, Severity: lint.Warning, Place: problem.Place, Cause: "drift",
 		Path:    strings.TrimPrefix(problem.Path.String(), "input."),
-		Message: "the API server admits a spec that #Spec refuses: " + problem.Below("input"),
+		Message: "the API server accepts a spec that #Spec rejects: " + problem.Below("input"),
 	}
 	onItsLine := func(other lint.Finding) bool {
 		return other.Rule == "xrd/drift" && (source.SameLine(other.Place, f.Place) || mentions(other.Message, f.Path))

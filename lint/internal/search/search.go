@@ -118,7 +118,7 @@ func (s *searcher) run() (incomplete string) {
 		if slices.ContainsFunc(s.order, func(found *Found) bool { return !found.withheld }) {
 			return ""
 		}
-		return "no generated spec was both admitted and rendered, so only the fixtures were checked"
+		return "no generated XR was both valid and rendered, so only the fixtures were checked"
 	}
 	b := s.budget
 	s.cover(specgen.Singles, b.share(35))
@@ -145,7 +145,7 @@ func (s *searcher) run() (incomplete string) {
 	s.reportPassedOn()
 	s.reportUnreached()
 	if !complete {
-		return "the search reached its limit of work before it had tried every value of every field"
+		return "the limit on generated XRs was reached before every value of every field was tried"
 	}
 	return ""
 }

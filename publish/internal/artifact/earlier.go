@@ -39,7 +39,7 @@ func (p *Publisher) keepRelease(ctx context.Context, r *Release) (stands bool, e
 	if err := p.installAsPublished(ctx, r, record, published); err != nil {
 		return false, err
 	}
-	p.Progress("warning: cuegate %s has published %s from the same source, and that stands; this build differs in: %s",
+	p.Progress("warning: cuegate %s has published %s from the same source, and that release is kept; this build differs in: %s",
 		record.Source.Builder, record.Configuration.Ref, modpack.Listing(differing))
 	r.Record = record
 	return true, nil

@@ -21,7 +21,7 @@ func (p *Publisher) needs(dir string, requires contract.Requires) ([]oci.Artifac
 	}
 	data, omitted, err := imagecontract.Marshal(lists...)
 	if len(omitted) > 0 {
-		p.Progress("notice: a component contract has no words for these entries of #Requires, so they are not attached: %s", strings.Join(omitted, ", "))
+		p.Progress("notice: a component contract cannot express these entries of #Requires, so they are not attached: %s", strings.Join(omitted, ", "))
 	}
 	if data == nil || err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 )
 
 // ErrRefused marks a release that must not be made, as opposed to one that could not be.
-var ErrRefused = errors.New("refused")
+var ErrRefused = errors.New("rejected")
 
 // Refuse returns an error that is ErrRefused.
 func Refuse(format string, args ...any) error {

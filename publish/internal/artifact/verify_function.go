@@ -97,7 +97,7 @@ func (v *verifier) checkDependsOn(ctx context.Context, ref name.Digest) error {
 	case best == "":
 		return fmt.Errorf("%s has no version in the range %q", ref.Context(), wanted)
 	case best != tag:
-		v.notice("left to itself, Crossplane installs the function's highest version in %q, which is now %s and was not verified", wanted, best)
+		v.notice("by default, Crossplane installs the function's highest version in %q, which is now %s and was not verified", wanted, best)
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func (f *Folder) refuseSecrets(packed *zip.Reader, allow []string) error {
 		}
 	}
 	if len(found) > 0 {
-		return f.fault(found[0], "the module would be published with what looks like a secret: %s; move it out of the module, or pass --allow-file NAME if it is none", Listing(found))
+		return f.fault(found[0], "the module would be published with what looks like a secret: %s; move it out of the module, or pass --allow-file NAME if it is not a secret", Listing(found))
 	}
 	return nil
 }

@@ -195,7 +195,7 @@ func (s *Step) choose(c config, delivered []step.Object, request *step.Request, 
 	if len(delivered) == 0 {
 		response.Gaps = append(response.Gaps, renderer.Gap{
 			Place:   c.place(),
-			Message: fmt.Sprintf("the repository lacks %s, so what is made from it is not checked", what),
+			Message: fmt.Sprintf("the repository lacks %s, so what depends on it is not checked", what),
 			Remedy:  "add it to the repository, or give a fixture an environment",
 		})
 	}

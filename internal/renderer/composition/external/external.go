@@ -94,7 +94,7 @@ func (s *Step) Run(request *step.Request) (*step.Response, *renderer.Problem) {
 	}
 	var response fnv1.RunFunctionResponse
 	if err := proto.Unmarshal(answer.Response, &response); err != nil {
-		return s.failed(request, fnclient.Answer{Fault: fnclient.Rejected, Detail: "its answer is no RunFunctionResponse"})
+		return s.failed(request, fnclient.Answer{Fault: fnclient.Rejected, Detail: "its response is not a RunFunctionResponse"})
 	}
 	for _, result := range response.GetResults() {
 		if result.GetSeverity() == fnv1.Severity_SEVERITY_FATAL {

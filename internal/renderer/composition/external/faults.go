@@ -33,7 +33,7 @@ func (s *Step) failed(request *step.Request, answer fnclient.Answer) (*step.Resp
 		return nil, problem
 	case fnclient.TimedOut:
 		problem.Message = fmt.Sprintf("the function of step %q does not answer within %s", s.name, answer.Detail)
-		problem.Remedy = "bound the work that it does, or raise --timeout; it has no network to wait for"
+		problem.Remedy = "limit the work that it does, or raise --timeout; it has no network to wait for"
 	default:
 		problem.Message = fmt.Sprintf("the function of step %q crashes: %s", s.name, lastWords(answer.Detail))
 	}
@@ -78,7 +78,7 @@ func (s *Step) lacksInput(request *step.Request) (*step.Response, *renderer.Prob
 
 func (s *Step) howToReach() string {
 	if s.access.Allows(s.function) {
-		return "it needs Docker or Podman, and its registry in reach once"
+		return "it needs Docker or Podman, and access to its registry once"
 	}
 	return "start the function with --insecure at a loopback address; or, " + s.access.HowToAllow(s.function)
 }
@@ -97,7 +97,7 @@ func lastWords(log string) string {
 	}
 	log = strings.TrimSpace(log)
 	if log == "" {
-		return "it logged nothing, as when it passes the limit of --max-memory"
+		return "it logged nothing, as when it exceeds the limit of --max-memory"
 	}
 	return shorten(log[strings.LastIndex(log, "\n")+1:])
 }

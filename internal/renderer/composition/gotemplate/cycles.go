@@ -10,7 +10,7 @@ import (
 
 // errCycle stops a template that makes a map hold itself. Printing one would overflow the stack,
 // which ends the process. The real function may well run the template, so this is no fault of it.
-var errCycle = errors.New("a map holds itself")
+var errCycle = errors.New("a map contains itself")
 
 // refuseCycles wraps the functions that write into a map.
 func refuseCycles(functions template.FuncMap) {

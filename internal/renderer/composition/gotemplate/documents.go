@@ -108,7 +108,7 @@ func (d *document) decode() *fault {
 	object, isObject := step.Carry(value).(step.Object)
 	if !isObject {
 		return d.faultAt(d.firstVisible(), "the output has a document that is not an object",
-			"print each object with apiVersion and kind; assign what an action should not print to $_")
+			"print each object with apiVersion and kind; to keep an action from printing, write {{ $_ := ... }}")
 	}
 	d.object = object
 	if fieldpath.Text(object, "kind") == "" {
@@ -126,11 +126,11 @@ func (d *document) checkAnnotations() *fault {
 	written, has := at.Get(d.object)
 	annotations, isMap := written.(step.Object)
 	if has && !isMap {
-		return d.faultIn(at, "metadata.annotations is not a mapping, which the function refuses", "print the key only where it has entries")
+		return d.faultIn(at, "metadata.annotations is not a mapping, which the function rejects", "print the key only where it has entries")
 	}
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
 		if _, isText := annotations[key].(string); !isText {
-			return d.faultIn(at.Key(key), fmt.Sprintf("annotation %q is not a string, which the function refuses", key), "put it in quotes, or pipe it through `quote`")
+			return d.faultIn(at.Key(key), fmt.Sprintf("annotation %q is not a string, which the function rejects", key), "put it in quotes, or pipe it through `quote`")
 		}
 	}
 	return nil

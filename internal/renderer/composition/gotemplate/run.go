@@ -41,7 +41,7 @@ func (p *program) run(request *step.Request, input step.Object) (*step.Response,
 	if done.resolved != nil {
 		r.response.Gaps = append(r.response.Gaps, renderer.Gap{
 			Place:   p.place(done.resolved.offset),
-			Message: "getHostByName asks no name server offline, so what is made from its answer is not checked",
+			Message: "getHostByName does no DNS lookup offline, so what depends on its result is not checked",
 		})
 	}
 	if fault := r.compose(); fault != nil {
@@ -92,7 +92,7 @@ func (r *run) executionFailed(done call, err error) (*step.Response, *renderer.P
 	if errors.Is(err, errCycle) {
 		return r.request.Skip(renderer.Gap{
 			Place:   problem.Place,
-			Message: "the template makes a map hold itself, which cannot be followed safely, so what this step composes is not checked",
+			Message: "the template makes a map contain itself, which cannot be followed safely, so what this step composes is not checked",
 			Remedy:  "store a `deepCopy` of the map instead",
 		}), nil
 	}
@@ -107,7 +107,7 @@ func (r *run) executionFailed(done call, err error) (*step.Response, *renderer.P
 		problem.Remedy = ""
 	case errors.Is(err, errTooLarge):
 		problem.Message = errTooLarge.Error()
-		problem.Remedy = "bound the number or the list that it repeats by, with maximum or maxItems in the XRD"
+		problem.Remedy = "limit the number or the list that it loops over, with maximum or maxItems in the XRD"
 	case absent != nil:
 		problem.Code = renderer.AbsentField
 		problem.Field = absent[len(absent)-1]
@@ -125,7 +125,7 @@ func guardRemedy(absent []string) string {
 		return "nothing is observed on the first reconcile: write `.observed.resources | default dict`, or use `dig` or `getComposedResource`"
 	}
 	if absent[0] == step.RequiredPath[0] {
-		return "nothing is delivered to the first call, and a fatal call fetches nothing: guard the read with `with`, or use `getExtraResources`"
+		return "required resources are absent on the first call, and are never fetched if it fails: guard the read with `with`, or use `getExtraResources`"
 	}
 	return "guard the read with `with`, or use `dig` with a default"
 }

@@ -124,7 +124,7 @@ func requiredProblem(p *patch, missing string) *renderer.Problem {
 	return &renderer.Problem{
 		Code: renderer.AbsentField, Field: keys[len(keys)-1], Place: p.sourcePlace(slices.Index(p.sources(), missing)),
 		Message: fmt.Sprintf("the patch needs %s, which is absent", missing),
-		Remedy:  "give the field a default, or let the patch be skipped without it",
+		Remedy:  "give the field a default, or set policy.fromFieldPath: Optional",
 	}
 }
 

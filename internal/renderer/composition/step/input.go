@@ -34,7 +34,7 @@ func Decode(input *yamlfile.Document, target any) []renderer.Problem {
 // UnknownField returns the fault of a field that a step's input must not have.
 func UnknownField(input *yamlfile.Document, path fieldpath.Path, message string) renderer.Problem {
 	return renderer.Problem{
-		Code: renderer.MisspeltKey, Path: path, Place: input.KeyPlace(path), Message: "the function refuses its input: " + message,
+		Code: renderer.MisspeltKey, Path: path, Place: input.KeyPlace(path), Message: "the function rejects its input: " + message,
 		Remedy: "correct the field's name, or remove it",
 	}
 }

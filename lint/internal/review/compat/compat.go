@@ -108,8 +108,8 @@ func (c *comparison) brokeSince(n int) bool {
 
 func (c *comparison) envelope(old, updated contract.API) {
 	const (
-		another   = "which makes another XRD, and leaves the existing composites with the old one"
-		immutable = "but Crossplane refuses any change to the names of an installed XRD"
+		another   = "which makes another XRD, and leaves the existing XRs with the old one"
+		immutable = "but Crossplane rejects any change to the names of an installed XRD"
 		maxName   = 63
 	)
 	add := func(class Class, key, format string, args ...any) {
@@ -132,7 +132,7 @@ func (c *comparison) envelope(old, updated contract.API) {
 	}
 	switch was, is := cmp.Or(old.MaxNameLength, maxName), cmp.Or(updated.MaxNameLength, maxName); {
 	case is < was:
-		add(Invalid, "maxNameLength", "falls from %d to %d, so a composite with a longer name is no longer valid", was, is)
+		add(Invalid, "maxNameLength", "falls from %d to %d, so an XR with a longer name is no longer valid", was, is)
 	case is > was:
 		add(Compatible, "maxNameLength", "rises from %d to %d", was, is)
 	}

@@ -31,7 +31,7 @@ func TestCompare(t *testing.T) {
 	for _, c := range []struct{ old, updated, want string }{
 		// Numbers.
 		{`x: int & >0`, `x: int & >=1`, ``},
-		{`x: int & >=1`, `x: int & >1`, `invalid spec.x: minimum changes from 1 to 2, so a composite with 1 is`},
+		{`x: int & >=1`, `x: int & >1`, `invalid spec.x: minimum changes from 1 to 2, so an XR with 1 is`},
 		{`x: int`, `x: int32`, `invalid spec.x`},
 		{`x: int32`, `x: int`, ``},
 		{`x: int & <=3 & >=1`, `x: 1 | 2 | 3 | 5`, ``},
@@ -50,14 +50,14 @@ func TestCompare(t *testing.T) {
 		{`x: ` + name, `x: =~"^[a-z0-9][a-z0-9.-]{0,62}$"`, ``},
 		{`x: ` + name, `x: =~"^[a-z][a-z0-9]*$"`, `invalid spec.x`},
 		{`x: ` + name, `x: ` + name + ` & strings.MaxRunes(40)`, ``},
-		{`x: ` + name, `x: ` + name + ` & strings.MaxRunes(39)`, `invalid spec.x: maxLength is now 39, so a composite with a value of 40 characters`},
+		{`x: ` + name, `x: ` + name + ` & strings.MaxRunes(39)`, `invalid spec.x: maxLength is now 39, so an XR with a value of 40 characters`},
 		{`x: =~"^[a-z]+$" & strings.MaxRunes(20)`, `x: =~"^[a-z]{1,20}$"`, ``},
 		{`x: strings.MaxRunes(1000000)`, `x: strings.MaxRunes(2000000)`, ``},
 		{`x: strings.MaxRunes(2000000)`, `x: strings.MaxRunes(1000000)`, `invalid spec.x: maxLength changes`},
 		{`x: "a" | "b"`, `x: =~"^[a-z]$"`, ``},
 		{`x: =~"^(a|b)$"`, `x: "a" | "b"`, ``},
 		{`x: string`, `x: "a" | "b"`, `invalid spec.x`},
-		{`x: "a" | "b"`, `x: "a" | "c"`, `invalid spec.x: offers "c" and no longer "b", so a composite with "b"`},
+		{`x: "a" | "b"`, `x: "a" | "c"`, `invalid spec.x: offers "c" and no longer "b", so an XR with "b"`},
 		{`x: string & net.IPv4`, `x: string & net.IP`, ``},
 		{`x: string & net.IP`, `x: string & net.IPv4`, `invalid spec.x`},
 		{`x: "auto" | string & net.IPv4`, `x: "auto" | "none" | string & net.IPv4`, ``},
@@ -106,7 +106,7 @@ func TestCompare(t *testing.T) {
 		// Conditions across fields.
 		{`x: {git?: string, bucket?: string} & ` + oneOf, `x: {git?: string, bucket?: string, oci?: string} & matchN(1, [{git!: _}, {bucket!: _}, {oci!: _}])`, ``},
 		{`x?: {git?: string, bucket?: string}`, `x?: {git?: string, bucket?: string} & ` + oneOf, `invalid spec.x: the constraint under oneOf changes`},
-		{`x?: {git?: string, bucket?: string} & ` + oneOf, `x?: {git: *"a" | string, bucket?: string} & ` + oneOf, "default spec.x.git\ninvalid spec.x: the defaults inside it change, so a composite with bucket set"},
+		{`x?: {git?: string, bucket?: string} & ` + oneOf, `x?: {git: *"a" | string, bucket?: string} & ` + oneOf, "default spec.x.git\ninvalid spec.x: the defaults inside it change, so an XR with bucket set"},
 		{`x?: {a?: int, b?: int} & struct.MaxFields(1)`, `x?: {a?: int, b?: int, c: *1 | int} & struct.MaxFields(1)`, `invalid spec.x`},
 
 		// CEL.

@@ -19,7 +19,7 @@ func (c *comparison) constraints(at fieldpath.Path, old, updated props) {
 	what := cmp.Or(spelt, "the defaults inside it change")
 	switch answer := admitsAll(old, updated); {
 	case answer.refuses != "":
-		c.add(Invalid, at, "%s, so a composite with %s is no longer valid", what, answer.refuses)
+		c.add(Invalid, at, "%s, so an XR with %s is no longer valid", what, answer.refuses)
 	case !answer.proved:
 		c.add(Unclassified, at, "%s, and cuegate cannot show that every value that was valid still is", what)
 	case spelt != "" && !admitsAll(updated, old).proved:

@@ -53,7 +53,7 @@ func (c *comparison) pairRenames() {
 			renamed[p.from], taken[p.to] = successors[p.to].path, true
 		}
 	}
-	const effect = "so a composite that sets it can no longer be applied, and its stored value is dropped"
+	const effect = "so an XR that sets it can no longer be applied, and its stored value is dropped"
 	for i, gone := range c.removed {
 		if to := renamed[i]; to != nil {
 			c.addAt(c.to.Place(to), Invalid, name(gone.path), "seems to be renamed to %s, %s", name(to), effect)
@@ -66,7 +66,7 @@ func (c *comparison) pairRenames() {
 		switch {
 		case slices.ContainsFunc(targets, func(to fieldpath.Path) bool { return to.HasPrefix(come.path) }):
 		case come.required:
-			c.add(Invalid, come.path, "is new and required, so no existing composite that lacks it is valid")
+			c.add(Invalid, come.path, "is new and required, so no existing XR that lacks it is valid")
 		case come.schema.Default != nil:
 			c.add(Compatible, come.path, "is new, and defaults to %s", defaultOf(come.schema))
 		default:

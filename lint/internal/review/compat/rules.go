@@ -56,20 +56,20 @@ func (c *comparison) rules(at fieldpath.Path, old, updated props) {
 				return ok
 			})
 			if answer := admitsAll(oldKeys, keys); answer.refuses != "" {
-				add(Invalid, "keys must now match %s, so a composite with the key %s is no longer valid", show(keys.Pattern), answer.refuses)
+				add(Invalid, "keys must now match %s, so an XR with the key %s is no longer valid", show(keys.Pattern), answer.refuses)
 			} else if answer.proved {
 				add(Compatible, "keys must now match %s", show(keys.Pattern))
 			} else {
 				add(Unclassified, "keys must now match %s, and cuegate cannot show that every key that was valid still is", show(keys.Pattern))
 			}
 		case rule == immutableRule:
-			add(Frozen, "is now immutable, so an existing composite can no longer change it")
+			add(Frozen, "is now immutable, so an existing XR can no longer change it")
 		case presenceRule.MatchString(rule) && is[rule].OptionalOldSelf == nil && freezes(updated, rule):
 			// The field's own rule has said it.
 		case is[rule].Rule == uniqueRule && uniqueBy(old) != "", holdsAlready(rule, old, updated):
-			add(Compatible, "has the new rule %s, which every existing composite meets", show(rule))
+			add(Compatible, "has the new rule %s, which every existing XR meets", show(rule))
 		default:
-			add(Unclassified, "has the new rule %s, and cuegate cannot show that every existing composite meets it", show(rule))
+			add(Unclassified, "has the new rule %s, and cuegate cannot show that every existing XR meets it", show(rule))
 		}
 	}
 	for _, rule := range gone {

@@ -30,7 +30,7 @@ func (c *comparison) schemas(at fieldpath.Path, old, updated props) {
 	}
 	switch {
 	case !holdsTypes(updated, old):
-		c.add(Invalid, at, "the type changes from %s to %s, so a composite that sets it is no longer valid", typeName(old), typeName(updated))
+		c.add(Invalid, at, "the type changes from %s to %s, so an XR that sets it is no longer valid", typeName(old), typeName(updated))
 		return
 	case !holdsTypes(old, updated):
 		c.add(Compatible, at, "the type widens from %s to %s", typeName(old), typeName(updated))
@@ -52,7 +52,7 @@ func (c *comparison) schemas(at fieldpath.Path, old, updated props) {
 	c.constraints(at, old, updated)
 	c.rules(at, old, updated)
 	if keyword := leftover(old, updated); keyword != "" {
-		c.add(Unclassified, at, "%s changes, and cuegate cannot tell what that does to existing composites", keyword)
+		c.add(Unclassified, at, "%s changes, and cuegate cannot tell what that does to existing XRs", keyword)
 	}
 }
 
@@ -91,7 +91,7 @@ func (c *comparison) fields(at fieldpath.Path, old, updated props) {
 			c.schemas(at.Key(key), *other, updated.Properties[key])
 			if c.brokeSince(n) {
 				c.found = c.found[:n]
-				c.add(Invalid, at.Key(key), "is new, but %s took any key, so a composite may already hold a value there that is no longer valid", name(at))
+				c.add(Invalid, at.Key(key), "is new, but %s took any key, so an XR may already hold a value there that is no longer valid", name(at))
 				continue
 			}
 		}
@@ -101,7 +101,7 @@ func (c *comparison) fields(at fieldpath.Path, old, updated props) {
 	case was != nil && is != nil:
 		c.schemas(at.Index(0), *was, *is)
 	case was != nil:
-		c.add(Invalid, at, "takes only the fields that it declares, so a composite with any other key is no longer valid")
+		c.add(Invalid, at, "takes only the fields that it declares, so an XR with any other key is no longer valid")
 	case is != nil:
 		c.add(Compatible, at, "now takes keys that it does not declare")
 	}
@@ -121,18 +121,18 @@ func (c *comparison) field(parent fieldpath.Path, key string, oldParent, newPare
 	was, is := defaultOf(old), defaultOf(updated)
 	switch wasRequired, isRequired := xrd.Demands(oldParent, key), xrd.Demands(newParent, key); {
 	case isRequired && !wasRequired:
-		c.add(Invalid, at, "is now required, so a composite that leaves it out is no longer valid")
+		c.add(Invalid, at, "is now required, so an XR that leaves it out is no longer valid")
 	case wasRequired && !isRequired && is != "":
 		c.add(Compatible, at, "is no longer required, and defaults to %s", is)
 	case wasRequired && !isRequired:
 		c.add(Compatible, at, "is no longer required")
 	case text(xrd.Meaning(old)["default"]) == text(xrd.Meaning(updated)["default"]):
 	case was == "":
-		c.add(Default, at, "now defaults to %s, which existing composites that leave it out get too", is)
+		c.add(Default, at, "now defaults to %s, which existing XRs that leave it out get too", is)
 	case is == "":
-		c.add(Default, at, "no longer defaults to %s; existing composites have stored that value and keep it, and new ones have none", was)
+		c.add(Default, at, "no longer defaults to %s; existing XRs have stored that value and keep it, and new ones have none", was)
 	default:
-		c.add(Default, at, "the default changes from %s to %s; existing composites have stored the old one and keep it, so only new ones get %[2]s", was, is)
+		c.add(Default, at, "the default changes from %s to %s; existing XRs have stored the old one and keep it, so only new ones get %[2]s", was, is)
 	}
 }
 
@@ -158,7 +158,7 @@ func (c *comparison) uniqueness(at fieldpath.Path, old, updated props) {
 	case was != "" && subset(old.XListMapKeys, updated.XListMapKeys) && len(old.XListMapKeys) > 0:
 		c.add(Compatible, at, "items were %s, and are now %s", was, is)
 	default:
-		c.add(Invalid, at, "items must now be %s, so a composite that repeats one is no longer valid", is)
+		c.add(Invalid, at, "items must now be %s, so an XR that repeats one is no longer valid", is)
 	}
 }
 
@@ -180,7 +180,7 @@ func (c *comparison) status(at fieldpath.Path, old, updated props) {
 	case isAny(updated):
 		return
 	case !holdsTypes(updated, old) && !subset([]string{old.Type, updated.Type}, numbers):
-		c.add(Invalid, at, "the type changes from %s to %s, so the status that a composite has stored is no longer valid", typeName(old), typeName(updated))
+		c.add(Invalid, at, "the type changes from %s to %s, so the status that an XR has stored is no longer valid", typeName(old), typeName(updated))
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(old.Properties)) {

@@ -29,7 +29,7 @@ func (c *comparison) written(old *xrd.Definition) {
 	case old.Claim != nil && c.to.Claim == nil:
 		add(Invalid, claimNames, "the XRD no longer offers the claim %s, so the claims that exist are no longer reconciled", old.ClaimKind())
 	case old.Claim != nil && !reflect.DeepEqual(was.ClaimNames, is.ClaimNames):
-		add(Identity, claimNames, "changes, but Crossplane refuses any change to the claim's names in an installed XRD")
+		add(Identity, claimNames, "changes, but Crossplane rejects any change to the claim's names in an installed XRD")
 	}
 
 	// No list publishes every key.

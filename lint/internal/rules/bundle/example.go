@@ -17,8 +17,8 @@ import (
 
 var bundleExample = &check.Rule{
 	ID: "bundle/example", Severity: lint.Error,
-	Summary: "The API server would refuse an example composite of a ServiceBundle",
-	Doc:     "Examples are the composites in the YAML files beside the bundle, and in the examples folder there. One whose kind no bundle of the repository defines is a warning.",
+	Summary: "The API server would reject an example XR of a ServiceBundle",
+	Doc:     "Examples are the XRs in the YAML files beside the bundle, and in the examples folder there. One whose kind no bundle of the repository defines is a warning.",
 	Remedy:  "correct the example, or the schema",
 	Hooks:   check.Hooks{Enabled: isBundle, API: checkExamples},
 }
@@ -50,7 +50,7 @@ func checkExampleKind(p *check.Pass, at source.Place, kind string) {
 	}
 	f := lint.Finding{Severity: lint.Warning, Place: at, Message: "no bundle of this repository defines the kind " + kind + ", so the example was not checked", Cause: kind}
 	if own := p.XRD.API.Kind; "X"+kind == own || suggest.Closest(kind, []string{own}) != "" {
-		f.Severity, f.Message, f.Remedy = lint.Error, fmt.Sprintf("the bundle's composites have the kind %s, not %s", own, kind), "write "+own
+		f.Severity, f.Message, f.Remedy = lint.Error, fmt.Sprintf("the bundle's XRs have the kind %s, not %s", own, kind), "write "+own
 	}
 	p.Report(f)
 }
@@ -74,7 +74,7 @@ func admitExample(p *check.Pass, doc *yamlfile.Document) {
 	}
 	_, refusals := p.Gate().Admit(composite.Object)
 	for _, refusal := range refusals {
-		f := lint.Finding{Place: doc.Place(refusal.Path), Path: refusal.Path.String(), Message: "the API server would refuse this composite: " + refusal.Message}
+		f := lint.Finding{Place: doc.Place(refusal.Path), Path: refusal.Path.String(), Message: "the API server would reject this XR: " + refusal.Message}
 		if refusal.Unknown {
 			f.Place = doc.KeyPlace(refusal.Path)
 		}

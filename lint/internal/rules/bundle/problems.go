@@ -10,42 +10,41 @@ import (
 
 var bundleInvalid = bundleRule(bundle.Invalid, check.Rule{
 	Summary: "A ServiceBundle cannot be converted",
-	Doc:     "It does not parse, lacks a required field, names an unknown kind of renderer, step or credential, or would give a package that the cluster refuses.",
-	Remedy:  "mend the line",
+	Doc:     "It does not parse, lacks a required field, names an unknown kind of renderer, step or credential, or would give a package that the cluster rejects.",
 })
 
 var bundleUnknownField = bundleRule(bundle.UnknownField, check.Rule{
-	Summary: "A ServiceBundle or its stdlib has a field that nothing reads",
+	Summary: "A ServiceBundle or its stdlib has an unknown field",
 	Doc:     "A misspelt or wrongly indented field changes nothing in the package, and nothing else would say so.",
 	Remedy:  "correct the field's name or its indentation, or remove it",
 })
 
 var bundleClaimPath = bundleRule(bundle.BadPath, check.Rule{
-	Summary: "A claim path or a $xr placeholder names no field of the composite",
+	Summary: "A claim path or a $xr placeholder names no field of the XR",
 	Doc:     "The API server never stores such a field, so the value would always be missing.",
 	Remedy:  "correct the path, or declare the field in claim.simpleSchema",
 })
 
 var bundleStdlib = bundleRule(bundle.BadStdlib, check.Rule{
 	Summary: "A ServiceBundle's stdlib does not exist, or is broken",
-	Doc:     "The built-in steps and some parameters come from it. A fault in a folder is on its own line, and one in an OCI artifact on meta.stdlib.",
-	Remedy:  "mend the stdlib, or name another",
+	Doc:     "The built-in steps and some parameters come from it. An error in a local stdlib is reported on its own line, and one in an OCI artifact on meta.stdlib.",
+	Remedy:  "fix the stdlib, or set meta.stdlib to another",
 })
 
 var bundlePlaceholder = bundleRule(bundle.Placeholder, check.Rule{
 	Summary: "A built-in step has no implementation",
-	Doc:     "It becomes a placeholder that composes one ConfigMap. The package installs, but `cuegate publish` refuses it.",
+	Doc:     "It becomes a placeholder that composes one ConfigMap. The package installs, but `cuegate publish` rejects it.",
 	Remedy:  "convert with a stdlib: set meta.stdlib to an OCI reference or to ./FOLDER",
 })
 
 var bundleUnused = bundleRule(bundle.Unused, check.Rule{
-	Summary: "No step consumes a stanza of a ServiceBundle",
-	Doc:     "A stanza reaches the Composition only where the input of one of the stdlib's steps refers to it.",
+	Summary: "No step uses a section of a ServiceBundle",
+	Doc:     "A section reaches the Composition only where the input of one of the stdlib's steps refers to it.",
 	Remedy:  "use a step of the stdlib that refers to it, or remove it",
 })
 
 var bundlePlans = bundleRule(bundle.BadPlan, check.Rule{
-	Summary: "A ServiceBundle's plans are not those that a composite can choose",
+	Summary: "A ServiceBundle's plans are not those that an XR can choose",
 	Doc:     "spec.parameters.plan is always one of small, medium and large, whatever the bundle defines.",
 	Remedy:  "define small, medium and large",
 })

@@ -16,7 +16,7 @@ import (
 var bundleStale = &check.Rule{
 	ID: "bundle/stale", Severity: lint.Error,
 	Summary: "The xpkg folder is not what its ServiceBundle converts to",
-	Doc:     "Whoever applies or reviews that folder would get another API than the one that was checked. A bundle needs no such folder, and one that git ignores is not compared.",
+	Doc:     "Whoever applies or reviews that folder would get a different API from the one that was checked. A bundle needs no such folder, and one that git ignores is not compared.",
 	Remedy:  "run `cuegate convert` on the bundle, and commit what it writes",
 	Hooks:   check.Hooks{Enabled: isBundle, API: checkStale},
 }

@@ -9,10 +9,10 @@ import (
 
 var changeAPI = &check.Rule{
 	ID: "change/api", Severity: lint.Error,
-	Summary: "A composite that was valid no longer is",
-	Doc: "After a tighter constraint or a new required field, the stored composite stays, but its render fails. " +
-		"After a removed or renamed field the render works, but the stored value is dropped and the owner's manifest is refused.",
-	Remedy: "keep admitting what was admitted, and make a new field optional or give it a default; " + acknowledge,
+	Summary: "The change makes a valid XR invalid",
+	Doc: "After a tighter constraint or a new required field, the stored XR stays, but its render fails. " +
+		"After a removed or renamed field the render works, but the stored value is dropped and the owner's manifest is rejected.",
+	Remedy: "keep accepting the values that were valid, and make a new field optional or give it a default; " + acknowledge,
 	Hooks: check.Hooks{
 		Enabled: hasBase, Acknowledgeable: true,
 		Files: onDifference(compat.Invalid).Files, Module: onEffects(checkRejections).Module,
@@ -24,7 +24,7 @@ func checkRejections(p *check.Pass, effects *review.Effects) {
 	for _, rejection := range effects.Rejections {
 		p.Report(shownBy(rejection.Before, lint.Finding{
 			Place: rejection.Declared.Or(p.XRD.APIPlace(nil)), Path: rejection.Path.String(), Cause: "rejection",
-			Message: "a composite that was valid is now refused: " + rejection.Message,
+			Message: "an XR that was valid is now rejected: " + rejection.Message,
 		}))
 	}
 }

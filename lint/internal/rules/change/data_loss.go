@@ -11,10 +11,10 @@ import (
 
 var changeDataLoss = &check.Rule{
 	ID: "change/data-loss", Severity: lint.Error,
-	Summary: "A dropped or renamed key deletes an object that may hold data",
-	Doc: "Crossplane knows an object by its key. When the key goes, it deletes the object, even if another key makes one of the same name. " +
+	Summary: "Removing or renaming a resource key deletes an object that may hold data",
+	Doc: "Crossplane identifies a composed resource by its key, which is its resource name in a Composition. When the key is removed, it deletes the object, even if another key makes one of the same name. " +
 		"That is an error unless it is known to be harmless: a built-in kind that holds no data, a managed resource whose policies orphan it, " +
-		"or a kind that holds only configuration. A wrapper counts as what it wraps, and a nested XR as what it composes.",
+		"or a kind that holds only configuration. A provider-kubernetes Object counts as its manifest, and a nested XR as what it composes.",
 	Remedy: "keep the key, or move the data first; " + accept,
 	Hooks: destructive(onUpdate(func(p *check.Pass, u *review.Update) {
 		lost := u.Lost()

@@ -14,8 +14,8 @@ import (
 
 var changeDeleted = &check.Rule{
 	ID: "change/deleted", Severity: lint.Warning,
-	Summary:     "A dropped or renamed key deletes a live object",
-	Doc:         "Crossplane knows an object by its key. When the key goes, it deletes the object in every composite, even if another key makes one of the same name.",
+	Summary:     "Removing or renaming a resource key deletes a live object",
+	Doc:         "Crossplane identifies a composed resource by its key, which is its resource name in a Composition. When the key is removed, it deletes the object in every XR, even if another key makes one of the same name.",
 	Remedy:      "keep the key; " + acknowledge,
 	FollowsFrom: []string{"change/data-loss"},
 	Hooks: onUpdate(func(p *check.Pass, u *review.Update) {
@@ -43,7 +43,7 @@ func deletion(u *review.Update, lost string) lint.Finding {
 		f.Message = fmt.Sprintf("the key %q seems to be renamed to %q, so Crossplane deletes the live %s%s; the new key gets a new object", u.Old.Key, u.Successor.Key, object, lost)
 	case !at.IsZero():
 		f.Place = at
-		f.Message = fmt.Sprintf("the key %q is no longer rendered for some composites that have it, so Crossplane deletes the live %s%s", u.Old.Key, object, lost)
+		f.Message = fmt.Sprintf("the key %q is no longer rendered for some XRs that have it, so Crossplane deletes the live %s%s", u.Old.Key, object, lost)
 	default:
 		f.Place = u.After.Result.LabelPlace(fieldpath.New("resources"))
 		f.Message = fmt.Sprintf("the key %q is no longer rendered, so Crossplane deletes the live %s%s", u.Old.Key, object, lost)

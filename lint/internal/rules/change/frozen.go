@@ -9,7 +9,7 @@ import (
 var changeFrozen = &check.Rule{
 	ID: "change/frozen", Severity: lint.Warning,
 	Summary: "A field becomes immutable",
-	Doc:     "Every composite stays valid, but an edit that was allowed is now refused.",
+	Doc:     "Every XR stays valid, but an edit that was allowed is now rejected.",
 	Remedy:  "tell the API's users; " + acknowledge,
 	Hooks:   onDifference(compat.Frozen),
 }

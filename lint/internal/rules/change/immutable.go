@@ -12,7 +12,7 @@ import (
 var changeImmutable = &check.Rule{
 	ID: "change/immutable", Severity: lint.Error,
 	Summary: "The API server refuses to update an existing object",
-	Doc: "The head's object is applied over the base's, with its defaults, as Crossplane would. Crossplane never replaces an object: " +
+	Doc: "The changed object is applied over the base revision's, with its defaults, as Crossplane would. Crossplane never replaces an object: " +
 		"it keeps the old one and reports Synced=False, while Ready may stay True.",
 	Remedy: "keep the field as it was, or give the resource a new key, so that Crossplane deletes the object and creates another; " + acknowledge,
 	Hooks:  onUpdate(checkUpdateRefusals),
@@ -29,7 +29,7 @@ func checkUpdateRefusals(p *check.Pass, u *review.Update) {
 	}
 	for _, problem := range u.Refusals {
 		f := finding.OfRefusal(u.New, problem)
-		f.Message = finding.About(u.New, problem.Path, "the update of the existing object is refused: %s", problem).Message
+		f.Message = finding.About(u.New, problem.Path, "the update of the existing object is rejected: %s", problem).Message
 		if slices.Contains(u.Ignored(), "name") {
 			f.Message += "; a new name does not help, since Crossplane keeps the old one"
 		}

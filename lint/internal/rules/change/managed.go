@@ -29,16 +29,16 @@ var changeStranded = &check.Rule{
 
 var changeReplacement = &check.Rule{
 	ID: "change/replacement", Severity: lint.Error,
-	Summary: "A field of a live managed resource changes that only a replacement can change",
-	Doc: "A provider never replaces an external resource. It refuses this update and every later one, and reports Synced=False. The fields come from the CRD's " +
+	Summary: "A change to a live managed resource requires replacing its external resource",
+	Doc: "A provider never replaces an external resource. It rejects this update and every later one, and reports Synced=False. The fields come from the CRD's " +
 		"descriptions, a table of common AWS and GCP kinds, and changes.replaceOn in .cuegate.yaml. It is a warning where only some changes need a replacement.",
 	Remedy:      "keep the old value for existing XRs, and let a new optional field choose the new one; " + accept,
 	FollowsFrom: []string{"change/stranded", "change/immutable"},
 	Hooks: destructive(onManaged(managed.NeedsReplacement, func(c managed.Change) string {
 		if c.Sometimes {
-			return fmt.Sprintf("according to %s that may need a new resource; if so, the provider refuses the update and the resource stays unsynced", c.Source)
+			return fmt.Sprintf("according to %s that may need a new resource; if so, the provider rejects the update and the resource stays unsynced", c.Source)
 		}
-		return fmt.Sprintf("according to %s that needs a new resource, so the provider refuses the update and the resource stays unsynced", c.Source)
+		return fmt.Sprintf("according to %s that needs a new resource, so the provider rejects the update and the resource stays unsynced", c.Source)
 	})),
 }
 

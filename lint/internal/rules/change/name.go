@@ -12,7 +12,7 @@ var changeName = &check.Rule{
 	ID: "change/name", Severity: lint.Warning,
 	Summary: "An object's name or namespace changes under the same key",
 	Doc: "For a key that it has observed, Crossplane keeps the name and the namespace, and applies the new body to the old object. " +
-		"Only new composites get the new name, so whatever refers to it dangles in the others. " +
+		"Only new XRs get the new name, so references to it are broken in the existing ones. " +
 		"provider-kubernetes does follow a manifest's new name, and leaves the old object behind.",
 	Remedy: "keep the old one, or change the key too, so that Crossplane deletes the object and creates another",
 	Hooks:  onUpdate(checkIgnoredNames),
@@ -31,7 +31,7 @@ func checkIgnoredNames(p *check.Pass, u *review.Update) {
 			at = fieldpath.New("metadata", "generateName")
 		}
 		p.Report(shownBy(u.After, finding.About(u.New, at,
-			"the %s changes from %q to %q, but Crossplane keeps the old one in existing composites, so only new ones get it",
+			"the %s changes from %q to %q, but Crossplane keeps the old one in existing XRs, so only new ones get it",
 			key, fieldpath.Text(u.Old.Sent, "metadata", key), fieldpath.Text(u.New.Sent, "metadata", key))))
 	}
 }
@@ -56,5 +56,5 @@ func checkManifestIdentity(p *check.Pass, u *review.Update) {
 		return
 	}
 	p.Report(shownBy(u.After, finding.About(u.New, at,
-		"%s changes, so provider-kubernetes creates a new, empty object, and leaves the %s %q behind for good", at, u.Old.GroupKind.Kind, u.Old.Name())))
+		"%s changes, so provider-kubernetes creates a new, empty object, and leaves the %s %q behind permanently", at, u.Old.GroupKind.Kind, u.Old.Name())))
 }

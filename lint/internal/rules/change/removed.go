@@ -8,8 +8,8 @@ import (
 // The checker itself reports under this rule, since the module is no longer there to be checked.
 var changeRemoved = &check.Rule{
 	ID: "change/removed", Severity: lint.Warning,
-	Summary: "A module is deleted",
+	Summary: "An API or a Composition is deleted",
 	Doc: "What was published stays, so nothing breaks until the XRD is uninstalled. Where a cluster is synced from the repository, that happens on merge: " +
 		"make this rule an error there.",
-	Remedy: "delete or move the composites before the XRD leaves the cluster",
+	Remedy: "delete or move the XRs before the XRD leaves the cluster",
 }

@@ -9,8 +9,8 @@ import (
 
 var changeRender = &check.Rule{
 	ID: "change/render", Severity: lint.Error,
-	Summary: "A composite that rendered no longer does",
-	Doc: "The XRD still admits it, but the module refuses it: by a new error(), by a constraint that the XRD cannot carry, or by a fault. " +
+	Summary: "An XR that used to render now fails",
+	Doc: "The XRD still accepts it, but the render fails: by a new error(), by a constraint that the XRD cannot express, or by a bug. " +
 		"Crossplane then leaves its objects as they are, and reports Synced=False.",
 	Remedy:      "keep rendering what the base rendered; " + acknowledge,
 	FollowsFrom: []string{check.EveryRule},
@@ -21,7 +21,7 @@ func checkUpgradeFailures(p *check.Pass, effects *review.Effects) {
 	for _, r := range effects.Failures {
 		f := finding.OfProblem(r.Err.Problems[0])
 		if !p.CausedOn(f.Place) {
-			f.Message = "a composite that the base rendered now fails: " + f.Message
+			f.Message = "an XR that the base rendered now fails: " + f.Message
 			p.Report(shownBy(r, f))
 		}
 	}

@@ -9,7 +9,7 @@ import (
 var changeStatus = &check.Rule{
 	ID: "change/status", Severity: lint.Warning,
 	Summary: "A status field or a connection detail is removed or renamed",
-	Doc:     "No composite becomes invalid, but the scripts, health checks and other compositions that read the field find nothing.",
+	Doc:     "No XR becomes invalid, but the scripts, health checks and other compositions that read the field find nothing.",
 	Remedy:  "keep the field until nothing reads it",
 	Hooks:   onDifference(compat.StatusLost),
 }

@@ -8,8 +8,8 @@ import (
 var changeUnreviewed = &check.Rule{
 	ID: "change/unreviewed", Severity: lint.Notice,
 	Summary: "The change, or a part of it, was not reviewed",
-	Doc:     "A base that does not load must not block the change that mends it. The head is still checked in full.",
-	Remedy:  "review the change by hand, or against a revision in which the module was sound",
+	Doc:     "A base that does not load must not block the change that fixes it. The changed files are still checked in full.",
+	Remedy:  "review the change by hand, or against a revision in which the API had no errors",
 	Hooks:   check.Hooks{Enabled: hasBase, API: checkBase, Module: checkObjectsReviewed},
 }
 

@@ -15,7 +15,6 @@ var componentContract = &check.Rule{
 	ID: "component/contract", Severity: lint.Error,
 	Summary: "A component contract is malformed or too large",
 	Doc:     "fluxlint-contract.yaml, #Requires and the contracts of images are read strictly, since a misspelt need would never be checked.",
-	Remedy:  "correct the contract",
 	Hooks:   check.Hooks{Module: checkComponentContracts},
 }
 
@@ -31,7 +30,7 @@ func checkComponentContracts(p *check.Pass) error {
 	for container, answer := range askedImages(p) {
 		if errors.Is(answer.Err, imagecontract.ErrMalformed) {
 			f := aboutImage(container, "%v", answer.Err)
-			f.Remedy = "have the image's publisher attach a sound one with `cuegate contract push`, or leave the image out of contracts.images"
+			f.Remedy = "have the image's publisher attach a valid one with `cuegate contract push`, or leave the image out of contracts.images"
 			p.Report(f)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 var componentCRD = &check.Rule{
 	ID: "component/crd", Severity: lint.Error,
 	Summary: "A component needs a CRD that nothing installs or declares, or only in other versions",
-	Doc: "A controller that watches a kind which is not served exits. A kind counts if the module renders its CRD, " +
+	Doc: "A controller that watches a kind which is not served exits. A kind counts if the API renders its CRD, " +
 		"#Kinds or #Requires declares it, or a source of CRDs has it.",
 	Remedy:     "render the CRD or, if it is installed elsewhere, declare it under crds in #Requires",
 	YAMLRemedy: "compose the CRD or, if it is installed elsewhere, save it with `cuegate crds pull`",

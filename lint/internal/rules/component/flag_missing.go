@@ -28,7 +28,7 @@ func checkRequiredFlags(p *check.Pass, r *simulate.Render) {
 		lacking := slices.ContainsFunc(d.Args.Required, func(flag string) bool { return !line.Has(flag) })
 		if why := whyUnseen(line); why != "" {
 			if !r.Generated && (lacking || !line.Default && d.Args.Accepted != nil) {
-				f := d.finding(commandLinePath(d.container), "flags", "%s, so its flags could not all be held to %s", why, d.contract.Source)
+				f := d.finding(commandLinePath(d.container), "flags", "%s, so its flags could not all be checked against %s", why, d.contract.Source)
 				reportUnchecked(p, f, "give the program and its flags as command and args")
 			}
 			continue

@@ -15,7 +15,7 @@ import (
 var componentImage = &check.Rule{
 	ID: "component/image", Severity: lint.Error,
 	Summary: "An image that matches contracts.images is not in its registry",
-	Doc: "The pod could not pull it, and its contract cannot be known. Only the images that fixtures render are asked about. " +
+	Doc: "The pod could not pull it, and its contract cannot be known. Only the images that fixtures render are looked up. " +
 		"Where the registry cannot be reached, or denies access, the exit code is 2.",
 	Remedy: "correct the name or the tag, or push the image first",
 	Hooks:  check.Hooks{Module: checkComponentImages},
@@ -31,8 +31,8 @@ func checkComponentImages(p *check.Pass) error {
 			p.Report(aboutImage(container, "%v", answer.Err))
 		default:
 			errs = append(errs, fmt.Errorf("cannot get the contract of %w", answer.Err))
-			reportUnchecked(p, aboutImage(container, "the contract of %s could not be had, so it was not checked", container.Text("image")),
-				"run the check again, when the registry can be asked")
+			reportUnchecked(p, aboutImage(container, "the contract of %s could not be fetched, so it was not checked", container.Text("image")),
+				"run the check again, when the registry is reachable")
 		}
 	}
 	return errors.Join(errs...)

@@ -17,8 +17,8 @@ import (
 var componentLive = &check.Rule{
 	ID: "live/component", Severity: lint.Error,
 	Summary: "The cluster lacks something external that a component contract needs",
-	Doc: "It asks for what was taken on trust offline and live/requires cannot spell out: the name behind a wildcard, " +
-		"keys and versions that #Requires does not list, and kinds that only a source of CRDs vouches for.",
+	Doc: "It looks up what was assumed offline and what live/requires does not cover: the name behind a wildcard, " +
+		"keys and versions that #Requires does not list, and kinds that are known only from a source of CRDs.",
 	Remedy:     "create it in the cluster, or have the module render it",
 	YAMLRemedy: "create it in the cluster, or compose it",
 	Hooks:      check.Hooks{Enabled: check.IsLive, Module: checkLiveComponents},
@@ -106,7 +106,7 @@ func confirmObject(p *check.Pass, r *simulate.Render, d objectDemand) error {
 		p.Report(d.finding(at, d.String(), "needs %s, says %s, and the cluster has none in the namespace %q", d, source, d.Namespace))
 	default:
 		reportUnchecked(p, d.finding(at, d.String(), "needs %s, which was not looked for: the cluster has no namespace %q, or you may not read it", d, d.Namespace),
-			"make sure of it by other means")
+			"check with `kubectl get` that it exists")
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 
 var componentOrder = &check.Rule{
 	ID: "component/order", Severity: lint.Warning,
-	Summary:    "The module installs a CRD that a workload needs, and nothing makes the workload wait",
+	Summary:    "The API installs a CRD that a workload needs, and nothing makes the workload wait",
 	Doc:        "Crossplane applies all of a render at once, so the controller crash-loops until the CRD is established. #Kinds holds back objects of the kind, not the workloads that watch it.",
 	Remedy:     "render the workload only once input.observedResources shows the CRD established, or the workload itself",
 	YAMLRemedy: "compose the workload only once .observed.resources shows the CRD established, or the workload itself",

@@ -85,7 +85,7 @@ func reportUnaskedImages(p *check.Pass, containers []simulate.Container) {
 	}
 	for _, c := range containers {
 		if image := c.Text("image"); !asked[imagecontract.Repository(image)] && imagecontract.Listed(p.Config.Contracts.Images, image) {
-			f := finding.About(c.Object, c.Path.Key("image"), "only a generated input gives the image %s, so its contract was not asked for", image)
+			f := finding.About(c.Object, c.Path.Key("image"), "only a generated input gives the image %s, so its contract was not fetched", image)
 			reportUnchecked(p, f, "add a fixture that renders this container")
 		}
 	}

@@ -13,9 +13,9 @@ import (
 
 var composeConflict = &check.Rule{
 	ID: "compose/conflict", Severity: lint.Error,
-	Summary: "Two modules claim one kind, plural or short name",
-	Doc:     "Both XRDs are admitted, and the second is never established. Every module of the repository counts, whether or not it is being checked.",
-	Remedy:  "rename one of the two; if they never share a cluster, exclude one in .cuegate.yaml or ignore this line",
+	Summary: "Two XRDs use the same kind, plural or short name",
+	Doc:     "Both XRDs are accepted, and the second is never established. Every API of the repository counts, whether or not it is being checked.",
+	Remedy:  "rename one of the two; if they never share a cluster, exclude one in .cuegate.yaml or add a cuegate:ignore comment to this line",
 	Hooks:   check.Hooks{API: checkConflicts},
 }
 
@@ -42,8 +42,8 @@ func checkConflicts(p *check.Pass) error {
 		}
 		f := lint.Finding{
 			Place:   p.XRD.APIPlace(fieldpath.New(key)),
-			Message: fmt.Sprintf("%s also claims %q in the group %s, so only one of the two XRDs is ever established", other.Name, name, api.Group),
-			Related: []lint.Related{{Place: other.XRD.APIPlace(fieldpath.New(key)), Message: "the other claim"}},
+			Message: fmt.Sprintf("%s also uses the name %q in the group %s, so only one of the two XRDs is ever established", other.Name, name, api.Group),
+			Related: []lint.Related{{Place: other.XRD.APIPlace(fieldpath.New(key)), Message: "the other XRD uses it here"}},
 		}
 		// That is how `cuegate init --from` leaves a repository: two forms of one XRD, of which one is published.
 		if (p.Format == discover.Bundle) != (other.Format == discover.Bundle) && key == "kind" && api.Plural == other.XRD.API.Plural {

@@ -45,7 +45,7 @@ func checkDiscarded(p *check.Pass, o *simulate.Object) {
 	for _, d := range fieldpath.Diff(renderer.Object{"status": o.Body["status"]}, renderer.Object{"status": stored["status"]}) {
 		if !d.Added && hasContent(d.Old) {
 			f := finding.About(o, fieldpath.New("status"), "the API server ignores the status of an applied %s", o.GroupKind.Kind)
-			f.Remedy = p.Say("remove it; the composite's own status goes in out.status", "remove it")
+			f.Remedy = p.Say("remove it; the XR's own status goes in out.status", "remove it")
 			p.Report(f)
 			return
 		}

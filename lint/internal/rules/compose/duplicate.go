@@ -13,9 +13,9 @@ import (
 
 var composeDuplicate = &check.Rule{
 	ID: "compose/duplicate", Severity: lint.Error,
-	Summary: "Two resource keys give one object",
-	Doc:     "Both applies succeed, and each erases the other. The composite looks healthy while the object flips between two bodies.",
-	Remedy:  "put what tells the keys apart into the name too",
+	Summary: "Two composed resources are the same object",
+	Doc:     "Both applies succeed, and each erases the other. The XR looks healthy while the object flips between two bodies.",
+	Remedy:  "give each its own metadata.name, for example by including its resource key",
 	Hooks:   check.Hooks{Relational: true, Render: checkDuplicates},
 }
 

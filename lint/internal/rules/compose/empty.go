@@ -12,7 +12,7 @@ import (
 var composeEmpty = &check.Rule{
 	ID: "compose/empty", Severity: lint.Warning,
 	Summary:    "No fixture renders any resource",
-	Doc:        "Given no resources, Crossplane deletes all that the composite had and reports it ready. A guard that swallows an error causes exactly this. A module that only returns a status is left alone.",
+	Doc:        "Given no resources, Crossplane deletes all that the XR had and reports it ready. A guard that swallows an error causes exactly this. An API that only returns a status is not reported.",
 	Remedy:     "look for an `if x != _|_` whose x fails for another reason than absence",
 	YAMLRemedy: "look for a condition in the template that is never true",
 	Hooks:      check.Hooks{Module: checkEmpty},
@@ -24,6 +24,6 @@ func checkEmpty(p *check.Pass) error {
 		slices.ContainsFunc(renders, func(r *simulate.Render) bool { return r.Err != nil || len(r.Objects()) > 0 || r.Result.IsPartial() }) {
 		return nil
 	}
-	p.Reportf(p.Renderer.Place(renderer.PartResources, nil), "no fixture renders any resource; Crossplane would delete every object and report the composite ready")
+	p.Reportf(p.Renderer.Place(renderer.PartResources, nil), "no fixture renders any resource; Crossplane would delete every object and report the XR ready")
 	return nil
 }

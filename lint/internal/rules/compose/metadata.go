@@ -18,7 +18,7 @@ var composeMetadata = &check.Rule{
 	ID: "compose/metadata", Severity: lint.Error,
 	Summary: "Crossplane cannot use an object's labels, annotations or owner",
 	Doc: "If one label or annotation is not a string, Crossplane silently replaces them all with its own. A null is stored as the empty string, " +
-		"which is a warning. An object that names another controller is refused.",
+		"which is a warning. An object that names another controller is rejected.",
 	Remedy:     `make the value a string: "\(x)"`,
 	YAMLRemedy: "make the value a string: put it in quotes, pipe it through `quote`, or add a convert transform with toType: string",
 	Hooks:      check.Hooks{Object: checkMetadata},
@@ -50,7 +50,7 @@ func checkMetadata(p *check.Pass, o *simulate.Object) {
 		}
 	}
 	if at := compose.OtherController(o.Body); at != nil {
-		f := finding.About(o, at, "it names a controller, but the composite must be that, so the reconcile fails")
+		f := finding.About(o, at, "it has a controller owner reference, but the XR must be its controller, so the reconcile fails")
 		f.Remedy = "remove the owner reference, or its controller field"
 		p.Report(f)
 	}

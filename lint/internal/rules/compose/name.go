@@ -14,9 +14,9 @@ import (
 
 var composeName = &check.Rule{
 	ID: "compose/name", Severity: lint.Error,
-	Summary: "Crossplane refuses an object's name or its resource key",
+	Summary: "Crossplane rejects an object's name or its resource key",
 	Doc: "Whatever the kind, a name must be a DNS subdomain, with colons allowed in RBAC; otherwise nothing is applied. An empty resource key " +
-		"leaves the composite stuck. A name that is not a string is replaced by a generated one, which is a warning.",
+		"leaves the XR stuck. A name that is not a string is replaced by a generated one, which is a warning.",
 	Remedy: "use at most 253 lower-case letters, digits, - and ., and start and end with a letter or a digit",
 	Hooks:  check.Hooks{Object: checkName},
 }

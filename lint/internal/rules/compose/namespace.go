@@ -11,15 +11,15 @@ import (
 
 var composeNamespace = &check.Rule{
 	ID: "compose/namespace", Severity: lint.Warning,
-	Summary:    "An object names a namespace other than its composite's",
-	Doc:        "Crossplane puts every object of a namespaced composite into the composite's namespace, and says so only in an event.",
+	Summary:    "An object names a namespace other than its XR's",
+	Doc:        "Crossplane puts every object of a namespaced XR into the XR's namespace, and says so only in an event.",
 	Remedy:     `leave the namespace out, or set #API.scope to "Cluster"`,
 	YAMLRemedy: "leave the namespace out, or give the XRD `scope: Cluster`",
 	Hooks: check.Hooks{Object: func(p *check.Pass, o *simulate.Object) {
 		written := fieldpath.Text(o.Body, "metadata", "namespace")
 		own := o.Render.Input.Namespace
 		if o.Render.Composite().Namespace != "" && o.Scope != contract.ScopeCluster && written != "" && own != "" && written != own {
-			p.Report(finding.About(o, namespacePath, "Crossplane creates it in the composite's namespace, %q, not in %q", own, written))
+			p.Report(finding.About(o, namespacePath, "Crossplane creates it in the XR's namespace, %q, not in %q", own, written))
 		}
 	}},
 }

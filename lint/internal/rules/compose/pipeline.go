@@ -9,9 +9,8 @@ import (
 
 var composePipeline = &check.Rule{
 	ID: "compose/pipeline", Severity: lint.Error,
-	Summary: "Crossplane would refuse a step of #Pipeline, or could not install its function",
-	Doc:     "The steps go into the published Composition, and their functions into the Configuration's dependsOn. Without this rule the fault would first show at the tag.",
-	Remedy:  "correct the step",
+	Summary: "Crossplane would reject a step of #Pipeline, or could not install its function",
+	Doc:     "The steps go into the published Composition, and their functions into the Configuration's dependsOn. Without this rule the error would first show when you publish.",
 	Hooks:   check.Hooks{Module: checkPipeline},
 }
 

@@ -10,8 +10,8 @@ import (
 
 var composeRBAC = &check.Rule{
 	ID: "compose/rbac", Severity: lint.Notice,
-	Summary: "Crossplane needs to be granted a kind",
-	Doc:     "Out of the box Crossplane may compose only a few built-in kinds, composites and providers' kinds. Without a grant the reconcile times out with an error that does not name the cause.",
+	Summary: "Crossplane needs RBAC permissions for a composed kind",
+	Doc:     "Out of the box Crossplane may compose only a few built-in kinds, XRs and providers' kinds. Without a grant the reconcile times out with an error that does not name the cause.",
 	Remedy:  "apply the ClusterRole that `cuegate generate --rbac` prints, then list the kinds under rbac.granted in .cuegate.yaml",
 	Hooks:   check.Hooks{Module: checkRBAC},
 }

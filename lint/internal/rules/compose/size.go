@@ -15,8 +15,8 @@ import (
 var composeSize = &check.Rule{
 	ID: "compose/size", Severity: lint.Error,
 	Summary: "A render is too large for Crossplane, or an object for etcd",
-	Doc:     "Crossplane refuses a function's response above 4 MiB, and no flag raises that; above 3 MiB is a warning. By default etcd refuses an object above 1.5 MiB.",
-	Remedy:  "move bulk data out of the objects, or split the composite",
+	Doc:     "Crossplane rejects a function's response above 4 MiB, and no flag raises that; above 3 MiB is a warning. By default etcd rejects an object above 1.5 MiB.",
+	Remedy:  "move bulk data out of the objects, or split the XR",
 	Hooks:   check.Hooks{Render: checkSize},
 }
 

@@ -22,7 +22,7 @@ var contractConnectionSource = &check.Rule{
 	ID: "contract/connection-source", Severity: lint.Warning,
 	Summary: "Connection details are read from a resource that publishes none",
 	Doc: "Crossplane takes a resource's connection details from the Secret that its spec.writeConnectionSecretToRef names. " +
-		"Without that field there are none, and whatever waits for them waits for ever.",
+		"Without that field there are none, and whatever waits for them waits forever.",
 	Remedy: "set spec.writeConnectionSecretToRef.name on the resource; for a nested XR, read its Secret through out.requirements",
 	Hooks:  check.Hooks{Module: cuerule.Module(checkConnectionSources)},
 }

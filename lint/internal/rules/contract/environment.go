@@ -14,7 +14,7 @@ var contractEnvironment = &check.Rule{
 	Summary: "The module needs an environment that it may not get",
 	Doc: "The environment is empty unless the Composition has an EnvironmentConfig step, and holds only what that cluster's configuration does. " +
 		"A module that marks a key of it as required, or rejects the XR with error(), has said that it depends on one. " +
-		"It is reported only if #Pipeline has no step that supplies one, and `cuegate publish` then refuses it.",
+		"It is reported only if #Pipeline has no step that supplies one, and `cuegate publish` then rejects it.",
 	Remedy:      "give the key a default or, if every cluster must supply it, declare it in out.input.environment as `key!: string`",
 	FollowsFrom: []string{"render/failed"},
 	Hooks:       check.Hooks{Module: cuerule.Module(checkEnvironment)},

@@ -19,7 +19,7 @@ import (
 var contractGuard = &check.Rule{
 	ID: "contract/guard", Severity: lint.Error,
 	Summary: "A condition or an assertion fails, and the render goes on without it",
-	Doc: "CUE leaves out what a failed condition directly in out guards, and the render goes on without it. Crossplane then deletes the objects that have gone missing. " +
+	Doc: "If the condition of an `if` directly in out fails, CUE leaves out its body, and the render succeeds without it. Crossplane then deletes the objects that have gone missing. " +
 		"A failed constraint in a hidden field does not stop the render either, although `cue export` rejects it: the XR that it was written to reject is composed. " +
 		"That is a warning where a branch that was not taken reads the field, and no finding where the module tests the field for an error.",
 	Remedy: "give the field a default, or test for it first: `if x != _|_ if x {...}`",

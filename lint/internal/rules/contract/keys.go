@@ -22,7 +22,7 @@ import (
 
 var contractKeys = &check.Rule{
 	ID: "contract/unknown-key", Severity: lint.Error,
-	Summary:     "out, its input, a resource entry or a selector has a key that the contract lacks",
+	Summary:     "out, its input, a resource entry or a selector has an unknown key",
 	Doc:         "The engine reads only the contract's keys, so a misspelt one is computed and then dropped. Helpers belong in hidden fields or in `let`.",
 	Remedy:      "correct the key or, if it is a helper, start its name with _",
 	FollowsFrom: []string{"render/failed"},
@@ -63,7 +63,7 @@ func checkDeclaredKeys(p *cuerule.Pass) error {
 		if slices.Contains(coreKeys, key) && !p.Refs().Read(refs.Path{key}) {
 			p.Report(lint.Finding{
 				Place: labelOf(p, value), Path: key, Remedy: "move it into out",
-				Message: key + " stands outside out, and nothing reads it, so it has no effect",
+				Message: key + " is outside out, and nothing reads it, so it has no effect",
 			})
 		}
 	}

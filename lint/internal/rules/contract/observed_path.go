@@ -128,7 +128,7 @@ func checkDeclaredPaths(p *cuerule.Pass, kinds *schemapath.Observed) {
 var contractObservedType = &check.Rule{
 	ID: "contract/observed-type", Severity: lint.Error,
 	Summary: "An observed field is copied to a field of #Status that has another type",
-	Doc: "No fixture need show it: the render works until the provider reports the field. From then on every render fails, " +
+	Doc: "Fixtures may not show it: the render works until the provider reports the field. From then on every render fails, " +
 		"or a default hides the conflict and the status never gets the value.",
 	Remedy:      "give the field of #Status the observed field's type, or convert the value",
 	FollowsFrom: []string{"module/vet", "render/*", "contract/status"},

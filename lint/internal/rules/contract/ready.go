@@ -23,7 +23,7 @@ import (
 var contractReady = &check.Rule{
 	ID: "contract/ready", Severity: lint.Error,
 	Summary:     `A ready hint is neither "Ready" nor "NotReady"`,
-	Doc:         "Any other value is read as no hint, so the composite never becomes ready.",
+	Doc:         "Any other value is read as no hint, so the XR never becomes ready.",
 	Remedy:      `write "Ready" or "NotReady"`,
 	FollowsFrom: []string{"render/failed"},
 	Hooks:       check.Hooks{Object: cuerule.Each(checkReady), Module: cuerule.Module(checkWrittenHints)},

@@ -17,7 +17,7 @@ var contractReadyMissing = &check.Rule{
 	ID: "contract/ready-missing", Severity: lint.Warning,
 	Summary: "A resource has no ready hint",
 	Doc: "Crossplane counts only an explicit hint as ready, and never reads the object's own conditions. One resource without a hint " +
-		"keeps the composite unready for ever, unless a later step such as function-auto-ready gives it one.",
+		"keeps the XR unready forever, unless a later step such as function-auto-ready gives it one.",
 	Remedy: `add ready: "Ready", or derive the hint from out.input.observedResources`,
 	Hooks:  check.Hooks{Module: cuerule.Module(checkReadyMissing)},
 }
@@ -39,7 +39,7 @@ func checkReadyMissing(p *cuerule.Pass) error {
 			hinted[o.Key] = true
 			p.Report(lint.Finding{
 				Place: o.KeyPlace(), Resource: o.Key, Fixture: o.Render.Fixture, Cause: "no hint",
-				Message: fmt.Sprintf("%s has no ready hint, so the composite never becomes ready", o),
+				Message: fmt.Sprintf("%s has no ready hint, so the XR never becomes ready", o),
 			})
 		}
 	}

@@ -23,7 +23,7 @@ import (
 
 var contractReference = &check.Rule{
 	ID: "contract/unknown-reference", Severity: lint.Warning,
-	Summary:     "A reference names a part of the input that can never be there",
+	Summary:     "A reference names a part of the input that never exists",
 	Doc:         "Under a guard such as `!= _|_`, a misspelt spec field, resource key, requirement name or connection detail is no error to CUE. It is just never present, so the branch is never taken.",
 	Remedy:      "correct the name",
 	FollowsFrom: []string{"module/vet", "render/*", "contract/*", "xrd/*", "object/invalid", "object/kind"},

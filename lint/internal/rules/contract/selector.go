@@ -19,11 +19,10 @@ import (
 
 var contractSelector = &check.Rule{
 	ID: "contract/selector", Severity: lint.Error,
-	Summary: "A requirement's selector cannot be answered",
-	Doc: "An unknown kind or an invalid label fails the reconcile. The namespace is never taken from the composite, so a name " +
+	Summary: "A requirement's selector is invalid, or can never match",
+	Doc: "An unknown kind or an invalid label fails the reconcile. The namespace is never taken from the XR, so a name " +
 		"without one finds nothing: a warning, but for a Secret an error.",
-	Remedy: "correct the selector",
-	Hooks:  check.Hooks{Render: checkSelectors},
+	Hooks: check.Hooks{Render: checkSelectors},
 }
 
 func checkSelectors(p *check.Pass, r *simulate.Render) {

@@ -20,9 +20,9 @@ import (
 
 var contractStatus = &check.Rule{
 	ID: "contract/status", Severity: lint.Error,
-	Summary: "out.status does not fit #Status",
+	Summary: "The XR's status does not match its schema",
 	Doc: "An undeclared field, a wrong type or a null is not pruned. The whole status write fails, and so does the write that would report it: " +
-		"the composite keeps stale conditions, or has none.",
+		"the XR keeps stale conditions, or has none.",
 	Remedy:     "declare the field in #Status, or change the value",
 	YAMLRemedy: "declare the field under status in the XRD's schema, or change the value",
 	Hooks:      check.Hooks{Render: checkStatus},
@@ -38,7 +38,7 @@ func checkStatus(p *check.Pass, r *simulate.Render) {
 		if len(r.Result.Status) > 0 {
 			p.Report(lint.Finding{
 				Place: r.Result.LabelPlace(status), Path: "status", Remedy: "declare #Status, or remove out.status",
-				Message: "the transform returns a status, but there is no #Status, so the API server refuses it",
+				Message: "the transform returns a status, but there is no #Status, so the API server rejects it",
 			})
 		}
 		return
@@ -55,7 +55,7 @@ func checkStatus(p *check.Pass, r *simulate.Render) {
 		problems := gate.Kind.ValidateStatus(inputs.Manifest(gate.API(), r.Input.Name, r.Input.Namespace, r.Input.Spec), r.Result.Status)
 		problems = slices.DeleteFunc(problems, func(problem apply.Problem) bool { return problem.Class == apply.Unchecked })
 		for _, problem := range problems {
-			f := about(problem.Path, "the API server refuses the status: "+problem.String())
+			f := about(problem.Path, "the API server rejects the status: "+problem.String())
 			if problem.Class == apply.UnknownField || problem.Class == apply.WrongType {
 				f.Cause = string(problem.Class)
 			}

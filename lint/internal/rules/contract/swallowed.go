@@ -19,9 +19,9 @@ import (
 
 var contractSwallowed = &check.Rule{
 	ID: "contract/swallowed", Severity: lint.Warning,
-	Summary: "A guard takes a real conflict for absence, and so drops an object",
+	Summary: "A `!= _|_` guard hides a conflict, and so drops an object",
 	Doc: "`if x != _|_` is false where x is absent, and also where x holds an error. The render then succeeds without the object, and Crossplane deletes it. " +
-		"A value that is only tested for its shape, or that has a branch for the error, is left alone.",
+		"A value that is only tested for its shape, or that has a branch for the error, is not reported.",
 	Remedy: "test the optional field itself, or drop the guard, so that the conflict fails the render; or move the constraint into #Spec",
 	Hooks:  check.Hooks{Render: cuerule.Each(checkSwallowed)},
 }
@@ -46,7 +46,7 @@ func checkSwallowed(p *cuerule.Pass, r *simulate.Render) {
 		f := finding.OfProblem(failed.Problem)
 		f.Related = []lint.Related{{Place: f.Place, Message: "the conflict is here"}}
 		f.Place = locate.Node(guard)
-		f.Message = "this guard takes a conflict for absence, so its resources are left out, and Crossplane deletes them: " + f.Message
+		f.Message = "this guard treats a conflict as an absent value, so its resources are left out, and Crossplane deletes them: " + f.Message
 		p.Report(f)
 	}
 }

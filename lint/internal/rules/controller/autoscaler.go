@@ -19,7 +19,7 @@ var controllerReplicas = &check.Rule{
 	ID: "controller/replicas", Severity: lint.Warning,
 	Summary: "A workload sets replicas, and has an autoscaler",
 	Doc: "Crossplane applies with force, so it sets the count back each time the autoscaler changes it. " +
-		"A count that follows the observed one is left alone, and so is 0, which switches an autoscaler off.",
+		"A count that follows the observed one is not reported, and neither is 0, which switches an autoscaler off.",
 	Remedy: "leave replicas out wherever the autoscaler is rendered",
 	Hooks:  check.Hooks{Render: checkReplicas},
 }

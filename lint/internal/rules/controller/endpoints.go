@@ -14,7 +14,7 @@ import (
 var controllerEndpoints = &check.Rule{
 	ID: "controller/foreign-pods", Severity: lint.Warning,
 	Summary: "A Service also selects pods that do not serve it",
-	Doc: "Every ready pod that matches becomes an endpoint, so a share of the requests fails. Pods count as foreign if another workload " +
+	Doc: "Every ready pod that matches becomes an endpoint, so a share of the requests fails. Pods count as not serving it if another workload " +
 		"declares a target port and they declare none, or if they are a Job's. A target port that is a name keeps such pods out.",
 	Remedy: "add a label that only the serving pods have to the selector, or give targetPort as the name of their port",
 	Hooks:  check.Hooks{Render: checkEndpoints},

@@ -14,7 +14,7 @@ import (
 var controllerJob = &check.Rule{
 	ID: "controller/job-reruns", Severity: lint.Warning,
 	Summary: "A finished Job is cleaned up, and so runs again",
-	Doc:     "Kubernetes deletes the Job after its time to live, and Crossplane creates whatever is missing. An API that remembers that the Job has run is left alone.",
+	Doc:     "Kubernetes deletes the Job after its time to live, and Crossplane creates whatever is missing. An API that remembers that the Job has run is not reported.",
 	Remedy:  "remove ttlSecondsAfterFinished; for work that is meant to repeat, use a CronJob",
 	Hooks:   check.Hooks{Object: checkJob},
 }

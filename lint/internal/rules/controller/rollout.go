@@ -13,9 +13,9 @@ import (
 
 var controllerRollout = &check.Rule{
 	ID: "controller/rollout-deadlock", Severity: lint.Warning,
-	Summary: "A rolling update needs two pods on a claim that attaches to one node",
+	Summary: "A rolling update needs two pods on a PersistentVolumeClaim that attaches to one node",
 	Doc: "With one replica, a rolling update starts the new pod before it stops the old. On another node the new pod cannot attach a ReadWriteOnce claim, " +
-		"so the old one never stops. Pods that are held to one node are left alone, unless the claim is ReadWriteOncePod.",
+		"so the old one never stops. Pods that are pinned to one node are not reported, unless the claim is ReadWriteOncePod.",
 	Remedy: "set spec.strategy.type to Recreate",
 	Hooks:  check.Hooks{Render: checkRollouts},
 }
@@ -30,7 +30,7 @@ func checkRollouts(p *check.Pass, r *simulate.Render) {
 		pods, _ := o.Pods()
 		for _, mount := range g.UnsharedClaims(pods) {
 			f := finding.About(o.Source, mount.Name.Path,
-				"an update starts the new pod while the old one holds the %s claim %q, so the rollout can hang for ever", mount.Mode, mount.Claim.Name)
+				"an update starts the new pod while the old one holds the %s claim %q, so the rollout can hang forever", mount.Mode, mount.Claim.Name)
 			f.Related = []lint.Related{{Place: mount.Claim.Source.Place(mount.Claim.Path.Key("spec", "accessModes")), Message: "the access mode is set here"}}
 			p.Report(f)
 			break

@@ -18,12 +18,11 @@ import (
 
 var definitionComposition = &check.Rule{
 	ID: "definition/composition", Severity: lint.Error,
-	Summary: "The API server refuses a Composition, or drops one of its fields",
+	Summary: "The API server rejects a Composition, or drops one of its fields",
 	Doc: "The Composition's own apiVersion, name and mode are checked, and that each step's input has an apiVersion and a kind. " +
-		"An unknown field is a warning: kubectl refuses it, and a package or Argo CD drops it. " +
+		"An unknown field is a warning: kubectl rejects it, and a package or Argo CD drops it. " +
 		"So is a name that is used twice in one file, or for two kinds in one package. The fields that only Crossplane 1 has are known.",
-	Remedy: "correct the value",
-	Hooks:  check.Hooks{Enabled: hasComposition, Files: checkComposition},
+	Hooks: check.Hooks{Enabled: hasComposition, Files: checkComposition},
 }
 
 func checkComposition(p *check.Pass) error {
@@ -31,7 +30,7 @@ func checkComposition(p *check.Pass) error {
 	refuse := func(field fieldpath.Field, message, remedy string) {
 		p.Report(lint.Finding{
 			Place: composition.Doc.Place(field.Path), Path: field.Path.String(),
-			Message: message + ", so the API server would refuse the Composition", Remedy: remedy,
+			Message: message + ", so the API server would reject the Composition", Remedy: remedy,
 		})
 	}
 	served := xv1.SchemeGroupVersion.String()
@@ -53,7 +52,7 @@ func checkComposition(p *check.Pass) error {
 	for _, fault := range unknownFields(composition) {
 		p.Report(lint.Finding{
 			Severity: lint.Warning, Place: composition.Doc.KeyPlace(fault.Path), Path: fault.Path.String(), Message: fault.Message,
-			Remedy: "correct its name or its indentation: kubectl refuses the Composition, and a package drops the field",
+			Remedy: "correct its name or its indentation: kubectl rejects the Composition, and a package drops the field",
 		})
 	}
 	return nil

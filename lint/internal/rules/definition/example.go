@@ -15,7 +15,7 @@ var definitionExample = &check.Rule{
 	Summary: "An XR or a claim in the repository is rejected by its XRD",
 	Doc: "Each one goes through the API server's defaulting and strict validation. Not reported are a value that is a placeholder, an object that a " +
 		"kustomization patches, and files of tests, which may be partial or wrong on purpose.",
-	Remedy:      "change the value, or the XRD if it should be admitted",
+	Remedy:      "change the value, or the XRD if it should be accepted",
 	FollowsFrom: []string{string(xrd.Refused), definitionRequired.ID},
 	Hooks:       check.Hooks{Enabled: isYAML, Testing: true, API: checkExamples},
 }

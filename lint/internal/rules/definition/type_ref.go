@@ -25,7 +25,7 @@ func checkTypeRef(p *check.Pass) error {
 	typeRef := composition.Field("spec", "compositeTypeRef")
 	apiVersion, kind := typeRef.Text("apiVersion"), typeRef.Text("kind")
 	if apiVersion == "" || kind == "" {
-		p.Reportf(composition.Doc.Place(typeRef.Path), "spec.compositeTypeRef needs an apiVersion and a kind, so the API server would refuse the Composition")
+		p.Reportf(composition.Doc.Place(typeRef.Path), "spec.compositeTypeRef needs an apiVersion and a kind, so the API server would reject the Composition")
 		return nil
 	}
 	definition := cmp.Or(p.XRD, meantXRD(p))

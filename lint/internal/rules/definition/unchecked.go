@@ -9,8 +9,8 @@ import (
 
 var definitionUnchecked = &check.Rule{
 	ID: "definition/unchecked", Severity: lint.Notice,
-	Summary:     "An XRD or a Composition is templated, or lacks its other half",
-	Doc:         "A Composition is checked over the inputs that its XRD admits, so both must be in the repository as plain YAML.",
+	Summary:     "An XRD or a Composition is templated, or one of the two is missing",
+	Doc:         "A Composition is checked over the inputs that its XRD allows, so both must be in the repository as plain YAML.",
 	Remedy:      "add the missing file to the repository",
 	FollowsFrom: []string{definitionTypeRef.ID},
 	Hooks:       check.Hooks{Enabled: isYAML, Testing: true, Files: checkComplete},

@@ -21,8 +21,7 @@ import (
 var kindsDeclaration = &check.Rule{
 	ID: "kinds/declaration", Severity: lint.Error,
 	Summary: "#Kinds, #Requires or #Pipeline is malformed, or contradicts a known CRD",
-	Doc:     "The engine holds objects back, and gives them hints, by what #Kinds says. A wrong declaration makes them wait for ever, or not at all.",
-	Remedy:  "correct the declaration",
+	Doc:     "The engine holds objects back, and gives them hints, by what #Kinds says. A wrong declaration makes them wait forever, or not at all.",
 	Hooks:   check.Hooks{Module: checkDeclarations},
 }
 
@@ -120,7 +119,7 @@ func (d kindDeclaration) checkCeded() {
 		case len(path) == 0 || path[0].Key != "spec" && path[0].Key != "metadata":
 			d.report("cede", "%q is not a path below the CRD's spec or metadata", text)
 		case slices.ContainsFunc(path, func(step fieldpath.Step) bool { return step.IsIndex }):
-			d.report("cede", "%q enters a list, but a manager owns a CRD's list whole", text)
+			d.report("cede", "%q enters a list, but a field manager owns such a list as a whole", text)
 		case i >= 0:
 			d.checkCededPath(path, seen[i].Body)
 		}

@@ -13,7 +13,7 @@ import (
 var liveKinds = &check.Rule{
 	ID: "live/kinds", Severity: lint.Error,
 	Summary: "The cluster contradicts an entry of #Kinds",
-	Doc:     "The declared plural, scope and versions are held against what the cluster serves. A kind that the module does not install must be there already.",
+	Doc:     "The declared plural, scope and versions are compared with what the cluster serves. A kind that the module does not install must be there already.",
 	Remedy:  "correct the declaration, or install a CRD that matches it",
 	Hooks:   check.Hooks{Enabled: check.IsLive, Module: checkLiveKinds},
 }

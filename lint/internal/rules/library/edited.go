@@ -11,7 +11,7 @@ import (
 var libraryEdited = &check.Rule{
 	ID: "library/edited", Severity: lint.Warning,
 	Summary: "A file in the module's copy of the library was edited",
-	Doc:     "Renders use the copy, so the edit takes effect, but `cuegate lib` can no longer update the copy without losing it. Line ends and a byte order mark are no edit.",
+	Doc:     "Renders use the copy, so the edit takes effect, but `cuegate lib` can no longer update the copy without losing it. Line endings and a byte order mark do not count as edits.",
 	Remedy:  "move the change into a package of your own, then run `cuegate lib --force`",
 	Hooks:   check.Hooks{Enabled: hasLibrary, Files: checkLibraryEdits},
 }
@@ -24,7 +24,7 @@ func checkLibraryEdits(p *check.Pass) error {
 	differences, err := library.Compare(discover.ModuleRoot(p.Dir))
 	for _, d := range differences {
 		if d.State == library.Edited {
-			p.Reportf(source.Line(d.Path, d.Line), "%s is not as `cuegate lib` wrote it", d.Name)
+			p.Reportf(source.Line(d.Path, d.Line), "%s was edited after `cuegate lib` wrote it", d.Name)
 		}
 	}
 	return err

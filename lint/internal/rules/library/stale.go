@@ -12,7 +12,7 @@ import (
 
 var libraryStale = &check.Rule{
 	ID: "library/stale", Severity: lint.Notice,
-	Summary: "The module's copy of the library is not this version's",
+	Summary: "The module's copy of the library is from another version of cuegate",
 	Doc:     "Renders use the copy, so nothing changes until it is updated. The manual and the rules describe this version's library.",
 	Remedy:  "run `cuegate lib`, and review the result with `cuegate check --base`",
 	Hooks:   check.Hooks{Enabled: hasLibrary, Files: checkLibraryVersion},

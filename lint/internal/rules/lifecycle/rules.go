@@ -15,22 +15,22 @@ var played = check.Hooks{Enabled: func(p *check.Pass) bool { return p.Search() !
 var Rules = []*check.Rule{
 	{
 		ID: stories.RuleEditRefused, Severity: lint.Warning, Hooks: played,
-		Summary: "The XRD admits an edit that the API server rejects in a composed object",
+		Summary: "The XRD allows an edit that the API server rejects in a composed object",
 		Doc: "The XR is updated, but its object is not: Crossplane never replaces one. It reports Synced=False while Ready may stay True, " +
 			"and no later edit of that object goes through either.",
 		Remedy: "mark the field immutable",
 	},
 	{
 		ID: stories.RulePositional, Severity: lint.Warning, Hooks: played,
-		Summary: "Resource keys follow positions in a list",
-		Doc: "Crossplane knows an object by its key. When an item is removed, the later ones move up: the last key goes, so the last item's object " +
+		Summary: "Resource keys depend on positions in a list",
+		Doc: "Crossplane identifies a composed resource by its key, which is its resource name in a Composition. When an item is removed, the later ones move up: the last key goes, so the last item's object " +
 			"is deleted, and the removed item's object is kept with the settings of the next.",
 		Remedy: "make the key from the item's name, not from its index",
 	},
 	{
 		ID: stories.RuleEditDeletes, Severity: lint.Warning, Hooks: played,
 		Summary: "An edit deletes an object that holds data, as a side effect",
-		Doc:     "The field is part of the object's key, or of its condition. Switching a feature off, and removing or renaming an item, are left alone.",
+		Doc:     "The field is part of the object's key, or of its condition. Switching a feature off, and removing or renaming an item, are not reported.",
 		Remedy:  "keep the field out of the key, or mark it immutable",
 	},
 	{
@@ -48,13 +48,13 @@ var Rules = []*check.Rule{
 	{
 		ID: stories.RuleSharedObject, Severity: lint.Warning, Hooks: played,
 		Summary: "Two XRs render one object",
-		Doc: "A second XR is rendered, in the same namespace and in another. A name that comes from the spec is the user's to choose, and is left alone. " +
-			"An API that makes no use of the XR's name is taken to exist once, and gets one notice.",
+		Doc: "A second XR is rendered, in the same namespace and in another. A name that comes from the spec is the user's to choose, and is not reported. " +
+			"An API that makes no use of the XR's name is assumed to exist once, and gets one notice.",
 		Remedy: "put the XR's name into the name, and its namespace too where the object is outside it",
 	},
 	{
 		ID: stories.RuleSharedLabels, Severity: lint.Warning, Hooks: played,
-		Summary: "A selector takes the pods or the managed resources of another XR",
+		Summary: "A selector matches the pods or the managed resources of another XR",
 		Doc:     "The selector of a Service, a disruption budget or a managed resource's reference matches the XR's own objects, and those of a second XR as well.",
 		Remedy:  "add a label with the XR's name to the selector and to what it selects; in a managed resource, set matchControllerRef: true",
 	},
@@ -72,7 +72,7 @@ var Rules = []*check.Rule{
 	},
 	{
 		ID: stories.RuleClaimWait, Severity: lint.Warning, Hooks: played,
-		Summary: "A workload waits for its claim, which waits for the workload",
+		Summary: "A workload waits for its PersistentVolumeClaim, which waits for the workload",
 		Doc:     "The default storage classes of the large clouds bind a claim only once a pod that mounts it is scheduled.",
 		Remedy:  "render the workload together with the claim; its pod waits for the volume by itself",
 	},
@@ -84,7 +84,7 @@ var Rules = []*check.Rule{
 	},
 	{
 		ID: stories.RuleIncomplete, Severity: lint.Notice, Hooks: played,
-		Summary: "Not every edit of the XR was played",
+		Summary: "Not every edit of the XR was simulated",
 		Doc:     "A fixed number of renders is spent on edits, so that a check stays quick.",
 		Remedy:  "run with --search deep",
 	},

@@ -13,9 +13,9 @@ import (
 
 var liveRefused = &check.Rule{
 	ID: "live/refused", Severity: lint.Error,
-	Summary: "The cluster refuses the CRD, or an object that passes offline",
-	Doc: "Under --live, the CRD and the fixtures' objects are sent as server-side dry runs, so the cluster's webhooks, policies and quotas have a say. " +
-		"A refusal in a namespace that only stands in for the object's own is a warning.",
+	Summary: "The cluster rejects the CRD, or an object that passes offline",
+	Doc: "Under --live, the CRD and the fixtures' objects are sent as server-side dry runs, so the cluster's webhooks, policies and quotas apply. " +
+		"If the object's namespace does not exist and another is used, a rejection is a warning.",
 	Remedy:     "change the module to suit the cluster's rule",
 	YAMLRemedy: "change the Composition to suit the cluster's rule",
 	Hooks:      check.Hooks{Enabled: check.IsLive, API: checkLiveCRD, Module: checkLiveObjects},
@@ -24,7 +24,7 @@ var liveRefused = &check.Rule{
 func checkLiveCRD(p *check.Pass) error {
 	answer, err := p.DryRunCRD()
 	if answer.Outcome == live.Refused {
-		p.Reportf(p.XRD.APIPlace(apiKeyOf(answer.Path)), "the cluster refuses the CRD: %s", answer.Message)
+		p.Reportf(p.XRD.APIPlace(apiKeyOf(answer.Path)), "the cluster rejects the CRD: %s", answer.Message)
 	}
 	return err
 }
@@ -46,7 +46,7 @@ func checkLiveObjects(p *check.Pass) error {
 		if run.Outcome != live.Refused {
 			continue
 		}
-		f := finding.About(run.Object, run.Path, "the cluster refuses it: %s", run.Message)
+		f := finding.About(run.Object, run.Path, "the cluster rejects it: %s", run.Message)
 		if run.StandIn != "" {
 			f.Severity = lint.Warning
 			f.Message += fmt.Sprintf(" (tried in the namespace %q, since %q does not exist)", run.StandIn, run.Namespace())

@@ -18,7 +18,7 @@ import (
 var liveRequires = &check.Rule{
 	ID: "live/requires", Severity: lint.Error,
 	Summary: "The cluster lacks something that #Requires declares",
-	Doc: "An object with no namespace is looked for in the namespaces of the fixtures' composites. " +
+	Doc: "An object with no namespace is looked for in the namespaces of the fixtures' XRs. " +
 		"A name with a wildcard, a namespace that the cluster lacks and an object that you may not read give a notice.",
 	Remedy: "create it in the cluster, or correct the declaration",
 	Hooks:  check.Hooks{Enabled: check.IsLive, Module: checkLiveRequires},
@@ -64,7 +64,7 @@ func checkLiveRequires(p *check.Pass) error {
 func findRequired(p *check.Pass, cluster *live.Cluster, at fieldpath.Path, kind string, object contract.RequiredObject) error {
 	unchecked := func(why string) {
 		p.Report(lint.Finding{
-			Severity: lint.Notice, Place: p.Renderer.Place(renderer.PartRequires, at.Key("name")), Remedy: "make sure of it by other means",
+			Severity: lint.Notice, Place: p.Renderer.Place(renderer.PartRequires, at.Key("name")), Remedy: "check with `kubectl get` that it exists",
 			Message: fmt.Sprintf("%s %q was not looked for: %s", kind, object.Name, why),
 		})
 	}

@@ -10,9 +10,9 @@ import (
 
 var liveUnchecked = &check.Rule{
 	ID: "live/unchecked", Severity: lint.Notice,
-	Summary: "A dry run decided nothing",
-	Doc:     "The kind is not installed, your user lacks a right, or the object needs another that does not exist yet. It was still judged offline.",
-	Remedy:  "prepare the cluster, or use a context with the right to create and patch the kind",
+	Summary: "A server-side dry run could not be done",
+	Doc:     "The kind is not installed, your user lacks a permission, or the object needs another that does not exist yet. It was still validated offline.",
+	Remedy:  "install what is missing, or use a context with permission to create and patch the kind",
 	Hooks:   check.Hooks{Enabled: check.IsLive, API: checkLiveCRDUndecided, Module: checkLiveUndecided},
 }
 

@@ -13,8 +13,7 @@ import (
 var liveWarning = &check.Rule{
 	ID: "live/warning", Severity: lint.Warning,
 	Summary: "The cluster accepts an object, with a warning that was not given offline",
-	Doc:     "Pod Security levels, policies and webhooks can warn without refusing. Only Crossplane's log would show it.",
-	Remedy:  "do as the warning says",
+	Doc:     "Pod Security levels, policies and webhooks can warn about an object that they accept. Only Crossplane's log would show it.",
 	Hooks:   check.Hooks{Enabled: check.IsLive, Module: checkLiveWarnings},
 }
 

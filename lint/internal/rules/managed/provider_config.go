@@ -15,7 +15,7 @@ import (
 
 var managedProviderConfig = &check.Rule{
 	ID: "managed/provider-config", Severity: lint.Warning,
-	Summary: "providerConfigRef has the wrong kind or scope, or nearly names the XR's provider config",
+	Summary: "providerConfigRef has the wrong kind or scope, or misspells the name of the XR's provider config",
 	Doc: "A namespaced managed resource uses a ProviderConfig of its own namespace or a ClusterProviderConfig, both from the provider's .m. API group. " +
 		"A cluster-scoped one uses a ProviderConfig of the group without .m. The CRD checks none of this, and the provider then cannot connect.",
 	Remedy: "make providerConfigRef and the provider config agree",

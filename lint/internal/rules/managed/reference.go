@@ -17,9 +17,9 @@ import (
 
 var managedReference = &check.Rule{
 	ID: "managed/reference", Severity: lint.Warning,
-	Summary: "A reference or a Usage nearly names one of the XR's objects",
+	Summary: "A reference or a Usage has the wrong name for one of the XR's objects",
 	Doc: "A reference goes by metadata.name. One that misspells a sibling's name, or gives its resource key, never resolves. " +
-		"Any other name may be that of an object outside the XR, and is left alone.",
+		"Any other name may be that of an object outside the XR, and is not reported.",
 	Remedy: "write the object's metadata.name, or use a selector with matchControllerRef: true",
 	Hooks:  check.Hooks{Object: checkReferences},
 }
@@ -73,7 +73,7 @@ func nearlyNamed(name string, objects []*simulate.Object) *simulate.Object {
 
 var managedParent = &check.Rule{
 	ID: "managed/parent", Severity: lint.Warning,
-	Summary: "A managed resource does not say which resource it belongs to",
+	Summary: "A managed resource has no reference to its parent resource",
 	Doc: "The CRD cannot require a field that a reference may fill. If it is a part of the external resource's ID, such as a resource group or a server, " +
 		"the provider can do nothing without it.",
 	Remedy: "set the field, its Ref or its Selector",

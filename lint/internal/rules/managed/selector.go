@@ -18,7 +18,7 @@ var managedSelector = &check.Rule{
 	ID: "managed/selector", Severity: lint.Warning,
 	Summary: "A selector with matchControllerRef matches none of the XR's objects, or several where one is wanted",
 	Doc: "matchControllerRef limits a selector, of a managed resource or of a Usage, to the objects of the same XR. With no match the reference never resolves, " +
-		"and the resource is never created. With several, whichever is listed first is taken for good. The kind comes from the field's description in the CRD.",
+		"and the resource is never created. With several, whichever is listed first is chosen permanently. The kind comes from the field's description in the CRD.",
 	Remedy: "give the object that is meant a label of its own, and select by that",
 	Hooks:  check.Hooks{Object: checkSelectors},
 }
@@ -91,7 +91,7 @@ var managedSharedSelector = &check.Rule{
 	ID: "managed/shared-selector", Severity: lint.Warning,
 	Summary: "A selector finds an object of the XR by labels that every XR gives it",
 	Doc: "Without matchControllerRef, a selector looks at the whole namespace or cluster. Once there are two XRs, one may be tied to the other's resource. " +
-		"A selector that matches none of the XR's own objects is taken to mean one outside.",
+		"A selector that matches none of the XR's own objects is assumed to mean one outside the XR.",
 	Remedy: "add matchControllerRef: true",
 	Hooks:  check.Hooks{Module: checkSharedSelectors},
 }

@@ -46,8 +46,8 @@ func checkExternalName(p *check.Pass, o *simulate.Object) {
 
 var managedPolicies = &check.Rule{
 	ID: "managed/policies", Severity: lint.Warning,
-	Summary: "The provider refuses a set of managementPolicies",
-	Doc: "The CRD admits any set, but crossplane-runtime supports only some, and does nothing with a resource that has another. " +
+	Summary: "The provider rejects a set of managementPolicies",
+	Doc: "The CRD allows any set, but crossplane-runtime supports only some, and does nothing with a resource that has another. " +
 		"Each needs Observe, * stands alone, and Delete goes with Create or with Observe alone. A list that an XR passes through is checked only in fixtures.",
 	Remedy: `write ["*"], or a set with Observe such as ["Observe", "Create", "Update", "LateInitialize"]`,
 	Hooks:  check.Hooks{Object: checkPolicies},

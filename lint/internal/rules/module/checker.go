@@ -10,23 +10,22 @@ import (
 var configInvalid = &check.Rule{
 	ID: "config/invalid", Severity: lint.Error,
 	Summary: ".cuegate.yaml cannot be used",
-	Doc:     "The configuration is read strictly, since a misspelt setting would switch a check off in silence. Modules under a file that cannot be read are not checked, and the exit code is 2.",
-	Remedy:  "mend the configuration",
+	Doc:     "The configuration is read strictly, since a misspelt setting would silently turn a check off. APIs under a file that cannot be read are not checked, and the exit code is 2.",
 }
 
 var ignoreInvalid = &check.Rule{
 	ID: "ignore/invalid", Severity: lint.Warning,
 	Summary: "An ignore comment has no rule or no reason, or silences nothing",
-	Doc:     "A comment that has outlived its finding would hide the next one on that line.",
+	Doc:     "A comment whose finding is gone would hide the next one on that line.",
 	Remedy:  "write `cuegate:ignore RULE reason`, or remove the comment",
 }
 
 var renderRunaway = &check.Rule{
 	ID: "render/runaway", Severity: lint.Error,
-	Summary: "An evaluation passed the limit on time or memory",
-	Doc: "The function in the cluster would give up on the same input. The module is checked again without that input, and other modules are not affected. " +
+	Summary: "An evaluation exceeded the time or memory limit",
+	Doc: "The function in the cluster would give up on the same input. The API is checked again without that input, and other APIs are not affected. " +
 		"It is a warning where only a number with no maximum does it.",
-	Remedy: "bound the list or loop that grows with the input, or raise --timeout or --max-memory",
+	Remedy: "limit the list or loop that grows with the input, or raise --timeout or --max-memory",
 }
 
 var moduleLeftOut = &check.Rule{

@@ -18,7 +18,7 @@ import (
 var moduleFormat = &check.Rule{
 	ID: "module/format", Severity: lint.Error,
 	Summary: "A CUE file is not formatted",
-	Doc: "Formatted files give diffs that show only what changed. Releases of `cue fmt` differ, so only a fault that 0.16, 0.17 and 0.18 all correct is reported. " +
+	Doc: "Formatted files give diffs that show only what changed. Releases of `cue fmt` differ, so only formatting that 0.16, 0.17 and 0.18 all correct is reported. " +
 		"Line ends, a byte order mark and cue.mod do not count.",
 	Remedy: "run `cue fmt ./...` or `cuegate check --fix`",
 	Hooks:  check.Hooks{Files: checkFormat},

@@ -14,8 +14,7 @@ import (
 var moduleLoad = &check.Rule{
 	ID: "module/load", Severity: lint.Error,
 	Summary: "The module does not parse, build or find its dependencies",
-	Doc:     "Nothing else can be checked, and the function would fail every composite. Where a registry cannot be reached the exit code is 2, since the module may be sound.",
-	Remedy:  "mend the line",
+	Doc:     "Nothing else can be checked, and the function would fail every XR. Where a registry cannot be reached the exit code is 2, since the module may be valid.",
 	Hooks:   check.Hooks{Testing: true, Files: checkLoad},
 }
 

@@ -19,9 +19,8 @@ import (
 
 var moduleVet = &check.Rule{
 	ID: "module/vet", Severity: lint.Error,
-	Summary: "A package of the module holds a contradiction",
+	Summary: "A package of the module fails `cue vet`",
 	Doc:     "This is `cue vet -c=false ./...`: every package is evaluated, the ones that the transform does not import too.",
-	Remedy:  "mend the line",
 	Hooks:   check.Hooks{Module: cuerule.Module(checkVet)},
 }
 

@@ -14,9 +14,9 @@ import (
 
 var networkBlocked = &check.Rule{
 	ID: "network/blocked", Severity: lint.Warning,
-	Summary: "The module's own NetworkPolicies shut a route out of its backend",
-	Doc: "The policies that select the backend's pods limit ingress, and none lets anyone reach the port. Peers are not judged, since where the gateway runs is not known. " +
-		"A render with another vendor's network policy is left alone.",
+	Summary: "The composed NetworkPolicies block a route from its backend",
+	Doc: "The policies that select the backend's pods limit ingress, and none lets anyone reach the port. Peers are not checked, since where the gateway runs is not known. " +
+		"A render with another vendor's network policy is not reported.",
 	Remedy: "allow the pods' port, not the Service's, in an ingress rule",
 	Hooks:  check.Hooks{Relational: true, Render: checkBlockedBackends},
 }
@@ -50,7 +50,7 @@ func checkBlockedBackends(p *check.Pass, r *simulate.Render) {
 				policy := slices.MaxFunc(policies, func(a, b workload.Object) int {
 					return len(a.Items("spec", "ingress")) - len(b.Items("spec", "ingress"))
 				})
-				f := finding.About(policy.Source, policy.Path.Key("spec", "ingress"), "no policy admits port %d of %s, to which %s sends its requests", number, pods.Owner.Source, route.Source)
+				f := finding.About(policy.Source, policy.Path.Key("spec", "ingress"), "no policy allows port %d of %s, to which %s sends its requests", number, pods.Owner.Source, route.Source)
 				f.Related = []lint.Related{{Place: route.Source.Place(backend.Port.Path), Message: "the route's port is set here"}}
 				p.Report(f)
 			}

@@ -15,7 +15,7 @@ import (
 var networkCilium = &check.Rule{
 	ID: "network/cilium", Severity: lint.Warning,
 	Summary: "Cilium would not enforce a policy",
-	Doc:     "Its agent drops a policy with no selector or no rule, and empty lists are no rule. A selector has only matchLabels and matchExpressions. What the CRD refuses, where there is one, is left to object/invalid.",
+	Doc:     "Its agent drops a policy with no selector or no rule, and empty lists are no rule. A selector has only matchLabels and matchExpressions. What the CRD rejects, where there is one, is left to object/invalid.",
 	Remedy:  "give it an endpointSelector and a rule; `ingress: [{}]` denies all ingress",
 	Hooks:   check.Hooks{Object: checkCilium},
 }

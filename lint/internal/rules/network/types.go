@@ -10,7 +10,7 @@ import (
 
 var networkTypes = &check.Rule{
 	ID: "network/policy-types", Severity: lint.Warning,
-	Summary: "A NetworkPolicy limits other directions than it has rules for",
+	Summary: "A NetworkPolicy's policyTypes do not match its rules",
 	Doc: "Rules count only if policyTypes has their direction. Left out, it is Ingress, with Egress if there is an egress rule: " +
 		"so `egress: []` leaves egress open, and egress rules alone also block all ingress. The last is not reported where another rendered policy limits the pods' ingress.",
 	Remedy: "list in policyTypes each direction that the policy is to limit",

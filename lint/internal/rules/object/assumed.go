@@ -9,7 +9,7 @@ import (
 
 var objectAssumed = &check.Rule{
 	ID: "object/assumed", Severity: lint.Notice,
-	Summary: "The target Kubernetes is older than the oldest whose validation cuegate has",
+	Summary: "The target Kubernetes version is older than cuegate's validation code",
 	Doc: "For 1.32 and 1.33, the served kinds and the Pod Security Standards are the target's own. Fields, feature gates and CEL libraries are those of 1.34, " +
 		"so something that is new since the target passes here, and the cluster drops or rejects it.",
 	Remedy: "run `cuegate check --live` against such a cluster",

@@ -16,7 +16,7 @@ import (
 var crdsUnpinned = &check.Rule{
 	ID: "crds/unpinned", Severity: lint.Notice,
 	Summary: "A package of CRDs is not locked to the digest of its tag",
-	Doc:     "A tag is looked up once and then cached, so two machines may judge by different CRDs. With a digest they cannot. Under --refresh, a locked tag that has moved is reported too.",
+	Doc:     "A tag is looked up once and then cached, so two machines may validate against different CRDs. With a digest they cannot. Under --refresh, a locked tag that has moved is reported too.",
 	Remedy:  "run `cuegate check --fix` to lock it",
 	Hooks:   check.Hooks{Module: checkPins},
 }

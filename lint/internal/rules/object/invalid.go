@@ -15,11 +15,11 @@ import (
 
 var objectInvalid = &check.Rule{
 	ID: "object/invalid", Severity: lint.Error,
-	Summary: "The API server refuses an object",
+	Summary: "The API server rejects an object",
 	Doc: "Each object is shaped as Crossplane sends it, and applied by Kubernetes' own field manager, defaulting and validation, or against its CRD. " +
 		"An invalid value leaves that object out; an unknown field or a wrong type ends the whole reconcile.",
-	Remedy:     "change the value, or narrow #Spec so that it cannot arise",
-	YAMLRemedy: "change the value, or narrow the XRD's schema so that it cannot arise",
+	Remedy:     "change the value, or narrow #Spec so that it is not allowed",
+	YAMLRemedy: "change the value, or narrow the XRD's schema so that it is not allowed",
 	Hooks:      check.Hooks{Object: check.AndWrapped(checkRefusals)},
 }
 
@@ -27,7 +27,7 @@ var refusalRemedies = map[apply.Class]string{
 	apply.UnknownField: "correct the field's name, or move it to where the kind has it",
 	apply.WrongType:    "give the field a value of its type",
 	apply.Missing:      "set the field",
-	apply.Crash:        "set the fields that the others need, or remove one of them",
+	apply.Crash:        "these fields depend on or exclude each other: set the missing one, or remove one",
 	apply.DuplicateKey: "give each item its own key, or drop one",
 }
 
@@ -59,7 +59,7 @@ func checkRefusals(p *check.Pass, o *simulate.Object) {
 			f.Message += ", which the API server drops"
 		}
 		if name && generated {
-			f.Cause, f.Remedy = "name", "Crossplane derives this name from the composite's; give the object a name that suits its kind"
+			f.Cause, f.Remedy = "name", "Crossplane derives this name from the XR's; give the object a name that suits its kind"
 		}
 		p.Report(f)
 	}

@@ -14,7 +14,6 @@ var objectWarning = &check.Rule{
 	ID: "object/warning", Severity: lint.Warning,
 	Summary: "The API server accepts an object, with a warning",
 	Doc:     "These are the server's own warnings, which only Crossplane's log would show, and numbers that the server stores as other ones.",
-	Remedy:  "do as the warning says",
 	Hooks:   check.Hooks{Object: check.AndWrapped(checkWarnings)},
 }
 

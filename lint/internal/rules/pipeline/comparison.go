@@ -17,7 +17,7 @@ import (
 var pipelineComparison = &check.Rule{
 	ID: "pipeline/comparison", Severity: lint.Warning,
 	Summary: "A field is compared with a misspelt value of its enum",
-	Doc: "The XRD admits no such value, so `eq`, `ne` or a match transform always has the same result. " +
+	Doc: "The XRD allows no such value, so `eq`, `ne` or a match transform always has the same result. " +
 		"It is reported only where the text resembles a value of the enum that nothing compares the field with.",
 	Remedy: "compare the field with a value of its enum",
 	Hooks:  check.Hooks{Enabled: isComposition, Module: checkComparisons},

@@ -19,12 +19,11 @@ import (
 
 var pipelineConnection = &check.Rule{
 	ID: "pipeline/connection", Severity: lint.Warning,
-	Summary: "A connection detail never reaches its Secret as it was meant",
+	Summary: "A connection detail is missing or garbled in its Secret",
 	Doc: "Nothing fails in the cluster: the key is just absent or garbled. A template's details must be base64, which observed ones are already. " +
 		"Crossplane observes a managed resource's details only through its writeConnectionSecretToRef, publishes only those of a LegacyCluster XR, " +
 		"and of these only the XRD's connectionSecretKeys.",
-	Remedy: "correct the connection detail",
-	Hooks:  check.Hooks{Enabled: isComposition, Render: checkDetailValues, Module: checkDetails},
+	Hooks: check.Hooks{Enabled: isComposition, Render: checkDetailValues, Module: checkDetails},
 }
 
 // plainField matches the names of fields that never hold base64.

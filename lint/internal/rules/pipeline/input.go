@@ -8,11 +8,10 @@ import (
 
 var pipelineInput = &check.Rule{
 	ID: "pipeline/input", Severity: lint.Error,
-	Summary: "A function refuses its step's input, or a template does not parse",
+	Summary: "A function rejects its step's input, or a template does not parse",
 	Doc: "The API server stores any input, and the function reads it only when an XR is reconciled. " +
 		"An unknown field, a patch set that does not exist or a syntax error is then fatal for every XR.",
-	Remedy: "correct the step's input",
-	Hooks:  check.Hooks{Enabled: isComposition, Files: checkInput},
+	Hooks: check.Hooks{Enabled: isComposition, Files: checkInput},
 }
 
 func checkInput(p *check.Pass) error {

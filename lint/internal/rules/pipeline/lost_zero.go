@@ -14,8 +14,8 @@ import (
 var pipelineLostZero = &check.Rule{
 	ID: "pipeline/lost-zero", Severity: lint.Warning,
 	Summary: "A template's default replaces a false or a 0 that the XR sets",
-	Doc: "Sprig's default takes false and 0 for absent. With `default true`, a boolean can never be turned off. " +
-		"A number is reported only where the XRD offers 0 in so many words, with minimum: 0.",
+	Doc: "Sprig's default treats false and 0 as absent. With `default true`, a boolean can never be turned off. " +
+		"A number is reported only where the XRD allows 0 explicitly, with minimum: 0.",
 	Remedy: "give the field its default in the XRD, or read it with `dig`, which keeps false and 0",
 	Hooks:  check.Hooks{Enabled: isComposition, Module: checkLostZeros},
 }

@@ -12,7 +12,7 @@ import (
 
 var pipelineUnchecked = &check.Rule{
 	ID: "pipeline/unchecked", Severity: lint.Notice,
-	Summary: "A part of a pipeline cannot be worked out offline",
+	Summary: "A part of a pipeline cannot be evaluated offline",
 	Doc: "A step's function is neither built in nor allowed to run in a container, or an EnvironmentConfig, a required resource or a template is not in the repository. " +
 		"No rule reports a field that depends on it, or the absence of something that it may supply. All else is checked.",
 	Remedy: "check that part with `crossplane render`",
@@ -46,7 +46,7 @@ var pipelineMode = &check.Rule{
 	Remedy:  "before you upgrade, convert it with `crossplane beta convert pipeline-composition` of Crossplane 1.20",
 	Hooks: check.Hooks{Enabled: isComposition, Files: func(p *check.Pass) error {
 		if compositionOf(p).Legacy() {
-			p.Reportf(p.Renderer.Place(renderer.PartResources, nil), "Crossplane 2 refuses mode: Resources; this Composition is checked as Crossplane 1 runs it")
+			p.Reportf(p.Renderer.Place(renderer.PartResources, nil), "Crossplane 2 rejects mode: Resources; this Composition is checked as Crossplane 1 runs it")
 		}
 		return nil
 	}},

@@ -11,7 +11,7 @@ import (
 var pipelineRepeatedKey = &check.Rule{
 	ID: "pipeline/repeated-key", Severity: lint.Warning,
 	Summary: "A template writes one key twice in one mapping",
-	Doc:     "The function keeps the last one, and drops the earlier with all that is below it. A key that overrides what an action printed is left alone.",
+	Doc:     "The function keeps the last one, and drops the earlier with all that is below it. A key that overrides what an action printed is not reported.",
 	Remedy:  "merge the two, or remove one; between two objects, add ---",
 	Hooks:   check.Hooks{Enabled: isComposition, Module: checkRepeatedKeys},
 }

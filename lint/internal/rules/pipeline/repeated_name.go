@@ -15,8 +15,8 @@ import (
 var pipelineRepeatedName = &check.Rule{
 	ID: "pipeline/repeated-name", Severity: lint.Warning,
 	Summary: "Two objects of one step have one resource name",
-	Doc:     "The later one silently takes the place of the earlier, which is never created, or is deleted. A later step may replace an earlier step's object on purpose, and is left alone.",
-	Remedy:  "give each object its own resource name; in a range, make it from all that tells two items apart",
+	Doc:     "The later one silently takes the place of the earlier, which is never created, or is deleted. A later step may replace an earlier step's object on purpose, and is not reported.",
+	Remedy:  "give each object its own resource name; in a range, build it from the fields that make an item unique",
 	Hooks:   check.Hooks{Enabled: isComposition, Render: checkRepeatedNames},
 }
 

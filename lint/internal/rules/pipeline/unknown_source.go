@@ -17,7 +17,7 @@ import (
 
 var pipelineUnknownSource = &check.Rule{
 	ID: "pipeline/unknown-source", Severity: lint.Warning,
-	Summary: "A template or a patch reads a field that can never be there",
+	Summary: "A template or a patch reads a field that never exists",
 	Doc: "The API server drops what a schema does not declare. A patch from such a field is always skipped, and a template always finds it empty. " +
 		"The XR is checked against its XRD, an observed resource against its schema, a resource name against those that are composed, and the environment for misspelt keys.",
 	Remedy:      "correct the path, or declare the field",

@@ -19,8 +19,8 @@ import (
 var pipelineUnstable = &check.Rule{
 	ID: "pipeline/unstable", Severity: lint.Warning,
 	Summary: "A value changes on every reconcile",
-	Doc: "A template runs anew each time, so a random value, the clock or the order of `keys` rewrites the object without end. " +
-		"A value that the template reads back from the observed object is left alone.",
+	Doc: "A template runs again on every reconcile, so a random value, the clock or the order of `keys` rewrites the object without end. " +
+		"A value that the template reads back from the observed object is not reported.",
 	Remedy: "read the value back with getComposedResource once it exists, or derive it from the XR's uid; pipe `keys` through `sortAlpha`",
 	Hooks:  check.Hooks{Enabled: isComposition, Module: checkStability},
 }

@@ -15,11 +15,11 @@ import (
 
 var policyAdmission = &check.Rule{
 	ID: "policy/admission", Severity: lint.Error,
-	Summary: "One of the cluster's ValidatingAdmissionPolicies refuses an object",
+	Summary: "One of the cluster's ValidatingAdmissionPolicies rejects an object",
 	Doc: "Off until policy.admission.paths is set. Kubernetes' own code evaluates each binding, for the object's creation and for its next apply. " +
 		"The action Deny gives an error, Warn a warning, and Audit a notice. A binding that cannot be decided offline gives a notice too.",
-	Remedy:     "change the object as the policy asks, or narrow #Spec so that this cannot arise",
-	YAMLRemedy: "change the object as the policy asks, or narrow the XRD's schema so that this cannot arise",
+	Remedy:     "change the object as the policy asks, or narrow #Spec so that this is not allowed",
+	YAMLRemedy: "change the object as the policy asks, or narrow the XRD's schema so that this is not allowed",
 	Hooks:      check.Hooks{Enabled: hasAdmissionPolicies, Object: check.AndWrapped(checkAdmission)},
 }
 

@@ -15,7 +15,7 @@ import (
 var policyHost = &check.Rule{
 	ID: "policy/host", Severity: lint.Error,
 	Summary:    "A route serves a host that the platform does not allow",
-	Doc:        "Off until policy.allowedHosts is set. It covers Ingresses, Gateway API routes and Gateways' listeners. A route that names no host serves every host that reaches it, and is refused too.",
+	Doc:        "Off until policy.allowedHosts is set. It covers Ingresses, Gateway API routes and Gateways' listeners. A route that names no host serves every host that reaches it, and is rejected too.",
 	Remedy:     "use an allowed host, and narrow #Spec to those",
 	YAMLRemedy: "use an allowed host, and narrow its field in the XRD to those, with enum or pattern",
 	Hooks:      check.Hooks{Object: checkHosts, Enabled: func(p *check.Pass) bool { return len(p.Config.Policy.AllowedHosts) > 0 }},

@@ -17,7 +17,7 @@ var policyLimit = &check.Rule{
 	ID: "policy/limit", Severity: lint.Error,
 	Summary:    "Replicas or storage are above the platform's cap",
 	Doc:        "Off until policy.maxReplicas or policy.maxStorage is set. It covers workloads, autoscalers' maximums, claims, claim templates and ephemeral volumes.",
-	Remedy:     "lower the value, or bound it in #Spec",
+	Remedy:     "lower the value, or give its field a maximum in #Spec",
 	YAMLRemedy: "lower the value, or give its field a maximum in the XRD",
 	Hooks: check.Hooks{Object: checkCaps, Enabled: func(p *check.Pass) bool {
 		return p.Config.Policy.MaxReplicas != nil || p.Config.Policy.MaxStorage != ""

@@ -14,7 +14,7 @@ var policyMetadata = &check.Rule{
 	ID: "policy/metadata", Severity: lint.Error,
 	Summary: "A label or annotation that the platform owns is set to another value",
 	Doc:     "Off until policy.reservedLabels or policy.reservedAnnotations is set. It covers objects and their pod templates. Leaving a reserved key out is always allowed.",
-	Remedy:  "leave the key to the platform",
+	Remedy:  "remove the key, or set the value that the platform allows",
 	Hooks: check.Hooks{Object: checkReservedMetadata, Enabled: func(p *check.Pass) bool {
 		return len(p.Config.Policy.ReservedLabels)+len(p.Config.Policy.ReservedAnnotations) > 0
 	}},
@@ -38,9 +38,9 @@ func checkReservedKeys(p *check.Pass, o *simulate.Object, entries fieldpath.Fiel
 		switch at, wanted := entries.Path.Key(key), reserved[pattern]; {
 		case !owned:
 		case wanted == "":
-			reportBreach(p, finding.About(o, at, "the %s %s is the platform's to set", noun, key), fieldpath.New(setting, pattern))
+			reportBreach(p, finding.About(o, at, "the %s %s is reserved for the platform", noun, key), fieldpath.New(setting, pattern))
 		case entries.Text(key) != wanted:
-			reportBreach(p, finding.About(o, at, "the %s %s is the platform's, and may only be %q", noun, key, wanted), fieldpath.New(setting, pattern))
+			reportBreach(p, finding.About(o, at, "the %s %s is reserved for the platform, and may only be %q", noun, key, wanted), fieldpath.New(setting, pattern))
 		}
 	}
 }

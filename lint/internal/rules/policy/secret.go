@@ -12,7 +12,7 @@ import (
 var policySecret = &check.Rule{
 	ID: "policy/secret", Severity: lint.Error,
 	Summary: "A rendered Secret carries values",
-	Doc:     "Off until policy.forbidSecretValues is set. Such values pass through the module's source or the composite, and through Crossplane. A Secret with no values, for a controller to fill, is allowed.",
+	Doc:     "Off until policy.forbidSecretValues is set. Such values pass through the API's source or the XR, and through Crossplane. A Secret with no values, for a controller to fill, is allowed.",
 	Remedy:  "compose an ExternalSecret, or refer to a Secret that is made elsewhere",
 	Hooks:   check.Hooks{Object: checkSecretValues, Enabled: func(p *check.Pass) bool { return p.Config.Policy.ForbidSecretValues }},
 }

@@ -7,9 +7,9 @@ import (
 
 var policySource = &check.Rule{
 	ID: "policy/source", Severity: lint.Error,
-	Summary: "An admission policy cannot be read, or a cluster would refuse it",
-	Doc:     "Objects would go unjudged although a policy was given. A policy with no binding, a mutating policy and a webhook are notices: they are read, and judge nothing.",
-	Remedy:  "mend the file, or the path in .cuegate.yaml",
+	Summary: "An admission policy cannot be read, or a cluster would reject it",
+	Doc:     "Objects would go unchecked although a policy was given. A policy with no binding, a mutating policy and a webhook are notices: they are read, but not evaluated.",
+	Remedy:  "fix the policy, or policy.admission.paths in .cuegate.yaml",
 	Hooks:   check.Hooks{Enabled: hasAdmissionPolicies, Files: checkPolicySources},
 }
 
@@ -20,7 +20,7 @@ func checkPolicySources(p *check.Pass) error {
 		p.Reportf(fault.Place, "%s", fault.Message)
 	}
 	for _, idle := range p.Admission().Idle {
-		p.Report(lint.Finding{Severity: lint.Notice, Place: idle.Place, Message: idle.Message, Remedy: "give each validating policy its binding; `cuegate check --live` asks the others"})
+		p.Report(lint.Finding{Severity: lint.Notice, Place: idle.Place, Message: idle.Message, Remedy: "give each validating policy its binding; `cuegate check --live` covers mutating policies and webhooks"})
 	}
 	return nil
 }

@@ -17,8 +17,8 @@ import (
 
 var referenceKey = &check.Rule{
 	ID: "reference/key", Severity: lint.Warning,
-	Summary: "A pod reads a key that the module's own Secret or ConfigMap lacks",
-	Doc:     "Its containers do not start. An optional reference is left alone, and so is an object whose keys are not all known, or that is rendered with none for a controller to fill.",
+	Summary: "A pod reads a key that the composed Secret or ConfigMap lacks",
+	Doc:     "Its containers do not start. An optional reference is not reported, and neither is an object whose keys are not all known, or that is rendered with none for a controller to fill.",
 	Remedy:  "correct the key, add it, or mark the reference as optional",
 	Hooks:   check.Hooks{Relational: true, Render: checkReferencedKeys},
 }

@@ -18,7 +18,7 @@ var referencePort = &check.Rule{
 	ID: "reference/port", Severity: lint.Warning,
 	Summary: "A route or a Service names a port that its rendered backend lacks, or a probe one that its container lacks",
 	Doc: "Requests then fail. A route uses the Service's port, not the container's. A probe or a lifecycle hook sees only the ports of its own container. " +
-		"A container's port that is given by number is not judged, since it may listen on one that it does not declare.",
+		"A container's port that is given by number is not checked, since it may listen on one that it does not declare.",
 	Remedy: "use one of the backend's ports",
 	Hooks:  check.Hooks{Relational: true, Render: checkBackendPorts},
 }

@@ -16,8 +16,8 @@ import (
 
 var referenceSelector = &check.Rule{
 	ID: "reference/selector", Severity: lint.Warning,
-	Summary: "A Service, a disruption budget or a NetworkPolicy selects none of the module's pods",
-	Doc: "It then serves, protects or limits nothing. A selector is left alone if the module renders no pods in that namespace, the composite supplies the labels, " +
+	Summary: "A Service, a disruption budget or a NetworkPolicy selects none of the composed pods",
+	Doc: "It then serves, protects or limits nothing. A selector is not reported if the API renders no pods in that namespace, the XR supplies the labels, " +
 		"a later reconcile renders the pods, or a controller may make or label them.",
 	Remedy: "make the selector and the pods' labels from one definition",
 	Hooks:  check.Hooks{Relational: true, Render: checkPodSelectors},

@@ -21,10 +21,10 @@ import (
 var renderFailed = &check.Rule{
 	ID: "render/failed", Severity: lint.Error,
 	Summary: "The render fails, or leaves a value that is not concrete",
-	Doc: "The function returns a fatal result, and nothing is applied. Each fixture that expects success is also rendered as a new composite's " +
-		"first reconcile, with nothing observed and every requirement empty: a module that fails there never gets further.",
+	Doc: "The function returns a fatal result, and nothing is applied. Each fixture that expects success is also rendered as a new XR's " +
+		"first reconcile, with nothing observed and every requirement empty: an API that fails there never gets further.",
 	Remedy:     "give the field one concrete value, and guard reads of what may be absent with `if x != _|_`",
-	YAMLRemedy: "correct the step",
+	YAMLRemedy: "change the step to handle this XR, or reject such an XR in the XRD's schema",
 	Hooks:      check.Hooks{Testing: true, Failure: checkFailure},
 }
 
@@ -40,12 +40,12 @@ func checkFailure(p *check.Pass, r *simulate.Render) {
 		f := finding.OfProblem(problem)
 		switch {
 		case problem.Deliberate:
-			f.Message = "the Composition refuses this input: " + f.Message
-			f.Remedy = "change the input, or expect the refusal in a fixture's error.txt section"
+			f.Message = "the Composition rejects this input: " + f.Message
+			f.Remedy = "change the input, or expect the rejection in a fixture's error.txt section"
 		case r.FirstPass:
 			f.Message = "on the first reconcile, with nothing observed yet: " + f.Message
 		}
-		f.Remedy = cmp.Or(f.Remedy, "correct the step")
+		f.Remedy = cmp.Or(f.Remedy, "change the step to handle this XR, or reject such an XR in the XRD's schema")
 		p.Report(inStep(r, f))
 	}
 }
@@ -73,7 +73,7 @@ func checkCUEFailure(p *cuerule.Pass, r *simulate.Render) {
 			f.Message = impure[0].Message + ": " + f.Message
 			f.Remedy = contract.PurityRemedy
 		case lacksNamespace(p, r, problem):
-			f.Message = "#API.scope is Cluster, so the composite has no namespace: " + f.Message
+			f.Message = "#API.scope is Cluster, so the XR has no namespace: " + f.Message
 			f.Remedy = "take the namespace from a field of #Spec and drop it from out.input.metadata, or make the scope Namespaced"
 		case problem.Code == renderer.MisspeltKey:
 			f.Remedy = "correct the field's name"
@@ -85,11 +85,11 @@ func checkCUEFailure(p *cuerule.Pass, r *simulate.Render) {
 			f.Message = "on the first reconcile, with nothing observed or delivered yet, the render fails: " + f.Message
 			f.Remedy = "guard the read: observedResources starts empty, and so does each list of requiredResources"
 		case problem.Deliberate:
-			f.Message, f.Remedy = "the module refuses this input: "+f.Message, "change the input, or expect the refusal in an error.txt section"
+			f.Message, f.Remedy = "the module rejects this input: "+f.Message, "change the input, or expect the rejection in an error.txt section"
 		case problem.Unfit:
-			f.Remedy = "change the value, or narrow #Spec so that it cannot arise"
+			f.Remedy = "change the value, or narrow #Spec so that it is not allowed"
 		case r.Err.Stage == renderer.StageInput:
-			f.Message = "out.input refuses what the function is given: " + f.Message
+			f.Message = "out.input rejects what the function is given: " + f.Message
 			f.Remedy = "give the field a default or make it optional, or supply it in the fixture; end a struct with ... to let other fields pass"
 		case r.Err.Stage == renderer.StageRequirements:
 			f.Remedy = "give each selector apiVersion, kind, and one of matchName and matchLabels, from spec, metadata and environment alone"

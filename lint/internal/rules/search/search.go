@@ -11,22 +11,22 @@ import (
 
 var searchIncomplete = &check.Rule{
 	ID: search.RuleIncomplete, Severity: lint.Notice,
-	Summary: "The search for inputs left some values untried",
-	Doc:     "The search starts from the fixtures and is bounded by a measure of work. A module that renders slowly or refuses most specs, or a very wide schema, can use that up.",
+	Summary: "Not every value was tried in generated XRs",
+	Doc:     "cuegate generates XRs, starting from the fixtures, up to a fixed amount of work. An API that renders slowly or rejects most specs, or a very wide schema, can use that up.",
 	Remedy:  "add a fixture that renders, or pass --search deep",
 }
 
 var searchUnreached = &check.Rule{
 	ID: search.RuleUnreached, Severity: lint.Notice,
-	Summary: "No input enters a branch of the transform",
-	Doc:     "What the branch sets was never sent to the API server. Usually it needs an environment, or a required or observed object, that no fixture has. Only branches that are written within out.resources are watched.",
-	Remedy:  "add a fixture that enters the branch, or remove the branch",
+	Summary: "No fixture or generated XR reaches a branch of the transform",
+	Doc:     "What the branch sets was never sent to the API server. Usually it needs an environment, or a required or observed object, that no fixture has. Only branches that are written within out.resources are tracked.",
+	Remedy:  "add a fixture that reaches the branch, or remove the branch",
 }
 
 var searchDrift = &check.Rule{
 	ID: search.RuleDrift, Severity: lint.Warning,
-	Summary: "The API server admits a generated spec that #Spec refuses",
-	Doc:     "Such a composite is stored, and every render of it fails. Where xrd/drift has named the constraint already, this rule is silent.",
+	Summary: "The API server accepts a generated spec that #Spec rejects",
+	Doc:     "Such an XR is stored, and every render of it fails. Where xrd/drift has named the constraint already, this rule is silent.",
 	Remedy:  `state the constraint for the API server too, with @cuegate(rule="…", message="…")`,
 }
 
@@ -40,9 +40,9 @@ var searchWithdrawn = &check.Rule{
 
 var searchEarlyReady = &check.Rule{
 	ID: lifecycle.RuleEarlyReady, Severity: lint.Warning,
-	Summary: "Every resource is ready in one reconcile, and a later one adds another",
-	Doc:     "Crossplane knows only the resources of the present render. Whatever waits for the composite goes ahead before the rest exists.",
-	Remedy:  "keep the earlier resource NotReady until the condition that adds the later one holds",
+	Summary: "The XR becomes ready before all of its resources are composed",
+	Doc:     "Crossplane knows only the resources of the present render. Whatever waits for the XR goes ahead before the rest exists.",
+	Remedy:  "keep the earlier resource NotReady until the later one is rendered",
 }
 
 var searchNeverReady = &check.Rule{

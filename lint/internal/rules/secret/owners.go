@@ -16,7 +16,7 @@ var secretOwners = &check.Rule{
 	ID: "secret/owners", Severity: lint.Warning,
 	Summary: "Two objects write one Secret",
 	Doc: "Of a Secret, a Certificate, an ExternalSecret and the like, each overwrites the other or refuses to work. An ExternalSecret whose creationPolicy is Merge or None " +
-		"is no owner. Neither is a Secret with no values, which only holds a place.",
+		"is not an owner. Neither is a placeholder Secret with no values.",
 	Remedy: "give each its own Secret",
 	Hooks:  check.Hooks{Relational: true, Render: checkSecretOwners},
 }

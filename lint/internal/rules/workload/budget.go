@@ -14,7 +14,7 @@ import (
 var workloadBudget = &check.Rule{
 	ID: "workload/budget", Severity: lint.Warning,
 	Summary: "A disruption budget allows no eviction at the fewest replicas",
-	Doc:     "Draining the node then waits for ever, and so does a cluster upgrade. Percentages are rounded up, as Kubernetes does. The fewest replicas are the autoscaler's minimum, where there is one.",
+	Doc:     "Draining the node then waits forever, and so does a cluster upgrade. Percentages are rounded up, as Kubernetes does. The fewest replicas are the autoscaler's minimum, where there is one.",
 	Remedy:  "use `maxUnavailable: 1`, or render the budget only for more replicas",
 	Hooks:   check.Hooks{Render: checkBudgets},
 }

@@ -10,8 +10,8 @@ import (
 
 var workloadClaim = &check.Rule{
 	ID: "workload/unshared-claim", Severity: lint.Warning,
-	Summary: "Several replicas mount a claim that cannot be shared",
-	Doc:     "A ReadWriteOnce claim attaches to one node, so a pod that lands on another never starts. Pods that are held to one node are left alone, unless the claim is ReadWriteOncePod.",
+	Summary: "Several replicas mount a PersistentVolumeClaim that cannot be shared",
+	Doc:     "A ReadWriteOnce claim attaches to one node, so a pod that lands on another never starts. Pods that are pinned to one node are not reported, unless the claim is ReadWriteOncePod.",
 	Remedy:  "give the claim ReadWriteMany, keep to one replica, or use a StatefulSet's claim templates",
 	Hooks:   check.Hooks{Render: checkUnsharedClaims},
 }

@@ -16,8 +16,8 @@ import (
 
 var workloadName = &check.Rule{
 	ID: "workload/name-truncated", Severity: lint.Warning,
-	Summary:    "Two composites whose long names differ at the end get one object name",
-	Doc:        "The second composite cannot compose the object, since the first controls it. The module is rendered with two of the longest names that it admits. A name that does not follow the composite's is left alone.",
+	Summary:    "Two XRs whose long names differ only at the end get the same object name",
+	Doc:        "The second XR cannot compose the object, since the first controls it. The API is rendered with two of the longest names that it allows. A name that does not follow the XR's is not reported.",
 	Remedy:     "end a shortened name with a hash of the whole one, or set #API.maxNameLength",
 	YAMLRemedy: "end a shortened name with a hash of the whole one, or set maxLength on metadata.name in the XRD's schema",
 	Hooks: check.Hooks{Module: checkTruncatedNames, Enabled: func(p *check.Pass) bool {
@@ -47,7 +47,7 @@ func checkTruncatedNames(p *check.Pass) error {
 	second := sync.OnceValue(func() map[string]string { return named(stem + "b") })
 	for _, o := range fullest.Objects() {
 		if name := first[o.Key]; name != "" && name != o.Name() && !strings.Contains(name, stem+"a") && name == second()[o.Key] {
-			p.Report(finding.About(o, compose.NamePath, "two composites whose names of %d characters differ only at the end give it the same name", length))
+			p.Report(finding.About(o, compose.NamePath, "two XRs whose names of %d characters differ only at the end give it the same name", length))
 		}
 	}
 	return nil

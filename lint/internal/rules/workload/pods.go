@@ -11,11 +11,11 @@ import (
 
 var workloadPods = &check.Rule{
 	ID: "workload/pods-refused", Severity: lint.Warning,
-	Summary: "The API server accepts a workload, and refuses the pods that it makes",
-	Doc: "Kubernetes asks more of a pod than of a template: no space around an image, for one. " +
+	Summary: "The API server accepts a workload, and rejects the pods that it makes",
+	Doc: "Kubernetes validates a pod more strictly than a template: for example, it rejects spaces around an image. " +
 		"A StatefulSet's name goes into a label of its pods, with a hash, which leaves room for 52 characters.",
-	Remedy:     "change the value, or narrow #Spec so that it cannot arise",
-	YAMLRemedy: "change the value, or narrow the XRD's schema so that it cannot arise",
+	Remedy:     "change the value, or narrow #Spec so that it is not allowed",
+	YAMLRemedy: "change the value, or narrow the XRD's schema so that it is not allowed",
 	Hooks:      check.Hooks{Object: checkPodRefusals},
 }
 
@@ -32,7 +32,7 @@ func checkPodRefusals(p *check.Pass, o *simulate.Object) {
 		checkSetName(p, made)
 	}
 	for _, problem := range finding.FirstFew(pods.Refusals()) {
-		f := finding.About(o, problem.Path, "its pods are refused: %s", problem)
+		f := finding.About(o, problem.Path, "its pods are rejected: %s", problem)
 		f.Constraint = finding.ConstraintFor(problem)
 		p.Report(f)
 	}
@@ -41,8 +41,8 @@ func checkPodRefusals(p *check.Pass, o *simulate.Object) {
 // checkSetName judges the name that a StatefulSet's controller puts into its pods.
 func checkSetName(p *check.Pass, set workload.Object) {
 	if set.Accepted() && len(set.Name) > longestSetName {
-		f := finding.About(set.Source, set.Path.Join(compose.NamePath), "its name has %d characters; above %d the label controller-revision-hash gets too long, and its pods are refused", len(set.Name), longestSetName)
-		f.Remedy = p.Say("shorten the name; if it follows the composite's, set #API.maxNameLength", "shorten the name; if it follows the XR's, set maxLength on metadata.name in the XRD's schema")
+		f := finding.About(set.Source, set.Path.Join(compose.NamePath), "its name has %d characters; above %d the label controller-revision-hash gets too long, and its pods are rejected", len(set.Name), longestSetName)
+		f.Remedy = p.Say("shorten the name; if it follows the XR's, set #API.maxNameLength", "shorten the name; if it follows the XR's, set maxLength on metadata.name in the XRD's schema")
 		p.Report(f)
 	}
 }

@@ -11,7 +11,7 @@ import (
 var workloadVolume = &check.Rule{
 	ID: "workload/volume-shadowed", Severity: lint.Warning,
 	Summary: "A StatefulSet's volume has the name of one of its claim templates",
-	Doc:     "The controller drops the volume and mounts the claim in its place. A volume that is itself a claim of that name only says the same twice, and is left alone.",
+	Doc:     "The controller drops the volume and mounts the claim in its place. A volume that is itself a claim of that name is only redundant, and is not reported.",
 	Remedy:  "rename the volume, or remove it",
 	Hooks:   check.Hooks{Object: checkShadowedVolumes},
 }

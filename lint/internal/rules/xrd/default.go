@@ -24,7 +24,7 @@ var xrdDefault = &check.Rule{
 	ID: "xrd/default", Severity: lint.Warning,
 	Summary: "A default of #Spec never applies, or lies outside its field's bounds",
 	Doc: "CUE gives no default to a field that is marked ? or !, that has two defaults, or whose default fails a constraint that it is unified with; nor does the XRD. " +
-		"A default is an alternative of its own, so the bounds beside it do not hold it: `*0 | int & >=1` admits 0. The same goes for a string beside a pattern or a length limit, " +
+		"A default is an alternative of its own, so the bounds beside it do not apply to it: `*0 | int & >=1` allows 0. The same goes for a string beside a pattern or a length limit, " +
 		"unless it is empty or the module compares something with it, as with `*\"auto\"` and `if size == \"auto\"`.",
 	Remedy: "keep one default",
 	Hooks:  check.Hooks{Module: cuerule.Module(checkDefaults)},
@@ -89,7 +89,7 @@ func checkDefault(p *cuerule.Pass, path string, field *ast.Field, applies, requi
 		f.Remedy = fmt.Sprintf("remove the %s to have the default, or remove the *", field.Constraint)
 	case required && len(conjuncts) > 1:
 		f.Message = fmt.Sprintf("the default of %s never applies, because it conflicts with another constraint or default of the field, so the field is required", path)
-		f.Remedy = "keep one default, and one that the constraints admit"
+		f.Remedy = "keep one default, and one that the constraints allow"
 	case required && len(defaults) > 1:
 		f.Message = fmt.Sprintf("%s has %d defaults, so none applies and the field is required", path, len(defaults))
 	case applies && len(conjuncts) == 1 && len(others) == 1:
@@ -105,7 +105,7 @@ func checkDefault(p *cuerule.Pass, path string, field *ast.Field, applies, requi
 			return // a list of values, to which the default adds one
 		}
 		f.Message = fmt.Sprintf("the default of %s, %v, is outside its bounds, %s", path, value, printed(others[0]))
-		f.Remedy = fmt.Sprintf("change the default or the bound; to admit that one value on purpose, write *%v | %[1]v | …", value)
+		f.Remedy = fmt.Sprintf("change the default or the bound; to allow that one value on purpose, write *%v | %[1]v | …", value)
 	default:
 		return
 	}

@@ -120,7 +120,7 @@ func (r optionalRead) finding(p *check.Pass) lint.Finding {
 	holder := xrd.FieldName(r.holder)
 	return lint.Finding{
 		Severity: lint.Warning, Place: p.XRD.RulePlace(r.holder, r.rule.Rule), Path: holder, Cause: r.field,
-		Message: fmt.Sprintf(`the rule on %s reads the optional field %s without has(), so the API server can refuse a composite that leaves it out with "no such key"`, holder, r.field),
+		Message: fmt.Sprintf(`the rule on %s reads the optional field %s without has(), so the API server can reject an XR that leaves it out with "no such key"`, holder, r.field),
 		Remedy:  "test for the field first, as in `!has(self.x) || …`, or give it a default",
 	}
 }

@@ -16,13 +16,13 @@ var contractAPI = xrdRule(xrd.BadAPI, check.Rule{
 })
 
 var contractAPIKey = xrdRule(xrd.UnknownKey, check.Rule{
-	Summary: "#API has a key that nothing reads",
+	Summary: "#API has an unknown key",
 	Doc:     "A misspelt scope or printerColumns changes nothing in the XRD, and nothing else would say so.",
 	Remedy:  "correct the key, or remove it",
 })
 
 var contractReservedName = xrdRule(xrd.ReservedName, check.Rule{
-	Summary: "#Spec or #Status declares a field that is Crossplane's",
+	Summary: "#Spec or #Status declares a field that Crossplane reserves",
 	Doc: "Crossplane's own spec keys are taken out before the module sees them, and its own status fields are overwritten. " +
 		"Conditions that have every field of Crossplane's own are stored, so those are a warning.",
 	Remedy: "rename the field",
@@ -35,22 +35,21 @@ var xrdSchema = xrdRule(xrd.BadSchema, check.Rule{
 })
 
 var xrdDrift = xrdRule(xrd.Drift, check.Rule{
-	Summary: "The XRD admits more than #Spec does",
-	Doc:     "The constraint has no equivalent in OpenAPI or CEL. The API server stores a composite that breaks it, and the render then fails.",
-	Remedy:  "say it with a pattern, a bound or a @cuegate(rule=…) attribute",
+	Summary: "The XRD allows more than #Spec does",
+	Doc:     "The constraint has no equivalent in OpenAPI or CEL. The API server stores an XR that breaks it, and the render then fails.",
+	Remedy:  "express it with a pattern, a bound or a @cuegate(rule=…) attribute",
 })
 
 var xrdAttribute = xrdRule(xrd.Attribute, check.Rule{
 	Summary: "A @cuegate attribute is malformed, or does not fit its field",
-	Doc: "An attribute that was passed over would leave the XRD without the rule that its author counts on. " +
-		"A rule that reads an optional field without has() is a warning, once a generated composite is refused for that alone.",
-	Remedy: "correct the attribute",
-	Hooks:  check.Hooks{Module: checkOptionalReads},
+	Doc: "An attribute that was ignored would leave the XRD without the rule that its author counts on. " +
+		"A rule that reads an optional field without has() is a warning, once a generated XR is rejected for that alone.",
+	Hooks: check.Hooks{Module: checkOptionalReads},
 })
 
 var xrdNames = xrdRule(xrd.BadName, check.Rule{
-	Summary: "The API server or Crossplane refuses the group, the version or a name",
-	Doc:     "The XRD would never be established. The verdict is that of the API server's own validation of the CRD that Crossplane derives.",
+	Summary: "The API server or Crossplane rejects the group, the version or a name",
+	Doc:     "The XRD would never be established. This is the API server's own validation of the CRD that Crossplane derives.",
 	Remedy:  "change the name",
 })
 
@@ -61,14 +60,13 @@ var xrdColumns = xrdRule(xrd.BlankColumn, check.Rule{
 })
 
 var xrdInvalid = xrdRule(xrd.Refused, check.Rule{
-	Summary: "The API server refuses the CRD",
+	Summary: "The API server rejects the CRD",
 	Doc:     "The CRD is derived with Crossplane's code and goes through the API server's whole validation: defaults, patterns, list types, printer columns, and CEL rules with their cost.",
-	Remedy:  "correct the declaration",
 })
 
 var xrdIgnored = xrdRule(xrd.Ignored, check.Rule{
-	Summary: "An XRD in YAML has a key that nothing reads",
-	Doc:     "Crossplane drops what is not an OpenAPI keyword from a schema without a word, so a misspelt constraint or a field that is indented wrongly has no effect.",
+	Summary: "An XRD in YAML has an unknown key",
+	Doc:     "Crossplane drops what is not an OpenAPI keyword from a schema silently, so a misspelt constraint or a field that is indented wrongly has no effect.",
 	Remedy:  "correct the key, or remove it",
 })
 
