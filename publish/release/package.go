@@ -93,6 +93,9 @@ func (r *run) packageFlag() string {
 
 // checkMeta fails for what Crossplane refuses in a crossplane.yaml.
 func checkMeta(meta *manifests.Object) error {
+	if meta.Err != nil {
+		return meta.Err
+	}
 	if faults := validation.IsDNS1123Subdomain(meta.Name); len(faults) > 0 {
 		return source.Errorf(meta.Doc.Place(fieldpath.New("metadata", "name")), "%q is not a valid name for a Configuration: %s", meta.Name, faults[0])
 	}

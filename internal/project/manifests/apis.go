@@ -16,7 +16,8 @@ import (
 	"github.com/cuegate/cuegate/internal/data/suggest"
 )
 
-// API is one thing to check: a Composition, an XRD that has none, or a set of templated files.
+// API is one thing to check: a Composition, an XRD that has none, a crossplane.yaml that cannot
+// be parsed, or a set of templated files.
 type API struct {
 	// File and Name are the Composition's, or else the XRD's.
 	File, Name string
@@ -43,6 +44,9 @@ func (x *Index) APIs() []API {
 			x.addXRD(&sources, xrd)
 			apis = append(apis, API{File: xrd.File, Name: xrd.Name, Sources: sources})
 		}
+	}
+	for _, meta := range x.brokenPackages {
+		apis = append(apis, API{File: meta.File, Name: meta.Name, Sources: Sources{Root: x.root, Package: &meta.Ref}})
 	}
 	return append(apis, x.templatedAPIs()...)
 }

@@ -27,6 +27,8 @@ type Index struct {
 	compositions, xrds, functions, environments, packages, projects []*Object
 	// templated are XRDs and Compositions that another tool has to render first.
 	templated []*Object
+	// brokenPackages are the crossplane.yaml files that cannot be parsed.
+	brokenPackages []*Object
 	// functionsUnknown is set where the tree may install Functions whose names cannot be read.
 	functionsUnknown bool
 
@@ -114,6 +116,8 @@ func (x *Index) add(o *Object) {
 	case PackageKind:
 		if o.Doc != nil {
 			x.packages = append(x.packages, o)
+		} else if !placeholder.Match(o.Text.Data) && !x.isTemplated(o) {
+			x.brokenPackages = append(x.brokenPackages, o)
 		}
 	}
 }

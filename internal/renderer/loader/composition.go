@@ -57,6 +57,10 @@ func (l *Loader) loadComposition(api *API, access *external.Access) {
 	files := m.ownFiles()
 	api.Files = func() []string { return files }
 
+	if m.XRD == nil && m.Composition == nil {
+		_, api.LoadErr = m.read(m.Package)
+		return
+	}
 	m.XRDObject, api.LoadErr = m.read(m.XRD)
 	if api.LoadErr != nil {
 		return
