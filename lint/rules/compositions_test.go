@@ -43,16 +43,17 @@ func TestChangesToCompositions(t *testing.T) {
 		base, head tree
 		want       []string
 	}{
-		"files move":               {head: tree{"crossplane.yaml": compositiontest.Package, "disk/all.yaml": compositiontest.XRD + "---\n" + compositiontest.Composition}},
-		"a Composition is added":   {head: with(repository(), tree{"apis/other.yaml": other})},
-		"an example is deleted":    {head: with(repository(), tree{"examples/disk.yaml": ""})},
-		"a resource is renamed":    {head: repository("name: volume", "name: data"), want: []string{composition + " change/data-loss error"}},
-		"a template file changes":  {base: inFile("volume"), head: inFile("data"), want: []string{"apis/templates/volume.tmpl change/data-loss error"}},
-		"an enum value goes":       {head: repository("[1Gi, 5Gi]", "[1Gi]"), want: []string{definition + " change/api error"}},
-		"a Composition is renamed": {head: with(repository(), tree{composition: other}), want: []string{composition + " change/removed warning"}},
-		"the whole API goes":       {base: with(repository(), tree{"apis/other.yaml": other}), head: tree{"README": ""}, want: []string{definition + " change/removed warning"}},
-		"only the XRD goes":        {head: with(repository(), tree{definition: ""}), want: []string{composition + " change/unclassified error"}},
-		"the stored version goes":  {head: repository("name: v1", "name: v2", "acme.io/v1", "acme.io/v2"), want: []string{composition + " change/identity error", definition + " change/identity error"}},
+		"files move":                  {head: tree{"crossplane.yaml": compositiontest.Package, "disk/all.yaml": compositiontest.XRD + "---\n" + compositiontest.Composition}},
+		"a Composition is added":      {head: with(repository(), tree{"apis/other.yaml": other})},
+		"crossplane.yaml is repaired": {base: repository("metadata: {name: disks}", "metadata: {name: disks"), head: repository()},
+		"an example is deleted":       {head: with(repository(), tree{"examples/disk.yaml": ""})},
+		"a resource is renamed":       {head: repository("name: volume", "name: data"), want: []string{composition + " change/data-loss error"}},
+		"a template file changes":     {base: inFile("volume"), head: inFile("data"), want: []string{"apis/templates/volume.tmpl change/data-loss error"}},
+		"an enum value goes":          {head: repository("[1Gi, 5Gi]", "[1Gi]"), want: []string{definition + " change/api error"}},
+		"a Composition is renamed":    {head: with(repository(), tree{composition: other}), want: []string{composition + " change/removed warning"}},
+		"the whole API goes":          {base: with(repository(), tree{"apis/other.yaml": other}), head: tree{"README": ""}, want: []string{definition + " change/removed warning"}},
+		"only the XRD goes":           {head: with(repository(), tree{definition: ""}), want: []string{composition + " change/unclassified error"}},
+		"the stored version goes":     {head: repository("name: v1", "name: v2", "acme.io/v1", "acme.io/v2"), want: []string{composition + " change/identity error", definition + " change/identity error"}},
 		"a version is added": {
 			head: with(repository(), tree{definition: bothVersions, composition: strings.Replace(other, "acme.io/v1", "acme.io/v2", 1)}),
 		},

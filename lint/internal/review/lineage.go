@@ -59,7 +59,7 @@ func sides(targets []discover.Target, root string) []side {
 	var all []side
 	for _, target := range targets {
 		sources := target.Sources()
-		if len(sources.Templated) == 0 {
+		if sources.XRD != nil || sources.Composition != nil {
 			all = append(all, side{Target: target, file: rebase(target.File, root, ""), kind: sources.Kind, version: sources.Version, hasComposition: sources.Composition != nil})
 		}
 	}
