@@ -83,6 +83,10 @@ func templateField(field Field) string {
 
 // templateRead returns the value at a path of the composite, or else another.
 func templateRead(path fieldpath.Path, otherwise string) string {
+	// A claim path that is not valid gives no path, and checkReads reports it.
+	if len(path) == 0 {
+		return otherwise
+	}
 	start := len(path)
 	for start > 0 && !path[start-1].IsIndex {
 		start--
