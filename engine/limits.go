@@ -22,7 +22,8 @@ func (m *Module) checkNesting() (err error) {
 	}
 	for _, file := range m.instance.Files {
 		ast.Walk(file, func(n ast.Node) bool {
-			if depth += nests(n); depth > maxNesting && err == nil {
+			depth += nests(n)
+			if depth > maxNesting && err == nil {
 				err = m.plainError(StageLoad, locate.Pos(n.Pos()), nil, fmt.Sprintf("this is nested deeper than the limit of %d levels", maxNesting))
 			}
 			return err == nil

@@ -70,7 +70,8 @@ func parse(text string) ([]defect, error) {
 		case "+":
 			d.planted = rest
 		case "!":
-			if d.witness = nil; yaml.Unmarshal([]byte("{"+rest+"}"), &d.witness) != nil {
+			d.witness = nil
+			if yaml.Unmarshal([]byte("{"+rest+"}"), &d.witness) != nil {
 				return nil, fmt.Errorf("defects.txt:%d: the witness is not YAML", i+1)
 			}
 			defects = append(defects, d)

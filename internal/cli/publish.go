@@ -38,7 +38,8 @@ func publishCommand() *cobra.Command {
 		RunE: f.run,
 	}
 	f.bind(cmd)
-	flags, o := cmd.Flags(), &f.release
+	flags := cmd.Flags()
+	o := &f.release
 	flags.StringVar(&o.Tag, "tag", "", "the `tag` to publish, such as v1.2.3 or apis/web/v1.2.3; it need not exist in git")
 	flags.StringVar(&o.Registry, "registry", "", "`HOST/PREFIX` under which all artifacts go (default the configuration's)")
 	flags.BoolVar(&o.Flat, "flat", false, "put every repository directly under the prefix, for a registry that has no nested names")

@@ -59,7 +59,8 @@ func writeJUnit(w io.Writer, r *lint.Report, opts Options) error {
 	}
 	if opts.Incomplete {
 		unmade := &junitFailure{Message: "some check could not be made", Type: "incomplete"}
-		general.Cases, general.Errors = append(general.Cases, junitCase{Name: "check", ClassName: general.Name, Error: unmade}), 1
+		general.Cases = append(general.Cases, junitCase{Name: "check", ClassName: general.Name, Error: unmade})
+		general.Errors = 1
 	}
 	if len(general.Cases) > 0 {
 		suites = append(suites, general)

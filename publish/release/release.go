@@ -218,7 +218,8 @@ func (r *run) configure(dir string) error {
 		return errors.New(err.Error()) // a fault in the configuration is no verdict on the release
 	}
 	if r.Package == "" {
-		if r.Registry = cmp.Or(r.Registry, settings.Publish.Registry, r.DefaultRegistry); r.Registry == "" {
+		r.Registry = cmp.Or(r.Registry, settings.Publish.Registry, r.DefaultRegistry)
+		if r.Registry == "" {
 			return fmt.Errorf("no registry to publish to: pass --registry HOST/PREFIX, or set publish.registry in %s", config.FileName)
 		}
 	}

@@ -40,7 +40,8 @@ func Select(tag string, paths ...string) (discover.Target, error) {
 	if len(targets) == 0 {
 		return discover.Target{}, fmt.Errorf("found no module at %s", strings.Join(paths, ", "))
 	}
-	if targets = packagesOf(targets); len(targets) == 0 {
+	targets = packagesOf(targets)
+	if len(targets) == 0 {
 		return discover.Target{}, fmt.Errorf("tag %s %w that can be published: Compositions need a crossplane.yaml in a folder above them", tag, ErrOtherFolder)
 	}
 	root, err := tagRoot(targets[0].Dir)

@@ -74,7 +74,8 @@ func (d *Definition) explainAPI(path fieldpath.Path, err *field.Error) Problem {
 	case key == "type" || key == "format":
 		known := strings.Split(strings.TrimPrefix(err.Detail, "must be one of "), ",")
 		fault, p.Remedy = "is none of "+Quoted(known), "write one of those"
-		if better = columnTypes[value]; !slices.Contains(known, better) {
+		better = columnTypes[value]
+		if !slices.Contains(known, better) {
 			better = suggest.Closest(value, known)
 		}
 	case key == "jsonPath":

@@ -47,7 +47,8 @@ func (c *converter) errorf(n *yaml.Node, format string, args ...any) error {
 
 func (c *converter) value(n *yaml.Node, key string, depth int) (any, error) {
 	if c.alias != nil {
-		if c.budget -= valueBytes + len(key) + len(n.Value); c.budget < 0 {
+		c.budget -= valueBytes + len(key) + len(n.Value)
+		if c.budget < 0 {
 			return nil, c.errorf(c.alias, "aliases expand this file by more than the limit of %d MiB", MaxAliasBytes>>20)
 		}
 	}

@@ -143,7 +143,8 @@ func whyNotServed(gvk schema.GroupVersionKind) Kind {
 			inGroup = append(inGroup, known.Kind)
 		}
 	}
-	reason, remedy := fmt.Sprintf("%s has no kind %s", name, gvk.Kind), "write the apiVersion of the kind's own API"
+	reason := fmt.Sprintf("%s has no kind %s", name, gvk.Kind)
+	remedy := "write the apiVersion of the kind's own API"
 	if meant := suggest.Closest(gvk.Kind, inGroup); meant != "" {
 		return notServed(kindPath, reason, fmt.Sprintf("write kind: %q", meant))
 	}

@@ -126,7 +126,9 @@ func (e *Endpoint) explain(written Object, err field.Error, isUpdate bool) Probl
 	value, present := p.Path.Get(written)
 	if name := fieldpath.Text(written, "metadata", "name"); name != "" && bad == name && !isScalar(value) && strings.HasSuffix(err.Field, ".labels") {
 		// The server copies a Job's name into a label of its pods.
-		p.Path, value, present = fieldpath.New("metadata", "name"), name, true
+		p.Path = fieldpath.New("metadata", "name")
+		value = name
+		present = true
 		err.Detail += ", as it becomes a label"
 	}
 	shown := bad
@@ -279,7 +281,8 @@ func (e *Endpoint) explainWarning(written Object, text string) Problem {
 	}
 	if e.isSecretData(p.Path) && strings.HasPrefix(text, "tls: ") {
 		// Go's parser quotes parts of what it could not read.
-		p.Path, p.Message = e.locate(written, "data[tls.crt]", nil), "tls.crt and tls.key are not a PEM certificate and its key"
+		p.Path = e.locate(written, "data[tls.crt]", nil)
+		p.Message = "tls.crt and tls.key are not a PEM certificate and its key"
 	}
 	return p
 }

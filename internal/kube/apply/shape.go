@@ -172,7 +172,8 @@ func (s *shape) unique(of *schema.List, item any, index int, first map[string]in
 	var key string
 	var within fieldpath.Path
 	if fields, isMap := item.(map[string]any); isMap && len(of.Keys) > 0 {
-		if key, within = s.key(of, fields); key == "" {
+		key, within = s.key(of, fields)
+		if key == "" {
 			s.problems = append(s.problems, Problem{Path: s.at.Key(of.Keys[0]), Class: Missing, Message: "required, as the key of its list"})
 			return
 		}

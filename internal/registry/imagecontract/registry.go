@@ -137,7 +137,9 @@ func Attached(image string, data []byte) (*Contract, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", image, malformed("%v", err))
 	}
-	c.Source, c.Image, c.Place = "the contract of "+image, image, nowhere
+	c.Source = "the contract of " + image
+	c.Image = image
+	c.Place = nowhere
 	return c, nil
 }
 

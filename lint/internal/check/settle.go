@@ -140,7 +140,8 @@ func (c *checker) ignoreFaults(m *simulate.Module, ran []*Rule, comments ignore.
 		case comment.Reason == "":
 			f.Message = "this ignore comment gives no reason, so it silences nothing"
 		case !used[comment] && complete && slices.Contains(ids(ran), comment.Rule):
-			f.Message, f.Remedy = fmt.Sprintf("this ignore comment silences nothing: %s has no finding on line %d", comment.Rule, comment.Target), "remove the comment"
+			f.Message = fmt.Sprintf("this ignore comment silences nothing: %s has no finding on line %d", comment.Rule, comment.Target)
+			f.Remedy = "remove the comment"
 		default:
 			continue
 		}

@@ -156,7 +156,8 @@ func (b *Base) readChanges(rev string) (err error) {
 		return err
 	}
 	var found bool
-	if b.commit, found, err = b.repo.MergeBase(ctx, rev); errors.Is(err, git.ErrUnknownRevision) {
+	b.commit, found, err = b.repo.MergeBase(ctx, rev)
+	if errors.Is(err, git.ErrUnknownRevision) {
 		return fmt.Errorf("%w; check its spelling, or fetch it (a shallow clone lacks most commits)", git.ErrUnknownRevision)
 	} else if err != nil {
 		return err

@@ -175,7 +175,8 @@ func (p *Publisher) existingFunction(ctx context.Context, asked FunctionRequest)
 	if fn.name, err = xpkg.FunctionName(ref.Context().Name()); err != nil && asked.Name == "" {
 		return nil, err
 	}
-	if fn.digest, err = p.Client.Digest(ctx, ref); errors.Is(err, oci.ErrAbsent) {
+	fn.digest, err = p.Client.Digest(ctx, ref)
+	if errors.Is(err, oci.ErrAbsent) {
 		return nil, Refuse("the Configuration would depend on a function that does not exist: %w", err)
 	} else if err != nil {
 		return nil, err

@@ -81,7 +81,8 @@ func (f *Folder) cutOut(registry modconfig.Registry) (*cutout, error) {
 	for _, instance := range withImports(api) {
 		if instance.ModuleVersion.Version() != "" {
 			dependency := instance.ModuleVersion.Path()
-			if c.module.Deps[dependency] = f.file.Deps[dependency]; c.module.Deps[dependency] == nil {
+			c.module.Deps[dependency] = f.file.Deps[dependency]
+			if c.module.Deps[dependency] == nil {
 				return nil, f.fault(moduleFile, "the module is not tidy: it does not list %s%s", instance.ModuleVersion, tidyRemedy)
 			}
 			continue

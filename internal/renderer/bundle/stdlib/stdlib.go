@@ -133,7 +133,8 @@ func (s *Stdlib) loadFragment(name, file string) error {
 
 // file reads the YAML file that the manifest names at a path.
 func (s *Stdlib) file(name string, named fieldpath.Path) (*yamlfile.Document, error) {
-	if name = path.Clean(name); !fs.ValidPath(name) || name == "." {
+	name = path.Clean(name)
+	if !fs.ValidPath(name) || name == "." {
 		return nil, source.Errorf(s.doc.Place(named), "%s must be the path of a file inside the stdlib", named)
 	}
 	text, err := s.read(name)

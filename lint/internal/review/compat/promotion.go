@@ -46,7 +46,9 @@ func (c *comparison) promotion(old contract.API) {
 const reselect = "existing XRs are not reconciled until their spec.crossplane.compositionRef and compositionRevisionRef are cleared"
 
 func (c *comparison) droppedVersion(old contract.API, version contract.EarlierVersion, wasStored bool) {
-	at, change, remedy := earlierVersions, "loses "+version.Name, "keep the entry"
+	at := earlierVersions
+	change := "loses " + version.Name
+	remedy := "keep the entry"
 	if version.Name == old.Version {
 		at = fieldpath.New("version")
 		change = fmt.Sprintf("changes from %q to %q", old.Version, c.to.API.Version)

@@ -39,7 +39,8 @@ func deletion(u *review.Update, lost string) lint.Finding {
 	f := lint.Finding{Resource: u.Old.Key, Cause: u.Old.KeyPlace().String()}
 	switch at := stillRendered(u.After.Module, u.Old.Key); {
 	case u.Successor != nil:
-		f.Place, f.Resource = u.Successor.KeyPlace(), u.Successor.Key
+		f.Place = u.Successor.KeyPlace()
+		f.Resource = u.Successor.Key
 		f.Message = fmt.Sprintf("the key %q seems to be renamed to %q, so Crossplane deletes the live %s%s; the new key gets a new object", u.Old.Key, u.Successor.Key, object, lost)
 	case !at.IsZero():
 		f.Place = at

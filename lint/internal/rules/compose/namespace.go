@@ -18,7 +18,9 @@ var composeNamespace = &check.Rule{
 	Hooks: check.Hooks{Object: func(p *check.Pass, o *simulate.Object) {
 		written := fieldpath.Text(o.Body, "metadata", "namespace")
 		own := o.Render.Input.Namespace
-		if o.Render.Composite().Namespace != "" && o.Scope != contract.ScopeCluster && written != "" && own != "" && written != own {
+		isMoved := o.Render.Composite().Namespace != "" && o.Scope != contract.ScopeCluster
+		differs := written != "" && own != "" && written != own
+		if isMoved && differs {
 			p.Report(finding.About(o, namespacePath, "Crossplane creates it in the XR's namespace, %q, not in %q", own, written))
 		}
 	}},

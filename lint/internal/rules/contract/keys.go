@@ -41,7 +41,8 @@ var (
 )
 
 func checkDeclaredKeys(p *cuerule.Pass) error {
-	root, out := p.CUE.Value(), fieldpath.New("out")
+	root := p.CUE.Value()
+	out := fieldpath.New("out")
 	const remedy = "put the transform under out: {input: {spec: #Spec, ...}, resources: {...}}"
 	if !locate.Lookup(root, out).Exists() {
 		p.Report(lint.Finding{Place: misplacedTransform(p), Message: "the module has no out field", Remedy: remedy})

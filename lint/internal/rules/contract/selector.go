@@ -51,7 +51,8 @@ func checkSelectors(p *check.Pass, r *simulate.Render) {
 			p.Report(f)
 		case kind.Namespaced && q.MatchName != "" && q.Namespace == "" && namespaceKnown:
 			f := finding(fieldpath.New("namespace"), "namespace", fmt.Sprintf("names a %s but no namespace, so Crossplane never finds it", q.Kind))
-			if f.Remedy = "add namespace: input.metadata.namespace"; q.Kind != "Secret" {
+			f.Remedy = "add namespace: input.metadata.namespace"
+			if q.Kind != "Secret" {
 				f.Severity = lint.Warning
 			}
 			p.Report(f)

@@ -53,7 +53,8 @@ func checkCilium(p *check.Pass, o *simulate.Object) {
 			for _, key := range selector.Keys() {
 				if at := selector.Path.Key(key); !slices.Contains(labelSelectorKeys, key) {
 					f := finding.About(o, at, "a selector has no field %q%s", key, suggest.DidYouMean(key, labelSelectorKeys))
-					f.Place, f.Remedy = o.LabelPlace(at), "put labels under matchLabels"
+					f.Place = o.LabelPlace(at)
+					f.Remedy = "put labels under matchLabels"
 					p.Report(f)
 				}
 			}

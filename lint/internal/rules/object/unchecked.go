@@ -42,7 +42,8 @@ func checkUnchecked(p *check.Pass) error {
 					break
 				}
 			}
-			if f.Cause = o.GroupKind.String(); o.Render.Generated {
+			f.Cause = o.GroupKind.String()
+			if o.Render.Generated {
 				f.Remedy = "save the CRD with `cuegate crds pull --kind " + f.Cause + "`, or name its source under crds in .cuegate.yaml"
 			}
 			addUnfetched(&f, o.Render.Module.UnfetchedPackages(o.GroupKind))

@@ -35,7 +35,8 @@ func checkPlaceholders(p *check.Pass, r *simulate.Render) {
 	add := func(path fieldpath.Path, text string, f lint.Finding) {
 		origin := composition.OutcomeOf(r.Result).Origin(path)
 		// Text that the author or the XR spells out is meant.
-		if !origin.Computed || origin.Spelt || origin.Unknown || p.CausedOn(origin.Value) || holdsText(r.Input.Spec, text) {
+		isComputed := origin.Computed && !origin.Spelt && !origin.Unknown
+		if !isComputed || p.CausedOn(origin.Value) || holdsText(r.Input.Spec, text) {
 			return
 		}
 		// Only a patch's format is given whole numbers as doubles.

@@ -84,7 +84,8 @@ func checkScaleTarget(p *check.Pass, g *workload.Graph, scaler workload.Object) 
 	}
 	// #Requires cannot declare a workload, so a module that renders none is taken to scale another's.
 	scalable := slices.ContainsFunc(g.Objects, func(o workload.Object) bool { return workload.Scales(o.GroupKind) })
-	if workload.Scales(kind) && scalable && !renders(g) && !g.Foreign(name.Text()) && !g.Later(renders) {
+	isMissing := workload.Scales(kind) && scalable && !renders(g)
+	if isMissing && !g.Foreign(name.Text()) && !g.Later(renders) {
 		p.Report(finding.About(scaler.Source, name.Path, "nothing renders the %s %q, so it scales nothing%s", kind.Kind, name.Text(), otherName(name.Text(), g.Names(kind))))
 	}
 }

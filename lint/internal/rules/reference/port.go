@@ -78,7 +78,8 @@ func checkTargetPorts(p *check.Pass, g *workload.Graph, service workload.Object)
 		servesLater := func(later *workload.Graph) bool {
 			return slices.ContainsFunc(later.Select(service.Namespace, selector), serves)
 		}
-		if name != "" && len(selected) > 0 && !slices.ContainsFunc(selected, serves) && !g.HasOperator() && !g.Later(servesLater) {
+		isMissing := name != "" && len(selected) > 0 && !slices.ContainsFunc(selected, serves)
+		if isMissing && !g.HasOperator() && !g.Later(servesLater) {
 			p.Report(finding.About(service.Source, entry.Path.Key("targetPort"), "no container of %s has a port called %q, so the port has no endpoints", selected[0].Owner.Source, name))
 		}
 	}
