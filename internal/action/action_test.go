@@ -143,7 +143,7 @@ func TestTheBaseFollowsTheEvent(t *testing.T) {
 		"push":         {"push", "{}", w.base, env{"INPUT_CHANGED": "true"}, lint.Options{}},
 		"named base":   {"push", "{}", w.head, env{"INPUT_BASE": "origin/main"}, lint.Options{Base: w.fork}},
 		"new branch":   {"push", "{}", w.head, env{"INPUT_BASE": strings.Repeat("0", 40)}, lint.Options{}},
-		"review off":   {"pull_request", w.payload(w.base), w.merge, env{"INPUT_BASE": "none"}, lint.Options{}},
+		"review off":   {"pull_request", w.payload(w.base), w.merge, env{"INPUT_BASE": "none"}, lint.Options{Unreviewed: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w.t, c.want.Paths = t, []string{"."}

@@ -1,3 +1,3 @@
-# line 3: a group holds no version
+# line 3: group must not contain a version
 requires:
   crds: [{group: a.io/v1, kind: A}]
