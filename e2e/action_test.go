@@ -216,7 +216,7 @@ func TestActionWith120Findings(t *testing.T) {
 			t.Fatalf("the log or the summary lacks %s", file)
 		}
 	}
-	expectText(t, "comment", theComment(t, server), "120 errors", "left out for size")
+	expectText(t, "comment", theComment(t, server), "120 errors", "And 119 more of this rule")
 	validateSARIF(t, job.File(t, "sarif-file"))
 }
 

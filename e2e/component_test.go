@@ -35,7 +35,7 @@ import (
 )
 
 func TestComponentFunctionKeepsItsContract(t *testing.T) {
-	c, err := component.Load(filepath.Join(harness.Root(t), "internal", "functionimage", "fluxlint-contract.yaml"))
+	c, err := component.Load(filepath.Join(harness.Root(t), "publish", "internal", "functionimage", "fluxlint-contract.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -117,7 +117,7 @@ func (a api) compare(t testing.TB, crossplane *harness.Renderer, in renderer.Inp
 	case failure != nil && theirs.Failure != "":
 		err = a.compareFailures(failure, theirs.Failure)
 	case failure != nil || theirs.Failure != "":
-		err = fmt.Errorf("only one side fails\nours: %v\ntheirs: %s", failure, theirs.Failure)
+		err = fmt.Errorf("only one side fails\nours: %v\ntheirs: %s", fmt.Sprint(failure), theirs.Failure)
 	default:
 		err = errors.Join(compareObjects(ours, theirs, in), compareComposite(ours, theirs.Composite, in))
 	}

@@ -97,6 +97,10 @@ func (j *job) run(ctx context.Context) (failed bool, err error) {
 	if base != "" {
 		fmt.Fprintf(j.log, "Reviewing the change against commit %s.\n", base)
 	}
+	if j.in.failOn.OnlyNew() && j.hasNoChange() {
+		j.in.failOn = report.Never
+		j.note("This run has no change to review, so no finding is new, and none fails it.")
+	}
 	r, err := j.tools.Check(ctx, lint.Options{
 		Paths: j.in.paths, Base: base, Changed: j.in.changed && base != "", AcceptBreaking: j.acceptsBreaking(ctx), Live: j.in.live,
 		Logins: j.logins(), Unreviewed: j.event.pull != 0 && base == "",
@@ -131,7 +135,10 @@ func (j *job) announce(ctx context.Context, r *lint.Report, base string) error {
 		return err
 	}
 	j.tellGitHub(ctx, r, base == "" || len(changed) > 0)
-	j.summarize(report.Markdown(r, j.printOptions(report.MaxSummaryBytes-summaryReserve)))
+	// The summary has room for what the comment folds.
+	options := j.printOptions(report.MaxSummaryBytes - summaryReserve)
+	options.Unfolded = true
+	j.summarize(report.Markdown(r, options))
 	return nil
 }
 

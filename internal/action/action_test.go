@@ -260,3 +260,13 @@ func TestTheVerdictNeedsNoAPI(t *testing.T) {
 		contains(t, o.summary, note)
 	}
 }
+
+func TestNothingIsNewWhereThereIsNoChange(t *testing.T) {
+	w := newWorld(t)
+	w.findings = fixable
+	onlyNew := env{"INPUT_FAIL_ON": "new-error"}
+	pushed := w.run("push", "{}", w.base, onlyNew)
+	equal(t, pushed.outputs["result"], "pass")
+	contains(t, pushed.summary, "no finding is new")
+	equal(t, w.run("pull_request", w.payload(w.base), w.merge, onlyNew).outputs["result"], "fail")
+}

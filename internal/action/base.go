@@ -19,7 +19,7 @@ var errNoBase = errors.New("cannot fetch the base")
 // findBase returns the commit to review the work tree against, fetching it if need be,
 // or "" where there is nothing to review.
 func (j *job) findBase(ctx context.Context) (string, error) {
-	if j.in.base == "" && j.event.base == "" && j.event.pull == 0 {
+	if j.hasNoChange() {
 		return "", nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
@@ -59,6 +59,9 @@ func (j *job) findBase(ctx context.Context) (string, error) {
 	}
 	return j.forkPoint(ctx, repo, cmp.Or(j.in.base, j.event.base))
 }
+
+// hasNoChange holds for an event such as a push or a schedule, unless the workflow names a base.
+func (j *job) hasNoChange() bool { return j.in.base == "" && j.event.base == "" && j.event.pull == 0 }
 
 // fetch returns rev's commit, from the clone if it has it.
 func (j *job) fetch(ctx context.Context, repo *git.Repo, rev string) (string, error) {

@@ -26,10 +26,13 @@ func Failed(r *lint.Report, failOn FailOn) bool {
 	return slices.ContainsFunc(r.Findings, failOn.fails)
 }
 
+// OnlyNew reports whether a finding that the base has too passes.
+func (on FailOn) OnlyNew() bool { return strings.HasPrefix(string(on), "new-") }
+
 func (on FailOn) fails(f lint.Finding) bool {
-	mildest, onlyNew := strings.CutPrefix(string(cmp.Or(on, OnError)), "new-")
-	if on == Never || onlyNew && f.Existing {
+	if on == Never || on.OnlyNew() && f.Existing {
 		return false
 	}
+	mildest := strings.TrimPrefix(string(cmp.Or(on, OnError)), "new-")
 	return f.Severity.AtLeast(lint.Severity(mildest))
 }

@@ -16,7 +16,7 @@ type entry struct {
 }
 
 // fold keeps the findings' order. An entry stands where its first finding did.
-func fold(findings []lint.Finding) []entry {
+func (opts Options) fold(findings []lint.Finding) []entry {
 	type kind struct {
 		rule     string
 		severity lint.Severity
@@ -32,7 +32,7 @@ func fold(findings []lint.Finding) []entry {
 	for _, f := range findings {
 		k := kind{f.Rule, f.Severity, f.Existing}
 		switch {
-		case len(byKind[k]) < minFolded:
+		case opts.Unfolded || len(byKind[k]) < minFolded:
 			entries = append(entries, entry{Finding: f})
 		case !shown[k]:
 			shown[k] = true

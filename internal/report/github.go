@@ -43,13 +43,8 @@ func writeGitHub(w io.Writer, r *lint.Report, opts Options) error {
 	if _, err := io.WriteString(w, b.String()); err != nil {
 		return err
 	}
-	t := &terminal{color: opts.Color, version: opts.Version}
-	for _, f := range r.Findings {
-		t.finding(f)
-		t.linef("")
-	}
-	t.verdict(r, opts)
-	return t.flush(w)
+	opts.Unfolded = true
+	return writeText(w, r, opts)
 }
 
 func annotationProperties(f lint.Finding) githubactions.CommandProperties {

@@ -81,3 +81,7 @@ func TestACommandStaysOneCodeSpan(t *testing.T) {
 		equal(t, Prose(text), want)
 	}
 }
+
+func TestAQuotedPatternKeepsItsQuotesOutside(t *testing.T) {
+	equal(t, Prose(`to "^(a|b)$", so`), "to \"`^(a|b)$`\", so")
+}

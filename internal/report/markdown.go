@@ -108,7 +108,7 @@ func riskSection(r *lint.Report) section {
 
 func findingsSection(r *lint.Report, opts Options) section {
 	s := section{open: "\n### Findings\n\n"}
-	for _, e := range fold(GravestFirst(r.Findings)) {
+	for _, e := range opts.fold(GravestFirst(r.Findings)) {
 		f := e.Finding
 		_, details, _ := strings.Cut(f.Message, "\n")
 		item := fmt.Sprintf("- %s **%s** %s%s (%s)\n", severityMarks[f.Severity], f.Severity, placeLink(f.Place, opts), Prose(headline(f)), ruleLink(f.Rule, opts))

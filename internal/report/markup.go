@@ -42,7 +42,12 @@ func inertWord(word string) string {
 	if strings.ContainsAny(core, `("'`) {
 		core = strings.TrimRight(rest, ".,;:")
 	}
-	return word[:len(word)-len(rest)] + code(core) + rest[len(core):]
+	opening := word[:len(word)-len(rest)]
+	// A quote that closes the one before the word does not.
+	if strings.HasSuffix(opening, `"`) && strings.Count(core, `"`)%2 == 1 {
+		core = strings.TrimSuffix(core, `"`)
+	}
+	return opening + code(core) + rest[len(core):]
 }
 
 // code returns text as a code span.

@@ -34,6 +34,8 @@ type Options struct {
 	Notes []string
 	// BlobURL makes places links in Markdown: a file's address is BlobURL, a slash and its path.
 	BlobURL string
+	// Unfolded shows every finding in full, where many of one rule would be one entry.
+	Unfolded bool
 	// MaxBytes bounds the Markdown. It defaults to MaxSummaryBytes.
 	MaxBytes int
 }

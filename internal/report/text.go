@@ -50,7 +50,7 @@ func (t *terminal) flush(w io.Writer) error {
 // WriteFindings prints the findings as text, with no verdict.
 func WriteFindings(w io.Writer, r *lint.Report, opts Options) error {
 	t := &terminal{color: opts.Color, version: opts.Version}
-	for _, e := range fold(r.Findings) {
+	for _, e := range opts.fold(r.Findings) {
 		t.finding(e.Finding)
 		// What must be fixed is never left out.
 		t.others(e, opts.FailOn.fails(e.Finding))
@@ -87,11 +87,6 @@ func writeText(w io.Writer, r *lint.Report, opts Options) error {
 		return err
 	}
 	t := &terminal{color: opts.Color}
-	t.verdict(r, opts)
-	return t.flush(w)
-}
-
-func (t *terminal) verdict(r *lint.Report, opts Options) {
 	verdict := t.paint(green, "PASS")
 	if Failed(r, opts.FailOn) {
 		verdict = t.paint(red, "FAIL")
@@ -99,6 +94,7 @@ func (t *terminal) verdict(r *lint.Report, opts Options) {
 		verdict = t.paint(yellow, "INCOMPLETE")
 	}
 	t.linef("%s %s (checked %s)", verdict, Counts(r), checked(r))
+	return t.flush(w)
 }
 
 func (t *terminal) finding(f lint.Finding) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -119,8 +120,7 @@ func (p *Pass) Reportf(at lint.Place, format string, args ...any) {
 func (p *Pass) Causes() []lint.Finding {
 	var causes []lint.Finding
 	for _, f := range *p.findings {
-		rule := byID(p.stages.rules, f.Rule)
-		if rule != nil && p.rule.followsFrom(rule) && p.stages.staysAnError(f) {
+		if p.isCause(f) {
 			causes = append(causes, f)
 		}
 	}
@@ -145,6 +145,22 @@ func (p *Pass) ReportedBy(rule string, at lint.Place) bool {
 	return slices.ContainsFunc(*p.findings, func(f lint.Finding) bool {
 		return f.Rule == rule && source.SameLine(f.Place, at) && p.stages.severityOf(f) != config.Off
 	})
+}
+
+// Explain adds a reason to those of Causes that are on a place's line, and gives them this rule's remedy.
+// It is for a rule that knows why they arise.
+func (p *Pass) Explain(at lint.Place, reason string) {
+	for i, f := range *p.findings {
+		if source.SameLine(f.Place, at) && p.isCause(f) && !strings.Contains(f.Message, reason) {
+			(*p.findings)[i].Message += "; " + reason
+			(*p.findings)[i].Remedy = p.defaultRemedy()
+		}
+	}
+}
+
+func (p *Pass) isCause(f lint.Finding) bool {
+	rule := byID(p.stages.rules, f.Rule)
+	return rule != nil && p.rule.followsFrom(rule) && p.stages.staysAnError(f)
 }
 
 // Reported returns what this rule has found so far.

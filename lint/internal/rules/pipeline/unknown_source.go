@@ -41,15 +41,22 @@ func checkSources(p *check.Pass) error {
 	renders := seenRenders(p)
 	reported := map[string]bool{}
 	for _, read := range compositionOf(p).Reads() {
-		if !read.Certain || p.CausedOn(read.Place) {
+		if !read.Certain {
 			continue
 		}
-		checkAwaitedValue(p, observed, read)
+		fails := p.CausedOn(read.Place)
+		if !fails {
+			checkAwaitedValue(p, observed, read)
+		}
 		var lacks []*schemapath.Lack
 		for _, path := range read.Paths {
 			lacks = append(lacks, lackInRequest(p, observed, renders, path, read.Patch))
 		}
 		if slices.Contains(lacks, nil) {
+			continue
+		}
+		if fails {
+			p.Explain(read.Place, lacks[0].String())
 			continue
 		}
 		// A template reads on from a variable, and that is no second fault. Each patch is its own.
