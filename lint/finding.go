@@ -46,6 +46,8 @@ type Finding struct {
 	Spec string `json:"spec,omitempty"`
 	// Existing is set on an error or a warning that the base revision has too.
 	Existing bool `json:"existing,omitempty"`
+	// Introduced is set where the finding also stands for one of change review's, so it is never Existing.
+	Introduced bool `json:"-"`
 	// Excerpt is the source line, or "" where it may hold a secret. Printers read no files.
 	Excerpt string `json:"-"`
 	// Cause merges findings of one rule and place whose messages differ only by input.

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -69,6 +70,47 @@ func TestFindingsThatTheBaseHasAreMarked(t *testing.T) {
 			}
 			if len(existing) != 2 || !slices.Equal(fresh, c.fresh) || got.code != min(1, len(c.fresh)) {
 				t.Errorf("existing %v, new %v: %+v", existing, fresh, got)
+			}
+		})
+	}
+}
+
+func TestOnlyWhatAChangeDoesToACompositionIsNew(t *testing.T) {
+	t.Parallel()
+	replace := func(file, old, new string) func(*testing.T, string) {
+		return func(t *testing.T, dir string) {
+			path := filepath.Join(dir, file)
+			text, err := os.ReadFile(path)
+			if err != nil || !strings.Contains(string(text), old) {
+				t.Fatalf("%s lacks %q: %v", file, old, err)
+			}
+			save(t, path, strings.Replace(string(text), old, new, 1))
+		}
+	}
+	rename := func(t *testing.T, dir string) {
+		if err := os.Rename(filepath.Join(dir, "composition.yaml"), filepath.Join(dir, "api.yaml")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, c := range map[string]struct {
+		change func(*testing.T, string)
+		code   int
+	}{
+		"its file is renamed":                    {rename, 0},
+		"the same line fails for one more value": {replace("composition.yaml", "production:", "prod:"), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, os.DirFS("../../examples/compositions/workspace")); err != nil {
+				t.Fatal(err)
+			}
+			replace("definition.yaml", "development, production", "development, staging, production")(t, dir)
+			commitAll(t, dir)
+			c.change(t, dir)
+			got := cuegate(t, dir, nil, "check", "--base", "HEAD", "--fail-on", "new-error")
+			if got.code != c.code || !strings.Contains(got.stdout, "[render/failed]") {
+				t.Errorf("%+v", got)
 			}
 		})
 	}

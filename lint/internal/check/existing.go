@@ -1,7 +1,7 @@
 package check
 
 import (
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,7 +63,7 @@ func mayHaveExisting(o outcome) bool { return slices.ContainsFunc(o.Findings, ma
 
 // mayBeExisting leaves out notices, and what is said of the change itself.
 func mayBeExisting(f lint.Finding) bool {
-	return f.Severity != lint.Notice && !strings.HasPrefix(f.Rule, changeFamily)
+	return f.Severity != lint.Notice && !f.Introduced && !strings.HasPrefix(f.Rule, changeFamily)
 }
 
 // markMatches marks each finding that has a twin among the earlier ones. A twin serves once, so one
@@ -76,8 +76,8 @@ func markMatches(findings, earlier []lint.Finding) {
 				continue
 			}
 			twin := slices.IndexFunc(earlier, func(was lint.Finding) bool {
-				// The module's folder may have moved.
-				return was.Rule == f.Rule && was.Severity.AtLeast(f.Severity) && path.Base(was.File) == path.Base(f.File) && same(was, f)
+				// Files are not compared: both findings are one API's, which may have been moved or split.
+				return was.Rule == f.Rule && was.Severity.AtLeast(f.Severity) && same(was, f)
 			})
 			if twin >= 0 {
 				findings[i].Existing = true
@@ -89,8 +89,14 @@ func markMatches(findings, earlier []lint.Finding) {
 
 func sameMessage(a, b lint.Finding) bool { return a.Message == b.Message }
 
-// sameLine holds where only the wording differs, as when another fixture now shows the fault first.
+// sameLine holds where only the wording differs, as when another fixture now shows the fault first, or
+// an item has moved in its list. A fault that needed a generated input, and now needs none, is another.
 func sameLine(a, b lint.Finding) bool {
 	text := strings.TrimSpace(a.Excerpt)
-	return text != "" && text == strings.TrimSpace(b.Excerpt) && a.Resource == b.Resource && a.Path == b.Path
+	if text == "" || text != strings.TrimSpace(b.Excerpt) || (a.Spec == "") != (b.Spec == "") {
+		return false
+	}
+	return a.Resource == b.Resource && listIndex.ReplaceAllString(a.Path, "") == listIndex.ReplaceAllString(b.Path, "")
 }
+
+var listIndex = regexp.MustCompile(`\[\d+\]`)

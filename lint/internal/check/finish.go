@@ -1,7 +1,6 @@
 package check
 
 import (
-	"errors"
 	"path/filepath"
 	"strings"
 
@@ -31,7 +30,7 @@ func (c *checker) finish(r result, known *secrets.Set) result {
 	}
 	for i, err := range r.errs {
 		if text := known.Scrub(err.Error()); text != err.Error() {
-			r.errs[i] = errors.New(text)
+			r.errs[i] = newJobError(text, err)
 		}
 	}
 	return r

@@ -80,6 +80,17 @@ type jobError struct {
 // errorKinds are the errors that callers tell apart.
 var errorKinds = []error{lint.ErrConfiguration, oci.ErrDenied, oci.ErrUnreachable}
 
+// newJobError returns an error that says text, and is of the same kinds as err.
+func newJobError(text string, err error) jobError {
+	plain := jobError{Text: text}
+	for i, kind := range errorKinds {
+		if errors.Is(err, kind) {
+			plain.Kinds = append(plain.Kinds, i)
+		}
+	}
+	return plain
+}
+
 func (e jobError) Error() string { return e.Text }
 
 func (e jobError) Is(target error) bool {
@@ -90,13 +101,7 @@ func (o *outcome) add(r result) {
 	o.Modules = append(o.Modules, r.summary)
 	o.Findings = append(o.Findings, r.findings...)
 	for _, err := range r.errs {
-		plain := jobError{Text: err.Error()}
-		for i, kind := range errorKinds {
-			if errors.Is(err, kind) {
-				plain.Kinds = append(plain.Kinds, i)
-			}
-		}
-		o.Errors = append(o.Errors, plain)
+		o.Errors = append(o.Errors, newJobError(err.Error(), err))
 	}
 }
 

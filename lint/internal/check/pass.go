@@ -129,7 +129,18 @@ func (p *Pass) Causes() []lint.Finding {
 
 // CausedOn reports whether one of Causes is on a place's line, which then needs no second finding.
 func (p *Pass) CausedOn(at lint.Place) bool {
-	return slices.ContainsFunc(p.Causes(), func(f lint.Finding) bool { return source.SameLine(f.Place, at) })
+	caused := false
+	for i, f := range *p.findings {
+		if !source.SameLine(f.Place, at) || !p.isCause(f) {
+			continue
+		}
+		caused = true
+		// The base may have a fault on this line too, but not the one that the change brings.
+		if strings.HasPrefix(p.rule.ID, changeFamily) {
+			(*p.findings)[i].Introduced = true
+		}
+	}
+	return caused
 }
 
 // ToldOn reports whether a rule that this one follows from has a finding of any severity on a place's line.
