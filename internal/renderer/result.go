@@ -80,6 +80,8 @@ func (r *Result) IsPartial() bool {
 type Gap struct {
 	Place           source.Place
 	Message, Remedy string
+	// Step names the pipeline's step that left it.
+	Step string
 }
 
 // Condition is one that a render sets on the composite.

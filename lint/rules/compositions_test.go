@@ -2,6 +2,8 @@ package rules_test
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -39,9 +41,29 @@ func TestChangesToCompositions(t *testing.T) {
 				"    gotemplating.fn.crossplane.io/composition-resource-name: " + name + "\nspec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n",
 		})
 	}
+	const template = "apis/templates/volume.tmpl"
+	move := func(files tree, from, to string) tree {
+		files[to] = files[from]
+		delete(files, from)
+		return files
+	}
+	withDirPath := func(files tree, dir string) tree {
+		files[composition] = strings.Replace(files[composition], "/templates", dir, 1)
+		return files
+	}
+	const unknownStep = "    - step: more\n      functionRef: {name: acme-function-other}\n"
+	withUnknownStep := func(files tree) tree {
+		files[composition] += unknownStep
+		files["crossplane.yaml"] += "    - {function: registry.example.com/acme/function-other, version: \">=v0.1.0\"}\n"
+		return files
+	}
+	hidden := []string{composition + " change/removed error"}
+	dataLoss := []string{composition + " change/data-loss error"}
 	for name, c := range map[string]struct {
 		base, head tree
-		want       []string
+		// links are on both sides.
+		links tree
+		want  []string
 	}{
 		"files move":                  {head: tree{"crossplane.yaml": compositiontest.Package, "disk/all.yaml": compositiontest.XRD + "---\n" + compositiontest.Composition}},
 		"a Composition is added":      {head: with(repository(), tree{"apis/other.yaml": other})},
@@ -67,6 +89,32 @@ func TestChangesToCompositions(t *testing.T) {
 			head: with(inFile("volume"), tree{"apis/templates/empty.tmpl": "# nothing\n", "apis/templates/volume.tmpl": ""}),
 			want: []string{composition + " change/data-loss error"},
 		},
+		"a template no longer parses": {base: inFile("volume"), head: with(inFile("volume"), tree{template: "{{ if }}"}), want: []string{template + " pipeline/input error"}},
+		"it becomes a template":       {head: with(repository(), tree{composition: "#@ hello\n" + compositiontest.Composition}), want: hidden},
+		"it becomes a patch":          {head: with(repository(), tree{"apis/kustomization.yaml": "patches: [{path: composition.yaml}]\n"}), want: hidden},
+		"it moves to vendor":          {head: move(repository(), composition, "vendor/composition.yaml"), want: []string{"vendor/composition.yaml change/removed error"}},
+		"an unknown step is added":    {head: withUnknownStep(repository())},
+		"an unknown step replaces a resource": {
+			base: with(inFile("volume"), tree{"apis/templates/empty.tmpl": "# nothing\n"}),
+			head: withUnknownStep(with(inFile("volume"), tree{template: "# nothing\n"})),
+			want: dataLoss,
+		},
+		"the templates' folder is renamed": {base: inFile("volume"), head: move(inFile("volume"), template, "apis/other/volume.tmpl"), want: dataLoss},
+		"dirPath ends in a dot": {
+			base: withDirPath(inFile("volume"), "/templates/."), head: withDirPath(inFile("data"), "/templates/."),
+			want: []string{template + " change/data-loss error"},
+		},
+		"the templates' folder is a link": {
+			base: move(inFile("volume"), template, "shared/volume.tmpl"), head: move(inFile("data"), template, "shared/volume.tmpl"),
+			links: tree{"apis/templates": "../shared"},
+			want:  []string{template + " change/data-loss error"},
+		},
+		"the Composition is a link": {
+			base: move(repository(), composition, ".src/disk.yaml"), head: move(repository("name: volume", "name: data"), composition, ".src/disk.yaml"),
+			links: tree{composition: "../.src/disk.yaml"},
+			want:  dataLoss,
+		},
+		"a link is a second name": {head: repository("name: volume", "name: data"), links: tree{"apis/again.yaml": "composition.yaml"}, want: dataLoss},
 		"a connection detail goes": {
 			base: withDetails(legacy(""), "{name: port, type: FromValue, value: a}, {name: host, type: FromValue, value: b}"),
 			head: withDetails(legacy(""), "{name: port, type: FromValue, value: a}"),
@@ -81,9 +129,18 @@ func TestChangesToCompositions(t *testing.T) {
 				c.base = repository()
 			}
 			repo := gittest.New(t)
-			repo.Commit(c.base)
+			commit := func(files tree) {
+				repo.Write(files)
+				for name, target := range c.links {
+					if err := os.Symlink(target, filepath.Join(repo.Dir, name)); err != nil {
+						t.Skip(err)
+					}
+				}
+				repo.Commit(nil)
+			}
+			commit(c.base)
 			repo.Git("rm", "-rq", ".")
-			repo.Commit(c.head)
+			commit(c.head)
 			if got := verdictOf(t, repo.Dir, lint.Options{Base: "HEAD~1", Changed: true}); !slices.Equal(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -26,10 +27,15 @@ func templateFolders(composition *Object) []string {
 	var folders []string
 	for _, step := range composition.Field("spec", "pipeline").Items() {
 		if dir := step.Text("input", "fileSystem", "dirPath"); dir != "" {
-			folders = append(folders, path.Base(dir))
+			folders = append(folders, path.Base(path.Clean(dir)))
 		}
 	}
 	return folders
+}
+
+// InFolderCalled reports whether a file lies below a folder of some name, or is a link of that name.
+func InFolderCalled(file, name string) bool {
+	return slices.Contains(strings.Split(filepath.ToSlash(file), "/"), name)
 }
 
 var computedKind = regexp.MustCompile(`\b(?:kind|apiVersion):[^\n]*\{\{`)
@@ -52,7 +58,7 @@ func (x *Index) addKinds(s *Sources, composition *Object) {
 	}
 
 	for _, f := range x.files {
-		if !slices.Contains(f.groups, crdGroup) || x.patches.files[f.path] || x.inCRDFolderAbove(f.path, composition.File) {
+		if !slices.Contains(f.groups, crdGroup) || x.inCRDFolderAbove(f.path, composition.File) {
 			continue
 		}
 		contents := x.crdContents.Get(f.path, func() crdFile { return x.readCRDFile(f.path) })
@@ -73,12 +79,24 @@ func (x *Index) inCRDFolderAbove(path, composition string) bool {
 }
 
 // readCRDFile goes by text, since parsing CRDs is slow. A file that is templated, is of a version
-// that no cluster serves, or only wraps its CRDs in other objects, gives nothing.
+// that no cluster serves, only wraps its CRDs in other objects, or only patches them, gives nothing.
 func (x *Index) readCRDFile(path string) crdFile {
 	data := read(path)
 	templated := x.chartOf(path) != "" && bytes.Contains(data, []byte("{{"))
 	if templated || bytes.Contains(data, []byte(crdGroup+"/v1beta1")) || !bytes.Contains(data, []byte("openAPIV3Schema")) {
 		return crdFile{}
 	}
+	if x.patches.files[path] && !holdsWholeCRD(path) {
+		return crdFile{}
+	}
 	return crdFile{groups: yamlfile.WordsAfter(data, "group"), kinds: yamlfile.WordsAfter(data, "kind")}
+}
+
+// holdsWholeCRD reports whether a file has a CRD that a cluster could take as it is, unlike a patch.
+func holdsWholeCRD(path string) bool {
+	objects, _ := ReadFile(path) // one that cannot be read holds none
+	return slices.ContainsFunc(objects, func(o *Object) bool {
+		spec := o.Field("spec")
+		return o.Kind.Group == crdGroup && spec.Text("group") != "" && spec.Text("names", "kind") != "" && len(spec.Items("versions")) > 0
+	})
 }

@@ -2,6 +2,8 @@ package manifests
 
 import (
 	"bytes"
+	"cmp"
+	"io/fs"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -35,7 +37,8 @@ func IsManifest(path string) bool {
 // scan reads every manifest file at or below root. What cannot be read is left out.
 func scan(root string, skip Filter) []file {
 	var files []file
-	list(root, skip, &files)
+	var links []string
+	list(root, skip, &files, &links)
 	var group sync.WaitGroup
 	workers := runtime.GOMAXPROCS(0)
 	for worker := range workers {
@@ -49,10 +52,32 @@ func scan(root string, skip Filter) []file {
 		})
 	}
 	group.Wait()
+	return append(files, followLinks(root, links, files)...)
+}
+
+// followLinks reads the links to files of the repository that the scan has not found under another name.
+func followLinks(root string, links []string, scanned []file) []file {
+	if len(links) == 0 {
+		return nil
+	}
+	realRoot := source.Resolve(root)
+	repository := cmp.Or(source.Repository(realRoot), realRoot)
+	found := map[string]bool{}
+	for _, f := range scanned {
+		found[filepath.Join(realRoot, strings.TrimPrefix(f.path, root))] = true
+	}
+	var files []file
+	for _, link := range links {
+		target := source.Resolve(link)
+		if !found[target] && source.Within(target, repository) {
+			found[target] = true
+			files = append(files, file{path: link, groups: groupsIn(read(link))})
+		}
+	}
 	return files
 }
 
-func list(dir string, skip Filter, files *[]file) {
+func list(dir string, skip Filter, files *[]file, links *[]string) {
 	entries, _ := source.PeekDir(dir) // a folder that cannot be listed holds nothing to check
 	for _, entry := range entries {
 		if !entry.IsDir() && !IsManifest(entry.Name()) {
@@ -62,10 +87,12 @@ func list(dir string, skip Filter, files *[]file) {
 		switch {
 		case entry.IsDir():
 			if !skip(path, true) {
-				list(path, skip, files)
+				list(path, skip, files, links)
 			}
 		case entry.Type().IsRegular() && !skip(path, false):
 			*files = append(*files, file{path: path})
+		case entry.Type()&fs.ModeSymlink != 0 && !skip(path, false):
+			*links = append(*links, path)
 		}
 	}
 }

@@ -91,6 +91,9 @@ func (r *reconcile) run() (*renderer.Result, *renderer.Failure) {
 			return nil, r.failure(renderer.StageResources, *problem)
 		}
 		state = next
+		for i := range state.Gaps {
+			state.Gaps[i].Step = cmp.Or(state.Gaps[i].Step, s.Name)
+		}
 		for name := range state.Resources {
 			composedBy[name] = cmp.Or(composedBy[name], s.Name)
 		}

@@ -38,7 +38,7 @@ func (c *Change) Alters(t discover.Target) bool {
 	if len(c.All) == 0 {
 		return false
 	}
-	if c.InSubmodule(t) || c.losesTemplate(t) {
+	if c.InSubmodule(t) || c.touchesTemplates(t) {
 		return true
 	}
 	reach := c.Reach(t)

@@ -3,7 +3,6 @@ package affected
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
@@ -14,11 +13,16 @@ import (
 // An ordinary Composition knows the files that it is loaded from. It does not know those that are
 // deleted, nor those that decide which files are found.
 
-// losesTemplate reports whether a file is deleted from what may be a Composition's folder of templates.
-func (c *Change) losesTemplate(t discover.Target) bool {
+// touchesTemplates reports whether a file changes in what may be a Composition's folder of templates.
+// A step that cannot read or parse its templates names none of them.
+func (c *Change) touchesTemplates(t discover.Target) bool {
 	for _, folder := range t.Sources().TemplateFolders {
-		for _, file := range c.All {
-			if strings.Contains(filepath.ToSlash(file), "/"+folder+"/") && !source.Exists(file) {
+		if slices.ContainsFunc(c.All, func(file string) bool { return manifests.InFolderCalled(file, folder) }) {
+			return true
+		}
+		// The folder may be a link to one of another name.
+		for dir := range Upward(t.Dir) {
+			if source.Within(dir, c.Root) && c.touchesTree(filepath.Join(dir, folder)) {
 				return true
 			}
 		}

@@ -39,6 +39,9 @@ func (c *checker) removed(pairs []review.Pair) (results []result) {
 				// The line is the base's, whatever stands there now.
 				Sensitive: true,
 			}
+			if gone.Hidden {
+				f.Severity = lint.Error
+			}
 			r.findings = []lint.Finding{acknowledged(f, gone.Acknowledged)}
 		}
 		results = append(results, c.finish(r, &secrets.Set{}))
@@ -48,6 +51,11 @@ func (c *checker) removed(pairs []review.Pair) (results []result) {
 
 // describeRemoval words the change, the finding, and a remedy if the rule's own does not fit.
 func describeRemoval(gone review.Removal) (change, message, remedy string) {
+	if gone.Hidden {
+		change = fmt.Sprintf("the Composition %q is no longer checked", gone.Name)
+		message = change + ", so what this change does to its XRs is not reviewed; it is now templated, a kustomize patch, run by cuefn, or in a folder that is skipped"
+		return change, message, "undo that, or accept it with the breaking-change label or --accept-breaking"
+	}
 	if gone.OnlyComposition {
 		message = fmt.Sprintf("the Composition %q is removed or renamed; each %s that uses it keeps the name in its compositionRef, and is no longer reconciled", gone.Name, gone.Kind)
 		return fmt.Sprintf("the Composition %q is removed", gone.Name), message, "keep it until the XRs that use it have been moved to another"

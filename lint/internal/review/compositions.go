@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/project/git"
 	"github.com/cuegate/cuegate/internal/project/manifests"
 	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/internal/simulate"
@@ -67,7 +68,7 @@ func (b *Base) exportTemplates(base []discover.Target, files []string) error {
 	for _, target := range base {
 		for _, folder := range target.Sources().TemplateFolders {
 			for _, file := range files {
-				if strings.Contains("/"+file, "/"+folder+"/") {
+				if manifests.InFolderCalled(file, folder) {
 					wanted = append(wanted, file)
 				}
 			}
@@ -161,11 +162,41 @@ func (b *Base) removedCompositions() []Removal {
 			}
 		}
 		r.Place.File = rebase(r.Place.File, b.run.Root, b.head.Root)
+		if at, found := b.hiddenAt(gone.Target); found {
+			r.Place = at
+			r.Hidden = true
+		}
 		if !slices.ContainsFunc(removed, func(other Removal) bool { return other.Place == r.Place }) {
 			removed = append(removed, r)
 		}
 	}
 	return removed
+}
+
+// hiddenAt returns where the head still has a Composition that is no longer checked: in the file
+// that it was in, or in the one that this is renamed to.
+func (b *Base) hiddenAt(gone discover.Target) (source.Place, bool) {
+	if b.repo == nil || gone.Sources().Composition == nil {
+		return source.Place{}, false
+	}
+	file := b.inHead(gone).File
+	renamed := slices.IndexFunc(b.changes, func(change git.Change) bool {
+		return change.From != "" && change.To != "" && b.repo.Abs(change.From) == file
+	})
+	if renamed >= 0 {
+		file = b.repo.Abs(b.changes[renamed].To)
+	}
+	// Of two Compositions with one name, the other may be left.
+	if slices.ContainsFunc(b.lineage.Pairs, func(pair Pair) bool { return pair.Head.File == file && pair.Head.Object == gone.Object }) {
+		return source.Place{}, false
+	}
+	objects, _ := manifests.ReadFile(file) // a deleted file holds none
+	for _, o := range objects {
+		if o.Kind == manifests.CompositionKind && o.Name == gone.Object {
+			return o.Place(), true
+		}
+	}
+	return source.Place{}, false
 }
 
 // typeRefChange returns the difference where a Composition keeps its name and is for another version.

@@ -25,6 +25,8 @@ type Effects struct {
 	Ported []lint.Finding
 	// Skipped says why no composite was compared.
 	Skipped string
+	// BaseUnknown is set where the base may compose more than was compared, and the head has no gap that says so.
+	BaseUnknown bool
 }
 
 // Rejection is the head's refusal of a composite, of which Before is the base's render.
@@ -69,6 +71,7 @@ func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
 	for _, one := range each {
 		if one != nil {
 			all.Skipped = ""
+			all.BaseUnknown = all.BaseUnknown || one.BaseUnknown
 			all.Updates = append(all.Updates, one.Updates...)
 			all.Failures, all.Rejections = append(all.Failures, one.Failures...), append(all.Rejections, one.Rejections...)
 		}
@@ -127,19 +130,46 @@ func (c *comparison) upgrade(one composite) *Effects {
 		}
 		return &Effects{Failures: []*simulate.Render{after}}
 	}
+	baseUnknown := mayComposeMore(before) && !mayComposeMore(after)
 	gated, gatedKeys := c.gatedUpdates(first, before, after)
 	if reflect.DeepEqual(before.Result.Resources, after.Result.Resources) && reflect.DeepEqual(before.Result.Held, after.Result.Held) {
-		return &Effects{Updates: gated}
+		return &Effects{Updates: gated, BaseUnknown: baseUnknown}
 	}
 	later := c.later(first, after, fixture)
-	// What the head composes in a step that the base did not have, and that is not run, may be the same object.
-	moved := len(after.Result.Gaps) > len(before.Result.Gaps) && after.Result.IsUnknown(fieldpath.New("resources"))
+	gap := addedGap(before, after)
+	hasMoreGaps := len(after.Result.Gaps) > len(before.Result.Gaps)
+	isKept := func(key string) bool {
+		// A template that still has the key may only lack a value that is not known offline.
+		isWritten := gap != nil && hasMoreGaps && slices.Contains(c.head.Renderer.Reading().ResourceKeys(), key)
+		return isWritten || c.declaresStep(before.Result.ComposedBy[key]) || later(key)
+	}
 	found := slices.DeleteFunc(updates(before, after), func(u *Update) bool {
 		// An object that the base gates, and the head renders at once, is not new.
 		wasGated := u.Old == nil && slices.Contains(gatedKeys, u.New.Key)
-		return wasGated || u.New == nil && u.Successor == nil && (moved || c.declaresStep(before.Result.ComposedBy[u.Old.Key]) || later(u.Old.Key))
+		return wasGated || u.New == nil && u.Successor == nil && isKept(u.Old.Key)
 	})
-	return &Effects{Updates: append(found, gated...)}
+	for _, u := range found {
+		if u.New == nil && u.Successor == nil {
+			u.Gap = gap
+		}
+	}
+	return &Effects{Updates: append(found, gated...), BaseUnknown: baseUnknown}
+}
+
+func mayComposeMore(r *simulate.Render) bool { return r.Result.IsUnknown(fieldpath.New("resources")) }
+
+// addedGap returns a gap that only the head has, if the head may compose more than it shows.
+func addedGap(before, after *simulate.Render) *renderer.Gap {
+	if !mayComposeMore(after) {
+		return nil
+	}
+	for _, gap := range slices.Backward(after.Result.Gaps) {
+		isSame := func(old renderer.Gap) bool { return old.Step == gap.Step && old.Message == gap.Message }
+		if !slices.ContainsFunc(before.Result.Gaps, isSame) {
+			return &gap
+		}
+	}
+	return nil
 }
 
 // namesake returns the head's render of the fixture that an input came from, or nil.

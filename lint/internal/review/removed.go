@@ -17,6 +17,8 @@ type Removal struct {
 	Place source.Place
 	// OnlyComposition is set where a Composition goes, and no XRD with it.
 	OnlyComposition bool
+	// Hidden is set where the head still has the Composition, at Place, in a form or a folder that is not checked.
+	Hidden bool
 	// Acknowledged says why the removal is intended, or is "".
 	Acknowledged string
 }

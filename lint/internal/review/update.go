@@ -22,6 +22,8 @@ type Update struct {
 	After *simulate.Render
 	// Successor is the head's object that seems to be Old under a new key.
 	Successor *simulate.Object
+	// Gap is set where Old is no longer rendered, and a step that the head cannot run may compose it still.
+	Gap *renderer.Gap
 	// Refusals are what the API server says against applying New over Old, and not against New alone.
 	Refusals []apiserver.Problem
 	// Doubts are the refusals of the update that depend on how the cluster is set up.

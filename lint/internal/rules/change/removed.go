@@ -10,6 +10,6 @@ var changeRemoved = &check.Rule{
 	ID: "change/removed", Severity: lint.Warning,
 	Summary: "An API or a Composition is deleted",
 	Doc: "What was published stays, so nothing breaks until the XRD is uninstalled. Where a cluster is synced from the repository, that happens on merge: " +
-		"make this rule an error there.",
+		"make this rule an error there. It is always an error where a Composition stays in the repository and is no longer checked.",
 	Remedy: "delete or move the XRs before the XRD leaves the cluster",
 }

@@ -36,5 +36,11 @@ func checkObjectsReviewed(p *check.Pass) error {
 			Remedy:  "review them by hand; a fixture that keeps its name is followed across a breaking change",
 		})
 	}
+	if p.Review != nil && p.Review.Objects().BaseUnknown {
+		p.Report(lint.Finding{
+			Message: "a step of the base could not be run, so what it composed was not compared",
+			Remedy:  "check by hand that its resources keep their keys",
+		})
+	}
 	return nil
 }

@@ -36,7 +36,10 @@ func checkGaps(p *check.Pass, r *simulate.Render) {
 		return
 	}
 	skipped := compositionOf(p).SkippedSteps()
-	reportGaps(p, slices.DeleteFunc(slices.Clone(r.Result.Gaps), func(gap renderer.Gap) bool { return slices.Contains(skipped, gap) }))
+	isSkipped := func(gap renderer.Gap) bool {
+		return slices.ContainsFunc(skipped, func(other renderer.Gap) bool { return other.Place == gap.Place && other.Message == gap.Message })
+	}
+	reportGaps(p, slices.DeleteFunc(slices.Clone(r.Result.Gaps), isSkipped))
 }
 
 var pipelineMode = &check.Rule{
