@@ -31,6 +31,8 @@ func (b *Base) exportCompositions(files []string) error {
 			wanted = append(wanted, change.From)
 		}
 	}
+	reshaped := b.reshaped(files)
+	wanted = append(wanted, reshaped...)
 	if len(wanted) == 0 && !slices.ContainsFunc(b.Targets, isComposition) {
 		return nil
 	}
@@ -51,7 +53,7 @@ func (b *Base) exportCompositions(files []string) error {
 		}
 		named = append(named, b.inBase(target).File)
 	}
-	if len(head) > 0 {
+	if len(head)+len(reshaped) > 0 {
 		wanted = append(wanted, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !manifests.ShapesIndex(file) })...)
 	}
 	if err := b.repo.Export(b.head.Ctx, b.commit, b.run.Root, wanted...); err != nil {
@@ -60,6 +62,20 @@ func (b *Base) exportCompositions(files []string) error {
 	base := discover.Compositions(b.run.Root, named...)
 	b.lineage = trace(sides(base, b.run.Root), sides(head, b.head.Root))
 	return b.exportTemplates(base, files)
+}
+
+// reshaped returns the files with a Composition, if the change may take one that it leaves as it is out of the index.
+func (b *Base) reshaped(files []string) []string {
+	if !slices.ContainsFunc(git.Paths(b.changes), manifests.ShapesIndex) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		if !manifests.IsManifest(file) || !manifests.MayHoldAPI(b.repo.Abs(file), nil) {
+			return true
+		}
+		objects, _ := manifests.ReadFile(b.repo.Abs(file)) // it has just been read
+		return !slices.ContainsFunc(objects, func(o *manifests.Object) bool { return o.Kind == manifests.CompositionKind })
+	})
 }
 
 // exportTemplates copies the folders that may hold the template files of the base's Compositions.
