@@ -170,6 +170,11 @@ func (f *Flow) learn(files []*ast.File, p *packageFlow) {
 			case *ast.Field:
 				label, _, _ := ast.LabelName(node.Label)
 				f.known.AddName(label)
+			case *ast.ListLit:
+				for _, argument := range secretArguments(node) {
+					f.known.Add(text(argument))
+					f.lines[name][argument.Pos().Line()] = true
+				}
 			case *ast.BasicLit:
 				if f.learnLiteral(node, p) {
 					for n := range strings.Count(node.Value, "\n") + 1 {
@@ -180,6 +185,19 @@ func (f *Flow) learn(files []*ast.File, p *packageFlow) {
 			return true
 		}, nil)
 	}
+}
+
+// secretArguments returns the items of a list that follow the likes of "--password".
+func secretArguments(list *ast.ListLit) []*ast.BasicLit {
+	var found []*ast.BasicLit
+	for i := 1; i < len(list.Elts); i++ {
+		flag, _ := list.Elts[i-1].(*ast.BasicLit)
+		value, _ := list.Elts[i].(*ast.BasicLit)
+		if flag != nil && value != nil && secrets.IsArgument(text(flag), text(value)) {
+			found = append(found, value)
+		}
+	}
+	return found
 }
 
 // learnLiteral reports whether the literal is secret.

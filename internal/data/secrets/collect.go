@@ -37,8 +37,8 @@ func (s *Set) collect(at place, value any, add func(string)) {
 		}
 		return
 	case []any:
-		for _, item := range value {
-			s.collect(at.item(), item, add)
+		for i, item := range value {
+			s.collect(at.item(value, i), item, add)
 		}
 		return
 	}

@@ -18,15 +18,19 @@ func setOf(list string) wordSet {
 
 var (
 	// stems are in every name that Named takes, and spare most names the splitting.
-	stems = []string{"pass", "pwd", "token", "key", "secret", "cred", "dsn", "pin", "connection"}
+	stems = []string{"pass", "pwd", "token", "key", "secret", "cred", "dsn", "pin", "connection", "masterauth"}
 	// credentials make a name secret wherever they stand in it.
-	credentials = setOf("password passwords passwd passphrase passcode pwd token tokens credential credentials creds apikey dsn")
+	credentials = setOf("password passwords passwd passphrase passcode pwd token tokens credential credentials creds apikey dsn masterauth")
 	// aboutCredentials end the name of a field that points to a credential, or sets something about it.
 	aboutCredentials = setOf(`ref refs name names namespace selector file files path dir id ids arn url uri endpoint from source type
 		length size policy enabled mode method ttl seconds days expiry expiration lifetime validity rotation version
 		provider audience issuer header field label annotation encryption authentication template secret secrets key keys max min`)
 	// secretKinds stand before "secret" where it is a value, and not a Secret's name.
 	secretKinds = setOf("client app api application consumer jwt shared session cookie webhook signing auth oauth hmac key")
+	// secretObjects stand before "secret" where even a variable holds a Secret's name.
+	secretObjects = setOf("pull tls ssl cert certificate ca")
+	// notPasswords end in "pass" by chance.
+	notPasswords = setOf("bypass compass surpass overpass multipass lowpass highpass proxypass")
 	// openKeys stand before "key" where it names an entry, or is meant to be seen.
 	openKeys = setOf(`topology partition hash range sort routing public pub label annotation tag map config cache kms object
 		password token username user host port database url uri ca cert group field data value path source target
@@ -40,8 +44,7 @@ var (
 // Named reports whether a field's name says that it holds a password, a token or a key.
 // The parent is the name of the field around it, and inList is set where that holds a list.
 func Named(parent, name string, inList bool) bool {
-	lower := strings.ToLower(name)
-	if !slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) }) {
+	if !hasStem(name) {
 		return false
 	}
 	words := nameWords(name)
@@ -56,9 +59,15 @@ func Named(parent, name string, inList bool) bool {
 		namesEntry := before == "secret" && (inList && parent == "data" || slices.ContainsFunc(words, credentials.has))
 		return !openKeys[before] && !namesEntry
 	case last == "secret":
-		return before == "" || secretKinds[before]
+		// A field such as dbSecret names a Secret. A variable such as DB_SECRET holds a value.
+		isVariable := strings.Contains(name, "_") || name == strings.ToUpper(name)
+		return before == "" || secretKinds[before] || isVariable && !secretObjects[before]
+	case strings.HasSuffix(last, "secret"):
+		return secretKinds[strings.TrimSuffix(last, "secret")]
 	case last == "pass" || last == "pin":
 		return before != "proxy" && before != "version"
+	case strings.HasSuffix(last, "pass") && !notPasswords[last] || strings.HasSuffix(last, "token"):
+		return true
 	case last == "string":
 		return before == "connection"
 	case last == "data" || last == "pem" || last == "base":
@@ -67,6 +76,11 @@ func Named(parent, name string, inList bool) bool {
 		return false
 	}
 	return slices.ContainsFunc(words, func(word string) bool { return credentials[word] || strings.HasSuffix(word, "password") })
+}
+
+func hasStem(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) })
 }
 
 func (s wordSet) has(word string) bool { return s[word] }

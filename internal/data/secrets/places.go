@@ -53,8 +53,13 @@ func (p place) field(fields map[string]any, key string) place {
 // holdsCredentials are the names of maps whose every entry is one.
 var holdsCredentials = setOf("passwords tokens credentials creds")
 
-func (p place) item() place {
+func (p place) item(list []any, i int) place {
 	p.inList = true
+	if i > 0 && i < len(list) {
+		before, _ := list[i-1].(string)
+		value, _ := list[i].(string)
+		p.named = p.named || IsArgument(before, value)
+	}
 	return p
 }
 
@@ -75,7 +80,8 @@ func placeOf(doc any, path fieldpath.Path) place {
 	var at place
 	for i, step := range path {
 		if step.IsIndex {
-			at = at.item()
+			list, _ := doc.([]any)
+			at = at.item(list, step.Index)
 		} else {
 			fields, _ := doc.(map[string]any)
 			at = at.field(fields, step.Key)

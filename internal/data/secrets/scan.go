@@ -12,8 +12,10 @@ type Scan struct {
 	lines []string
 	// from has, for each line, the column from which it may be secret, or -1.
 	from []int
-	// read holds the names that secret lines refer to.
+	// read holds the names that secret lines refer to. For $db.host, it also has "$db." and ".host".
 	read wordSet
+	// inPatch is set for the lines that compute a secret patch's value.
+	inPatch map[int]bool
 }
 
 var (
@@ -22,21 +24,24 @@ var (
 	secretMention = regexp.MustCompile(`(?i)secret|stringData`)
 	kindLine      = regexp.MustCompile(`\bkind"?: *["']?(\w+)`)
 	variableName  = regexp.MustCompile(`\bname"?: *["']?([\w.-]+)`)
-	patchTarget   = regexp.MustCompile(`toFieldPath: *["']?(\S+)`)
 	reference     = regexp.MustCompile(`\$?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*`)
 	action        = regexp.MustCompile(`\{\{.*?\}\}|\\\(.*?\)|\$\{.*?\}`)
+	variableUse   = regexp.MustCompile(`\$\w+`)
+	setCall       = regexp.MustCompile(`\bset \(?(\$\w+)\S* "([^"]*)"`)
 	definedName   = regexp.MustCompile(`\bdefine "([^"]+)"`)
 )
 
 // ScanText reads a file.
 func ScanText(text string) *Scan {
-	s := &Scan{lines: strings.Split(text, "\n"), read: wordSet{}}
+	s := &Scan{lines: strings.Split(text, "\n"), read: wordSet{}, inPatch: map[int]bool{}}
 	s.from = slices.Repeat([]int{-1}, len(s.lines))
 	mentionsSecret := secretMention.MatchString(text)
 	labels := make([][][]int, len(s.lines))
 	for i, line := range s.lines {
 		labels[i] = label.FindAllStringSubmatchIndex(line, -1)
 		s.markPlaces(i, labels[i], mentionsSecret)
+		s.markPatch(i, mentionsSecret)
+		s.markArguments(i)
 	}
 	// A variable or a hidden field that a secret line reads is as secret.
 	for known := 0; known < len(s.read); {
@@ -47,6 +52,13 @@ func ScanText(text string) *Scan {
 				isHelper := name[0] == '$' || name[0] == '_' || strings.HasSuffix(line[:at[2]], "let ")
 				if isHelper && s.read[name] {
 					s.markBlock(i, at[3])
+				} else if s.read[name+"."] {
+					s.markHolder(i, at[3])
+				}
+			}
+			if at := setCall.FindStringSubmatchIndex(line); at != nil {
+				if name := line[at[2]:at[3]]; s.read[name] || s.read[name+"."] && s.read[line[at[4]:at[5]]] {
+					s.markBlock(i, at[1])
 				}
 			}
 			if defined := definedName.FindStringSubmatch(line); defined != nil && s.read[defined[1]] {
@@ -59,14 +71,6 @@ func ScanText(text string) *Scan {
 
 func (s *Scan) markPlaces(i int, labels [][]int, mentionsSecret bool) {
 	line := s.lines[i]
-	if target := patchTarget.FindStringSubmatch(line); target != nil && isSecretTarget(target[1]) {
-		first, last := s.siblings(i)
-		for _, sibling := range s.lines[first : last+1] {
-			if strings.Contains(sibling, "fromFieldPath") {
-				s.noteReads(sibling)
-			}
-		}
-	}
 	for n, at := range labels {
 		switch name := line[at[2]:at[3]]; {
 		case strings.EqualFold(name, "stringData") || name == lastApplied:
@@ -91,9 +95,45 @@ func (s *Scan) markPlaces(i int, labels [][]int, mentionsSecret bool) {
 	}
 }
 
-func isSecretTarget(path string) bool {
-	steps := strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune(`.[]"'`, r) })
-	return slices.Contains(steps, "stringData") || slices.Contains(steps, "data") || Named("", lastWord(steps), false)
+// markHolder marks the definition of a variable of which a secret line reads a field. One that
+// spells out no value, such as `$xr := .observed.composite.resource`, only passes the question on.
+func (s *Scan) markHolder(i, column int) {
+	definition, _, isClosed := strings.Cut(s.lines[i][column:], "}}")
+	if !isClosed || strings.ContainsAny(fieldArgument.ReplaceAllString(definition, ""), "\"`") {
+		s.markBlock(i, column)
+		return
+	}
+	for _, name := range variableUse.FindAllString(definition, -1) {
+		s.read[name+"."] = true
+	}
+}
+
+var (
+	computedArgument = regexp.MustCompile(`^["', =]+(\{\{.*?\}\})`)
+	itemStart        = regexp.MustCompile(`^\s*(- +)?`)
+)
+
+// markArguments follows a flag such as --password to a value that is computed, or on the next line.
+func (s *Scan) markArguments(i int) {
+	line := s.lines[i]
+	if !strings.Contains(line, "-") || !hasStem(line) {
+		return
+	}
+	for _, at := range flag.FindAllStringSubmatchIndex(line, -1) {
+		name, rest := line[at[2]:at[3]], comment.ReplaceAllString(line[at[3]:], "")
+		if computed := computedArgument.FindStringSubmatch(rest); computed != nil && takesSecret(name) {
+			s.noteReads(computed[1])
+		}
+		if !takesSecret(name) || strings.Trim(rest, "\"', \\\r") != "" || i+1 == len(s.lines) {
+			continue
+		}
+		column := len(itemStart.FindString(s.lines[i+1]))
+		value := strings.Trim(s.lines[i+1][column:], "\"', \r")
+		continues := strings.ContainsAny(rest, `,\`) || s.startsItem(i+1) && s.indent(i+1) == s.indent(i)
+		if continues && (IsArgument(name, value) || strings.HasPrefix(value, "{{")) {
+			s.markBlock(i+1, column)
+		}
+	}
 }
 
 func (s *Scan) mayBeSecret(i int) bool {
@@ -184,6 +224,12 @@ func (s *Scan) parent(i int) (name string, inList bool) {
 // markBlock marks a line from a column on, and the lines that are indented below it.
 func (s *Scan) markBlock(i, column int) {
 	s.mark(i, column)
+	// An action may run over several lines.
+	if strings.LastIndex(s.lines[i], "{{") > strings.LastIndex(s.lines[i], "}}") {
+		for n := i + 1; n < min(len(s.lines), i+maxSiblings) && (n == i+1 || !strings.Contains(s.lines[n-1], "}}")); n++ {
+			s.mark(n, 0)
+		}
+	}
 	depth := s.indent(i)
 	rest := strings.TrimSpace(s.lines[i][column:])
 	if depth < 0 {
@@ -217,7 +263,10 @@ func (s *Scan) noteReads(text string) {
 		s.read[path] = true
 		s.read[lastWord(steps)] = true
 		// In $xr.spec.password, only one field of the variable is read.
-		if !slices.Contains(steps, "spec") && !slices.Contains(steps, "metadata") && steps[0][0] != '$' {
+		if steps[0][0] == '$' {
+			s.read[steps[0]+"."] = true
+			s.read["."+lastWord(steps)] = true
+		} else if !slices.Contains(steps, "spec") && !slices.Contains(steps, "metadata") {
 			s.read[steps[0]] = true
 		}
 	}
@@ -234,7 +283,10 @@ func (s *Scan) values() []entry {
 			continue
 		}
 		key := ""
-		text := line[s.from[i]:]
+		text := dictCall.ReplaceAllStringFunc(line[s.from[i]:], s.dictValues)
+		if s.inPatch[i] {
+			text = patchSetting.ReplaceAllString(text, "")
+		}
 		if at := label.FindStringSubmatchIndex(text); at != nil && s.from[i] == 0 {
 			key, text = text[at[2]:at[3]], text[at[3]:]
 		}
@@ -245,12 +297,29 @@ func (s *Scan) values() []entry {
 	return entries
 }
 
+var (
+	dictPair = regexp.MustCompile(`\s+"([^"]*)"\s+("(?:[^"\\]|\\.)*"|[^\s"()}]+)`)
+	dictCall = regexp.MustCompile(`\bdict(?:` + dictPair.String() + `)+`)
+)
+
+// dictValues drops the keys of a call to dict, and the likes of a name or a host that no secret line reads.
+func (s *Scan) dictValues(call string) string {
+	kept := []string{"dict"}
+	for _, pair := range dictPair.FindAllStringSubmatch(call, -1) {
+		key, value := pair[1], pair[2]
+		if !IsFact(key) || s.read["."+key] && followed(key, strings.Trim(value, `"`)) {
+			kept = append(kept, value)
+		}
+	}
+	return strings.Join(kept, " ")
+}
+
 // entry is a secret literal, with the name of the field that it goes to, if that is known.
 type entry struct{ key, value string }
 
 var (
 	// fieldArgument matches the calls whose quoted arguments are names, and not values.
-	fieldArgument = regexp.MustCompile(`\b(index|get|dig|hasKey|include|template|define|eq|ne|fail|required)\b[^|)]*`)
+	fieldArgument = regexp.MustCompile(`\b(index|get|get[A-Z]\w+|dig|hasKey|include|template|define|eq|ne|fail|required)\b[^|)]*`)
 	comment       = regexp.MustCompile(`(^|\s)(#|//) .*`)
 )
 
@@ -261,7 +330,7 @@ func literals(text string) []string {
 		found = append(found, quotation.FindAllString(fieldArgument.ReplaceAllString(inner, ""), -1)...)
 	}
 	text = action.ReplaceAllString(comment.ReplaceAllString(text, ""), "\n")
-	if before, _, inAction := strings.Cut(text, "}}"); inAction && strings.Contains(before, "=") {
+	if before, _, inAction := strings.Cut(text, "}}"); inAction && strings.ContainsAny(before, `="`) {
 		found = append(found, quotation.FindAllString(fieldArgument.ReplaceAllString(before, ""), -1)...)
 	} else {
 		found = append(found, strings.Split(label.ReplaceAllString(text, "\n"), "\n")...)
@@ -296,46 +365,4 @@ func (s *Scan) teach(set *Set) {
 			set.AddOpen(strings.Trim(rest, "{}[]"))
 		}
 	}
-}
-
-var (
-	urlPassword = regexp.MustCompile(`://[^\s:/@"]*:([^\s/@"]+)@`)
-	assignment  = regexp.MustCompile(`([A-Za-z_][\w.-]*)"?(?:=|": ?| = )["']?([^\s"'&;,$][^\s"'&;,]*)`)
-)
-
-func urlPasswords(text string) []span {
-	var found []span
-	for _, at := range urlPassword.FindAllStringSubmatchIndex(text, -1) {
-		// A placeholder is no password.
-		if !strings.ContainsAny(text[at[2]:at[2]+1], `$\{%`) {
-			found = append(found, span{at[2], at[3]})
-		}
-	}
-	return found
-}
-
-// Embedded returns the secrets within a string: a URL's password, `--password=x`, or a file's own secret places.
-func Embedded(text string) []string {
-	if !strings.ContainsAny(text, "@=\n\"") {
-		return nil
-	}
-	var found []string
-	for _, password := range urlPasswords(text) {
-		found = append(found, text[password.start:password.end])
-	}
-	lower := strings.ToLower(text)
-	if !slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) }) {
-		return found
-	}
-	for _, match := range assignment.FindAllStringSubmatch(text, -1) {
-		if Named("", match[1], false) && match[2] != "true" && match[2] != "false" {
-			found = append(found, match[2])
-		}
-	}
-	if strings.Contains(text, "\n") {
-		for _, entry := range ScanText(text).values() {
-			found = append(found, entry.value)
-		}
-	}
-	return found
 }

@@ -53,7 +53,7 @@ func mask(at place, value any) any {
 	case []any:
 		masked := make([]any, len(value))
 		for i, item := range value {
-			masked[i] = mask(at.item(), item)
+			masked[i] = mask(at.item(value, i), item)
 		}
 		return masked
 	}

@@ -92,10 +92,12 @@ func TestNamed(t *testing.T) {
 		}
 	}
 	check(true, `auth/password auth/postgresPassword env/DB_PASSWORD a/rootpassword a/passwordHash a/adminPass a/token a/GITHUB_TOKEN
-		a/apiKey a/APIKey a/api_key a/secretAccessKey minio/secretKey a/tls.key auth/key a/clientSecret a/licenseKey a/connectionString`)
+		a/apiKey a/APIKey a/api_key a/secretAccessKey minio/secretKey a/tls.key auth/key a/clientSecret a/licenseKey a/connectionString
+		/NEXTAUTH_SECRET /DB_SECRET /HASURA_GRAPHQL_ADMIN_SECRET a/stripe_secret /requirepass /storepass a/authtoken a/clientsecret`)
 	check(false, `secretKeyRef/key passwordSecretRef/key remoteRef/key tolerations[]/key matchExpressions[]/key items[]/key tags[]/key
 		a/kmsKeyId a/kmsKey a/topologyKey a/hashKey a/sshPublicKey a/keyName data[]/secretKey a/secretName a/existingSecret a/tlsSecret
-		a/existingSecretPasswordKey a/adminPasswordKey a/passwordSecretRef a/PASSWORD_FILE a/tokenTTL a/passwordLength a/keycloak a/mapping a/bypass`)
+		a/existingSecretPasswordKey a/adminPasswordKey a/passwordSecretRef a/PASSWORD_FILE a/tokenTTL a/passwordLength a/keycloak a/mapping a/bypass
+		a/imagePullSecret /IMAGE_PULL_SECRET /TLS_SECRET_NAME /TLS_SECRET /EXISTING_SECRET a/dbSecret a/compass`)
 }
 
 func TestShowHidesByPlace(t *testing.T) {
@@ -143,6 +145,94 @@ auth:
   adminToken: "fourth-literal"~
 secretKeyRef:
   key: entry`, "~", " ")
+
+func TestCredentialsInCommandsAndHeaders(t *testing.T) {
+	const value = "Zq81kk27"
+	for _, doc := range []any{
+		[]any{"--verbose", "--password", value}, "run -v --db-password " + value + " --port 1", `sh -c "x --token '` + value + `'"`,
+		"--requirepass=" + value, "redis-server --requirepass " + value, `["--tls", "--password", "` + value + `"]`,
+		"Authorization: Bearer " + value, "authorization: basic " + value, "Bearer " + value, "X-Api-Key: " + value,
+		"args:\n- --password\n- " + value,
+	} {
+		var set Set
+		set.Collect(object{"args": doc})
+		if !set.Has(value) {
+			t.Errorf("%q is not followed", doc)
+		}
+	}
+	for _, doc := range []any{
+		[]any{"--password", "--verbose"}, []any{"--password", "$(PASSWORD)"}, []any{"--secret-name", "orders"},
+		"login --password-stdin registry", "psql --no-password orders", "--password-file /etc/orders", "--token $TOKEN",
+		"Basic plan, with Bearer tokens", "--tls-secret orders",
+	} {
+		var set Set
+		set.Collect(object{"args": doc})
+		if !set.Empty() {
+			t.Errorf("%q counts as secret", doc)
+		}
+	}
+	doc := object{"args": []any{"--password", "abc", "serve"}}
+	if got := Show(doc, nil, doc); got != `{"args":["--password","(hidden)","serve"]}` {
+		t.Errorf("got %s", got)
+	}
+}
+
+// The lines that may hold a secret end in a tilde. Each secret starts with "planted".
+const indirect = `{{ $xr := .observed.composite.resource }}
+{{ $seen := getComposedResource . "bucket" }}
+{{ $db := dict "name" "orders-db" "phrase" "planted1" }}~
+{{ $alias := $db }}
+{{ $_ := set $db "phrase" "planted2" }}~
+{{ $long := dict~
+  "word" "other" }}~
+{{ $flag := "planted3" }}~
+stringData:~
+  a: {{ $alias.phrase }}{{ $long.word }}{{ $xr.spec.a }}{{ $seen.status.b }}~
+args:
+- --token {{ $flag }}
+- --password
+- planted4~
+- serve
+resources:
+- base:
+    kind: ConfigMap
+  patches:
+  - toFieldPath: data.level
+    transforms:
+    - map: {development: debug}
+- base:
+    kind: Secret
+  patches:
+  - transforms:~
+    - type: map~
+      map:~
+        development: planted5~
+    - string: {type: Format, fmt: "planted6"}~
+    toFieldPath: data.a
+  - toFieldPath: stringData.b
+    combine:~
+      strategy: string~
+      string:~
+        fmt: planted7~`
+
+func TestTextFlowFollowsVariablesFlagsAndPatches(t *testing.T) {
+	flow := ReadText(map[string]string{"a.yaml": strings.ReplaceAll(indirect, "~", "")})
+	for i, line := range strings.Split(indirect, "\n") {
+		if hides, _ := flow.Hides("a.yaml", i+1); hides != strings.HasSuffix(line, "~") {
+			t.Errorf("%q: hidden is %v", line, hides)
+		}
+	}
+	for _, digit := range "1234567" {
+		if !flow.Known().Has("planted" + string(digit)) {
+			t.Errorf("planted%c is not known", digit)
+		}
+	}
+	for _, open := range strings.Fields("orders-db bucket phrase debug development Format string map serve") {
+		if flow.Known().Has(open) {
+			t.Errorf("%s counts as secret", open)
+		}
+	}
+}
 
 func TestTextFlow(t *testing.T) {
 	flow := ReadText(map[string]string{"a.yaml": template})
