@@ -22,7 +22,10 @@ var definitionExample = &check.Rule{
 
 func checkExamples(p *check.Pass) error {
 	for _, err := range p.Manifests.ExampleErrors() {
-		p.Report(lint.Finding{Place: err.Place, Message: err.Message, Remedy: "correct the YAML: kubectl cannot read this file either"})
+		p.Report(lint.Finding{
+			Place: err.Place, Message: err.Message, Remedy: "correct the YAML: kubectl cannot read this file either",
+			Sensitive: p.SpecFeedsSecret(), // in a file that does not parse, the secret fields cannot be told
+		})
 	}
 	if len(p.Causes()) > 0 {
 		return nil // no cluster has this XRD
