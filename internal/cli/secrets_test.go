@@ -155,9 +155,9 @@ func TestNoOutputHoldsASecretValue(t *testing.T) {
 			t.Errorf("%v did not run: %s", args, got.stderr)
 		}
 		expectNoLeak(t, fmt.Sprint(args), got.stdout+got.stderr)
-		// Each module must reach the fault that it is there for.
+		// Each module must reach the fault that it is there for. The GitHub log shows every finding in full.
 		for name, leak := range leaks {
-			if finding := regexp.MustCompile(`(?m)^` + name + `/.*\[` + leak.rule + `]$`); args[len(args)-1] == "text" && !finding.MatchString(got.stdout) {
+			if finding := regexp.MustCompile(`(?m)^` + name + `/.*\[` + leak.rule + `]$`); args[len(args)-1] == "github" && !finding.MatchString(got.stdout) {
 				t.Errorf("the module %s has no finding of %s", name, leak.rule)
 			}
 		}
