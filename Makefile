@@ -42,7 +42,7 @@ docs:
 	go test ./internal/cli -run TestTheManualsSessions -update
 
 bench: build
-	cd e2e && go run ./bench -peer "$(abspath $(PEER))" $(ARGS)
+	cd e2e && go run ./bench $(if $(PEER),-peer "$(abspath $(PEER))") $(ARGS)
 
 # A render of a Composition, beside the same one by Crossplane and the real functions.
 bench-pipelines: build bin/crossplane bin/function-go-templating

@@ -46,7 +46,7 @@ func TestFindingsThatTheBaseHasAreMarked(t *testing.T) {
 		"no change":              {file: "other/other.cue"},
 		"lines move":             {file: "app/app.cue", old: "#API:", new: "// An app.\n\n#API:"},
 		"one more of its kind":   {"other/other.cue", misspelt, misspelt + strings.Replace(misspelt, "a:", "b:", 1), []string{"other/other.cue"}},
-		"a sibling gets tighter": {"db/db.cue", "<=5", "<=1", []string{"shared/shared.cue"}},
+		"a sibling gets tighter": {"db/db.cue", "<=5", "<=1", []string{"app/app.cue"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -129,18 +129,19 @@ func (p *Pass) Causes() []lint.Finding {
 
 // CausedOn reports whether one of Causes is on a place's line, which then needs no second finding.
 func (p *Pass) CausedOn(at lint.Place) bool {
-	caused := false
+	if strings.HasPrefix(p.rule.ID, changeFamily) {
+		p.MarkIntroduced(at)
+	}
+	return slices.ContainsFunc(p.Causes(), func(f lint.Finding) bool { return source.SameLine(f.Place, at) })
+}
+
+// MarkIntroduced says that the change brings a fault on a place's line, whatever other one the base has there.
+func (p *Pass) MarkIntroduced(at lint.Place) {
 	for i, f := range *p.findings {
-		if !source.SameLine(f.Place, at) || !p.isCause(f) {
-			continue
-		}
-		caused = true
-		// The base may have a fault on this line too, but not the one that the change brings.
-		if strings.HasPrefix(p.rule.ID, changeFamily) {
+		if source.SameLine(f.Place, at) && p.isCause(f) {
 			(*p.findings)[i].Introduced = true
 		}
 	}
-	return caused
 }
 
 // ToldOn reports whether a rule that this one follows from has a finding of any severity on a place's line.

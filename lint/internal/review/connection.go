@@ -6,23 +6,27 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
-	"github.com/cuegate/cuegate/internal/renderer/composition"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint/internal/review/compat"
 )
 
+// connectionWriter is a renderer that gives an XR connection details of its own, as a Composition does.
+type connectionWriter interface {
+	ConnectionKeys() []string
+}
+
 // lostConnectionDetails returns what the connection secrets of a Composition's XRs no longer get.
 // The comparison of the XRDs reports a key that leaves connectionSecretKeys.
 func lostConnectionDetails(old, head *simulate.Module) []compat.Difference {
-	was, wasComposition := old.Renderer.(*composition.Composition)
-	is, isComposition := head.Renderer.(*composition.Composition)
-	if !wasComposition || !isComposition || !old.XRD.Legacy || !head.XRD.Legacy {
+	was, wasWriter := old.Renderer.(connectionWriter)
+	is, isWriter := head.Renderer.(connectionWriter)
+	if !wasWriter || !isWriter || !old.XRD.Legacy || !head.XRD.Legacy {
 		return nil
 	}
 	var differences []compat.Difference
 	lose := func(path, description string) {
 		differences = append(differences, compat.Difference{
-			Class: compat.StatusLost, Path: path, Description: description, Place: is.Place(renderer.PartResources, nil),
+			Class: compat.StatusLost, Path: path, Description: description, Place: head.Renderer.Place(renderer.PartResources, nil),
 		})
 	}
 	kept := is.ConnectionKeys()

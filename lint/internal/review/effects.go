@@ -19,6 +19,8 @@ type Effects struct {
 	Updates []*Update
 	// Failures are the head's renders of composites that the base rendered, and that it admits.
 	Failures []*simulate.Render
+	// SearchFailures are the same for generated XRs, where the fault is one that the search reports.
+	SearchFailures []*simulate.Render
 	// Rejections are composites that the head's CRD refuses, though no difference in it says so.
 	Rejections []Rejection
 	// Ported holds what else a head of another format than the base does differently.
@@ -73,7 +75,9 @@ func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
 			all.Skipped = ""
 			all.BaseUnknown = all.BaseUnknown || one.BaseUnknown
 			all.Updates = append(all.Updates, one.Updates...)
-			all.Failures, all.Rejections = append(all.Failures, one.Failures...), append(all.Rejections, one.Rejections...)
+			all.Failures = append(all.Failures, one.Failures...)
+			all.SearchFailures = append(all.SearchFailures, one.SearchFailures...)
+			all.Rejections = append(all.Rejections, one.Rejections...)
 		}
 	}
 	return all
@@ -126,7 +130,7 @@ func (c *comparison) upgrade(one composite) *Effects {
 	if after.Err != nil {
 		// A plain fault on a generated input is the search's to report.
 		if origin.Generated && after.Err.Stage != renderer.StageInput && !after.Err.Problems[0].Deliberate {
-			return nil
+			return &Effects{SearchFailures: []*simulate.Render{after}}
 		}
 		return &Effects{Failures: []*simulate.Render{after}}
 	}

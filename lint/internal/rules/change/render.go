@@ -18,6 +18,9 @@ var changeRender = &check.Rule{
 }
 
 func checkUpgradeFailures(p *check.Pass, effects *review.Effects) {
+	for _, r := range effects.SearchFailures {
+		p.MarkIntroduced(finding.OfProblem(r.Err.Problems[0]).Place)
+	}
 	for _, r := range effects.Failures {
 		f := finding.OfProblem(r.Err.Problems[0])
 		if !p.CausedOn(f.Place) {
