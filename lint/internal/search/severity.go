@@ -87,12 +87,13 @@ func (w *witness) matters(c *specgen.Choice) bool {
 }
 
 // lacksForm reports whether the API server rejects a made-up text of a choice's field for not being a quantity,
-// a name or the like. A second member of a collection has such a text, whatever was chosen for the first.
+// one of some words or the like. A second member of a collection has such a text, whatever was chosen for the first.
 func (w *witness) lacksForm(c *specgen.Choice) bool {
 	f := w.fault()
 	isRejected := func(other *specgen.Choice) bool { return other.Free && !other.Known && other.Value == f.Value }
 	isSecond := func(around *specgen.Choice) bool { return around.Count == 2 && c.Field.Below(around.Field) }
-	return f.Constraint.Kind == renderer.Pattern && slices.ContainsFunc(w.culprits, isSecond) && slices.ContainsFunc(c.Field.Choices, isRejected)
+	isAboutText := f.Constraint.Kind == renderer.Pattern || f.Cause == string(apply.InvalidValue)
+	return isAboutText && slices.ContainsFunc(w.culprits, isSecond) && slices.ContainsFunc(c.Field.Choices, isRejected)
 }
 
 // failsByPresence reports whether a free value shows the fault just by being there.
