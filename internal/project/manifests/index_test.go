@@ -84,7 +84,7 @@ func TestWhatBelongsToEachAPI(t *testing.T) {
 		},
 		"slips are checked, not passed over": {
 			files: map[string]string{
-				"a.yaml": strings.Replace(composition("a", "Cache", ""), "kind: Composition", "kind: Compositon", 1),
+				"a.yaml": strings.Replace(composition("a", "Cache", ""), "kind: Composition", "kind: Compositiom", 1),
 				"b.yaml": "apiVersion:\u00a0 apiextensions.crossplane.io/v1\nkind: Composition\nmetadata:\n  name: b\n",
 				"c.yaml": strings.Replace(composition("c", "Cache", ""), "kind: Composition", "kind: CompositionRevision", 1),
 			},
