@@ -31,7 +31,8 @@ const maxJobs = 5000
 func Serve(in io.Reader, out io.Writer, maxMemory int64) error {
 	// A signal to the whole process group must not end renders that the server is draining.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
-	go exitWithParent()
+	// The parent is read before any job is accepted: a goroutine may first run when the server is dead already.
+	go exitWithParent(os.Getppid())
 	// One render at a time has no use for more threads, and idle ones would spin.
 	runtime.GOMAXPROCS(1)
 	debug.SetMaxStack(int(maxMemory / 4))
@@ -72,8 +73,8 @@ func Serve(in io.Reader, out io.Writer, maxMemory int64) error {
 }
 
 // exitWithParent ends a render that outlives a killed server.
-func exitWithParent() {
-	for parent := os.Getppid(); os.Getppid() == parent; {
+func exitWithParent(parent int) {
+	for os.Getppid() == parent {
 		time.Sleep(500 * time.Millisecond)
 	}
 	os.Exit(1)
