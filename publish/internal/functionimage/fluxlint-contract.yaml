@@ -17,6 +17,7 @@ requires:
           - --max-memory
           - --max-recv-message-size
           - --max-send-message-size
+          - --memory-limit
           - --metrics-address
           - --network
           - --registry-timeout
