@@ -24,9 +24,9 @@ e2e: build bin/crossplane bin/function-go-templating
 	@for tool in act actionlint pre-commit cue "$${KUBEBUILDER_ASSETS:-$(TOOLS)/bin}/kube-apiserver"; do command -v "$$tool" >/dev/null || { $(MAKE) tools; exit; }; done
 	KUBEBUILDER_ASSETS="$${KUBEBUILDER_ASSETS:-$(TOOLS)/bin}" scripts/e2e.sh $(ARGS)
 
-# The two skipped tests work close to a worker's memory cap, which the detector's own memory passes.
+# The skipped tests work close to a worker's memory cap, which the detector's own memory passes.
 race:
-	CGO_ENABLED=1 go test -race -skip 'TestARunawayModuleFailsOnlyItsOwnCall|TestAWornWorkerIsReplacedUnnoticed' ./engine ./fixtures ./function ./function/server
+	CGO_ENABLED=1 go test -race -skip 'TestARunawayModuleFailsOnlyItsOwnCall|TestAWornWorkerIsReplacedUnnoticed|TestAWorkerEvictsModulesAndLivesOn' ./engine ./fixtures ./function ./function/server
 	CGO_ENABLED=1 go test -race -run 'Cache|Dependents|TwoKubernetes|BaseHas' ./internal/cli
 
 # SECONDS_EACH is how long each target runs, as in: make fuzz SECONDS_EACH=600
