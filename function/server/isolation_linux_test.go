@@ -134,6 +134,8 @@ func TestRequestsPastTheBacklogAreRefused(t *testing.T) {
 		want := codes.ResourceExhausted
 		if i >= sent-fit {
 			want = codes.OK
+		}
+		if i == sent-fit {
 			signal(t, worker, syscall.SIGCONT)
 		}
 		if got := <-outcomes; got != want {
