@@ -16,8 +16,8 @@ import (
 	"github.com/cuegate/cuegate/internal/data/suggest"
 )
 
-// API is one thing to check: a Composition, an XRD that has none, a crossplane.yaml that cannot
-// be parsed, or a set of templated files.
+// API is one thing to check: a Composition, an XRD that has none, another of Crossplane's
+// objects that a cluster would reject, or a set of templated files.
 type API struct {
 	// File and Name are the Composition's, or else the XRD's.
 	File, Name string
@@ -45,8 +45,8 @@ func (x *Index) APIs() []API {
 			apis = append(apis, API{File: xrd.File, Name: xrd.Name, Sources: sources})
 		}
 	}
-	for _, meta := range x.brokenPackages {
-		apis = append(apis, API{File: meta.File, Name: meta.Name, Sources: Sources{Root: x.root, Package: &meta.Ref}})
+	for _, stray := range x.strays {
+		apis = append(apis, API{File: stray.File, Name: stray.Name, Sources: Sources{Root: x.root, Stray: &stray.Ref}})
 	}
 	return append(apis, x.templatedAPIs()...)
 }
@@ -105,9 +105,7 @@ func (x *Index) sourcesOf(composition, xrd *Object) Sources {
 
 func (x *Index) addXRD(s *Sources, xrd *Object) {
 	s.XRD = &xrd.Ref
-	for _, example := range x.examples()[xrd] {
-		s.Examples = append(s.Examples, Example{Ref: example.Ref, Tentative: example.tentative})
-	}
+	s.Examples = x.examples()[xrd]
 }
 
 // ComposedKind returns the kind that a Composition is for.

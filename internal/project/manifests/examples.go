@@ -11,33 +11,40 @@ import (
 	"github.com/cuegate/cuegate/internal/data/source"
 )
 
-type example struct {
-	*Object
-	tentative bool
-}
-
 // findExamples gives each XR and claim of the tree to the nearest XRD of its kind.
-func (x *Index) findExamples() map[*Object][]example {
+func (x *Index) findExamples() map[*Object][]Example {
 	byKind := map[schema.GroupKind][]*Object{}
+	var defined []schema.GroupKind
 	var groups []string
 	for _, xrd := range x.xrds {
 		for _, kind := range []schema.GroupKind{definedKind(xrd), claimKind(xrd)} {
 			if kind.Kind != "" {
 				byKind[kind] = append(byKind[kind], xrd)
+				defined = append(defined, kind)
 				groups = append(groups, kind.Group)
 			}
 		}
 	}
 	slices.Sort(groups)
-	examples := map[*Object][]example{}
+	examples := map[*Object][]Example{}
 	for _, o := range x.objectsOf(slices.Compact(groups)...) {
-		if len(byKind[o.Kind]) == 0 || !x.isExample(o) {
+		if !x.isExample(o) {
 			continue
 		}
-		owners := equallyNear(o.File, nearestFirst(o.File, byKind[o.Kind]))
-		tentative := len(owners) > 1 || x.patches.mayComplete(o) || x.belongsToTest(o.File) || x.isOrphans(o, owners[0])
+		example := Example{Ref: o.Ref}
+		candidates := byKind[o.Kind]
+		if len(candidates) == 0 {
+			meant, isMisspelt := x.meantKind(o, defined)
+			if !isMisspelt {
+				continue
+			}
+			example.MeantKind = meant.Kind
+			candidates = byKind[meant]
+		}
+		owners := equallyNear(o.File, nearestFirst(o.File, candidates))
+		example.Tentative = len(owners) > 1 || x.patches.mayComplete(o) || x.belongsToTest(o.File) || x.isOrphans(o, owners[0])
 		for _, xrd := range owners {
-			examples[xrd] = append(examples[xrd], example{Object: o, tentative: tentative})
+			examples[xrd] = append(examples[xrd], example)
 		}
 	}
 	return examples

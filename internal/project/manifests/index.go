@@ -6,6 +6,7 @@ package manifests
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -27,14 +28,14 @@ type Index struct {
 	compositions, xrds, functions, environments, packages, projects []*Object
 	// templated are XRDs and Compositions that another tool has to render first.
 	templated []*Object
-	// brokenPackages are the crossplane.yaml files that cannot be parsed.
-	brokenPackages []*Object
+	// strays are Crossplane's other objects that cannot be parsed, and those of a kind that it does not have.
+	strays []*Object
 	// functionsUnknown is set where the tree may install Functions whose names cannot be read.
 	functionsUnknown bool
 
 	parsed      memo.Map[string, []*Object]
 	crdContents memo.Map[string, crdFile]
-	examples    func() map[*Object][]example
+	examples    func() map[*Object][]Example
 }
 
 // New indexes the tree at an absolute folder. Files that are named too are read even where
@@ -50,8 +51,12 @@ func New(root string, skip Filter, named ...string) *Index {
 	}
 	x.patches = readPatches(x.files)
 	x.suites = x.findSuites()
-	for _, o := range x.objectsOf(XRDKind.Group, functionKind.Group, PackageKind.Group, upboundProjectKind.Group, projectKind.Group) {
+	groups := append(slices.Collect(maps.Keys(CrossplaneKinds)), upboundProjectKind.Group, projectKind.Group)
+	for _, o := range x.objectsOf(groups...) {
 		x.add(o)
+		if x.isStray(o) {
+			x.strays = append(x.strays, o)
+		}
 	}
 	return x
 }
@@ -116,10 +121,20 @@ func (x *Index) add(o *Object) {
 	case PackageKind:
 		if o.Doc != nil {
 			x.packages = append(x.packages, o)
-		} else if !placeholder.Match(o.Text.Data) && !x.isTemplated(o) {
-			x.brokenPackages = append(x.brokenPackages, o)
 		}
 	}
+}
+
+// isStray reports whether an object is Crossplane's, is part of no API, and would be rejected as it is written.
+func (x *Index) isStray(o *Object) bool {
+	if CrossplaneKinds[o.Kind.Group] == nil || o.Kind == CompositionKind || o.Kind == XRDKind {
+		return false
+	}
+	if o.Doc != nil && !o.hasUnknownKind() {
+		return false
+	}
+	isUnfinished := x.isTemplated(o) || IsPlaceholder(o.Kind.Kind) || o.Doc == nil && placeholder.Match(o.Text.Data)
+	return !isUnfinished && !x.belongsToTest(o.File)
 }
 
 func (x *Index) addDefinition(o *Object) {

@@ -2,7 +2,6 @@ package manifests
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -10,7 +9,6 @@ import (
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/data/source"
-	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 )
 
@@ -93,21 +91,6 @@ func parse(file yamlfile.Text) []*Object {
 		object.rejectMisspeltKind()
 	}
 	return objects
-}
-
-// rejectMisspeltKind makes a near miss of a Composition or an XRD a broken one. As an object of
-// another kind, it would not be checked at all.
-func (o *Object) rejectMisspeltKind() {
-	if o.Doc == nil || o.Kind.Group != XRDKind.Group {
-		return
-	}
-	meant := suggest.Slip(o.Kind.Kind, []string{CompositionKind.Kind, XRDKind.Kind})
-	if meant == "" {
-		return
-	}
-	o.Err = source.AsError(fmt.Errorf("%s has no kind %q; write %s", o.Kind.Group, o.Kind.Kind, meant), o.Place())
-	o.Kind.Kind = meant
-	o.Doc = nil
 }
 
 func kindOf(apiVersion, kind string) schema.GroupKind {

@@ -50,6 +50,8 @@ type Sources struct {
 	// Neighbours are the kinds of the other Compositions in the folder, which share its fixtures.
 	Neighbours []string `json:"neighbours,omitempty"`
 
+	// Stray is an object of Crossplane's that cannot be parsed, or whose kind is unknown. An API that has one has nothing else.
+	Stray *Ref `json:"stray,omitempty"`
 	// Templated lists files that another tool has to render first. An API that has them has nothing else.
 	Templated []string `json:"templated,omitempty"`
 	// Chart is the Helm chart that they belong to, or "".
@@ -62,6 +64,8 @@ type Example struct {
 	// Tentative is set where a refusal proves nothing: the object may be a test's, a base that
 	// is patched, or meant for another XRD of the same name.
 	Tentative bool `json:"tentative,omitempty"`
+	// MeantKind is the XRD's kind, or its claim's, where the object misspells it.
+	MeantKind string `json:"meantKind,omitempty"`
 }
 
 // Packed is a Sources as text, which can be compared. Its paths are relative to a folder.
@@ -113,7 +117,7 @@ func (s *Sources) eachPath(visit func(*string)) {
 }
 
 func (s *Sources) eachFile(visit func(*string)) {
-	for _, ref := range []*Ref{s.Composition, s.XRD, s.Meant, s.Twin, s.Package} {
+	for _, ref := range []*Ref{s.Composition, s.XRD, s.Meant, s.Twin, s.Package, s.Stray} {
 		if ref != nil {
 			visit(&ref.File)
 		}

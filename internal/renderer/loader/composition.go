@@ -18,8 +18,8 @@ import (
 // Manifests are the objects of a repository that an ordinary Composition, or an XRD with none, is made of.
 type Manifests struct {
 	manifests.Sources
-	// CompositionObject and XRDObject are nil where Sources names none.
-	CompositionObject, XRDObject *manifests.Object
+	// These are nil where Sources names none.
+	CompositionObject, XRDObject, StrayObject *manifests.Object
 
 	reader manifests.Reader
 	nested memo.Map[manifests.Ref, *xrd.Definition]
@@ -58,7 +58,7 @@ func (l *Loader) loadComposition(api *API, access *external.Access) {
 	api.Files = func() []string { return files }
 
 	if m.XRD == nil && m.Composition == nil {
-		_, api.LoadErr = m.read(m.Package)
+		m.StrayObject, api.LoadErr = m.read(m.Stray)
 		return
 	}
 	m.XRDObject, api.LoadErr = m.read(m.XRD)
@@ -123,7 +123,7 @@ func (m *Manifests) surroundings(definition *xrd.Definition) composition.Surroun
 func (m *Manifests) examples() []Example {
 	var examples []Example
 	for _, ref := range m.Examples {
-		if object := m.Object(ref.Ref); object != nil {
+		if object := m.Object(ref.Ref); object != nil && ref.MeantKind == "" {
 			examples = append(examples, Example{Object: object, Tentative: ref.Tentative})
 		}
 	}
@@ -144,7 +144,7 @@ func (m *Manifests) ExampleErrors() []*source.Error {
 
 // ownFiles lists the files that findings about the API can be in.
 func (m *Manifests) ownFiles() []string {
-	own := manifests.Sources{Composition: m.Composition, XRD: m.XRD, Examples: m.Examples, Templated: m.Templated}
+	own := manifests.Sources{Composition: m.Composition, XRD: m.XRD, Examples: m.Examples, Stray: m.Stray, Templated: m.Templated}
 	return own.Files()
 }
 

@@ -6,6 +6,7 @@ import "github.com/cuegate/cuegate/lint/internal/check"
 // Rules lists the family.
 var Rules = []*check.Rule{
 	definitionRequired,
+	definitionKind,
 	definitionExample,
 	definitionComposition,
 	definitionTypeRef,

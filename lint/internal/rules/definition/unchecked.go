@@ -19,7 +19,7 @@ var definitionUnchecked = &check.Rule{
 func checkComplete(p *check.Pass) error {
 	m := p.Manifests
 	switch {
-	case p.LoadErr != nil || len(p.Causes()) > 0:
+	case p.LoadErr != nil || m.Stray != nil || len(p.Causes()) > 0:
 	case m.Chart != "":
 		p.Report(lint.Finding{
 			Message: fmt.Sprintf("the XRDs and Compositions in %s of this Helm chart were not checked, since they are templates", files(len(m.Templated))),
