@@ -34,6 +34,8 @@ type packageFlow struct {
 	facts *refs.Origins
 	// messages is what goes into the messages of conditions and events.
 	messages *refs.Origins
+	// embedded is what stands in the secret places of commands and texts.
+	embedded embedded
 }
 
 // Read reads a package and what it imports. owns tells the author's files from a dependency's.
@@ -53,6 +55,7 @@ func Read(instance *build.Instance, owns func(file string) bool) *Flow {
 func follow(files []*ast.File) *packageFlow {
 	graph := refs.Build(files)
 	p := &packageFlow{graph: graph, secret: graph.NewOrigins(), names: graph.NewOrigins(), facts: graph.NewOrigins(), messages: graph.NewOrigins()}
+	p.embedded = findEmbedded(files)
 	var helpers []refs.Path
 	all := graph.Declared()
 	for _, d := range all {
@@ -66,7 +69,7 @@ func follow(files []*ast.File) *packageFlow {
 			p.facts.Add(d, true)
 		case inSecret:
 			p.secret.Add(d, true)
-		case isNamed(d):
+		case isNamed(d) || p.embedded.computed[d.Expr]:
 			p.secret.Add(d, false)
 		case len(d.Path) > 1 && slices.Equal(d.Path[len(d.Path)-2:], []string{"metadata", "name"}):
 			p.names.Add(d, false)
@@ -170,11 +173,6 @@ func (f *Flow) learn(files []*ast.File, p *packageFlow) {
 			case *ast.Field:
 				label, _, _ := ast.LabelName(node.Label)
 				f.known.AddName(label)
-			case *ast.ListLit:
-				for _, argument := range secretArguments(node) {
-					f.known.Add(text(argument))
-					f.lines[name][argument.Pos().Line()] = true
-				}
 			case *ast.BasicLit:
 				if f.learnLiteral(node, p) {
 					for n := range strings.Count(node.Value, "\n") + 1 {
@@ -185,19 +183,6 @@ func (f *Flow) learn(files []*ast.File, p *packageFlow) {
 			return true
 		}, nil)
 	}
-}
-
-// secretArguments returns the items of a list that follow the likes of "--password".
-func secretArguments(list *ast.ListLit) []*ast.BasicLit {
-	var found []*ast.BasicLit
-	for i := 1; i < len(list.Elts); i++ {
-		flag, _ := list.Elts[i-1].(*ast.BasicLit)
-		value, _ := list.Elts[i].(*ast.BasicLit)
-		if flag != nil && value != nil && secrets.IsArgument(text(flag), text(value)) {
-			found = append(found, value)
-		}
-	}
-	return found
 }
 
 // learnLiteral reports whether the literal is secret.
@@ -217,7 +202,7 @@ func (f *Flow) learnLiteral(node *ast.BasicLit, p *packageFlow) bool {
 		return true
 	}
 	f.known.AddOpen(value)
-	for _, inner := range secrets.Embedded(value) {
+	for _, inner := range slices.Concat(secrets.Embedded(value), p.embedded.literals[node]) {
 		f.known.Add(inner)
 		isSecret = true
 	}

@@ -14,13 +14,6 @@ var (
 	authorization = regexp.MustCompile(`(?i)authorization["']?[:= ] *["']?(?:bearer|basic|token|apikey) +([\w.~+/=-]+)`)
 	scheme        = regexp.MustCompile(`\b(Bearer|Basic) +([\w.~+/=-]+)`)
 	lowerWord     = regexp.MustCompile(`^[a-z]+\.?$`)
-
-	flag      = regexp.MustCompile(`(?:^|[\s"'\[,=])(--?[A-Za-z][\w.-]*)`)
-	wholeFlag = regexp.MustCompile(`^--?[A-Za-z][\w.-]*$`)
-	// argument matches what follows a flag, in a command line or in a list that is written on one line.
-	argument = regexp.MustCompile(`^(?:["']?,[ \t]*|[ \t]+)\\?("[^"\n]*"|'[^'\n]*'|[^\s"']+)`)
-	// switches start or end the name of a flag that takes no value.
-	switches = setOf("no ask skip use enable disable allow with without show generate stdin prompt")
 )
 
 // Embedded returns the secrets within a string: a URL's password, `--password x`, a header's
@@ -33,6 +26,7 @@ func Embedded(text string) []string {
 	for _, password := range urlPasswords(text) {
 		found = append(found, text[password.start:password.end])
 	}
+	found = append(found, flagValues("", text)...)
 	if !hasStem(text) {
 		return found
 	}
@@ -41,7 +35,6 @@ func Embedded(text string) []string {
 			found = append(found, match[2])
 		}
 	}
-	found = append(found, flagValues(text)...)
 	if strings.Contains(text, "\n") {
 		for _, entry := range ScanText(text).values() {
 			found = append(found, entry.value)
@@ -79,34 +72,4 @@ func authorizations(text string) []string {
 		}
 	}
 	return found
-}
-
-func flagValues(text string) []string {
-	var found []string
-	for _, at := range flag.FindAllStringSubmatchIndex(text, -1) {
-		next := argument.FindStringSubmatch(text[at[3]:])
-		if next == nil {
-			continue
-		}
-		if value := strings.Trim(next[1], `"'\,;]`); IsArgument(text[at[2]:at[3]], value) {
-			found = append(found, value)
-		}
-	}
-	return found
-}
-
-// noArgument matches another flag, a shell's operator, or a placeholder such as $(PASSWORD).
-var noArgument = regexp.MustCompile(`^(--|-[A-Za-z]$|[|&<>]*$|\$[({$]|\$[A-Z_]+$|\{\{|%[sv]$|true$|false$)`)
-
-// IsArgument reports whether a value is a credential because it follows the likes of --password.
-func IsArgument(before, value string) bool {
-	return takesSecret(before) && !noArgument.MatchString(value)
-}
-
-func takesSecret(flag string) bool {
-	if !strings.HasPrefix(flag, "-") || !wholeFlag.MatchString(flag) || !Named("", flag, false) {
-		return false
-	}
-	words := nameWords(flag)
-	return !switches[words[0]] && !switches[lastWord(words)]
 }

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -33,11 +34,17 @@ type place struct {
 	inSecret bool
 	// named is set where a string or a number would be a credential.
 	named bool
+	// command holds the words that come before a container's args, and argument the credential in an item.
+	command  []any
+	argument string
 }
 
 func (p place) field(fields map[string]any, key string) place {
 	next := place{name: key}
 	next.inSecret = p.inSecret || key == lastApplied || !openFields[key] && IsSecret(fields)
+	if key == "args" {
+		next.command, _ = fields["command"].([]any)
+	}
 	switch name, _ := fields["name"].(string); {
 	case key == "value" && name != "":
 		// A variable of a container, or an entry of a Release's set.
@@ -55,10 +62,12 @@ var holdsCredentials = setOf("passwords tokens credentials creds")
 
 func (p place) item(list []any, i int) place {
 	p.inList = true
-	if i > 0 && i < len(list) {
-		before, _ := list[i-1].(string)
-		value, _ := list[i].(string)
-		p.named = p.named || IsArgument(before, value)
+	if i >= len(list) {
+		return p
+	}
+	if _, isWord := scalar(list[i]); isWord {
+		p.argument = Argument(wordsOf(slices.Concat(p.command, list[max(0, i-maxWords):i+1])))
+		p.named = p.named || p.argument != ""
 	}
 	return p
 }

@@ -108,34 +108,6 @@ func (s *Scan) markHolder(i, column int) {
 	}
 }
 
-var (
-	computedArgument = regexp.MustCompile(`^["', =]+(\{\{.*?\}\})`)
-	itemStart        = regexp.MustCompile(`^\s*(- +)?`)
-)
-
-// markArguments follows a flag such as --password to a value that is computed, or on the next line.
-func (s *Scan) markArguments(i int) {
-	line := s.lines[i]
-	if !strings.Contains(line, "-") || !hasStem(line) {
-		return
-	}
-	for _, at := range flag.FindAllStringSubmatchIndex(line, -1) {
-		name, rest := line[at[2]:at[3]], comment.ReplaceAllString(line[at[3]:], "")
-		if computed := computedArgument.FindStringSubmatch(rest); computed != nil && takesSecret(name) {
-			s.noteReads(computed[1])
-		}
-		if !takesSecret(name) || strings.Trim(rest, "\"', \\\r") != "" || i+1 == len(s.lines) {
-			continue
-		}
-		column := len(itemStart.FindString(s.lines[i+1]))
-		value := strings.Trim(s.lines[i+1][column:], "\"', \r")
-		continues := strings.ContainsAny(rest, `,\`) || s.startsItem(i+1) && s.indent(i+1) == s.indent(i)
-		if continues && (IsArgument(name, value) || strings.HasPrefix(value, "{{")) {
-			s.markBlock(i+1, column)
-		}
-	}
-}
-
 func (s *Scan) mayBeSecret(i int) bool {
 	kind := s.sibling(i, kindLine)
 	if kind != "" {
@@ -351,8 +323,14 @@ func (s *Scan) teach(set *Set) {
 		if s.from[i] >= 0 {
 			continue
 		}
-		for _, inner := range Embedded(action.ReplaceAllString(line, "$$")) {
+		literal := action.ReplaceAllString(line, "$$$$")
+		for _, inner := range Embedded(literal) {
 			set.Add(inner)
+		}
+		if flag.MatchString(literal) {
+			for _, inner := range flagValues(s.commandBefore(i), literal) {
+				set.Add(inner)
+			}
 		}
 		for _, quoted := range quotation.FindAllString(line, -1) {
 			set.AddOpen(strings.Trim(quoted, "\"'`"))

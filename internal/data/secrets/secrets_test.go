@@ -153,6 +153,10 @@ func TestCredentialsInCommandsAndHeaders(t *testing.T) {
 		"--requirepass=" + value, "redis-server --requirepass " + value, `["--tls", "--password", "` + value + `"]`,
 		"Authorization: Bearer " + value, "authorization: basic " + value, "Bearer " + value, "X-Api-Key: " + value,
 		"args:\n- --password\n- " + value,
+		"mysql -h db -p" + value + " orders", "/usr/bin/mysqldump -p'" + value + "'", "docker login -p " + value + " example.com",
+		"sshpass -p " + value + " ssh -p 2222 host", "redis-cli -a " + value, "curl -u admin:" + value, "tool --user admin -p " + value,
+		"set -e\nmysql \\\n  -p" + value, []any{"mysql", "-p" + value}, []any{"-u", "root", "-p" + value}, []any{"login", "-p", value},
+		object{"command": []any{"mongosh"}, "args": []any{"-p", value}},
 	} {
 		var set Set
 		set.Collect(object{"args": doc})
@@ -164,6 +168,9 @@ func TestCredentialsInCommandsAndHeaders(t *testing.T) {
 		[]any{"--password", "--verbose"}, []any{"--password", "$(PASSWORD)"}, []any{"--secret-name", "orders"},
 		"login --password-stdin registry", "psql --no-password orders", "--password-file /etc/orders", "--token $TOKEN",
 		"Basic plan, with Bearer tokens", "--tls-secret orders",
+		"serve -p 8080", "mkdir -p data", "mysql -u root -p orders", "docker run -u app -p 8080:80 image", "psql -U app -p 5432",
+		"mysql -e x && mkdir -pv data", "docker login\nmkdir -p data", "mysql -p$MYSQL_PASSWORD", "serve -u app -port http", "curl -u admin",
+		[]any{"serve", "-p", "http"}, []any{"-u", "app", "-p", int64(8080)},
 	} {
 		var set Set
 		set.Collect(object{"args": doc})
@@ -193,6 +200,19 @@ args:
 - --password
 - planted4~
 - serve
+{{ $short := "planted8" }}~
+command:
+- mysql
+args:
+- -p{{ $short }}
+- -pplanted9
+run:
+- sshpass
+- -p
+- planted0~
+- ssh
+- -p
+- "2222"
 resources:
 - base:
     kind: ConfigMap
@@ -222,7 +242,7 @@ func TestTextFlowFollowsVariablesFlagsAndPatches(t *testing.T) {
 			t.Errorf("%q: hidden is %v", line, hides)
 		}
 	}
-	for _, digit := range "1234567" {
+	for _, digit := range "0123456789" {
 		if !flow.Known().Has("planted" + string(digit)) {
 			t.Errorf("planted%c is not known", digit)
 		}
