@@ -13,6 +13,9 @@ type Reading interface {
 	Hints(others ...Renderer) *Hints
 	// ResourceKeys lists the resource keys that are spelled out. It holds Any where some are computed.
 	ResourceKeys() []string
+	// KeyConditions returns, for a key or for Any, the inputs that decide whether a template prints it.
+	// isWritten is false where no template has the key.
+	KeyConditions(key string) (inputs []string, isWritten bool)
 	// Takes reports whether a part of the input reaches the source at all.
 	Takes(InputPart) bool
 	// Reads lists the reads below a part of the input.
@@ -76,6 +79,7 @@ type NoReading struct{}
 
 func (NoReading) Hints(...Renderer) *Hints                 { return nil }
 func (NoReading) ResourceKeys() []string                   { return []string{Any} }
+func (NoReading) KeyConditions(string) ([]string, bool)    { return nil, false }
 func (NoReading) Takes(part InputPart) bool                { return part != Context }
 func (NoReading) Reads(InputPart) []Read                   { return nil }
 func (NoReading) SelectsBy([]string) bool                  { return false }

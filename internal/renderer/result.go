@@ -51,6 +51,9 @@ type Result struct {
 
 	// Gaps says what could not be worked out offline.
 	Gaps []Gap
+	// Unreached lists the keys that the source has, and that a gap kept the render from reaching.
+	// It holds Any where some of those are computed.
+	Unreached []string
 	// Unknown is nil where all is known. Use it through IsUnknown.
 	Unknown func(fieldpath.Path) bool
 

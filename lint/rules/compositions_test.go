@@ -57,6 +57,27 @@ func TestChangesToCompositions(t *testing.T) {
 		files["crossplane.yaml"] += "    - {function: registry.example.com/acme/function-other, version: \">=v0.1.0\"}\n"
 		return files
 	}
+	// edit puts text before and after the template.
+	edit := func(files tree, before, after string) tree {
+		files[template] = before + files[template] + after
+		return files
+	}
+	const (
+		onSize     = `{{ if eq .observed.composite.resource.spec.size "5Gi" }}` + "\n"
+		onVolume   = `{{ if getComposedResource . "volume" }}` + "\n"
+		onContext  = "{{ if .context.wanted }}\n"
+		needsValue = `{{ $zone := index .context.zones 0 }}` + "\n"
+		end        = "{{ end }}\n"
+	)
+	afterUnknownStep := func(files tree) tree {
+		files = withUnknownStep(files)
+		files[composition] = strings.Replace(strings.TrimSuffix(files[composition], unknownStep), "  pipeline:\n", "  pipeline:\n"+unknownStep, 1)
+		return files
+	}
+	withGated := func(key string) tree {
+		return with(inFile("volume"), tree{"apis/templates/gated.tmpl": onVolume + inFile(key)[template] + end})
+	}
+	renamed := func(text string) string { return strings.Replace(text, "{name: disk}", "{name: other}", 1) }
 	hidden := []string{composition + " change/removed error"}
 	dataLoss := []string{composition + " change/data-loss error"}
 	for name, c := range map[string]struct {
@@ -64,6 +85,8 @@ func TestChangesToCompositions(t *testing.T) {
 		// links are on both sides.
 		links tree
 		want  []string
+		// unreviewed is a part of the notice on what was not reviewed, if there is to be one.
+		unreviewed string
 	}{
 		"files move":                  {head: tree{"crossplane.yaml": compositiontest.Package, "disk/all.yaml": compositiontest.XRD + "---\n" + compositiontest.Composition}},
 		"a Composition is added":      {head: with(repository(), tree{"apis/other.yaml": other})},
@@ -98,6 +121,56 @@ func TestChangesToCompositions(t *testing.T) {
 			base: with(inFile("volume"), tree{"apis/templates/empty.tmpl": "# nothing\n"}),
 			head: withUnknownStep(with(inFile("volume"), tree{template: "# nothing\n"})),
 			want: dataLoss,
+		},
+		"an unknown step is added, and a resource gets a condition": {
+			base: inFile("volume"), head: withUnknownStep(edit(inFile("volume"), onSize, end)), want: dataLoss,
+		},
+		"a resource comes to depend on an unknown step": {
+			base: inFile("volume"), head: afterUnknownStep(edit(inFile("volume"), onContext, end)), want: dataLoss,
+		},
+		"an unknown step is added, and a resource that waits goes":  {base: withGated("copy"), head: withUnknownStep(inFile("volume")), want: dataLoss},
+		"an unknown step is added, and a resource that waits stays": {base: withGated("copy"), head: withUnknownStep(withGated("copy")), want: []string{"apis/templates/gated.tmpl search/early-ready warning"}},
+		"a template comes to need an unknown value": {
+			base: edit(inFile("volume"), onSize, end), head: afterUnknownStep(edit(inFile("volume"), needsValue+onSize, end)),
+			unreviewed: `"volume" can no longer be rendered`,
+		},
+		"a template comes to need an unknown value, and gets a condition": {
+			base: inFile("volume"), head: afterUnknownStep(edit(inFile("volume"), needsValue+onSize, end)), want: []string{template + " change/data-loss error"},
+		},
+		"a key is renamed in a template that never runs": {
+			base: afterUnknownStep(edit(inFile("volume"), needsValue, "")), head: afterUnknownStep(edit(inFile("data"), needsValue, "")), want: dataLoss,
+		},
+		"a comment with a key goes": {
+			base: edit(inFile("volume"), "{{/*\n"+inFile("old")[template]+"*/}}\n# gotemplating.fn.crossplane.io/composition-resource-name: older\n", ""), head: inFile("volume"),
+		},
+		"one of two unknown steps goes": {
+			base: with(withUnknownStep(repository()), tree{composition: compositiontest.Composition + unknownStep + strings.Replace(unknownStep, "more", "last", 1)}),
+			head: withUnknownStep(repository()), unreviewed: `step "last" of the base`,
+		},
+		"it is renamed, and becomes a template": {head: with(repository(), tree{composition: "#@ hello\n" + other}), want: hidden},
+		"it is renamed, and moves to vendor": {
+			head: move(with(repository(), tree{composition: other}), composition, "vendor/other.yaml"), want: []string{"vendor/other.yaml change/removed error"},
+		},
+		"it is renamed, and is rewritten as a chart": {
+			head: with(repository(), tree{
+				composition: "", "chart/Chart.yaml": "name: disks\n",
+				"chart/templates/all.yaml": renamed(inFile("")[composition]) + "{{- include \"steps\" . }}\n",
+			}),
+			want: []string{"chart/templates/all.yaml change/removed error"},
+		},
+		"it is renamed, and excluded": {
+			head: with(repository(), tree{composition: other, ".cuegate.yaml": "exclude: [apis/composition.yaml]\n"}),
+			want: []string{".cuegate.yaml change/loosened warning", composition + " change/removed error"},
+		},
+		"it is renamed, and gets a patch": {
+			head: with(repository(), tree{composition: other, "prod/patch.yaml": other, "prod/kustomization.yaml": "patches: [{path: patch.yaml}]\n"}),
+			want: []string{composition + " change/removed warning"},
+		},
+		"a link lies on the way to the templates' folder": {
+			base:  move(withDirPath(inFile("volume"), "/mounted/templates"), template, "shared/templates/volume.tmpl"),
+			head:  move(withDirPath(inFile("data"), "/mounted/templates"), template, "shared/templates/volume.tmpl"),
+			links: tree{"apis/mounted": "../shared"},
+			want:  []string{"apis/mounted/templates/volume.tmpl change/data-loss error"},
 		},
 		"the templates' folder is renamed": {base: inFile("volume"), head: move(inFile("volume"), template, "apis/other/volume.tmpl"), want: dataLoss},
 		"dirPath ends in a dot": {
@@ -141,8 +214,15 @@ func TestChangesToCompositions(t *testing.T) {
 			commit(c.base)
 			repo.Git("rm", "-rq", ".")
 			commit(c.head)
-			if got := verdictOf(t, repo.Dir, lint.Options{Base: "HEAD~1", Changed: true}); !slices.Equal(got, c.want) {
+			report := reportOf(t, repo.Dir, lint.Options{Base: "HEAD~1", Changed: true})
+			if got := verdictIn(report); !slices.Equal(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
+			}
+			saysSo := func(f lint.Finding) bool {
+				return f.Rule == "change/unreviewed" && strings.Contains(f.Message, c.unreviewed)
+			}
+			if c.unreviewed != "" && !slices.ContainsFunc(report.Findings, saysSo) {
+				t.Errorf("no notice says %q in %v", c.unreviewed, report.Findings)
 			}
 		})
 	}

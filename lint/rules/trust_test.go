@@ -15,6 +15,11 @@ import (
 // verdictOf reviews the work tree, and returns its errors and warnings and what is said of loosened settings.
 func verdictOf(t *testing.T, dir string, options lint.Options) []string {
 	t.Helper()
+	return verdictIn(reportOf(t, dir, options))
+}
+
+func reportOf(t *testing.T, dir string, options lint.Options) *lint.Report {
+	t.Helper()
 	options.Paths = []string{dir}
 	options.CacheDir = t.TempDir()
 	report, err := rules.Check(t.Context(), options)
@@ -24,6 +29,10 @@ func verdictOf(t *testing.T, dir string, options lint.Options) []string {
 	if text, _ := json.Marshal(report); strings.Contains(string(text), "cuegate-base-") {
 		t.Errorf("the report names the copy of the base: %s", text)
 	}
+	return report
+}
+
+func verdictIn(report *lint.Report) []string {
 	var lines []string
 	for _, f := range report.Findings {
 		if f.Rule == "change/loosened" || f.Severity != lint.Notice && f.Rule != "module/format" {

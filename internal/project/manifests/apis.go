@@ -77,7 +77,7 @@ func (x *Index) templatedAPIs() []API {
 func (x *Index) sourcesOf(composition, xrd *Object) Sources {
 	s := Sources{Root: x.root, Kind: ComposedKind(composition), Composition: &composition.Ref, Package: x.packageOf(composition)}
 	s.Version = path.Base(composition.Field("spec", "compositeTypeRef").Text("apiVersion"))
-	s.TemplateFolders = templateFolders(composition)
+	s.DirPaths = dirPaths(composition)
 	if xrd != nil {
 		x.addXRD(&s, xrd)
 		s.Choices = x.choices(definedKind(xrd))
@@ -87,7 +87,7 @@ func (x *Index) sourcesOf(composition, xrd *Object) Sources {
 	s.Twin = x.twinOf(composition)
 	x.addFunctions(&s, composition)
 	x.addKinds(&s, composition)
-	if bytes.Contains(bytes.ToLower(composition.Text.Data), []byte("environment")) || len(s.TemplateFolders) > 0 {
+	if bytes.Contains(bytes.ToLower(composition.Text.Data), []byte("environment")) || len(s.DirPaths) > 0 {
 		s.Environments = refs(nearestByName(composition.File, x.environments))
 	}
 	for _, other := range x.compositions {

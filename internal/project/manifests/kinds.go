@@ -2,11 +2,9 @@ package manifests
 
 import (
 	"bytes"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -23,27 +21,12 @@ const crdGroup = "apiextensions.k8s.io"
 // crdFile holds the words that may be the groups and kinds of a file's CRDs.
 type crdFile struct{ groups, kinds []string }
 
-func templateFolders(composition *Object) []string {
-	var folders []string
-	for _, step := range composition.Field("spec", "pipeline").Items() {
-		if dir := step.Text("input", "fileSystem", "dirPath"); dir != "" {
-			folders = append(folders, path.Base(path.Clean(dir)))
-		}
-	}
-	return folders
-}
-
-// InFolderCalled reports whether a file lies below a folder of some name, or is a link of that name.
-func InFolderCalled(file, name string) bool {
-	return slices.Contains(strings.Split(filepath.ToSlash(file), "/"), name)
-}
-
 var computedKind = regexp.MustCompile(`\b(?:kind|apiVersion):[^\n]*\{\{`)
 
 // addKinds finds the definitions of the kinds that a Composition's text mentions.
 func (x *Index) addKinds(s *Sources, composition *Object) {
 	text := composition.Text.Data
-	anyKind := len(s.TemplateFolders) > 0 || computedKind.Match(text)
+	anyKind := len(s.DirPaths) > 0 || computedKind.Match(text)
 	mentions := func(word string) bool { return word != "" && (anyKind || bytes.Contains(text, []byte(word))) }
 
 	seen := map[schema.GroupKind]bool{}

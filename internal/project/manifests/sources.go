@@ -45,8 +45,8 @@ type Sources struct {
 	// CRDs of such kinds. Both are nearest first.
 	Nested []Ref    `json:"nested,omitempty"`
 	CRDs   []string `json:"crds,omitempty"`
-	// TemplateFolders are the last parts of the paths that steps read templates from.
-	TemplateFolders []string `json:"templateFolders,omitempty"`
+	// DirPaths are where steps read templates from, in their functions' containers.
+	DirPaths []string `json:"dirPaths,omitempty"`
 	// Neighbours are the kinds of the other Compositions in the folder, which share its fixtures.
 	Neighbours []string `json:"neighbours,omitempty"`
 

@@ -32,7 +32,7 @@ func (r *reconcile) result(state step.State) *renderer.Result {
 	outcome := &Outcome{State: state, composition: r.Composition, composite: r.request.Composite, requirements: r.requirements}
 	result := &renderer.Result{
 		Resources: make(map[string]renderer.Resource, len(state.Resources)), Requirements: map[string]renderer.Requirement{},
-		Conditions: state.Conditions, Gaps: state.Gaps, Locator: outcome, Composite: r.request.Composite,
+		Conditions: state.Conditions, Gaps: state.Gaps, Unreached: state.Unreached, Locator: outcome, Composite: r.request.Composite,
 	}
 	result.Pruned = r.Legacy()
 	if len(state.Gaps) > 0 || state.Waiting {

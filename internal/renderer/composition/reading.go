@@ -106,6 +106,11 @@ func (r reading) ResourceKeys() []string {
 	return slices.Compact(slices.Sorted(slices.Values(r.composition.reading().Keys)))
 }
 
+func (r reading) KeyConditions(key string) ([]string, bool) {
+	inputs, isWritten := r.composition.reading().Conditions[key]
+	return inputs, isWritten
+}
+
 func (r reading) Reads(part renderer.InputPart) []renderer.Read {
 	var reads []renderer.Read
 	for _, read := range r.composition.Reads() {

@@ -70,6 +70,8 @@ func (r reading) Takes(part renderer.InputPart) bool {
 	return r.CUE.Takes(name) || !slices.Contains(engine.OptionalInputs(), name)
 }
 
+func (reading) KeyConditions(string) ([]string, bool) { return nil, false }
+
 func (r reading) Reads(part renderer.InputPart) []renderer.Read {
 	if part == renderer.Observed {
 		return r.Observed().reads()

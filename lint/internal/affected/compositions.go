@@ -16,18 +16,10 @@ import (
 // touchesTemplates reports whether a file changes in what may be a Composition's folder of templates.
 // A step that cannot read or parse its templates names none of them.
 func (c *Change) touchesTemplates(t discover.Target) bool {
-	for _, folder := range t.Sources().TemplateFolders {
-		if slices.ContainsFunc(c.All, func(file string) bool { return manifests.InFolderCalled(file, folder) }) {
-			return true
-		}
-		// The folder may be a link to one of another name.
-		for dir := range Upward(t.Dir) {
-			if source.Within(dir, c.Root) && c.touchesTree(filepath.Join(dir, folder)) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.Sources().TemplateFolders(), func(folder string) bool {
+		// A link on the way to the folder changes as one file.
+		return c.touchesTree(folder) || len(c.Around(folder)) > 0
+	})
 }
 
 // indexChanged reports whether other files may belong to a Composition than before.

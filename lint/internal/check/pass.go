@@ -129,9 +129,6 @@ func (p *Pass) Causes() []lint.Finding {
 
 // CausedOn reports whether one of Causes is on a place's line, which then needs no second finding.
 func (p *Pass) CausedOn(at lint.Place) bool {
-	if strings.HasPrefix(p.rule.ID, changeFamily) {
-		p.MarkIntroduced(at)
-	}
 	return slices.ContainsFunc(p.Causes(), func(f lint.Finding) bool { return source.SameLine(f.Place, at) })
 }
 

@@ -53,7 +53,7 @@ func (c *checker) removed(pairs []review.Pair) (results []result) {
 func describeRemoval(gone review.Removal) (change, message, remedy string) {
 	if gone.Hidden {
 		change = fmt.Sprintf("the Composition %q is no longer checked", gone.Name)
-		message = change + ", so what this change does to its XRs is not reviewed; it is now templated, a kustomize patch, run by cuefn, or in a folder that is skipped"
+		message = change + ", so changes to its XRs are not reviewed; it is now templated, a kustomize patch, run by cuefn, excluded, or in a folder that is skipped"
 		return change, message, "undo that, or accept it with the breaking-change label or --accept-breaking"
 	}
 	if gone.OnlyComposition {

@@ -11,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
@@ -74,7 +75,7 @@ func (p *player) reportIdentity() {
 			Place: known.object.Place(known.path), Message: fmt.Sprintf("%s reaches %s of %s", known.field, known.path, known.object),
 		})
 	}
-	f.Message = fmt.Sprintf("%s can be edited, but a provider cannot make that change in place: it leaves the old resource behind, or stops syncing", someOf(names))
-	f.Remedy = p.Renderer.Word(renderer.Remedy{Kind: renderer.Immutable, Field: someOf(names)})
+	f.Message = fmt.Sprintf("%s can be edited, but a provider cannot make that change in place: it leaves the old resource behind, or stops syncing", finding.SomeOf(names))
+	f.Remedy = p.Renderer.Word(renderer.Remedy{Kind: renderer.Immutable, Field: finding.SomeOf(names)})
 	p.tell(RuleIdentity, f)
 }

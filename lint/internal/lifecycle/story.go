@@ -6,7 +6,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
 // Stories play what follows the first apply: the reconciles until nothing changes (settle.go), an
@@ -225,15 +225,6 @@ func (p *player) reportUntried() {
 	fields := slices.Sorted(maps.Keys(p.untried))
 	p.tell(RuleIncomplete, lint.Finding{
 		Place:   p.XRD.Place(fieldpath.New("spec")),
-		Message: fmt.Sprintf("edits of %s were not simulated, since the limit on renders was reached", someOf(fields)),
+		Message: fmt.Sprintf("edits of %s were not simulated, since the limit on renders was reached", finding.SomeOf(fields)),
 	})
-}
-
-// someOf lists the first few of some names.
-func someOf(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

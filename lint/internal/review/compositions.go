@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/internal/project/git"
 	"github.com/cuegate/cuegate/internal/project/manifests"
@@ -61,7 +60,7 @@ func (b *Base) exportCompositions(files []string) error {
 	}
 	base := discover.Compositions(b.run.Root, named...)
 	b.lineage = trace(sides(base, b.run.Root), sides(head, b.head.Root))
-	return b.exportTemplates(base, files)
+	return b.exportTemplates(base)
 }
 
 // reshaped returns the files with a Composition, if the change may take one that it leaves as it is out of the index.
@@ -79,15 +78,11 @@ func (b *Base) reshaped(files []string) []string {
 }
 
 // exportTemplates copies the folders that may hold the template files of the base's Compositions.
-func (b *Base) exportTemplates(base []discover.Target, files []string) error {
+func (b *Base) exportTemplates(base []discover.Target) error {
 	var wanted []string
 	for _, target := range base {
-		for _, folder := range target.Sources().TemplateFolders {
-			for _, file := range files {
-				if manifests.InFolderCalled(file, folder) {
-					wanted = append(wanted, file)
-				}
-			}
+		for _, folder := range target.Sources().TemplateFolders() {
+			wanted = append(wanted, filepath.ToSlash(rebase(folder, b.run.Root, "")))
 		}
 	}
 	if len(wanted) == 0 {
@@ -187,32 +182,6 @@ func (b *Base) removedCompositions() []Removal {
 		}
 	}
 	return removed
-}
-
-// hiddenAt returns where the head still has a Composition that is no longer checked: in the file
-// that it was in, or in the one that this is renamed to.
-func (b *Base) hiddenAt(gone discover.Target) (source.Place, bool) {
-	if b.repo == nil || gone.Sources().Composition == nil {
-		return source.Place{}, false
-	}
-	file := b.inHead(gone).File
-	renamed := slices.IndexFunc(b.changes, func(change git.Change) bool {
-		return change.From != "" && change.To != "" && b.repo.Abs(change.From) == file
-	})
-	if renamed >= 0 {
-		file = b.repo.Abs(b.changes[renamed].To)
-	}
-	// Of two Compositions with one name, the other may be left.
-	if slices.ContainsFunc(b.lineage.Pairs, func(pair Pair) bool { return pair.Head.File == file && pair.Head.Object == gone.Object }) {
-		return source.Place{}, false
-	}
-	objects, _ := manifests.ReadFile(file) // a deleted file holds none
-	for _, o := range objects {
-		if o.Kind == manifests.CompositionKind && o.Name == gone.Object {
-			return o.Place(), true
-		}
-	}
-	return source.Place{}, false
 }
 
 // typeRefChange returns the difference where a Composition keeps its name and is for another version.

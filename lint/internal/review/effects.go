@@ -1,12 +1,10 @@
 package review
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 	"sync"
 
-	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
@@ -27,8 +25,26 @@ type Effects struct {
 	Ported []lint.Finding
 	// Skipped says why no composite was compared.
 	Skipped string
-	// BaseUnknown is set where the base may compose more than was compared, and the head has no gap that says so.
-	BaseUnknown bool
+	// UnknownSteps are the base's steps that may compose more than was compared, where no finding on the head says so.
+	UnknownSteps []string
+	// Unreached lists the base's objects that the head still writes, and could not render.
+	Unreached []*Update
+	// Vanished lists the keys that the base writes and the head does not, of which no render has an object.
+	// Uncompared lists such keys where the head may still compute them.
+	Vanished, Uncompared []string
+
+	// baseKeys lists the keys of the base's objects that were compared.
+	baseKeys []string
+}
+
+func (e *Effects) add(more *Effects) {
+	e.Updates = append(e.Updates, more.Updates...)
+	e.Failures = append(e.Failures, more.Failures...)
+	e.SearchFailures = append(e.SearchFailures, more.SearchFailures...)
+	e.Rejections = append(e.Rejections, more.Rejections...)
+	e.UnknownSteps = append(e.UnknownSteps, more.UnknownSteps...)
+	e.Unreached = append(e.Unreached, more.Unreached...)
+	e.baseKeys = append(e.baseKeys, more.baseKeys...)
 }
 
 // Rejection is the head's refusal of a composite, of which Before is the base's render.
@@ -73,12 +89,13 @@ func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
 	for _, one := range each {
 		if one != nil {
 			all.Skipped = ""
-			all.BaseUnknown = all.BaseUnknown || one.BaseUnknown
-			all.Updates = append(all.Updates, one.Updates...)
-			all.Failures = append(all.Failures, one.Failures...)
-			all.SearchFailures = append(all.SearchFailures, one.SearchFailures...)
-			all.Rejections = append(all.Rejections, one.Rejections...)
+			all.add(one)
 		}
+	}
+	all.UnknownSteps = slices.Compact(slices.Sorted(slices.Values(all.UnknownSteps)))
+	// A render that fails hides what it would drop, and is reported itself.
+	if len(all.Failures)+len(all.SearchFailures)+len(all.Rejections) == 0 {
+		c.addVanished(all)
 	}
 	return all
 }
@@ -134,46 +151,24 @@ func (c *comparison) upgrade(one composite) *Effects {
 		}
 		return &Effects{Failures: []*simulate.Render{after}}
 	}
-	baseUnknown := mayComposeMore(before) && !mayComposeMore(after)
-	gated, gatedKeys := c.gatedUpdates(first, before, after)
+	effects := &Effects{UnknownSteps: c.unknownSteps(before, after), baseKeys: keysOf(before)}
+	gatedKeys := c.addGated(effects, first, before, after)
+	effects.baseKeys = append(effects.baseKeys, gatedKeys...)
 	if reflect.DeepEqual(before.Result.Resources, after.Result.Resources) && reflect.DeepEqual(before.Result.Held, after.Result.Held) {
-		return &Effects{Updates: gated, BaseUnknown: baseUnknown}
+		return effects
 	}
-	later := c.later(first, after, fixture)
-	gap := addedGap(before, after)
-	hasMoreGaps := len(after.Result.Gaps) > len(before.Result.Gaps)
-	isKept := func(key string) bool {
-		// A template that still has the key may only lack a value that is not known offline.
-		isWritten := gap != nil && hasMoreGaps && slices.Contains(c.head.Renderer.Reading().ResourceKeys(), key)
-		return isWritten || c.declaresStep(before.Result.ComposedBy[key]) || later(key)
-	}
-	found := slices.DeleteFunc(updates(before, after), func(u *Update) bool {
+	comesLater := c.later(first, after, fixture)
+	gated := effects.Updates
+	effects.Updates = nil
+	for _, u := range Updates(before, after) {
 		// An object that the base gates, and the head renders at once, is not new.
 		wasGated := u.Old == nil && slices.Contains(gatedKeys, u.New.Key)
-		return wasGated || u.New == nil && u.Successor == nil && isKept(u.Old.Key)
-	})
-	for _, u := range found {
-		if u.New == nil && u.Successor == nil {
-			u.Gap = gap
+		if !wasGated && (!u.drops() || !comesLater(u.Old.Key)) {
+			c.record(effects, u)
 		}
 	}
-	return &Effects{Updates: append(found, gated...), BaseUnknown: baseUnknown}
-}
-
-func mayComposeMore(r *simulate.Render) bool { return r.Result.IsUnknown(fieldpath.New("resources")) }
-
-// addedGap returns a gap that only the head has, if the head may compose more than it shows.
-func addedGap(before, after *simulate.Render) *renderer.Gap {
-	if !mayComposeMore(after) {
-		return nil
-	}
-	for _, gap := range slices.Backward(after.Result.Gaps) {
-		isSame := func(old renderer.Gap) bool { return old.Step == gap.Step && old.Message == gap.Message }
-		if !slices.ContainsFunc(before.Result.Gaps, isSame) {
-			return &gap
-		}
-	}
-	return nil
+	effects.Updates = append(effects.Updates, gated...)
+	return effects
 }
 
 // namesake returns the head's render of the fixture that an input came from, or nil.
@@ -205,44 +200,3 @@ func (c *comparison) renderBoth(before *simulate.Render, origin simulate.Origin,
 	}
 	return before, c.head.Reconcile(origin, in, before.Cluster)
 }
-
-// later returns a test of whether the head still renders a key for this composite once what it
-// waits for is there: when all is healthy, in the state that one of its fixtures observes, or with what it requires.
-func (c *comparison) later(first, after, fixture *simulate.Render) func(key string) bool {
-	in, cluster := after.Input, after.Cluster
-	in.Required = nil
-	if fixture != nil {
-		in.Environment, cluster = fixture.Input.Environment, fixture.Cluster
-	}
-	var states []map[string]renderer.Object
-	if !reflect.DeepEqual([]any{in.Environment, cluster}, []any{after.Input.Environment, after.Cluster}) {
-		states = append(states, in.Observed)
-	}
-	if mayWait(after) {
-		states = append(states, c.healthyState(first))
-	}
-	for _, r := range settled(c.head) {
-		state := map[string]renderer.Object{}
-		maps.Copy(state, in.Observed)
-		maps.Copy(state, r.Input.Observed)
-		if len(r.Input.Observed) > 0 && len(states) < maxStates && !slices.ContainsFunc(states, func(s map[string]renderer.Object) bool { return reflect.DeepEqual(s, state) }) {
-			states = append(states, state)
-		}
-	}
-	renders := make([]*simulate.Render, len(states))
-	return func(key string) bool {
-		for i, state := range states {
-			in.Observed = state
-			if renders[i] == nil {
-				renders[i] = c.head.Reconcile(after.Origin, in, cluster)
-			}
-			if renders[i].Object(key) != nil {
-				return true
-			}
-		}
-		return false
-	}
-}
-
-// maxStates keeps the renders for one dropped key from growing with the number of fixtures.
-const maxStates = 8

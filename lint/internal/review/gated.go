@@ -1,6 +1,8 @@
 package review
 
 import (
+	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
@@ -27,38 +29,33 @@ func (c *comparison) statuses() *invent.Statuses {
 	return invent.New(c.old, c.hints(), c.head.Renderer)
 }
 
-// gatedUpdates returns what happens to the objects that the base adds later to the render first,
-// and that before lacks, and the keys of all these. after is the head's render of the same XR.
-func (c *comparison) gatedUpdates(first, before, after *simulate.Render) (found []*Update, keys []string) {
+// addGated records what happens to the objects that the base adds later to the render first, and
+// that before lacks. It returns their keys. after is the head's render of the same XR.
+func (c *comparison) addGated(effects *Effects, first, before, after *simulate.Render) []string {
 	if !mayWait(before) {
-		return nil, nil
+		return nil
 	}
 	statuses := c.statuses()
 	was, _ := statuses.Mature(first)
-	for _, o := range was.Objects() {
-		if before.Object(o.Key) == nil {
-			keys = append(keys, o.Key)
-		}
-	}
+	keys := slices.DeleteFunc(keysOf(was), func(key string) bool { return before.Object(key) != nil })
 	if len(keys) == 0 {
-		return nil, nil
+		return nil
 	}
 	in := after.Input
 	in.Required = nil
 	in.Observed = was.Input.Observed
 	in.Status = was.Input.Status
 	is := c.head.Reconcile(after.Origin, in, after.Cluster)
-	if is.Err != nil || is.Result.IsUnknown(fieldpath.New("resources")) {
-		return nil, nil
+	if is.Err != nil {
+		return nil
 	}
-	for _, u := range updates(was, is) {
+	for _, u := range Updates(was, is) {
 		isGated := u.Old == nil && after.Object(u.New.Key) == nil || u.Old != nil && slices.Contains(keys, u.Old.Key)
-		movesToStep := u.New == nil && c.declaresStep(was.Result.ComposedBy[u.Old.Key])
-		if isGated && !movesToStep && !differsByGuess(u, statuses) {
-			found = append(found, u)
+		if isGated && !differsByGuess(u, statuses) {
+			c.record(effects, u)
 		}
 	}
-	return found, keys
+	return keys
 }
 
 // differsByGuess reports whether a made-up value is on one side of a difference. The real one may be the same on both.
@@ -81,3 +78,47 @@ func (c *comparison) healthyState(r *simulate.Render) map[string]renderer.Object
 	}
 	return state
 }
+
+// later returns a test of whether the head still renders a key for this composite once what it
+// waits for is there: when all is healthy, in the state that one of its fixtures observes, or with what it requires.
+func (c *comparison) later(first, after, fixture *simulate.Render) func(key string) bool {
+	in := after.Input
+	cluster := after.Cluster
+	in.Required = nil
+	if fixture != nil {
+		in.Environment = fixture.Input.Environment
+		cluster = fixture.Cluster
+	}
+	var states []map[string]renderer.Object
+	if !reflect.DeepEqual([]any{in.Environment, cluster}, []any{after.Input.Environment, after.Cluster}) {
+		states = append(states, in.Observed)
+	}
+	if mayWait(after) {
+		states = append(states, c.healthyState(first))
+	}
+	for _, r := range settled(c.head) {
+		state := map[string]renderer.Object{}
+		maps.Copy(state, in.Observed)
+		maps.Copy(state, r.Input.Observed)
+		isKnown := slices.ContainsFunc(states, func(known map[string]renderer.Object) bool { return reflect.DeepEqual(known, state) })
+		if len(r.Input.Observed) > 0 && len(states) < maxStates && !isKnown {
+			states = append(states, state)
+		}
+	}
+	renders := make([]*simulate.Render, len(states))
+	return func(key string) bool {
+		for i, state := range states {
+			in.Observed = state
+			if renders[i] == nil {
+				renders[i] = c.head.Reconcile(after.Origin, in, cluster)
+			}
+			if renders[i].Object(key) != nil {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// maxStates keeps the renders for one dropped key from growing with the number of fixtures.
+const maxStates = 8

@@ -40,7 +40,11 @@ func (c *comparison) composites() []composite {
 	for _, r := range settled(c.old) {
 		add(composite{origin: r.Origin, input: r.Input, cluster: r.Cluster, before: r})
 	}
-	for _, one := range slices.Concat(fromRenders(settled(c.head)), c.generated()) {
+	validFor := []*simulate.Module{c.old}
+	if c.apiBreaks { // otherwise, a refusal by the head is news
+		validFor = append(validFor, c.head)
+	}
+	for _, one := range slices.Concat(fromRenders(settled(c.head)), c.generated(validFor...)) {
 		// What only the head knows of, no composite has yet.
 		spec, refusals := admit(c.old, one.input)
 		if len(refusals) > 0 {
@@ -63,8 +67,8 @@ func (c *comparison) composites() []composite {
 // sampled is the number of generated specs, by the depth of the search.
 var sampled = map[string]int{lint.SearchDefault: 12, lint.SearchDeep: 64}
 
-// generated returns composites that nobody wrote, in the surroundings of the fixture that renders most.
-func (c *comparison) generated() (all []composite) {
+// generated returns XRs that some modules admit and nobody wrote, in the surroundings of the fixture that renders most.
+func (c *comparison) generated(validFor ...*simulate.Module) []composite {
 	limit := sampled[c.head.Search()]
 	if limit == 0 {
 		return nil
@@ -85,14 +89,16 @@ func (c *comparison) generated() (all []composite) {
 		in.Spec = spec
 		return in
 	}
-	for _, spec := range specgen.Specs(c.old.XRD.Spec, options, limit, func(spec renderer.Object) bool {
-		_, refusals := admit(c.old, with(spec))
-		if len(refusals) == 0 && c.apiBreaks { // otherwise, a refusal by the head is news
-			_, refusals = admit(c.head, with(spec))
-		}
-		return len(refusals) == 0
-	}) {
-		all = append(all, composite{origin: simulate.Origin{Fixture: like.Fixture, Step: like.Step, Generated: true}, input: with(spec), cluster: like.Cluster})
+	isValid := func(spec renderer.Object) bool {
+		return !slices.ContainsFunc(validFor, func(m *simulate.Module) bool {
+			_, refusals := admit(m, with(spec))
+			return len(refusals) > 0
+		})
+	}
+	origin := simulate.Origin{Fixture: like.Fixture, Step: like.Step, Generated: true}
+	var all []composite
+	for _, spec := range specgen.Specs(c.old.XRD.Spec, options, limit, isValid) {
+		all = append(all, composite{origin: origin, input: with(spec), cluster: like.Cluster})
 	}
 	return all
 }

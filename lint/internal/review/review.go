@@ -147,6 +147,7 @@ func (r *Review) Bump(breaks bool) string {
 	case breaks:
 		return "major"
 	case r.Added,
+		len(effects.Vanished) > 0,
 		slices.ContainsFunc(r.API, func(d compat.Difference) bool { return d.Class != compat.Cosmetic }),
 		slices.ContainsFunc(effects.Updates, func(u *Update) bool { return u.Old == nil || u.New == nil || u.Replaces() }):
 		return "minor"

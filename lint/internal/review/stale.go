@@ -6,11 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
-	"github.com/cuegate/cuegate/internal/simulate"
 )
-
-// Updates lists what Crossplane does to the objects of one render when the next takes its place.
-func Updates(before, after *simulate.Render) []*Update { return updates(before, after) }
 
 // Inner returns the update of the manifest that both objects wrap, or else the update itself.
 func (u *Update) Inner() *Update {

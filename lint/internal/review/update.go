@@ -36,7 +36,8 @@ type Update struct {
 	nesting nesting
 }
 
-func updates(before, after *simulate.Render) []*Update { return updatesAt(0, before, after) }
+// Updates lists what Crossplane does to the objects of one render when the next takes its place.
+func Updates(before, after *simulate.Render) []*Update { return updatesAt(0, before, after) }
 
 // updatesAt compares two renders of an XR that is nested depth deep.
 func updatesAt(depth int, before, after *simulate.Render) []*Update {
@@ -83,6 +84,9 @@ func (u *Update) Existed() bool {
 
 // Deletes reports whether Crossplane deletes a live object.
 func (u *Update) Deletes() bool { return u.Existed() && u.New == nil }
+
+// drops reports whether the key goes, and no other seems to take its place.
+func (u *Update) drops() bool { return u.New == nil && u.Successor == nil }
 
 // Replaces reports whether the key stays, with an object of another kind.
 func (u *Update) Replaces() bool {

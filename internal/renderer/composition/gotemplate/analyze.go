@@ -25,8 +25,10 @@ type analysis struct {
 	compared, encoded map[int]value
 	hints             map[ref]*renderer.Hint
 	numbers           []float64
-	// names holds what setResourceNameAnnotation is given.
-	names []string
+	// names holds what setResourceNameAnnotation is given, with what decides whether the call is reached.
+	names map[string]refs
+	// textControl has what decides whether a text is printed, by its offset.
+	textControl map[int]refs
 	// calls has the offset of the first call of each function.
 	calls map[string]int
 }
@@ -66,7 +68,7 @@ type variable struct {
 
 func analyze(templates *template.Template, sites map[parse.Node]*site) *analysis {
 	w := &walker{templates: templates, sites: sites}
-	w.analysis = &analysis{lookups: map[int]*lookup{}, hints: map[ref]*renderer.Hint{}, calls: map[string]int{}, defaults: map[int]refs{}}
+	w.analysis = &analysis{names: map[string]refs{}, textControl: map[int]refs{}, lookups: map[int]*lookup{}, hints: map[ref]*renderer.Hint{}, calls: map[string]int{}, defaults: map[int]refs{}}
 	w.compared = map[int]value{}
 	w.encoded = map[int]value{}
 	request := value{is: refs{""}}
@@ -109,6 +111,8 @@ func (w *walker) list(list *parse.ListNode) {
 			return
 		}
 		switch node := node.(type) {
+		case *parse.TextNode:
+			w.textControl[int(node.Pos)] = w.textControl[int(node.Pos)].with(w.control)
 		case *parse.ActionNode:
 			result := w.pipeline(node.Pipe)
 			w.declare(node.Pipe, result)

@@ -85,7 +85,7 @@ func (w *walker) call(function *parse.IdentifierNode, nodes []parse.Node, argume
 	case "getHostByName":
 		return computedFrom(arguments...).under(refs{refTo(step.NetworkPath...)})
 	case "setResourceNameAnnotation":
-		w.names = union(w.names, []string{first.asKey()})
+		w.names[first.asKey()] = w.names[first.asKey()].with(w.control)
 	case "getResourceCondition":
 		return computedFrom(last.get("status").get("conditions"), last.get("resource").get("status").get("conditions"))
 	}

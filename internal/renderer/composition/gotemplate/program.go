@@ -23,6 +23,8 @@ type program struct {
 	// sites finds a site by the address of its text or its marker.
 	sites map[*byte]*site
 	*analysis
+	// resources holds the resourceNames.
+	resources map[string]refs
 	executors sync.Pool
 }
 
@@ -62,6 +64,7 @@ func compile(text *sourceText, in input) (*program, *renderer.Problem) {
 		p.mark(named.Root, byNode)
 	}
 	p.analysis = analyze(parsed, byNode)
+	p.resources = p.resourceNames()
 	p.executors.New = func() any { return newExecutor(p, parsed) }
 	return p, nil
 }

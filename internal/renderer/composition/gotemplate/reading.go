@@ -21,11 +21,7 @@ var helperSince = map[string]string{
 // kindSince says the same of the special kinds.
 var kindSince = map[string]string{"ExtraResources": "v0.6.0", "Context": "v0.7.0", "ClaimConditions": "v0.9.0"}
 
-var (
-	specialKind = regexp.MustCompile(`(?m)^\s*kind: *"?(ExtraResources|Context|ClaimConditions)\b`)
-	writtenName = regexp.MustCompile(regexp.QuoteMeta(nameAnnotation) + `["']?:(.*)`)
-	fixedName   = regexp.MustCompile(`^\s*["']?([\w.-]+)["']?\s*$`)
-)
+var specialKind = regexp.MustCompile(`(?m)^\s*kind: *"?(ExtraResources|Context|ClaimConditions)\b`)
 
 func (p *program) read(reading *step.Reading) {
 	for _, offset := range slices.Sorted(maps.Keys(p.lookups)) {
@@ -51,14 +47,7 @@ func (p *program) read(reading *step.Reading) {
 	}
 	reading.Hints.Numbers = union(reading.Hints.Numbers, p.numbers)
 
-	reading.Keys = union(reading.Keys, p.names)
-	for _, written := range writtenName.FindAllStringSubmatch(p.text, -1) {
-		name := renderer.Any
-		if fixed := fixedName.FindStringSubmatch(written[1]); fixed != nil {
-			name = fixed[1]
-		}
-		reading.Keys = union(reading.Keys, []string{name})
-	}
+	p.readNames(reading)
 
 	for helper, offset := range p.calls {
 		if since := helperSince[helper]; since != "" {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -62,11 +63,18 @@ type fault struct {
 }
 
 func (r *run) giveUp(at source.Place) *step.Response {
-	return r.request.Skip(renderer.Gap{
+	return r.stop(renderer.Gap{
 		Place:   at,
 		Message: "the template cannot go on without a value that is not known offline, so what this step composes is not checked",
 		Remedy:  "add the EnvironmentConfig or the required resource to the repository, or supply it in a fixture",
 	})
+}
+
+// stop answers for a template that cannot be run to its end.
+func (r *run) stop(gap renderer.Gap) *step.Response {
+	response := r.request.Skip(gap)
+	response.Unreached = slices.AppendSeq(response.Unreached, maps.Keys(r.resources))
+	return response
 }
 
 // executionError is the form of Go's errors, which have no fields. After an include, the last one is the cause.
@@ -90,7 +98,7 @@ func (r *run) executionFailed(done call, err error) (*step.Response, *renderer.P
 		}
 	}
 	if errors.Is(err, errCycle) {
-		return r.request.Skip(renderer.Gap{
+		return r.stop(renderer.Gap{
 			Place:   problem.Place,
 			Message: "the template makes a map contain itself, which cannot be followed safely, so what this step composes is not checked",
 			Remedy:  "store a `deepCopy` of the map instead",

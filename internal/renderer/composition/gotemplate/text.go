@@ -3,13 +3,13 @@ package gotemplate
 import (
 	"bytes"
 	"fmt"
-	"path"
 	"path/filepath"
 	"sort"
 	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
+	"github.com/cuegate/cuegate/internal/project/manifests"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 )
@@ -129,21 +129,11 @@ func (s *Step) addFile(text *sourceText, file string) error {
 	return nil
 }
 
-// findFolder guesses which folder of the repository is mounted at dirPath in the function's
-// container. It takes the longest end of that path which exists beside the Composition or above it.
+// findFolder guesses which folder of the repository is mounted at dirPath in the function's container.
 func findFolder(dirPath, composition, root string) string {
-	names := strings.Split(strings.Trim(path.Clean("/"+dirPath), "/"), "/")
-	for first := range names {
-		for dir := filepath.Dir(composition); ; dir = filepath.Dir(dir) {
-			folder := filepath.Join(dir, filepath.Join(names[first:]...))
-			if holdsTemplates(folder, composition) {
-				return folder
-			}
-			// Far from the Composition, a part of the path is too little to go by.
-			tooFar := first > 0 && dir != filepath.Dir(composition)
-			if tooFar || root == "" || dir == root || !source.Within(dir, root) {
-				break
-			}
+	for _, folder := range manifests.TemplateFolders(dirPath, composition, root) {
+		if holdsTemplates(folder, composition) {
+			return folder
 		}
 	}
 	return ""

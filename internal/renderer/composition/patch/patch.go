@@ -142,7 +142,9 @@ func (r *run) compose(entry *resource) *renderer.Problem {
 	case hasEarlier:
 		object = newTarget(earlier.Object, trace{entry: entry.doc, earlier: earlier.Trace})
 	case r.request.Incomplete:
-		return nil // a step that was not run may have composed it, and has said so
+		// A step that was not run may have composed it, and has said so.
+		r.response.Unreached = append(r.response.Unreached, entry.Name)
+		return nil
 	default:
 		return &renderer.Problem{
 			Place:   place(entry.doc, "name"),

@@ -24,9 +24,11 @@ var (
 type Reading struct {
 	Hints renderer.Hints
 	// Keys lists the resource names. It holds renderer.Any where some are computed.
-	Keys   []string
-	Reads  []Read
-	Writes []Write
+	Keys []string
+	// Conditions has, for each name in a template, the paths of the request that decide whether it is printed.
+	Conditions map[string][]string
+	Reads      []Read
+	Writes     []Write
 	// Defaults lists the reads that are replaced by something else where they are false or 0.
 	Defaults []Read
 	// ConnectionKeys lists the names of the XR's connection details. It holds renderer.Any where some are computed.

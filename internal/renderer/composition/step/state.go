@@ -26,6 +26,8 @@ type State struct {
 	Withholds bool
 	// Incomplete is set where the cluster may compose other resources than these.
 	Incomplete bool
+	// Unreached names the resources of the steps that stopped short of them. It holds renderer.Any where some are computed.
+	Unreached []string
 	// ReadinessUnknown is set where it may find other resources ready than these.
 	ReadinessUnknown bool
 	// Gaps tell the author what was not checked.
@@ -71,6 +73,7 @@ func (s State) Fork() State {
 	s.Conditions = slices.Clip(s.Conditions)
 	s.Unknown = slices.Clip(s.Unknown)
 	s.Pending = slices.Clip(s.Pending)
+	s.Unreached = slices.Clip(s.Unreached)
 	s.Gaps = slices.Clip(s.Gaps)
 	s.Details = slices.Clip(s.Details)
 	s.Replaced = slices.Clip(s.Replaced)

@@ -3,6 +3,7 @@ package change
 import (
 	"fmt"
 
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/loss"
@@ -16,15 +17,26 @@ var changeDataLoss = &check.Rule{
 		"That is an error unless it is known to be harmless: a built-in kind that holds no data, a managed resource whose policies orphan it, " +
 		"or a kind that holds only configuration. A provider-kubernetes Object counts as its manifest, and a nested XR as what it composes.",
 	Remedy: "keep the key, or move the data first; " + accept,
-	Hooks: destructive(onUpdate(func(p *check.Pass, u *review.Update) {
-		lost := u.Lost()
-		if lost == "" {
-			return
+	Hooks: destructive(onEffects(func(p *check.Pass, effects *review.Effects) {
+		checkUpdates(p, effects.Updates, checkDataLoss)
+		for _, key := range effects.Vanished {
+			p.Report(lint.Finding{
+				Place: p.Renderer.Place(renderer.PartResources, nil), Resource: key,
+				Message: fmt.Sprintf("the key %q is no longer written, so Crossplane deletes its object, which may hold data; no XR that was tried has one, but a live XR may", key),
+				Remedy:  "keep the key, or add a fixture that renders it in the base; " + accept,
+			})
 		}
-		f := deletion(u, lost)
-		if lost == loss.MayHoldData {
-			f.Remedy = fmt.Sprintf("keep the key, or list %s under changes.harmlessKinds in .cuegate.yaml if it holds only configuration; %s", u.Old.GroupKind, accept)
-		}
-		p.Report(f)
 	})),
+}
+
+func checkDataLoss(p *check.Pass, u *review.Update) {
+	lost := u.Lost()
+	if lost == "" {
+		return
+	}
+	f := deletion(u, lost)
+	if lost == loss.MayHoldData {
+		f.Remedy = fmt.Sprintf("keep the key, or list %s under changes.harmlessKinds in .cuegate.yaml if it holds only configuration; %s", u.Old.GroupKind, accept)
+	}
+	p.Report(f)
 }

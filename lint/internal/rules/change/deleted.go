@@ -44,7 +44,7 @@ func deletion(u *review.Update, lost string) lint.Finding {
 		f.Message = fmt.Sprintf("the key %q seems to be renamed to %q, so Crossplane deletes the live %s%s; the new key gets a new object", u.Old.Key, u.Successor.Key, object, lost)
 	case u.Gap != nil:
 		f.Place = u.Gap.Place
-		f.Message = fmt.Sprintf("the key %q is no longer rendered, and step %q is not run, so Crossplane may delete the live %s%s", u.Old.Key, u.Gap.Step, object, lost)
+		f.Message = fmt.Sprintf("the key %q is no longer rendered, and step %q cannot be run in full, so Crossplane may delete the live %s%s", u.Old.Key, u.Gap.Step, object, lost)
 	case !at.IsZero():
 		f.Place = at
 		f.Message = fmt.Sprintf("the key %q is no longer rendered for some XRs that have it, so Crossplane deletes the live %s%s", u.Old.Key, object, lost)

@@ -78,6 +78,15 @@ func throughXR(outer, inner *review.Update, f lint.Finding) lint.Finding {
 	return shownBy(outer.After, moved)
 }
 
+// reportOnce reports what the change causes, unless the line has an error for it already. That one then counts as new.
+func reportOnce(p *check.Pass, f lint.Finding) {
+	if p.CausedOn(f.Place) {
+		p.MarkIntroduced(f.Place)
+		return
+	}
+	p.Report(f)
+}
+
 // shownBy says which composite shows a finding.
 func shownBy(r *simulate.Render, f lint.Finding) lint.Finding {
 	f.Fixture = r.Fixture

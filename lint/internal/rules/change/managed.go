@@ -77,9 +77,7 @@ func onManaged(effect managed.Effect, consequence func(managed.Change) string) c
 			if c.Sometimes {
 				f.Severity = lint.Warning
 			}
-			if !p.CausedOn(f.Place) {
-				p.Report(shownBy(u.After, f))
-			}
+			reportOnce(p, shownBy(u.After, f))
 		}
 	})
 }

@@ -15,9 +15,7 @@ var changePort = &check.Rule{
 	FollowsFrom: []string{"change/render", "change/immutable", "change/data-loss", "change/stranded", "change/replacement", "change/deleted", "change/name", "change/kind"},
 	Hooks: onEffects(func(p *check.Pass, effects *review.Effects) {
 		for _, f := range effects.Ported {
-			if !p.CausedOn(f.Place) {
-				p.Report(f)
-			}
+			reportOnce(p, f)
 		}
 	}),
 }

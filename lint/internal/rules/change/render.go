@@ -23,9 +23,7 @@ func checkUpgradeFailures(p *check.Pass, effects *review.Effects) {
 	}
 	for _, r := range effects.Failures {
 		f := finding.OfProblem(r.Err.Problems[0])
-		if !p.CausedOn(f.Place) {
-			f.Message = "an XR that the base rendered now fails: " + f.Message
-			p.Report(shownBy(r, f))
-		}
+		f.Message = "an XR that the base rendered now fails: " + f.Message
+		reportOnce(p, shownBy(r, f))
 	}
 }

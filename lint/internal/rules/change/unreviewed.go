@@ -1,8 +1,15 @@
 package change
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
+	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
 var changeUnreviewed = &check.Rule{
@@ -30,17 +37,56 @@ func checkBase(p *check.Pass) error {
 }
 
 func checkObjectsReviewed(p *check.Pass) error {
-	if p.Review != nil && p.Review.Objects().Skipped != "" {
+	if p.Review == nil {
+		return nil
+	}
+	effects := p.Review.Objects()
+	if effects.Skipped != "" {
 		p.Report(lint.Finding{
-			Message: "the objects were not compared with the base's: " + p.Review.Objects().Skipped,
+			Message: "the objects were not compared with the base's: " + effects.Skipped,
 			Remedy:  "review them by hand; a fixture that keeps its name is followed across a breaking change",
 		})
 	}
-	if p.Review != nil && p.Review.Objects().BaseUnknown {
+	for _, step := range effects.UnknownSteps {
 		p.Report(lint.Finding{
-			Message: "a step of the base could not be run, so what it composed was not compared",
+			Message: fmt.Sprintf("step %q of the base could not be run in full, so what it composed was not compared", step),
 			Remedy:  "check by hand that its resources keep their keys",
 		})
 	}
+	if len(effects.Uncompared) > 0 {
+		p.Report(lint.Finding{
+			Message: fmt.Sprintf("no XR that was tried has %s in the base; the change no longer spells that out, and may delete it", quoted(effects.Uncompared)),
+			Remedy:  "add a fixture that renders it",
+		})
+	}
+	reportUnreached(p, effects.Unreached)
 	return nil
+}
+
+func reportUnreached(p *check.Pass, unreached []*review.Update) {
+	if len(unreached) == 0 {
+		return
+	}
+	var keys []string
+	for _, u := range unreached {
+		keys = append(keys, u.Old.Key)
+	}
+	f := lint.Finding{
+		Message: fmt.Sprintf("%s can no longer be rendered offline, so what the change does to the live objects was not reviewed", quoted(keys)),
+		Remedy:  "check by hand that they stay as they are",
+	}
+	if gap := unreached[0].Gap; gap != nil {
+		f.Place = gap.Place
+		f.Remedy = cmp.Or(gap.Remedy, f.Remedy)
+	}
+	p.Report(f)
+}
+
+// quoted lists the first few of some keys.
+func quoted(keys []string) string {
+	var all []string
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+		all = append(all, strconv.Quote(key))
+	}
+	return finding.SomeOf(all)
 }
