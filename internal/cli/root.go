@@ -15,7 +15,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/cuegate/cuegate/function/server"
-	"github.com/cuegate/cuegate/internal/cli/ballast"
+	_ "github.com/cuegate/cuegate/internal/cli/ballast" // sets up the heap
 	"github.com/cuegate/cuegate/internal/cli/envflag"
 	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/version"
@@ -44,10 +44,8 @@ func run(args []string) int {
 	root := newRoot()
 	root.SetArgs(args)
 	ctx := context.Background()
-	// The function watches its own memory, and drains its calls on a signal.
-	if firstArg(args) == "function" {
-		ballast.Release()
-	} else {
+	// The function drains its calls on a signal.
+	if firstArg(args) != "function" {
 		ctx = interruptible(ctx)
 	}
 	err := root.ExecuteContext(ctx)

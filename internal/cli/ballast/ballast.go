@@ -1,12 +1,23 @@
-// Package ballast spares a short run most of its garbage collections. It imports nothing, so it
-// is initialised before Kubernetes' packages, whose start-up alone would cause several.
+// Package ballast sets up the heap for a short run, on being imported. It imports only the standard
+// library, so it is initialised before Kubernetes' packages, whose start-up alone would cause several collections.
 package ballast
 
-// The collector counts it as live heap. It is never touched, so it takes no real memory.
-var ballast = make([]byte, 64<<20)
+import (
+	"os"
+	"runtime"
+)
 
-// Release is for a process that runs for long, or whose memory is capped.
-func Release() { ballast = nil }
+const size = 64 << 20
 
-// Size is what to take off a reading of the heap.
-func Size() uint64 { return uint64(len(ballast)) }
+// The collector counts it as live heap, and so runs seldom. It is never touched, so it takes no real memory.
+var ballast []byte
+
+func init() {
+	// The function runs for long, and its memory is capped.
+	if len(os.Args) > 1 && os.Args[1] == "function" {
+		return
+	}
+	ballast = make([]byte, size)
+	useHugePages(2 * size)
+	runtime.KeepAlive(ballast)
+}
