@@ -75,7 +75,7 @@ func TestPreCommitHookWithAnInstalledBinary(t *testing.T) {
 	h.Write(editedAPI(`"greeters"`, `"Greeters"`))
 	h.Git("add", "--all")
 	h.Write(editedAPI("", ""))
-	h.expect(false, greeterAPIFile+":7:", "git", "commit", "--message=Bad but mended")
+	h.expect(false, greeterAPIFile+":7:", "git", "commit", "--message=Bad but fixed")
 	h.Git("checkout", "--", ".")
 	h.Git("commit", "--quiet", "--no-verify", "--message=Bad")
 

@@ -128,9 +128,9 @@ func (r *rendering) message(e cueerrors.Error, path Path, c *censor) string {
 		}
 	}
 	message := []rune(c.known.Scrub(strings.Join(parts, ": ")))
-	const most = 600
-	if len(message) > most {
-		return string(message[:most]) + "…"
+	const maxLength = 600
+	if len(message) > maxLength {
+		return string(message[:maxLength]) + "…"
 	}
 	return string(message)
 }

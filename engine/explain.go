@@ -38,10 +38,10 @@ func (r *rendering) cueError(stage Stage, err error) *Error {
 		}
 		byPath[path] = append(byPath[path], leaf)
 	}
-	const most = 50
+	const maxExplained = 50
 	censor := r.module.newCensor(r.input)
 	var problems []Problem
-	for i, explained := 0, 0; i < len(paths) && explained < most; i++ {
+	for i, explained := 0, 0; i < len(paths) && explained < maxExplained; i++ {
 		path := paths[i]
 		// A failed disjunction, such as null | {...}, only repeats the fault inside its branch.
 		if slices.ContainsFunc(byPath[path], isDisjunction) && slices.ContainsFunc(paths, func(inner string) bool { return strings.HasPrefix(inner, path+".") }) {
@@ -145,10 +145,10 @@ func (r *rendering) explain(e cueerrors.Error, censor *censor) Problem {
 		p.Place = r.instanceOf(path, p.Place)
 	}
 
-	const most = 3
+	const maxRelated = 3
 	for _, at := range own {
 		known := func(other Place) bool { return source.SameLine(other, at) }
-		if len(p.Related) < most && !known(p.Place) && !slices.ContainsFunc(p.Related, known) {
+		if len(p.Related) < maxRelated && !known(p.Place) && !slices.ContainsFunc(p.Related, known) {
 			p.Related = append(p.Related, at)
 		}
 	}

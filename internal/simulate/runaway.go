@@ -104,9 +104,13 @@ func largeNumbers(spec renderer.Object) []fieldpath.Field {
 func (m *Module) hasMaximum(path fieldpath.Path) bool {
 	schema := m.XRD.Spec
 	for _, step := range path[1:] {
-		if property, declared := schema.Properties[step.Key]; declared && !step.IsIndex {
+		property, declared := schema.Properties[step.Key]
+		if declared && !step.IsIndex {
 			schema = &property
-		} else if schema = xrd.ElementOf(schema); schema == nil {
+			continue
+		}
+		schema = xrd.ElementOf(schema)
+		if schema == nil {
 			return false
 		}
 	}

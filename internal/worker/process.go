@@ -88,8 +88,8 @@ func (p *process) memory() int64 {
 type head struct{ text []byte }
 
 func (h *head) Write(p []byte) (int, error) {
-	const most = 4096
-	h.text = append(h.text, p[:min(len(p), most-len(h.text))]...)
+	const maxBytes = 4096
+	h.text = append(h.text, p[:min(len(p), maxBytes-len(h.text))]...)
 	return len(p), nil
 }
 

@@ -126,7 +126,7 @@ func (h *reader) reached(names []string) []*renderer.Hint {
 
 // originsOf returns the hint of a name, and then those of the nearest names that it is made from.
 func (h *reader) originsOf(name string) []*renderer.Hint {
-	const mostNames = 64
+	const maxNames = 64
 	var hints []*renderer.Hint
 	names := []string{name}
 	for i := 0; i < len(names); i++ {
@@ -135,7 +135,7 @@ func (h *reader) originsOf(name string) []*renderer.Hint {
 		}
 		hints = append(hints, h.ByName[names[i]])
 		for _, source := range h.sources[names[i]] {
-			if len(names) < mostNames && !slices.Contains(names, source) {
+			if len(names) < maxNames && !slices.Contains(names, source) {
 				names = append(names, source)
 			}
 		}
@@ -280,8 +280,8 @@ func comparesText(n ast.Node) bool {
 }
 
 func remember[T comparable](list []T, value T) []T {
-	const most = 8
-	if len(list) == most || slices.Contains(list, value) {
+	const maxValues = 8
+	if len(list) == maxValues || slices.Contains(list, value) {
 		return list
 	}
 	return append(list, value)

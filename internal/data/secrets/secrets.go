@@ -31,10 +31,10 @@ func Show(doc any, path fieldpath.Path, value any) string {
 	if err := encoder.Encode(mask(placeOf(doc, path), value)); err != nil {
 		return Hidden
 	}
-	const most = 120
+	const maxLength = 120
 	line := []rune(strings.TrimSpace(text.String()))
-	if len(line) > most {
-		return string(line[:most]) + "…"
+	if len(line) > maxLength {
+		return string(line[:maxLength]) + "…"
 	}
 	return string(line)
 }

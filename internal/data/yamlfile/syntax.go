@@ -25,9 +25,9 @@ func (t Text) syntaxError(err error) error {
 	}
 	// The parser names the start of the block around the fault, or no line at all. The
 	// fault is on the last line of the shortest text that has it.
-	const mostBytes = 1 << 20
+	const maxBytes = 1 << 20
 	lines := slices.Collect(bytes.Lines(t.Data))
-	if len(t.Data) <= mostBytes {
+	if len(t.Data) <= maxBytes {
 		line = 1 + sort.Search(len(lines), func(i int) bool { return firstError(bytes.Join(lines[:i+1], nil)) == err.Error() })
 	}
 	line = max(1, min(line, len(lines)))

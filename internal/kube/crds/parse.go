@@ -41,7 +41,7 @@ func documents(data []byte) iter.Seq2[int, []byte] {
 
 var errorLine = regexp.MustCompile(`yaml: line (\d+): `)
 
-// parse reads as kubectl does: these files are vendors', not the author's to mend.
+// parse reads as kubectl does: these files are vendors', not the author's to fix.
 func parse(document []byte, at source.Place) ([]*Definition, error) {
 	data, err := toJSON(document)
 	if err != nil {

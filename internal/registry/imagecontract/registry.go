@@ -66,7 +66,7 @@ func Push(ctx context.Context, client *oci.Client, image name.Reference, file st
 		return name.Digest{}, err
 	}
 
-	// A broken contract must not stand in the way of the one that mends it.
+	// A broken contract must not stand in the way of the one that fixes it.
 	current, err := newest(ctx, client, subject)
 	if err != nil && !errors.Is(err, ErrMalformed) {
 		return name.Digest{}, fmt.Errorf("%s: %w", image, err)
@@ -145,7 +145,7 @@ func Attached(image string, data []byte) (*Contract, error) {
 
 func cacheName(image name.Reference) string { return "contract " + image.Name() }
 
-// remember keeps "no contract" as no bytes. Failures are never kept, so a mended contract is seen at once.
+// remember keeps "no contract" as no bytes. Failures are never kept, so a corrected contract is seen at once.
 func remember(client *oci.Client, data []byte, names ...name.Reference) error {
 	store, err := client.Cache()
 	if err != nil {

@@ -118,7 +118,7 @@ func (c *Conversion) loadStdlib(ctx context.Context, stdlibs *stdlib.Loader, opt
 		c.Partial = false
 		c.log.Debug("loaded stdlib", "origin", c.Stdlib.Origin)
 		for _, unknown := range c.Stdlib.Unknown {
-			if !c.Stdlib.Remote { // only its authors can mend it
+			if !c.Stdlib.Remote { // only its authors can fix it
 				c.blameStdlib(UnknownField, unknown)
 			}
 		}

@@ -17,8 +17,8 @@ const (
 	effortOfOptional = 30
 	// Each alternative of a disjunction is compared with each other. So many comparisons weigh one tenth.
 	comparisonsPerEffort = 20
-	// mostEffort ends the walk through values that share their parts.
-	mostEffort = 200_000
+	// maxEffort ends the walk through values that share their parts.
+	maxEffort = 200_000
 )
 
 func (r reading) Effort(result *renderer.Result) int {
@@ -33,7 +33,7 @@ func (r reading) Effort(result *renderer.Result) int {
 
 func addEffort(v cue.Value, tenths *int) {
 	*tenths += effortOfField
-	if *tenths > mostEffort {
+	if *tenths > maxEffort {
 		return
 	}
 	switch v.IncompleteKind() {

@@ -89,9 +89,9 @@ func (c *Composite) Admit(gate Gate) (Admission, error) {
 
 // placed returns the first refusals, with their lines in the composite's file.
 func (c *Composite) placed(refusals []Refusal) []Refusal {
-	const most = 50
+	const maxRefusals = 50
 	var placed []Refusal
-	for _, refusal := range refusals[:min(most, len(refusals))] {
+	for _, refusal := range refusals[:min(maxRefusals, len(refusals))] {
 		refusal.Place = c.Place(refusal.Path)
 		if refusal.Unknown {
 			refusal.Place = c.doc.KeyPlace(refusal.Path)

@@ -8,10 +8,10 @@ func (s *Space) Base() Row { return s.base }
 // Rebase is for a schema whose emptiest spec is of no use, because it is refused or fails. It
 // looks for the least change that is good: towards one of the rows, or else in one field.
 func (s *Space) Rebase(towards []Row, good func(Row) bool) bool {
-	const mostTries = 24
+	const maxTries = 24
 	for _, f := range s.Fields {
 		for _, c := range f.Choices[1:] {
-			if c.role <= extreme && len(towards) < mostTries {
+			if c.role <= extreme && len(towards) < maxTries {
 				towards = append(slices.Clip(towards), s.base.With(c))
 			}
 		}

@@ -11,16 +11,16 @@ import (
 // The most members that a collection is given, among other choices and alone.
 const (
 	packedItems = 6
-	mostItems   = 100
+	maxItems    = 100
 )
 
 func (s *Space) addSizes(f *Field, least, most *int64) {
-	low, high := 0, mostItems
+	low, high := 0, maxItems
 	if least != nil {
-		low = int(min(*least, mostItems))
+		low = int(min(*least, maxItems))
 	}
 	if most != nil {
-		high = int(min(*most, mostItems))
+		high = int(min(*most, maxItems))
 	}
 	add := func(count int, role role) {
 		isDefault := count == 0 && f.Default != nil && size(f.Default) == 0
@@ -40,7 +40,7 @@ func (s *Space) addSizes(f *Field, least, most *int64) {
 		add(int(n), extra)
 		add(int(n)+1, extra)
 	}
-	if most != nil && *most <= mostItems {
+	if most != nil && *most <= maxItems {
 		add(high, extra)
 	}
 	if s.options.Deep {
@@ -65,13 +65,13 @@ func addRepeats(f *Field) {
 	}
 	count := 2
 	if schema.MinItems != nil {
-		count = max(count, int(min(*schema.MinItems, mostItems)))
+		count = max(count, int(min(*schema.MinItems, maxItems)))
 	}
 	if schema.XListType == nil || *schema.XListType == "atomic" {
 		f.Choices = append(f.Choices, &Choice{Kind: Repeated, Count: count, role: extreme})
 	}
-	const mostShared = 6
-	for _, property := range f.member.properties[:min(mostShared, len(f.member.properties))] {
+	const maxShared = 6
+	for _, property := range f.member.properties[:min(maxShared, len(f.member.properties))] {
 		if len(f.member.properties) > 1 && property.scalar() && !slices.Equal(schema.XListMapKeys, []string{property.Name}) {
 			f.Choices = append(f.Choices, &Choice{Kind: Repeated, Count: count, Shared: property, role: extra})
 		}

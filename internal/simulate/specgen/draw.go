@@ -42,17 +42,17 @@ const oddCharacters = "A_.-/: @=,+*%é"
 
 // styles returns one style for each kind of character that the pattern admits, and each alternative.
 func (p *pattern) styles(deep bool) []style {
-	mostOdd := 7
-	mostAlternatives := 2 * fewValues
+	maxOdd := 7
+	maxAlternatives := 2 * fewValues
 	random := 1
 	if deep {
-		mostOdd = len(oddCharacters)
-		mostAlternatives = 128
+		maxOdd = len(oddCharacters)
+		maxAlternatives = 128
 		random = 16
 	}
 	var styles []style
 	for _, r := range oddCharacters {
-		if p.admits(r) && len(styles) < mostOdd {
+		if p.admits(r) && len(styles) < maxOdd {
 			styles = append(styles, style{each: 2, prefer: string(r), role: extra})
 		}
 	}
@@ -68,7 +68,7 @@ func (p *pattern) styles(deep bool) []style {
 		styles = append(styles, style{prefer: "0", role: extra}, style{each: 3, prefer: "9", branch: lastBranch, role: extra})
 	}
 	alternatives := p.alternativeStyles()
-	styles = append(styles, alternatives[:min(len(alternatives), mostAlternatives)]...)
+	styles = append(styles, alternatives[:min(len(alternatives), maxAlternatives)]...)
 	if !p.starts || !p.ends {
 		styles = append(styles, style{pad: prose, role: ordinary})
 	}

@@ -10,8 +10,8 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// mostListed is the length up to which every value of an enum is one of its field's choices.
-const mostListed = 2 * fewValues
+// maxListed is the length up to which every value of an enum is one of its field's choices.
+const maxListed = 2 * fewValues
 
 func (s *Space) addEnum(f *Field, enum []extv1.JSON) {
 	values := make([]any, len(enum))
@@ -19,7 +19,7 @@ func (s *Space) addEnum(f *Field, enum []extv1.JSON) {
 		values[i] = decode(text)
 	}
 	listed := func(any) bool { return true }
-	if len(values) > mostListed {
+	if len(values) > maxListed {
 		telling := append(boundaries(values), f.Default)
 		telling = append(telling, f.known[:min(2, len(f.known))]...)
 		for _, text := range s.options.Hints.Of(f.Name).Texts {

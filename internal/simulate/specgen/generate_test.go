@@ -117,7 +117,7 @@ func TestCountedNumbersStaySmall(t *testing.T) {
 b: [for i, _ in many if i < spec.k {}], c: [for i in list.Range(0, 999, 1) if true && spec.j >= i {}]`)})
 	for _, f := range space.Fields[2:] {
 		for _, c := range f.Choices {
-			if n, _ := Float(c.Value); n > mostCount || n > packedCount && c.role != costly {
+			if n, _ := Float(c.Value); n > maxCount || n > packedCount && c.role != costly {
 				t.Errorf("%s may be %v in role %d", f, n, c.role)
 			}
 		}

@@ -31,7 +31,7 @@ const maxExact = 1 << 53
 // The limits on a number that the transform counts up to, among other choices and alone.
 const (
 	packedCount = 8
-	mostCount   = 128
+	maxCount    = 128
 )
 
 // stated leaves out the bounds of the types of 32 and 64 bits, which say nothing of what the author expects.
@@ -90,8 +90,8 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 		// A field needs one value, however large.
 		limited := hints.Counted && (f.values() > 0 || f.Default != nil)
 		n = a.round(n)
-		if limited && math.Abs(n) > mostCount {
-			n = a.round(math.Copysign(mostCount, n))
+		if limited && math.Abs(n) > maxCount {
+			n = a.round(math.Copysign(maxCount, n))
 		}
 		switch {
 		case math.IsInf(n, 0):
@@ -107,8 +107,8 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 	}
 	add(low, extreme)
 	add(high, extreme)
-	const mostCompared = 4
-	for _, n := range hints.Numbers[:min(mostCompared, len(hints.Numbers))] {
+	const maxCompared = 4
+	for _, n := range hints.Numbers[:min(maxCompared, len(hints.Numbers))] {
 		add(n, extreme)
 		add(n+a.step(), ordinary)
 		add(n-a.step(), ordinary)
@@ -135,13 +135,13 @@ func (s *Space) addNumbers(f *Field, a alternative) {
 	if a.typ == "number" {
 		add(min(max(1, low), high-1)+0.5, ordinary)
 	}
-	mostUsed := 6
+	maxUsed := 6
 	before := len(f.Choices)
 	if s.options.Deep {
-		mostUsed = 64
+		maxUsed = 64
 	}
 	for _, n := range s.options.Hints.AllNumbers() {
-		if len(f.Choices) < before+mostUsed && !hints.Counted && bounded {
+		if len(f.Choices) < before+maxUsed && !hints.Counted && bounded {
 			add(n, rare)
 		}
 	}

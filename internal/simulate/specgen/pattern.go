@@ -182,11 +182,11 @@ func holds(re, part *syntax.Regexp) bool {
 
 // letters returns the members of a class that lists a few letters, such as [smhd], or nil.
 func letters(ranges []rune) []rune {
-	const most = 8
+	const maxLetters = 8
 	var found []rune
 	for i := 0; i < len(ranges); i += 2 {
 		for r := ranges[i]; r <= ranges[i+1]; r++ {
-			if len(found) == most || !unicode.IsLetter(r) {
+			if len(found) == maxLetters || !unicode.IsLetter(r) {
 				return nil
 			}
 			found = append(found, r)

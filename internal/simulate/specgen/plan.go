@@ -74,9 +74,9 @@ func (s *Space) Plan() *Plan {
 		p.seeds = append(p.seeds, s.Like(seed, 0))
 	}
 	// The work of planning grows with the square of these numbers, and no budget covers more.
-	mostPaired, mostToggles := 48, 24
+	maxPaired, maxToggles := 48, 24
 	if s.options.Deep {
-		mostPaired, mostToggles = 128, 40
+		maxPaired, maxToggles = 128, 40
 	}
 	fields := slices.DeleteFunc(slices.Clone(s.Fields), func(f *Field) bool { return len(f.Choices) < 2 })
 	for _, f := range fields {
@@ -90,10 +90,10 @@ func (s *Space) Plan() *Plan {
 		return len(f.Path) + len(s.Fields)
 	}
 	slices.SortStableFunc(fields, func(a, b *Field) int { return rank(a) - rank(b) })
-	for _, f := range fields[:min(mostPaired, len(fields))] {
+	for _, f := range fields[:min(maxPaired, len(fields))] {
 		p.paired[f.index] = true
 		for _, c := range f.Choices {
-			if p.toggling(c) && len(p.toggles) < mostToggles {
+			if p.toggling(c) && len(p.toggles) < maxToggles {
 				p.toggles = append(p.toggles, c)
 			}
 		}

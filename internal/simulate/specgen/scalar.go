@@ -53,7 +53,8 @@ func (f *Field) add(c Choice, role role) {
 		if same.role < hostile {
 			same.role = min(same.role, role)
 		}
-	} else if c.role = role; f.valid(c.Value) {
+	} else if f.valid(c.Value) {
+		c.role = role
 		f.Choices = append(f.Choices, &c)
 	}
 }

@@ -68,7 +68,7 @@ func (a alternative) and(schema *props) []alternative {
 	for i := range schema.AllOf {
 		unions = append(unions, schema.AllOf[i:i+1])
 	}
-	const most = 32
+	const maxCombinations = 32
 	all := []alternative{a}
 	for _, union := range unions {
 		if len(union) == 0 {
@@ -80,7 +80,7 @@ func (a alternative) and(schema *props) []alternative {
 				next = append(next, a.and(&union[i])...)
 			}
 		}
-		all = next[:min(most, len(next))]
+		all = next[:min(maxCombinations, len(next))]
 	}
 	return all
 }

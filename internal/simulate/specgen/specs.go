@@ -31,7 +31,7 @@ func Specs(schema *props, options Options, limit int, admits func(spec Object) b
 			}
 			plan.Uncover(row)
 			culprits := space.Minimize(space.Changes(row), func(row Row) bool { return refused(plan.Complete(row)) })
-			plan.Refuse(culprits, mostCompanionTries, func(row Row) Refusal {
+			plan.Refuse(culprits, maxCompanionTries, func(row Row) Refusal {
 				if accepted(row) {
 					return nil
 				}
@@ -42,4 +42,4 @@ func Specs(schema *props, options Options, limit int, admits func(spec Object) b
 	return specs
 }
 
-const mostCompanionTries = 12
+const maxCompanionTries = 12

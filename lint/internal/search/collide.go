@@ -29,16 +29,16 @@ type proposal struct {
 
 // These keep a long list, or a wide schema, from using up the budget.
 const (
-	mostPerField = 8
-	mostLeaves   = 200
-	mostMembers  = 200
+	maxPerField = 8
+	maxLeaves   = 200
+	maxMembers  = 200
 )
 
 func (c *collisions) note(row specgen.Row, r *simulate.Render) {
 	several := slices.DeleteFunc(row.Active(), func(around *specgen.Choice) bool { return around.Count < 2 })
 	leaves := slices.DeleteFunc(row.Leaves(), func(leaf specgen.Leaf) bool {
 		f := leaf.Choice.Field
-		return len(f.Schema.Enum) > 0 || f.Schema.Type == "boolean" || !isScalar(leaf.Value) || c.perField[f] >= mostPerField ||
+		return len(f.Schema.Enum) > 0 || f.Schema.Type == "boolean" || !isScalar(leaf.Value) || c.perField[f] >= maxPerField ||
 			// A second member is another generated value, and Repeated has tried that clash.
 			slices.ContainsFunc(several, func(around *specgen.Choice) bool { return f.Below(around.Field) })
 	})
@@ -46,11 +46,11 @@ func (c *collisions) note(row specgen.Row, r *simulate.Render) {
 		return
 	}
 	groups := neighbours(r)
-	for _, leaf := range leaves[:min(mostLeaves, len(leaves))] {
+	for _, leaf := range leaves[:min(maxLeaves, len(leaves))] {
 		f := leaf.Choice.Field
 		for _, value := range c.clashing(leaf, groups) {
 			p := proposal{f, value}
-			if c.proposed[p] || c.perField[f] >= mostPerField {
+			if c.proposed[p] || c.perField[f] >= maxPerField {
 				continue
 			}
 			c.proposed[p] = true
@@ -117,7 +117,7 @@ func identifying(key string) bool {
 func neighbours(r *simulate.Render) (groups [][]string) {
 	add := func(members []any) {
 		var group []string
-		for _, member := range members[:min(mostMembers, len(members))] {
+		for _, member := range members[:min(maxMembers, len(members))] {
 			group = append(group, fmt.Sprint(member))
 		}
 		if len(group) > 1 {

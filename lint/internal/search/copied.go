@@ -101,7 +101,7 @@ func (s *searcher) copiesOf(f *specgen.Field, row specgen.Row) *copies {
 // refused returns the first few choices that the API server refuses in the value's place, and whether
 // the limit allowed asking about all.
 func (c *copies) refused(choices []*specgen.Choice, limit int) (refused []*specgen.Choice, isDone bool) {
-	const most = 4
+	const maxRefused = 4
 	if c.accepts(strings.Repeat("Free text! ", 30)) {
 		return nil, true
 	}
@@ -112,7 +112,7 @@ func (c *copies) refused(choices []*specgen.Choice, limit int) (refused []*specg
 		if !c.accepts(fmt.Sprint(choice.Value)) {
 			refused = append(refused, choice)
 		}
-		if len(refused) == most {
+		if len(refused) == maxRefused {
 			break
 		}
 	}

@@ -54,8 +54,8 @@ func (w *witness) replace(c *specgen.Choice) bool {
 // fault returns the witness's own.
 func (w *witness) fault() *finding.Fault { return w.try(w.input).fault(w.id) }
 
-// mostAttempts bounds how often a warning is shrunk again, to see whether it is an error too.
-const mostAttempts = 3
+// maxAttempts bounds how often a warning is shrunk again, to see whether it is an error too.
+const maxAttempts = 3
 
 // explain shrinks a fault and records it, unless it is recorded as grave as it can get.
 // It returns the choices in the trial's row that are behind it.
@@ -75,7 +75,7 @@ func (s *searcher) explain(t *trial, f finding.Fault) []*specgen.Choice {
 	if earlier != nil && earlier.byPresence && f.Fatal {
 		s.avoidPresence(culprits)
 	}
-	if earlier != nil && (earlier.Severity.AtLeast(f.Severity) || earlier.attempts >= mostAttempts) {
+	if earlier != nil && (earlier.Severity.AtLeast(f.Severity) || earlier.attempts >= maxAttempts) {
 		return culprits
 	}
 	if !w.adopt(culprits) {
@@ -153,7 +153,7 @@ func (s *searcher) explainRest() {
 
 // mayBeError reports whether a trial shows the fault of a warning without a free value in its loose field.
 func (f *Found) mayBeError(t *trial) bool {
-	return f.loose != nil && f.attempts < mostAttempts && t.offered() && !t.row.Of(f.loose).Free
+	return f.loose != nil && f.attempts < maxAttempts && t.offered() && !t.row.Of(f.loose).Free
 }
 
 // simplify swaps each culprit for the plainest choice that still shows the fault.

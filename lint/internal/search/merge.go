@@ -90,8 +90,8 @@ func (s *searcher) merged() []*Found {
 func (s *searcher) tryLimitsElsewhere() {
 	defer s.budget.explain()()
 	for _, rich := range s.seen.richest() {
-		const mostRounds = 3
-		for round := 0; round < mostRounds && s.budget.canTryRemedies(); round++ {
+		const maxRounds = 3
+		for round := 0; round < maxRounds && s.budget.canTryRemedies(); round++ {
 			edges := s.edges()
 			if len(edges) == 0 {
 				return
@@ -126,9 +126,9 @@ func (s *searcher) edges() []*specgen.Choice {
 
 // excludeToo adds to a remedy that excludes one value another that clashes in the same way.
 func (f *Found) excludeToo(t *trial, fault finding.Fault) {
-	const most = 4
+	const maxExcluded = 4
 	r := &f.remedy
-	if r.Kind != renderer.Exclude || r.field == nil || len(r.Also) == most {
+	if r.Kind != renderer.Exclude || r.field == nil || len(r.Also) == maxExcluded {
 		return
 	}
 	c := t.row.Of(r.field)

@@ -39,10 +39,10 @@ func (s *searcher) tryNames(rich *trial, all bool) {
 			names = append(names, text)
 		}
 	}
-	const most = 7
+	const maxNames = 7
 	var named []input
 	for i, name := range names {
-		if int64(len(name)) <= longest && len(named) < most && !slices.Contains(names[:i], name) {
+		if int64(len(name)) <= longest && len(named) < maxNames && !slices.Contains(names[:i], name) {
 			named = append(named, input{row: rich.row, name: name})
 		}
 	}

@@ -114,9 +114,9 @@ var statedNumber = regexp.MustCompile(`[ <>=](-?\d{1,10})\b`)
 
 // likelyBounds returns guesses at the last value that works. A refusal often states its limit.
 func (s scale) likelyBounds(outward int64) []int64 {
-	const mostStated = 3
+	const maxStated = 3
 	var guesses []int64
-	for _, match := range statedNumber.FindAllStringSubmatch(s.fault().Message, mostStated) {
+	for _, match := range statedNumber.FindAllStringSubmatch(s.fault().Message, maxStated) {
 		n, _ := strconv.ParseFloat(match[1], 64) // it has only digits
 		guesses = append(guesses, int64(n/s.step))
 	}
@@ -134,10 +134,10 @@ func isWhole(value any) bool {
 	return n == math.Trunc(n)
 }
 
-// partner returns the choice of another field that has a value, and that mends the fault if it moves.
-func (w *witness) partner(c *specgen.Choice, value float64, mends func(*specgen.Choice) bool) *specgen.Choice {
+// partner returns the choice of another field that has a value, and that fixes the fault if it moves.
+func (w *witness) partner(c *specgen.Choice, value float64, fixes func(*specgen.Choice) bool) *specgen.Choice {
 	for _, leaf := range w.row.Leaves() {
-		if n, ok := specgen.Float(leaf.Value); ok && n == value && leaf.Choice.Field != c.Field && mends(leaf.Choice) {
+		if n, ok := specgen.Float(leaf.Value); ok && n == value && leaf.Choice.Field != c.Field && fixes(leaf.Choice) {
 			return leaf.Choice
 		}
 	}

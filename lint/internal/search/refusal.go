@@ -77,8 +77,8 @@ func (s *searcher) refusedBySchema(spec renderer.Object) *refusal {
 
 // How many rows are put to the schemas, and to the renderer, to find what a refused choice needs beside it.
 const (
-	mostAdmissions = 40
-	mostRenders    = 6
+	maxAdmissions = 40
+	maxRenders    = 6
 )
 
 // learnRefusal keeps later rows from being refused as this one was.
@@ -113,9 +113,9 @@ func (s *searcher) learnRefusal(t *trial) {
 // askerFor returns the cheapest way to ask whether a row is refused like another, and how often to ask for companions.
 func (s *searcher) askerFor(why *refusal) (ask func(specgen.Row) *refusal, tries int) {
 	if why.by == byCRD || why.by == bySchema && s.screens {
-		return s.askSchemas, mostAdmissions
+		return s.askSchemas, maxAdmissions
 	}
-	return s.askRenderer, mostRenders
+	return s.askRenderer, maxRenders
 }
 
 // askSchemas returns why a row is refused before it is rendered, or nil.

@@ -150,10 +150,10 @@ func madeFrom(key string, texts []string) bool {
 
 // richest returns a few sound trials that between them render every fixed key.
 func (s *sightings) richest() []*trial {
-	const most = 3
+	const maxPicked = 3
 	var picked []*trial
 	covered := map[string]bool{}
-	for len(picked) < most {
+	for len(picked) < maxPicked {
 		var best *candidate
 		bestNew := 0
 		for i, c := range s.rich {
@@ -178,7 +178,7 @@ func (s *sightings) richest() []*trial {
 	return picked
 }
 
-// expected returns a resource key that the render of a fault's input has, once it is mended.
+// expected returns a resource key that the render of a fault's input has, once it is fixed.
 func (s *sightings) expected(f *finding.Fault) string {
 	if f.Resource == "" && len(s.always) > 0 {
 		return s.always[0]

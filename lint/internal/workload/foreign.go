@@ -112,11 +112,11 @@ func eachText(doc any, visit func(string)) {
 
 // stems returns each run of whole words in a name: a-b has a, a-b and b.
 func stems(name string) []string {
-	const mostWords = 16
+	const maxWords = 16
 	starts := []int{0}
 	var ends []int
 	for i, r := range name {
-		if (r == '-' || r == '.') && len(starts) < mostWords {
+		if (r == '-' || r == '.') && len(starts) < maxWords {
 			starts, ends = append(starts, i+1), append(ends, i)
 		}
 	}

@@ -140,12 +140,12 @@ func (d containerDemand) below(i int, keys ...string) demand {
 	return demand{d.contract, d.entry.Key(keys...).Index(i), d.container}
 }
 
-// warnIfMended makes a warning of a finding on a container that a later render mends, as when a
+// warnIfFixedLater makes a warning of a finding on a container that a later render fixes, as when a
 // value comes from a resource that is not ready yet.
-func warnIfMended(f *lint.Finding, c simulate.Container, mended func(simulate.Container) bool) {
+func warnIfFixedLater(f *lint.Finding, c simulate.Container, fixed func(simulate.Container) bool) {
 	for later := range c.Object.Render.Later() {
 		if slices.ContainsFunc(later.Containers(), func(other simulate.Container) bool {
-			return other.Object.Key == c.Object.Key && other.Text("name") == c.Text("name") && mended(other)
+			return other.Object.Key == c.Object.Key && other.Text("name") == c.Text("name") && fixed(other)
 		}) {
 			f.Severity, f.Message = lint.Warning, f.Message+"; a later reconcile gives it, and until then the container fails"
 			f.Remedy = "render the workload only once the value is known"

@@ -38,7 +38,7 @@ func checkRequiredVariables(p *check.Pass, r *simulate.Render) {
 			if v.Presence == producers.Missing && v.From.Name != "" {
 				f.Remedy = p.Say("render that source, declare it in #Requires with its keys, or set the variable in env", "compose that source, or set the variable in env")
 			}
-			warnIfMended(&f, d.container, func(later simulate.Container) bool {
+			warnIfFixedLater(&f, d.container, func(later simulate.Container) bool {
 				return producers.Of(later.Object.Render).Variable(later, name).Presence >= producers.Possible
 			})
 			p.Report(f)

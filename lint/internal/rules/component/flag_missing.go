@@ -36,7 +36,7 @@ func checkRequiredFlags(p *check.Pass, r *simulate.Render) {
 		for i, flag := range d.Args.Required {
 			if name := imagecontract.FlagName(flag); name != "" && !line.Has(flag) {
 				f := d.below(i, "args", "required").finding(commandLinePath(d.container), name, "needs the flag %s, says %s, and is not given it", flag, d.contract.Source)
-				warnIfMended(&f, d.container, func(later simulate.Container) bool { return imagecontract.ReadCommandLine(later.Field).Has(flag) })
+				warnIfFixedLater(&f, d.container, func(later simulate.Container) bool { return imagecontract.ReadCommandLine(later.Field).Has(flag) })
 				p.Report(f)
 			}
 		}

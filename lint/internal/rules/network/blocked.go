@@ -46,7 +46,7 @@ func checkBlockedBackends(p *check.Pass, r *simulate.Render) {
 				if !ok || len(policies) == 0 || pods.Template.Get("spec", "hostNetwork").Value == true || slices.ContainsFunc(policies, admits) {
 					continue
 				}
-				// The policy that has rules is the likelier one to mend.
+				// The policy that has rules is the likelier one to fix.
 				policy := slices.MaxFunc(policies, func(a, b workload.Object) int {
 					return len(a.Items("spec", "ingress")) - len(b.Items("spec", "ingress"))
 				})

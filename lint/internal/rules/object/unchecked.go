@@ -62,8 +62,8 @@ func checkUnchecked(p *check.Pass) error {
 
 // addUnfetched points at the packages that may have the missing CRD, the likeliest first.
 func addUnfetched(f *lint.Finding, packages []*source.Error) {
-	const most = 3
-	for _, unfetched := range packages[:min(len(packages), most)] {
+	const maxNamed = 3
+	for _, unfetched := range packages[:min(len(packages), maxNamed)] {
 		f.Related = append(f.Related, lint.Related{Place: unfetched.Place, Message: "this package could not be read: " + unfetched.Message})
 	}
 }

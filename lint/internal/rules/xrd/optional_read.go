@@ -29,7 +29,7 @@ type optionalRead struct {
 }
 
 // The most specs that are generated, and the most composites that are admitted, for one module.
-const mostReadSpecs, mostReadTrials = 32, 400
+const maxReadSpecs, maxReadTrials = 32, 400
 
 // checkOptionalReads reports a read only with proof: a composite that nothing else refuses.
 func checkOptionalReads(p *check.Pass) error {
@@ -43,7 +43,7 @@ func checkOptionalReads(p *check.Pass) error {
 	trials := 0
 	try := func(spec renderer.Object) (admitted bool) {
 		trials++
-		if trials > mostReadTrials || len(open) == 0 {
+		if trials > maxReadTrials || len(open) == 0 {
 			return true
 		}
 		_, refusals := p.Gate().Admit(inputs.Manifest(p.XRD.API, "a", inputs.DefaultNamespace, spec))
@@ -63,7 +63,7 @@ func checkOptionalReads(p *check.Pass) error {
 	for _, r := range p.Renders() {
 		seeds = append(seeds, r.Input.Spec)
 	}
-	for _, spec := range specgen.Specs(p.XRD.Spec, specgen.Options{Seeds: seeds}, mostReadSpecs, try) {
+	for _, spec := range specgen.Specs(p.XRD.Spec, specgen.Options{Seeds: seeds}, maxReadSpecs, try) {
 		fieldpath.Walk(spec, func(at fieldpath.Path, _ any) bool {
 			if last := len(at) - 1; last >= 0 && slices.ContainsFunc(open, func(read optionalRead) bool { return read.field == at[last].Key }) {
 				without := apply.Normalize(spec)
@@ -72,7 +72,7 @@ func checkOptionalReads(p *check.Pass) error {
 				delete(fields, at[last].Key)
 				try(without)
 			}
-			return trials < mostReadTrials
+			return trials < maxReadTrials
 		})
 	}
 	return nil
