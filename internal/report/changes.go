@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -89,7 +90,7 @@ func apiText(change lint.APIChange) string {
 }
 
 func objectText(object lint.ObjectChange) string {
-	text := object.Kind
+	text := cmp.Or(object.Kind, "an object of unknown kind")
 	if object.Name != "" {
 		text += fmt.Sprintf(" %q", object.Name)
 	}

@@ -102,9 +102,9 @@ func oneForEachCause(findings []lint.Finding) []lint.Finding {
 	var kept []lint.Finding
 	index := map[string]int{}
 	for _, f := range findings {
-		i, seen := index[key(f)]
+		i, seen := index[causeOf(f)]
 		if !seen {
-			index[key(f)] = len(kept)
+			index[causeOf(f)] = len(kept)
 			kept = append(kept, f)
 			continue
 		}
@@ -118,7 +118,7 @@ func oneForEachCause(findings []lint.Finding) []lint.Finding {
 	return kept
 }
 
-// key is equal for findings with one cause.
-func key(f lint.Finding) string {
+// causeOf is equal for findings with one cause.
+func causeOf(f lint.Finding) string {
 	return fmt.Sprintf("%s\x00%s\x00%s", f.Rule, f.Place, cmp.Or(f.Cause, f.Message))
 }

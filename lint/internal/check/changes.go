@@ -18,6 +18,9 @@ func (s *stages) changes() *lint.Changes {
 	}
 	effects := review.Objects()
 	changes := &lint.Changes{State: "changed", Bump: review.Bump(s.breaks()), Objects: objectChanges(effects.Updates)}
+	for _, key := range effects.Vanished {
+		changes.Objects = append(changes.Objects, lint.ObjectChange{Action: "deleted", Resource: key, Risk: lint.Destroyed})
+	}
 	changes.Destructive = slices.ContainsFunc(s.result.findings, func(f lint.Finding) bool {
 		return s.hooksOf(f).Destructive && f.Severity == lint.Error && s.acknowledgement(f) == ""
 	})
@@ -76,7 +79,8 @@ func objectChanges(updates []*review.Update) (changes []lint.ObjectChange) {
 		isNew := func(path string) bool {
 			byKey, byLine := entry{action: action, key: o.Key, path: path}, entry{action: action, line: line, path: path}
 			repeated := shown[byKey] || o.Render.Generated && shown[byLine]
-			shown[byKey], shown[byLine] = true, true
+			shown[byKey] = true
+			shown[byLine] = true
 			return !repeated
 		}
 		one := lint.ObjectChange{Action: action, Resource: o.Key, Kind: o.GroupKind.Kind, Name: o.Name()}

@@ -7,9 +7,6 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-// ruleIgnore is reported by the driver itself.
-const ruleIgnore = "ignore/invalid"
-
 // result is what came of one module.
 type result struct {
 	summary  lint.ModuleReport

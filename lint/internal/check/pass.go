@@ -149,13 +149,6 @@ func (p *Pass) ToldOn(at lint.Place) bool {
 	})
 }
 
-// ReportedBy reports whether another rule, which is not turned off, has a finding on a place's line.
-func (p *Pass) ReportedBy(rule string, at lint.Place) bool {
-	return slices.ContainsFunc(*p.findings, func(f lint.Finding) bool {
-		return f.Rule == rule && source.SameLine(f.Place, at) && p.stages.severityOf(f) != config.Off
-	})
-}
-
 // Explain adds a reason to those of Causes that are on a place's line, and gives them this rule's remedy.
 // It is for a rule that knows why they arise.
 func (p *Pass) Explain(at lint.Place, reason string) {

@@ -19,7 +19,7 @@ func (s *stages) search() (passedOn []fieldpath.Path) {
 		return nil
 	}
 	s.survive(rule, func() {
-		outcome := search.Run(m, s.judge, slices.Clip(s.result.findings))
+		outcome := search.Run(m, s.checkRender, slices.Clip(s.result.findings))
 		if outcome.Incomplete != "" {
 			s.pass(rule, &s.result.findings).Reportf(m.XRD.Place(fieldpath.New("spec")), "%s", outcome.Incomplete)
 		}

@@ -76,3 +76,11 @@ func byID(rules []*Rule, id string) *Rule {
 	}
 	return nil
 }
+
+func ids(rules []*Rule) []string {
+	list := make([]string, len(rules))
+	for i, rule := range rules {
+		list[i] = rule.ID
+	}
+	return list
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
+	"github.com/cuegate/cuegate/lint/internal/parity"
 	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
@@ -67,7 +68,7 @@ func (s *stages) run() {
 	if s.module.Renderer == nil {
 		return
 	}
-	s.judgeFixtures()
+	s.checkFixtures()
 	passedOn := s.search()
 	s.playStories(passedOn)
 	s.call(func(h Hooks) func(*Pass) error { return h.Module })
@@ -86,16 +87,16 @@ func (s *stages) call(pick func(Hooks) func(*Pass) error) {
 	}
 }
 
-func (s *stages) judgeFixtures() {
+func (s *stages) checkFixtures() {
 	renders := s.module.Renders()
 	found := make([][]lint.Finding, len(renders))
-	s.module.Run.Parallel(len(renders), func(i int) { found[i] = s.judge(renders[i]) })
+	s.module.Run.Parallel(len(renders), func(i int) { found[i] = s.checkRender(renders[i]) })
 	s.result.findings = append(s.result.findings, slices.Concat(found...)...)
 }
 
-// judge runs every rule's Failure, Render and Object hooks on a render, and returns their
+// checkRender runs every rule's Failure, Render and Object hooks on a render, and returns their
 // findings without recording them. It is safe for concurrent use.
-func (s *stages) judge(r *simulate.Render) []lint.Finding {
+func (s *stages) checkRender(r *simulate.Render) []lint.Finding {
 	if r.Err != nil && r.Err.Problems[0].Code == renderer.Runaway {
 		return nil
 	}
@@ -137,4 +138,11 @@ func (s *stages) survive(rule *Rule, work func()) {
 		}
 	}()
 	work()
+}
+
+func (c *checker) review(m *simulate.Module) *review.Review {
+	if c.base == nil {
+		return nil
+	}
+	return c.base.Review(m, parity.Review)
 }

@@ -46,6 +46,7 @@ func (c *checker) checkUnderBase(head *stages) {
 	strict.run()
 	if changes := strict.changes(); changes != nil && changes.Bump == "major" && r.summary.Changes != nil {
 		r.summary.Changes.Bump = changes.Bump
+		r.summary.Changes.Destructive = r.summary.Changes.Destructive || changes.Destructive
 	}
 	r.errs = append(r.errs, strict.result.errs...)
 	for _, f := range c.settle(strict) {

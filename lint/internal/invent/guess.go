@@ -25,11 +25,15 @@ func (s *Statuses) fixtureStatus(key string) renderer.Object {
 // trouble matches the names of what a healthy object does not have.
 var trouble = regexp.MustCompile(`(?i)fail|error|degrad|stall|pending|progress|reconcil|delet|terminat|unavail|unhealth|unknown|suspend|paus|not([^aei]|$)|creating|false`)
 
-// conditionTypes adds to some types those that the module looks for.
+// conditionTypes adds to some types those that the module looks for in an object.
 func (s *Statuses) conditionTypes(o *simulate.Object, types ...string) []string {
 	if _, declared, _ := s.module.Declared(o.GroupKind); declared.Readiness != nil && declared.Readiness.Condition != nil {
 		types = append(types, declared.Readiness.Condition.Type)
 	}
+	return s.hintedConditions(types...)
+}
+
+func (s *Statuses) hintedConditions(types ...string) []string {
 	types = slices.Concat(types, specgen.HintedTexts(s.hints, "type"), s.hints.ConstantsOf("#type"))
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(types))), func(name string) bool {
 		return trouble.MatchString(name) || name == "" || name == "True" || name[0] < 'A' || name[0] > 'Z'

@@ -69,6 +69,20 @@ func (s *Statuses) Healthy(o *simulate.Object, created renderer.Object) renderer
 	return s.healthyWith(o, created, s.statusReads(o.Key))
 }
 
+// Unrendered returns a healthy object for a key that no render has, so that its kind is not known.
+func (s *Statuses) Unrendered(key string) renderer.Object {
+	object := renderer.Object{
+		"metadata": renderer.Object{"name": key},
+		"status":   renderer.Object{"conditions": conditions("True", s.hintedConditions("Ready", "Synced", "Available")...)},
+	}
+	for _, read := range s.statusReads(key) {
+		if value := s.guess(lastName(read.Path), read.Equals); value != nil {
+			Set(object, read.Path, value)
+		}
+	}
+	return object
+}
+
 func (s *Statuses) healthyWith(o *simulate.Object, created renderer.Object, reads []renderer.Read) renderer.Object {
 	if !IsCustom(o) {
 		return healthyBuiltIn(o.GroupKind.Kind, created)

@@ -2,163 +2,109 @@ package lifecycle
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/renderer"
-	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
-	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
-// Most edits do no harm, so all of one kind are made at once, in one render. Only a group that
-// shows something, or that the XRD or the render rejects, is halved until one edit is left.
+// edit is one thing that a user does to an XR's spec.
+type edit struct {
+	field *specgen.Field
+	// path starts with spec. For drop it leads to the item.
+	path fieldpath.Path
+	kind editKind
+	// old is nil for add, and value is nil for remove and drop.
+	old, value any
+}
 
-// editAll plays the edits of a settled XR. With grow, it returns the render after the most additions that work, or nil.
-func (p *player) editAll(settled *simulate.Render, grow bool) (grown *simulate.Render) {
-	editor := p.Gate().Editor(settled.Input)
-	if editor == nil {
-		return nil
-	}
-	groups := make([][]edit, editKinds)
-	for _, e := range p.editsOf(settled.Input.Spec, false) {
-		key := fmt.Sprint(e.field, e.kind)
-		// A value may reach other objects in another XR, and costs no render of its own.
-		if !p.tried[key] || e.kind == change && !p.isTold(e.field) {
-			groups[e.kind] = append(groups[e.kind], e)
-		}
-		p.tried[key] = true
-	}
-	for len(groups) > 0 && p.Run.Ctx.Err() == nil {
-		outcomes := p.playGroups(settled, editor, groups)
-		groups = nil
-		for _, outcome := range outcomes {
-			if grow && grown == nil && outcome.edits[0].kind == add && outcome.works() {
-				grown = outcome.after
+// editKind sorts edits into those that can be made at once without hiding each other.
+type editKind int
+
+// The kinds, in the order in which they are played.
+const (
+	// drop takes the first of several items out of a list.
+	drop editKind = iota
+	// change gives text or a number another value, and changeInItem does so within a list or a map.
+	change
+	changeInItem
+	// add sets a field that was left out, appends an item, or switches something on.
+	add
+	// choose and chooseAgain pick other values of an enum.
+	choose
+	chooseAgain
+	switchOff
+	// remove leaves out a value or a map's entry, and removeStruct an optional struct.
+	remove
+	removeStruct
+	editKinds
+)
+
+// edited returns a copy of a spec with edits made. One whose place an earlier edit took away is left out.
+func edited(spec renderer.Object, edits []edit) renderer.Object {
+	xr := renderer.Object{"spec": runtime.DeepCopyJSON(spec)}
+	for _, e := range edits {
+		path := e.path
+		value := runtime.DeepCopyJSONValue(e.value)
+		if e.kind == drop {
+			last := len(path) - 1
+			list, _ := path[:last].Get(xr)
+			items, _ := list.([]any)
+			if path[last].Index >= len(items) {
+				continue
 			}
-			p.noteIdentity(outcome)
-			half := len(outcome.edits) / 2
-			switch {
-			case outcome.works() && !p.isSuspect(outcome):
-			case half > 0:
-				groups = append(groups, outcome.edits[:half], outcome.edits[half:])
-			case outcome.works():
-				p.judge(outcome, editor)
-			}
+			value = slices.Delete(items, path[last].Index, path[last].Index+1)
+			path = path[:last]
 		}
+		put(xr, path, value)
 	}
-	return grown
+	return xr["spec"].(renderer.Object)
 }
 
-// outcome is what came of making some edits at once.
-type outcome struct {
-	edits  []edit
-	before *simulate.Render
-	// after is nil where the XRD rejects the edits.
-	after   *simulate.Render
-	updates []*review.Update
-}
-
-func (o *outcome) works() bool { return o.after != nil && isSound(o.after) }
-
-func (p *player) playGroups(settled *simulate.Render, editor *simulate.Editor, groups [][]edit) []*outcome {
-	var outcomes []*outcome
-	var specs []renderer.Object
-	for _, edits := range groups {
-		if len(edits) == 0 {
-			continue
+// put sets the value at a path, or removes the field for nil.
+func put(doc renderer.Object, path fieldpath.Path, value any) {
+	last := path[len(path)-1]
+	parent, _ := path[:len(path)-1].Get(doc)
+	switch parent := parent.(type) {
+	case renderer.Object:
+		parent[last.Key] = value
+		if value == nil {
+			delete(parent, last.Key)
 		}
-		spec := editor.Edit(edited(settled.Input.Spec, edits))
-		if spec != nil && p.rendersLeft <= 0 {
-			for _, e := range edits {
-				p.untried[e.field.String()] = true
-			}
-			continue
-		}
-		if spec != nil {
-			p.rendersLeft--
-		}
-		outcomes = append(outcomes, &outcome{edits: edits, before: settled})
-		specs = append(specs, spec)
-	}
-	p.Run.Parallel(len(outcomes), func(i int) {
-		if specs[i] != nil {
-			outcomes[i].after = p.reconcileWith(settled, specs[i])
-			outcomes[i].compare()
-		}
-	})
-	return outcomes
-}
-
-func (p *player) reconcileWith(settled *simulate.Render, spec renderer.Object) *simulate.Render {
-	in := settled.Input
-	in.Spec = spec
-	return p.reconcile(settled, in)
-}
-
-func (o *outcome) compare() {
-	if !o.works() {
-		return
-	}
-	for _, u := range review.Updates(o.before, o.after) {
-		unknown := fieldpath.New("resources")
-		if u.New != nil {
-			unknown = unknown.Key(u.New.Key, "object")
-		}
-		if u.Old != nil && !o.after.Result.IsUnknown(unknown) {
-			o.updates = append(o.updates, u)
+	case []any:
+		if last.Index < len(parent) {
+			parent[last.Index] = value
 		}
 	}
 }
 
-// playWrittenEdits plays the edits that the steps of fixtures make.
-func (p *player) playWrittenEdits() {
-	renders := p.Renders()
-	for i := 1; i < len(renders); i++ {
-		before, after := renders[i-1], renders[i]
-		if after.Step < 2 || before.Err != nil || before.Input.Name != after.Input.Name || before.Input.Namespace != after.Input.Namespace {
-			continue
-		}
-		e, isEdit := p.editBetween(before.Input.Spec, after.Input.Spec)
-		if !isEdit {
-			continue
-		}
-		editor := p.Gate().Editor(before.Input)
-		if editor == nil || editor.Edit(after.Input.Spec) == nil {
-			continue
-		}
-		written := &outcome{edits: []edit{e}, before: before, after: after}
-		written.compare()
-		p.judge(written, editor)
+// describe says what the user did, to follow "after".
+func (p *player) describe(e edit, spec renderer.Object) string {
+	show := func(value any) string {
+		return secrets.Show(renderer.Object{"spec": spec}, e.path, p.Secrets.Mask(value))
 	}
-}
-
-// editBetween names the first difference between two specs as an edit.
-func (p *player) editBetween(old, updated renderer.Object) (edit, bool) {
-	differences := fieldpath.Diff(renderer.Object{"spec": old}, renderer.Object{"spec": updated})
-	if len(differences) == 0 {
-		return edit{}, false
-	}
-	d := differences[0]
-	var nearest edit
-	for _, e := range p.editsOf(old, true) {
-		if e.kind == drop && reflect.DeepEqual(edited(old, []edit{e}), updated) {
-			return e, true
+	switch {
+	case e.kind == drop:
+		item := e.old
+		if name := fieldpath.Text(item, "name"); name != "" {
+			item = name
 		}
-		if e.kind != drop && d.Path.HasPrefix(e.path) && len(e.path) >= len(nearest.path) {
-			nearest = e
+		if _, isStruct := item.(renderer.Object); isStruct {
+			return "removing the first item of " + e.field.String()
 		}
+		return fmt.Sprintf("removing %s from %s", show(item), e.field)
+	case e.value == nil:
+		return "removing " + e.path.String()
+	case e.old == nil:
+		return "setting " + e.path.String()
 	}
-	nearest.path = d.Path
-	nearest.old = d.Old
-	nearest.value = d.New
-	if d.New == nil {
-		nearest.kind = remove
+	switch e.value.(type) {
+	case []any, renderer.Object:
+		return "adding to " + e.path.String()
 	}
-	return nearest, nearest.field != nil
-}
-
-func (p *player) isTold(f *specgen.Field) bool {
-	return slices.ContainsFunc(p.stories, func(s *Story) bool { return s.Path == f.String() })
+	return fmt.Sprintf("changing %s from %s to %s", e.path, show(e.old), show(e.value))
 }

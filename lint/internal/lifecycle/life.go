@@ -1,5 +1,3 @@
-// Package lifecycle plays the reconciles after the first: objects appear, become ready, and stop
-// being ready. It reports what the rules find in those renders, and what only their sequence shows.
 package lifecycle
 
 import (
@@ -7,7 +5,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apply"
@@ -26,7 +23,7 @@ const (
 	RuleNeverReady = "search/never-ready"
 )
 
-// Simulation is what the life of any composite of one API is played with.
+// Simulation is what the life of any XR of one API is played with.
 type Simulation struct {
 	*simulate.Module
 	Hints *renderer.Hints
@@ -43,14 +40,12 @@ func Applies(m *simulate.Module, cluster []renderer.Object) bool {
 
 // Replay plays the reconciles that follow a first one. It returns their renders, and the faults that they show.
 func (s Simulation) Replay(first *simulate.Render) ([]*simulate.Render, []finding.Fault) {
-	l := &life{Simulation: s, origin: first.Origin, input: first.Input, required: first.Cluster}
-	l.statuses = invent.New(s.Module, s.Hints)
-	l.input.Required = nil
+	l := newLife(s, first)
 	l.replay(first)
 	return l.renders, l.faults
 }
 
-// life is the reconciles of one composite.
+// life is the reconciles of one XR.
 type life struct {
 	Simulation
 	origin simulate.Origin
@@ -62,22 +57,38 @@ type life struct {
 	faults   []finding.Fault
 	// objects holds each resource as it was first rendered.
 	objects map[string]*simulate.Object
-	// status is the composite's, as the last reconcile left it.
+	// status is the XR's, as the last reconcile left it.
 	status renderer.Object
 }
 
 type observed = map[string]renderer.Object
 
+// newLife starts from a first reconcile. The statuses also have what other forms of the API read.
+func newLife(s Simulation, first *simulate.Render, others ...renderer.Renderer) *life {
+	l := &life{
+		Simulation: s, origin: first.Origin, input: first.Input, required: first.Cluster,
+		statuses: invent.New(s.Module, s.Hints, others...), objects: map[string]*simulate.Object{},
+	}
+	l.input.Required = nil
+	return l
+}
+
+// withCreated returns what is observed once a render's new objects exist beside the others.
+func (l *life) withCreated(r *simulate.Render, existing observed) observed {
+	all := maps.Clone(existing)
+	for _, o := range r.Objects() {
+		if !o.Held && all[o.Key] == nil {
+			l.objects[o.Key] = o
+			all[o.Key] = invent.Created(o)
+		}
+	}
+	return all
+}
+
 func (l *life) replay(last *simulate.Render) {
-	l.objects = map[string]*simulate.Object{}
 	healthy := observed{}
 	for range invent.MaxStages {
-		created := maps.Clone(healthy)
-		for _, o := range last.Objects() {
-			if !o.Held && created[o.Key] == nil {
-				l.objects[o.Key], created[o.Key] = o, invent.Created(o)
-			}
-		}
+		created := l.withCreated(last, healthy)
 		if len(created) == len(healthy) {
 			l.findUnreachable(last, healthy)
 			break
@@ -107,15 +118,15 @@ func (l *life) playStage(last *simulate.Render, created, healthy observed) *simu
 	// Where the same made-up values do for the next render, they are not why this one fails.
 	l.record(fresh, "once its objects exist but have no status", wasFaithful || next.Err == nil)
 	l.record(next, "once its objects are ready", !l.hasCustom(healthy))
-	l.compare(last, fresh)
+	l.findEarlyReady(last, fresh)
 	if next.Err != nil {
 		return next
 	}
-	l.compare(last, next)
+	l.findEarlyReady(last, next)
 	if fresh.Err != nil {
 		return next
 	}
-	l.compare(fresh, next)
+	l.findEarlyReady(fresh, next)
 	if !reflect.DeepEqual(starting, created) {
 		in := fresh.Input
 		in.Observed, in.Required = starting, nil
@@ -135,19 +146,12 @@ func (l *life) hasCustom(seen observed) bool {
 	return false
 }
 
-// render makes the next reconcile, with some objects observed.
-func (l *life) render(seen observed) *simulate.Render {
-	in := l.input
-	in.Observed = maps.Clone(seen)
-	return l.settle(in)
-}
-
-// record notes a render, and its faults unless when is "". A failure counts only if what was
+// record notes a render, and its faults. A failure counts only if what was
 // observed is true to life, or if no other value of the same type would do.
-func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.Render {
+func (l *life) record(r *simulate.Render, when string, faithful bool) {
 	l.renders = append(l.renders, r)
-	if when == "" || r.Err != nil && !faithful && l.statuses.GuessedType {
-		return r
+	if r.Err != nil && !faithful && l.statuses.GuessedType {
+		return
 	}
 	for _, f := range l.Judge(r) {
 		mistyped := f.Cause == string(apply.WrongType) || f.Problem != nil && f.Problem.Mistyped
@@ -163,7 +167,6 @@ func (l *life) record(r *simulate.Render, when string, faithful bool) *simulate.
 		f.Connections = r.Input.Connections
 		l.add(f)
 	}
-	return r
 }
 
 // mayRestOnGuess reports whether a fault quotes a made-up value, or is not about one object, so that any may be behind it.
@@ -194,8 +197,8 @@ func hintPlace(o *simulate.Object) lint.Place {
 	return o.Render.Result.Place(fieldpath.New("resources", o.Key, "ready"))
 }
 
-// compare reports a pass that is ready although the next one adds a resource.
-func (l *life) compare(earlier, later *simulate.Render) {
+// findEarlyReady reports a pass that is ready although the next one adds a resource.
+func (l *life) findEarlyReady(earlier, later *simulate.Render) {
 	objects := earlier.Objects()
 	if len(objects) == 0 || slices.ContainsFunc(objects, func(o *simulate.Object) bool { return o.Held || o.Ready != renderer.Ready }) {
 		return
@@ -208,67 +211,4 @@ func (l *life) compare(earlier, later *simulate.Render) {
 			return
 		}
 	}
-}
-
-func withdrawn(before, after *simulate.Render) []*simulate.Object {
-	return slices.DeleteFunc(slices.Clone(before.Objects()), func(o *simulate.Object) bool { return o.Held || after.Err != nil || after.Object(o.Key) != nil })
-}
-
-// simulateUnready lets the resources stop being ready: all at once and, if that shows anything, one by one.
-func (l *life) simulateUnready(settled *simulate.Render, healthy observed) {
-	var keys []string
-	all := maps.Clone(healthy)
-	for _, key := range slices.Sorted(maps.Keys(healthy)) {
-		if object := l.statuses.Unready(l.objects[key], healthy[key]); object != nil {
-			keys = append(keys, key)
-			all[key] = object
-		}
-	}
-	if len(keys) == 0 || len(withdrawn(settled, l.record(l.render(all), "once its objects stop being ready", true))) == 0 {
-		return
-	}
-	const most = 12
-	for _, key := range keys[:min(most, len(keys))] {
-		one := maps.Clone(healthy)
-		one[key] = all[key]
-		for _, o := range withdrawn(settled, l.record(l.render(one), "", false)) {
-			if dependency := l.objects[key]; o.Key != key {
-				l.report(RuleWithdrawn, o.KeyPlace(), o, one,
-					fmt.Sprintf("%s is left out when %s stops being ready, so Crossplane deletes it", o, dependency),
-					lint.Related{Place: dependency.KeyPlace(), Message: "it waits for this resource"})
-			}
-		}
-	}
-}
-
-// loseRequirements takes away what the requirements found.
-func (l *life) loseRequirements(settled *simulate.Render, healthy observed) {
-	var named []string
-	kept := map[string][]renderer.Object{}
-	for _, name := range slices.Sorted(maps.Keys(settled.Input.Required)) {
-		if objects := settled.Input.Required[name]; len(objects) > 0 && settled.Result.Requirements[name].MatchName != "" {
-			named = append(named, fmt.Sprintf("%q", name))
-		} else if len(objects) > 0 {
-			kept[name] = objects
-		}
-	}
-	if len(named) == 0 {
-		return // each reconcile has had a first pass with nothing delivered
-	}
-	// One object for each that a selector by label finds is meant to come and go.
-	in := l.input
-	in.Observed, in.Required = healthy, kept
-	for _, o := range withdrawn(settled, l.record(l.Render(l.origin, in), "once a requirement is not found", true)) {
-		l.report(RuleWithdrawn, o.KeyPlace(), o, nil,
-			fmt.Sprintf("%s is left out when requirement %s is not found, so Crossplane deletes it", o, strings.Join(named, " or ")))
-	}
-}
-
-// AlwaysNotReady returns the finding for an object whose hint is NotReady whatever the cluster does.
-func AlwaysNotReady(m *simulate.Module, o *simulate.Object) (lint.Finding, bool) {
-	at := hintPlace(o)
-	return lint.Finding{
-		Rule: RuleNeverReady, Severity: lint.Warning, Place: at, Resource: o.Key, Cause: "life",
-		Message: fmt.Sprintf("the ready hint of %s is always NotReady, so the XR never becomes ready", o),
-	}, m.Renderer.Reading().AlwaysNotReady(o.Key, at)
 }

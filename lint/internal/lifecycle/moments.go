@@ -19,25 +19,15 @@ type Moment struct {
 	Render *simulate.Render
 }
 
-// maxSingled bounds the objects that Moments troubles one at a time.
-const maxSingled = 12
-
 // Moments returns the reconciles that follow a first one, for another form of the API to be given
 // the same inputs. The statuses have what either form reads. With singly, each object also stops
 // being ready on its own, and goes missing.
 func Moments(first *simulate.Render, other renderer.Renderer, singly bool) []Moment {
 	hints := first.Module.Renderer.Reading().Hints(other)
-	l := &life{
-		Simulation: Simulation{Module: first.Module, Hints: hints},
-		origin:     first.Origin, input: first.Input, required: first.Cluster, objects: map[string]*simulate.Object{},
-		statuses: invent.New(first.Module, hints, other),
-	}
-	l.input.Required = nil
+	l := newLife(Simulation{Module: first.Module, Hints: hints}, first, other)
 	var moments []Moment
 	visit := func(when string, seen observed) *simulate.Render {
-		in := l.input
-		in.Observed = maps.Clone(seen)
-		r := l.settle(in)
+		r := l.render(seen)
 		moments = append(moments, Moment{When: when, Render: r})
 		return r
 	}
@@ -45,13 +35,7 @@ func Moments(first *simulate.Render, other renderer.Renderer, singly bool) []Mom
 	healthy := observed{}
 	last := first
 	for range invent.MaxStages {
-		created := maps.Clone(healthy)
-		for _, o := range last.Objects() {
-			if !o.Held && created[o.Key] == nil {
-				l.objects[o.Key] = o
-				created[o.Key] = invent.Created(o)
-			}
-		}
+		created := l.withCreated(last, healthy)
 		if len(created) == len(healthy) {
 			break
 		}

@@ -44,9 +44,10 @@ func (p *player) settle(first *simulate.Render) *simulate.Render {
 
 // run applies a render, and reconciles from there.
 func (p *player) run(w *world, r *simulate.Render) *simulate.Render {
-	// withdrawals holds, for each key, the render that had it and the next, which did not.
-	withdrawals := map[string][2]*simulate.Render{}
-	deletions, changesInARow := map[string]int{}, map[string]int{}
+	type withdrawal struct{ with, without *simulate.Render }
+	withdrawals := map[string]withdrawal{}
+	deletions := map[string]int{}
+	changesInARow := map[string]int{}
 	w.apply(r)
 	for range maxRounds {
 		before := r
@@ -59,12 +60,12 @@ func (p *player) run(w *world, r *simulate.Render) *simulate.Render {
 			return r
 		}
 		for _, key := range deleted {
-			withdrawals[key] = [2]*simulate.Render{before, r}
+			withdrawals[key] = withdrawal{with: before, without: r}
 			deletions[key]++
 		}
 		for _, key := range created {
 			if deletions[key] > 1 {
-				p.tellCycle(key, withdrawals[key][0], withdrawals[key][1])
+				p.tellCycle(key, withdrawals[key].with, withdrawals[key].without)
 				return nil
 			}
 		}
@@ -138,56 +139,4 @@ func (p *player) findClaimWaits(claims []*simulate.Object, waiting, bound *simul
 			break
 		}
 	}
-}
-
-// Recreates reports whether Crossplane creates an object again after it has done its work and something else has deleted it.
-func Recreates(o *simulate.Object) bool {
-	m := o.Render.Module
-	if !m.Renderer.Observes() {
-		return true
-	}
-	p := newPlayer(m)
-	first := p.firstReconcile(o.Render)
-	if first.Err != nil {
-		return false
-	}
-	w := p.newWorld(first)
-	if p.run(w, first) == nil || w.objects[o.Key] == nil {
-		return false
-	}
-	delete(w.objects, o.Key)
-	return w.reconcile().Object(o.Key) != nil
-}
-
-// Follows reports whether a whole number in an object is rendered as whatever the live object has there.
-func Follows(o *simulate.Object, path fieldpath.Path) bool {
-	r := o.Render
-	value, _ := path.Get(o.Body)
-	number, _ := value.(int64)
-	if !r.Module.Renderer.Observes() {
-		return false
-	}
-	p := newPlayer(r.Module)
-	w := p.newWorld(r)
-	w.apply(r)
-	in := r.Input
-	in.Observed = w.observe()
-	for _, object := range in.Observed {
-		// The number may be read from the object, from its status, or from its autoscaler's.
-		fieldpath.Walk(object, func(_ fieldpath.Path, value any) bool {
-			fields, _ := value.(renderer.Object)
-			for _, name := range []string{path[len(path)-1].Key, "desiredReplicas", "currentReplicas"} {
-				if fields[name] != nil {
-					fields[name] = number + 1
-				}
-			}
-			return true
-		})
-	}
-	now := p.reconcile(r, in).Object(o.Key)
-	if now == nil {
-		return false
-	}
-	value, _ = path.Get(now.Body)
-	return value != number
 }

@@ -7,8 +7,6 @@ import (
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -18,24 +16,21 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
-// Stories play what follows the first apply: the reconciles until nothing changes (settle.go), an
-// edit of the XR (edit.go), and a second XR (neighbour.go). They start from a few XRs that between
-// them render every resource, and spend a fixed number of renders, so the outcome depends on the files alone.
-
 // The rules under which stories are reported.
 const (
-	RuleEditRefused  = "lifecycle/edit-refused"
-	RulePositional   = "lifecycle/positional-key"
-	RuleEditDeletes  = "lifecycle/edit-deletes"
-	RuleStaleKey     = "lifecycle/stale-key"
-	RuleIdentity     = "lifecycle/identity-fields"
-	RuleSharedObject = "lifecycle/shared-object"
-	RuleSharedLabels = "lifecycle/shared-selector"
-	RuleCycle        = "lifecycle/cycle"
-	RuleRestless     = "lifecycle/never-settles"
-	RuleClaimWait    = "lifecycle/claim-wait"
-	RuleCopiedBack   = "lifecycle/copied-back"
-	RuleIncomplete   = "lifecycle/incomplete"
+	RuleEditRefused    = "lifecycle/edit-refused"
+	RulePositional     = "lifecycle/positional-key"
+	RuleEditDeletes    = "lifecycle/edit-deletes"
+	RuleStaleKey       = "lifecycle/stale-key"
+	RuleIdentity       = "lifecycle/identity-fields"
+	RuleSharedObject   = "lifecycle/shared-object"
+	RuleSharedSelector = "lifecycle/shared-selector"
+	RuleCycle          = "lifecycle/cycle"
+	RuleRestless       = "lifecycle/never-settles"
+	RuleClaimWait      = "lifecycle/claim-wait"
+	RuleMutualWait     = "lifecycle/mutual-wait"
+	RuleCopiedBack     = "lifecycle/copied-back"
+	RuleIncomplete     = "lifecycle/incomplete"
 )
 
 // Story is a finding, with the reconciles that show it.
@@ -57,9 +52,6 @@ var editRenders = map[string]int{lint.SearchDefault: 32, lint.SearchDeep: 256}
 
 // slowRender is the effort above which a render counts twice.
 const slowRender = 2500
-
-// maxStarts bounds the XRs that stories start from, by the depth of the search.
-var maxStarts = map[string]int{lint.SearchDefault: 3, lint.SearchDeep: 12}
 
 // player plays the stories of one API.
 type player struct {
@@ -94,7 +86,8 @@ func Play(m *simulate.Module, passedOn []fieldpath.Path) []*Story {
 	p := newPlayer(m)
 	starts := p.starts()
 	if len(starts) == 0 {
-		return nil
+		p.findMutualWaits(m.Renders()) // they may be why nothing is rendered
+		return p.stories
 	}
 	p.space = specgen.New(m.XRD.Spec, specgen.Options{Seeds: []specgen.Object{starts[0].Input.Spec}, Hints: p.hints})
 	p.full = fullSpec(p.space, passedOn)
@@ -103,11 +96,13 @@ func Play(m *simulate.Module, passedOn []fieldpath.Path) []*Story {
 	}
 	p.playWrittenEdits()
 	var grown *simulate.Render
+	var allSettled []*simulate.Render
 	for i := 0; i < len(starts) && m.Run.Ctx.Err() == nil; i++ {
 		settled := p.settle(starts[i])
 		if settled == nil {
 			continue
 		}
+		allSettled = append(allSettled, settled)
 		p.addNeighbours(starts[i])
 		richer := p.editAll(settled, grown == nil)
 		// What only a fuller XR has, such as a second item, is edited next.
@@ -116,86 +111,20 @@ func Play(m *simulate.Module, passedOn []fieldpath.Path) []*Story {
 			starts = slices.Insert(starts, i+1, grown)
 		}
 	}
+	p.findMutualWaits(allSettled)
 	p.reportIdentity()
 	p.reportUntried()
 	return p.stories
 }
 
-// starts picks first reconciles that between them have the most resources, the fixtures' before generated ones.
-func (p *player) starts() []*simulate.Render {
-	var candidates []*simulate.Render
-	for _, o := range p.Seen() {
-		if last := len(candidates) - 1; (last < 0 || candidates[last] != o.Render) && isSound(o.Render) {
-			candidates = append(candidates, o.Render)
-		}
-	}
-	// A first pass lacks what its requirements find.
-	candidates = slices.DeleteFunc(candidates, func(r *simulate.Render) bool { return r.FirstPass })
-	covered := map[string]bool{}
-	news := func(r *simulate.Render) int {
-		count := 0
-		for _, shape := range shapesOf(r) {
-			if !covered[shape] {
-				count++
-			}
-		}
-		if count > 0 && !r.Generated {
-			count += 1 << 20
-		}
-		return count
-	}
-	var starts []*simulate.Render
-	for len(candidates) > 0 && len(starts) < maxStarts[p.Search()] {
-		best := slices.MaxFunc(candidates, func(a, b *simulate.Render) int { return news(a) - news(b) })
-		if news(best) == 0 {
-			break
-		}
-		for _, shape := range shapesOf(best) {
-			covered[shape] = true
-		}
-		starts = append(starts, p.firstReconcile(best))
-	}
-	return starts
-}
-
-// shapesOf names each object by its kind, and by how many of that kind come before it. Keys would
-// not do, since they may be made from the spec.
-func shapesOf(r *simulate.Render) []string {
-	const mostOfAKind = 4
-	var shapes []string
-	counts := map[schema.GroupKind]int{}
-	for _, o := range r.Objects() {
-		kind := o.Unwrapped().GroupKind
-		counts[kind]++
-		shapes = append(shapes, fmt.Sprint(kind, min(counts[kind], mostOfAKind)))
-	}
-	return shapes
-}
-
-// isSound reports whether the cluster takes all of a render. Any other has a finding already.
-func isSound(r *simulate.Render) bool {
-	if r.Err != nil {
-		return false
-	}
-	return !slices.ContainsFunc(simulate.WithWrapped(r.Objects()...), func(o *simulate.Object) bool {
-		return len(o.Verdict.Refusals) > 0 && !r.Result.IsUnknown(fieldpath.New("resources", o.Key, "object"))
-	})
-}
-
-// firstReconcile returns the render of the same XR with nothing observed.
-func (p *player) firstReconcile(r *simulate.Render) *simulate.Render {
-	if len(r.Input.Observed) == 0 {
-		return r
-	}
-	in := r.Input
-	in.Observed, in.Connections, in.Status = nil, nil, nil
-	return p.reconcile(r, in)
-}
-
 // reconcile renders an input in the surroundings of another render.
 func (p *player) reconcile(like *simulate.Render, in renderer.Input) *simulate.Render {
 	in.Required = nil
-	return p.Reconcile(simulate.Origin{Fixture: like.Fixture, File: like.File, Generated: true}, in, like.Cluster)
+	return p.Reconcile(generatedLike(like), in, like.Cluster)
+}
+
+func generatedLike(r *simulate.Render) simulate.Origin {
+	return simulate.Origin{Fixture: r.Fixture, File: r.File, Generated: true}
 }
 
 // tell records a story, unless one of the same rule and place is known.

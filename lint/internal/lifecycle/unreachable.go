@@ -7,10 +7,8 @@ import (
 
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
+	"github.com/cuegate/cuegate/lint"
 )
-
-// maxImpossibleStates bounds the renders that are spent on states that no controller brings about.
-const maxImpossibleStates = 12
 
 // findUnreachable looks for a hint or a guard that waits for a condition which its kind never gets.
 // It gives the objects those conditions: all at once and, if that changes anything, one by one.
@@ -26,7 +24,7 @@ func (l *life) findUnreachable(settled *simulate.Render, healthy observed) {
 		return
 	}
 	keys := slices.Sorted(maps.Keys(added))
-	for _, key := range keys[:min(len(keys), maxImpossibleStates)] {
+	for _, key := range keys[:min(len(keys), maxSingled)] {
 		one := maps.Clone(healthy)
 		one[key] = all[key]
 		for _, o := range l.released(settled, one) {
@@ -57,4 +55,13 @@ func subjectOf(o, waitedFor *simulate.Object) string {
 		return "it"
 	}
 	return waitedFor.String()
+}
+
+// AlwaysNotReady returns the finding for an object whose hint is NotReady whatever the cluster does.
+func AlwaysNotReady(m *simulate.Module, o *simulate.Object) (lint.Finding, bool) {
+	at := hintPlace(o)
+	return lint.Finding{
+		Rule: RuleNeverReady, Severity: lint.Warning, Place: at, Resource: o.Key, Cause: "life",
+		Message: fmt.Sprintf("the ready hint of %s is always NotReady, so the XR never becomes ready", o),
+	}, m.Renderer.Reading().AlwaysNotReady(o.Key, at)
 }

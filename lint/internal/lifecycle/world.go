@@ -37,14 +37,9 @@ type liveObject struct {
 }
 
 func (p *player) newWorld(first *simulate.Render) *world {
-	l := &life{
-		Simulation: Simulation{Module: p.Module, Hints: p.hints},
-		origin:     simulate.Origin{Fixture: first.Fixture, File: first.File, Generated: true},
-		input:      first.Input, required: withManagedFields(first.Cluster),
-		statuses: invent.New(p.Module, p.hints),
-		objects:  map[string]*simulate.Object{},
-	}
-	l.input.Required = nil
+	l := newLife(Simulation{Module: p.Module, Hints: p.hints}, first)
+	l.origin = generatedLike(first)
+	l.required = withManagedFields(first.Cluster)
 	l.input.Unserved = nil
 	return &world{life: l, objects: map[string]*liveObject{}}
 }
@@ -123,9 +118,7 @@ func (w *world) observe() observed {
 
 // reconcile renders with the cluster as it is.
 func (w *world) reconcile() *simulate.Render {
-	in := w.life.input
-	in.Observed = w.observe()
-	return w.life.settle(in)
+	return w.life.render(w.observe())
 }
 
 // managedFields is the record that every stored object has.

@@ -1,5 +1,5 @@
 // Package review reviews modules against an earlier form of them: it pairs each module
-// with what it was, and works out what happens to the composites and
+// with what it was, and works out what happens to the XRs and
 // objects that exist.
 package review
 
@@ -174,24 +174,6 @@ func (b *Base) readChanges(rev string) (err error) {
 
 // fork starts the run over the base.
 func (b *Base) fork(root string) { b.run = b.head.Fork(root) }
-
-// inHead returns the same place in the work tree, and inBase that in the base.
-func (b *Base) inHead(t discover.Target) discover.Target { return moved(t, b.run.Root, b.head.Root) }
-
-func (b *Base) inBase(t discover.Target) discover.Target { return moved(t, b.head.Root, b.run.Root) }
-
-func moved(t discover.Target, from, to string) discover.Target {
-	t.Dir = rebase(t.Dir, from, to)
-	if t.File != "" {
-		t.File = rebase(t.File, from, to)
-	}
-	return t
-}
-
-func rebase(path, from, to string) string {
-	rel, _ := filepath.Rel(from, path) // both are absolute
-	return filepath.Join(to, rel)
-}
 
 func newBase(head *simulate.Run) *Base {
 	return &Base{head: head, changed: &affected.Change{Root: head.Root}, paired: map[discover.Target]discover.Target{}}

@@ -8,14 +8,6 @@ import (
 	"github.com/cuegate/cuegate/internal/project/discover"
 )
 
-// Touched returns the targets whose findings the change may alter.
-func (b *Base) Touched() []discover.Target {
-	if b.head.Options.Changed {
-		return b.Targets // Open has left the others out
-	}
-	return b.touched()
-}
-
 // Earlier returns a target's place in the copy of the base, given what reviews have paired it with.
 func (b *Base) Earlier(head discover.Target, pairs []Pair) (earlier discover.Target, found bool) {
 	i := slices.IndexFunc(pairs, func(pair Pair) bool { return pair.Head == head })

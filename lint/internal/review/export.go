@@ -84,7 +84,7 @@ func isDefinition(file string) bool {
 func (b *Base) wanted(files []string, differing []discover.Target) (wanted []string, roots map[string]bool) {
 	isRoot := map[string]bool{}
 	roots = map[string]bool{}
-	busy := map[string]bool{}
+	changedDirs := map[string]bool{}
 	for _, file := range files {
 		if before, _, ok := strings.Cut("/"+file, "/cue.mod/"); ok {
 			isRoot[path.Clean("."+before)] = true
@@ -103,13 +103,15 @@ func (b *Base) wanted(files []string, differing []discover.Target) (wanted []str
 			wanted = append(wanted, change.From)
 		}
 		if dir := path.Dir(change.From); path.Ext(change.From) == ".cue" {
-			roots[rootOf(dir)], busy[dir] = true, true
+			roots[rootOf(dir)] = true
+			changedDirs[dir] = true
 		}
 	}
 	for _, t := range differing {
 		dir, _ := b.repo.Rel(t.Dir) // Open has made sure
 		if t.Format == discover.CUEModule {
-			roots[rootOf(dir)], busy[dir] = true, true
+			roots[rootOf(dir)] = true
+			changedDirs[dir] = true
 		}
 		// By these names, git follows the symbolic links that the module reads through.
 		for _, file := range slices.Concat(b.changed.Reach(t).Files(), b.changed.Reach(t).Trees) {
@@ -120,9 +122,9 @@ func (b *Base) wanted(files []string, differing []discover.Target) (wanted []str
 	}
 	delete(roots, "")
 	for _, file := range files {
-		switch dir := path.Dir(file); {
-		case path.Base(dir) == "tests" && busy[path.Dir(dir)],
-			path.Ext(file) == ".cue" && roots[rootOf(dir)]:
+		dir := path.Dir(file)
+		isFixture := path.Base(dir) == "tests" && changedDirs[path.Dir(dir)]
+		if isFixture || path.Ext(file) == ".cue" && roots[rootOf(dir)] {
 			wanted = append(wanted, file)
 		}
 	}

@@ -79,7 +79,7 @@ func (c *comparison) healthyState(r *simulate.Render) map[string]renderer.Object
 	return state
 }
 
-// later returns a test of whether the head still renders a key for this composite once what it
+// later returns a test of whether the head still renders a key for this XR once what it
 // waits for is there: when all is healthy, in the state that one of its fixtures observes, or with what it requires.
 func (c *comparison) later(first, after, fixture *simulate.Render) func(key string) bool {
 	in := after.Input
@@ -96,7 +96,7 @@ func (c *comparison) later(first, after, fixture *simulate.Render) func(key stri
 	if mayWait(after) {
 		states = append(states, c.healthyState(first))
 	}
-	for _, r := range settled(c.head) {
+	for _, r := range fixtureRenders(c.head) {
 		state := map[string]renderer.Object{}
 		maps.Copy(state, in.Observed)
 		maps.Copy(state, r.Input.Observed)

@@ -16,7 +16,7 @@ import (
 	"github.com/cuegate/cuegate/lint"
 )
 
-// composite is one that may exist: its spec is as the base's CRD stores it.
+// XR is one that may exist: its spec is as the base's CRD stores it.
 type composite struct {
 	origin  simulate.Origin
 	input   renderer.Input
@@ -25,7 +25,7 @@ type composite struct {
 	before *simulate.Render
 }
 
-// composites returns those of both sides' fixtures, then generated ones, each once.
+// XRs returns those of both sides' fixtures, then generated ones, each once.
 func (c *comparison) composites() []composite {
 	var all []composite
 	seen := map[string]bool{}
@@ -37,15 +37,15 @@ func (c *comparison) composites() []composite {
 			all = append(all, one)
 		}
 	}
-	for _, r := range settled(c.old) {
+	for _, r := range fixtureRenders(c.old) {
 		add(composite{origin: r.Origin, input: r.Input, cluster: r.Cluster, before: r})
 	}
 	validFor := []*simulate.Module{c.old}
 	if c.apiBreaks { // otherwise, a refusal by the head is news
 		validFor = append(validFor, c.head)
 	}
-	for _, one := range slices.Concat(fromRenders(settled(c.head)), c.generated(validFor...)) {
-		// What only the head knows of, no composite has yet.
+	for _, one := range slices.Concat(fromRenders(fixtureRenders(c.head)), c.generated(validFor...)) {
+		// What only the head knows of, no XR has yet.
 		spec, refusals := admit(c.old, one.input)
 		if len(refusals) > 0 {
 			one.input.Spec = runtime.DeepCopyJSON(one.input.Spec)
@@ -78,7 +78,7 @@ func (c *comparison) generated(validFor ...*simulate.Module) []composite {
 		like.Input.Namespace = inputs.DefaultNamespace
 	}
 	options := specgen.Options{Hints: c.hints()}
-	for i, r := range settled(c.old) {
+	for i, r := range fixtureRenders(c.old) {
 		options.Seeds = append(options.Seeds, r.Input.Spec)
 		if i == 0 || len(r.Result.Resources) > len(like.Result.Resources) {
 			like = r
@@ -103,8 +103,8 @@ func (c *comparison) generated(validFor ...*simulate.Module) []composite {
 	return all
 }
 
-// settled returns the fixtures' own renders that succeed.
-func settled(m *simulate.Module) []*simulate.Render {
+// fixtureRenders returns the fixtures' own renders that succeed.
+func fixtureRenders(m *simulate.Module) []*simulate.Render {
 	return slices.DeleteFunc(slices.Clone(m.Renders()), func(r *simulate.Render) bool { return r.FirstPass || r.Err != nil })
 }
 
@@ -122,8 +122,8 @@ func admit(m *simulate.Module, in renderer.Input) (renderer.Object, []inputs.Ref
 	return spec, refusals
 }
 
-// migrated returns a spec that the head refuses as its owner would mend it, going by how the
-// author mended the fixture. Nothing else is taken from that.
+// migrated returns a spec that the head refuses as its owner would fix it, going by how the
+// author fixed the fixture. Nothing else is taken from that.
 func (c *comparison) migrated(in renderer.Input, refusals []inputs.Refusal, fixture renderer.Input) renderer.Input {
 	in.Spec = runtime.DeepCopyJSON(in.Spec)
 	_, additions := admit(c.old, fixture)
@@ -133,7 +133,7 @@ func (c *comparison) migrated(in renderer.Input, refusals []inputs.Refusal, fixt
 	return in
 }
 
-// carry makes the field at a composite's path in one spec what it is in another, or absent.
+// carry makes the field at an XR's path in one spec what it is in another, or absent.
 func carry(to, from renderer.Object, path fieldpath.Path) {
 	for len(path) > 0 && path[len(path)-1].IsIndex {
 		path = path[:len(path)-1]
@@ -143,9 +143,10 @@ func carry(to, from renderer.Object, path fieldpath.Path) {
 	}
 	parent, _ := path[1 : len(path)-1].Get(to)
 	if fields, ok := parent.(renderer.Object); ok {
-		key, present := path[len(path)-1].Key, false
-		fields[key], present = path[1:].Get(from)
-		if !present {
+		key := path[len(path)-1].Key
+		value, isPresent := path[1:].Get(from)
+		fields[key] = value
+		if !isPresent {
 			delete(fields, key)
 		}
 	}

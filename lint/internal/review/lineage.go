@@ -106,3 +106,10 @@ func trace(base, head []side) Lineage {
 	}
 	return lineage
 }
+
+// traceFolder pairs the targets with the Compositions of a base that is a folder.
+func (b *Base) traceFolder() {
+	b.lineage = trace(sides(discover.Compositions(b.run.Root), b.run.Root), sides(b.Targets, b.head.Root))
+}
+
+func isComposition(t discover.Target) bool { return t.Format == discover.Composition }

@@ -35,7 +35,7 @@ func (u *Update) followXR(depth int) {
 	}
 	u.nesting = nesting{inner: inner}
 	most := 0
-	for _, r := range settled(inner) {
+	for _, r := range fixtureRenders(inner) {
 		if len(r.Input.Observed) > 0 && len(r.Result.Resources) > most {
 			most = len(r.Result.Resources)
 			u.nesting.observed = r.Input.Observed

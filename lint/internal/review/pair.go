@@ -102,3 +102,25 @@ func (b *Base) gitMoved(was, is discover.Target) bool {
 	old := b.definition(was)
 	return moves > 0 && moves == len(files) && (old == nil || b.head.NamesOf(is).Kind == old.API.Kind)
 }
+
+// pairAcrossFormats returns the base's form of an API that is now written in another way.
+func (b *Base) pairAcrossFormats(m *simulate.Module) (discover.Target, bool) {
+	if m.XRD == nil {
+		return discover.Target{}, false
+	}
+	var candidates []discover.Target
+	if m.Format == discover.Composition {
+		candidates = slices.DeleteFunc(slices.Clone(b.earlier), b.remains)
+	} else {
+		for _, gone := range b.lineage.Gone {
+			if gone.Last {
+				candidates = append(candidates, gone.Target)
+			}
+		}
+	}
+	i := slices.IndexFunc(candidates, func(t discover.Target) bool { return sameAPI(b.definition(t), m.XRD) })
+	if i < 0 {
+		return discover.Target{}, false
+	}
+	return candidates[i], true
+}

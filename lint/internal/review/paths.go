@@ -1,6 +1,8 @@
 package review
 
 import (
+	"path/filepath"
+
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
 	"github.com/cuegate/cuegate/lint/internal/affected"
@@ -20,4 +22,31 @@ func naming(paths ...string) func(discover.Target) bool {
 	}
 	given, gone := affected.NewPaths(all), affected.NewPaths(deleted)
 	return func(t discover.Target) bool { return len(given.Around(t.Dir)) > 0 || gone.AnyIn(t.Dir) }
+}
+
+// inHead returns the same place in the work tree, and inBase that in the base.
+func (b *Base) inHead(t discover.Target) discover.Target { return moved(t, b.run.Root, b.head.Root) }
+
+func (b *Base) inBase(t discover.Target) discover.Target { return moved(t, b.head.Root, b.run.Root) }
+
+func moved(t discover.Target, from, to string) discover.Target {
+	t.Dir = rebase(t.Dir, from, to)
+	if t.File != "" {
+		t.File = rebase(t.File, from, to)
+	}
+	return t
+}
+
+func rebase(path, from, to string) string {
+	rel, _ := filepath.Rel(from, path) // both are absolute
+	return filepath.Join(to, rel)
+}
+
+// InHead returns the place in the work tree for one in the copy of the base, and whether it was one.
+func (b *Base) InHead(at source.Place) (source.Place, bool) {
+	if at.IsZero() || !source.Within(at.File, b.run.Root) {
+		return at, false
+	}
+	at.File = rebase(at.File, b.run.Root, b.head.Root)
+	return at, true
 }

@@ -53,7 +53,9 @@ func (b *Base) Removed(pairs []Pair) (removed []Removal) {
 		r := Removal{Target: b.inHead(t), Name: discover.ModulePath(t.Dir), Acknowledged: b.Accepted()}
 		r.Place = loader.Top(t)
 		if m, err := b.load(t); err == nil {
-			r.Name, r.Kind, r.Place = m.Name, m.XRD.API.Kind+"."+m.XRD.API.Group, m.XRD.APIPlace(nil).Or(r.Place)
+			r.Name = m.Name
+			r.Kind = m.XRD.API.Kind + "." + m.XRD.API.Group
+			r.Place = m.XRD.APIPlace(nil).Or(r.Place)
 		}
 		r.Place.File = rebase(r.Place.File, b.run.Root, b.head.Root)
 		removed = append(removed, r)
@@ -72,4 +74,49 @@ func (b *Base) accountedFor(t discover.Target) bool {
 	}
 	_, displaced := b.paired[b.inHead(t)]
 	return !displaced && b.remains(t)
+}
+
+// goneCompositions returns those under the run's paths that no module of another format has taken over.
+func (b *Base) goneCompositions() []Gone {
+	named := naming(b.head.Options.Paths...)
+	return slices.DeleteFunc(slices.Clone(b.lineage.Gone), func(gone Gone) bool {
+		return b.takenOver(gone.Target) || b.repo != nil && !named(b.inHead(gone.Target))
+	})
+}
+
+// takenOver reports whether a module of another format now has the XRD of one of the base's Compositions.
+func (b *Base) takenOver(gone discover.Target) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for head, earlier := range b.paired {
+		if !isComposition(head) && isComposition(earlier) && earlier.Sources().Kind == gone.Sources().Kind {
+			return true
+		}
+	}
+	return false
+}
+
+// removedCompositions reports an XRD once, however many Compositions go with it.
+func (b *Base) removedCompositions() []Removal {
+	var removed []Removal
+	for _, gone := range b.goneCompositions() {
+		r := Removal{Target: b.inHead(gone.Target), Name: gone.Target.Object, Kind: gone.Target.Sources().Kind.String(), Acknowledged: b.Accepted()}
+		r.Place = loader.Top(gone.Target)
+		r.OnlyComposition = gone.KeepsXRD || gone.Target.Sources().XRD == nil
+		if m, err := b.load(gone.Target); err == nil {
+			r.Place = m.Top
+			if !r.OnlyComposition {
+				r.Place = m.XRD.APIPlace(nil)
+			}
+		}
+		r.Place.File = rebase(r.Place.File, b.run.Root, b.head.Root)
+		if at, found := b.hiddenAt(gone.Target); found {
+			r.Place = at
+			r.Hidden = true
+		}
+		if !slices.ContainsFunc(removed, func(other Removal) bool { return other.Place == r.Place }) {
+			removed = append(removed, r)
+		}
+	}
+	return removed
 }

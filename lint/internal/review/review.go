@@ -64,7 +64,8 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	}
 	r.Unrelated = b.unrelated
 	if !found {
-		r.Added, r.Objects = true, sync.OnceValue(func() *Effects { return allCreated(m) })
+		r.Added = true
+		r.Objects = sync.OnceValue(func() *Effects { return allCreated(m) })
 		return r
 	}
 	if isComposition(earlier) && earlier.Sources().XRD == nil && earlier.Sources().Meant == nil {
@@ -74,7 +75,7 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	old, err := b.load(earlier)
 	if err == nil {
 		m.Secrets.Include(old.Secrets)
-		// No composite exists of an API that no cluster took.
+		// No XR exists of an API that no cluster took.
 		err = b.firstError(old.XRD.Validate(), nil)
 	}
 	if err != nil {
@@ -86,12 +87,12 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	}
 	// The releases of an API below its module's root have major versions of their own.
 	sameLine := b.repo != nil || m.Dir == discover.ModuleRoot(m.Dir) || m.Format != discover.CUEModule
-	if was, is := old.Major, m.Major; sameLine && semver.Compare(is, was) > 0 && was != "" {
-		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", was, is)
+	if sameLine && old.Major != "" && semver.Compare(m.Major, old.Major) > 0 {
+		r.Acknowledged = fmt.Sprintf("the module's major version goes from %s to %s", old.Major, m.Major)
 	}
-	was, is, whole := loader.ComparableXRDs(old.API, m.API)
+	was, is, isComplete := loader.ComparableXRDs(old.API, m.API)
 	r.API = compat.Compare(was, is)
-	r.WithoutStdlib = !whole
+	r.WithoutStdlib = !isComplete
 	r.API = slices.Concat(r.API, typeRefChange(old, m), lostConnectionDetails(old, m))
 	if m.Format == discover.Bundle {
 		for i := range r.API {

@@ -40,3 +40,37 @@ func (b *Base) arrivals() []discover.Target {
 	all, _ := discover.Under(b.head.Root) // what cannot be listed is reported if it is checked
 	return slices.DeleteFunc(all, func(t discover.Target) bool { return !b.differs(t) })
 }
+
+// lostSource reports whether the change touches a file that a Composition was loaded from. The head
+// does not know of one that is deleted.
+func (b *Base) lostSource(head discover.Target) bool {
+	earlier, found := b.lineage.earlierOf(head)
+	if !found {
+		return false
+	}
+	return slices.ContainsFunc(b.inHead(earlier).Sources().Files(), b.changed.Has)
+}
+
+// lostSibling reports whether the change removes another Composition of a target's kind, which an example may select.
+func (b *Base) lostSibling(head discover.Target) bool {
+	return isComposition(head) && slices.ContainsFunc(b.lineage.Gone, func(gone Gone) bool {
+		return gone.Target.Sources().Kind == head.Sources().Kind
+	})
+}
+
+// takesOver reports whether a module is left alone with an API whose last Composition the change removes.
+// The module may be older than the change, and still takes the Composition's XRs only now.
+func (b *Base) takesOver(head discover.Target) bool {
+	return !isComposition(head) && slices.ContainsFunc(b.lineage.Gone, func(gone Gone) bool {
+		kind := gone.Target.Sources().Kind
+		return gone.Last && affected.NamesOf(head).Has(kind.Group, kind.Kind)
+	})
+}
+
+// Touched returns the targets whose findings the change may alter.
+func (b *Base) Touched() []discover.Target {
+	if b.head.Options.Changed {
+		return b.Targets // Open has left the others out
+	}
+	return b.touched()
+}

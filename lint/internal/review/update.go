@@ -14,7 +14,7 @@ import (
 	"github.com/cuegate/cuegate/internal/simulate"
 )
 
-// Update is what happens under one resource key of one composite.
+// Update is what happens under one resource key of one XR.
 type Update struct {
 	// Old is the base's object and New the head's. One is nil where the key comes or goes.
 	Old, New *simulate.Object
@@ -44,9 +44,11 @@ func updatesAt(depth int, before, after *simulate.Render) []*Update {
 	var found, dropped []*Update
 	var created []*simulate.Object
 	for _, old := range before.Objects() {
-		switch u := (&Update{Old: old, New: after.Object(old.Key), After: after}); {
+		u := &Update{Old: old, New: after.Object(old.Key), After: after}
+		switch {
 		case u.New == nil:
-			dropped, found = append(dropped, u), append(found, u)
+			dropped = append(dropped, u)
+			found = append(found, u)
 		case len(fieldpath.Diff(old.Body, u.New.Body)) > 0:
 			u.apply()
 			u.followXR(depth)
@@ -55,7 +57,8 @@ func updatesAt(depth int, before, after *simulate.Render) []*Update {
 	}
 	for _, o := range after.Objects() {
 		if before.Object(o.Key) == nil {
-			created, found = append(created, o), append(found, &Update{New: o, After: after})
+			created = append(created, o)
+			found = append(found, &Update{New: o, After: after})
 		}
 	}
 	findSuccessors(dropped, created)
@@ -113,6 +116,17 @@ func (u *Update) Renamed() (keys []string) {
 	return keys
 }
 
+// RenamedInManifest is Renamed for a wrapped manifest, whose provider leaves the old object behind.
+func (u *Update) RenamedInManifest() []string {
+	if !u.Existed() || u.New == nil || u.New.Wrapper == nil {
+		return nil
+	}
+	// A manifest without a name follows its wrapper's, which Crossplane keeps.
+	return slices.DeleteFunc(u.Renamed(), func(key string) bool {
+		return fieldpath.Text(u.Old.Body, "metadata", key)+fieldpath.Text(u.New.Body, "metadata", key) == ""
+	})
+}
+
 // apply sends the head's object as Crossplane would, to a server that stores the base's.
 func (u *Update) apply() {
 	if u.Existed() && u.Old.Wrapped != nil && u.New.Wrapped != nil {
@@ -158,4 +172,12 @@ func (u *Update) converted() bool {
 	}
 	// A provider's CRDs get their webhook when its package is built or installed.
 	return managed.Is(crd, u.New.Body) || crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == extv1.WebhookConverter
+}
+
+// Inner returns the update of the manifest that both objects wrap, or else the update itself.
+func (u *Update) Inner() *Update {
+	if u.Wrapped != nil && len(u.Refusals) == 0 {
+		return u.Wrapped
+	}
+	return u
 }

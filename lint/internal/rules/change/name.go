@@ -42,12 +42,8 @@ func checkManifestIdentity(p *check.Pass, u *review.Update) {
 		return
 	}
 	var at fieldpath.Path
-	for _, key := range u.Renamed() {
-		// A manifest without a name follows its wrapper's, which Crossplane keeps.
-		written := fieldpath.Text(u.Old.Body, "metadata", key) + fieldpath.Text(u.New.Body, "metadata", key)
-		if written != "" && at == nil {
-			at = fieldpath.New("metadata", key)
-		}
+	if keys := u.RenamedInManifest(); len(keys) > 0 {
+		at = fieldpath.New("metadata", keys[0])
 	}
 	if u.Replaces() {
 		at = fieldpath.New("kind")

@@ -53,10 +53,10 @@ var Rules = []*check.Rule{
 		Remedy: "put the XR's name into the name, and its namespace too where the object is outside it",
 	},
 	{
-		ID: stories.RuleSharedLabels, Severity: lint.Warning, Hooks: played,
-		Summary: "A selector matches the pods or the managed resources of another XR",
-		Doc:     "The selector of a Service, a disruption budget or a managed resource's reference matches the XR's own objects, and those of a second XR as well.",
-		Remedy:  "add a label with the XR's name to the selector and to what it selects; in a managed resource, set matchControllerRef: true",
+		ID: stories.RuleSharedSelector, Severity: lint.Warning, Hooks: played,
+		Summary: "A selector matches the pods of another XR",
+		Doc:     "The selector of a Service or a disruption budget matches the XR's own pods, and those of a second XR as well. managed/shared-selector says the same of a managed resource's reference.",
+		Remedy:  "add a label with the XR's name to the selector and to the pods",
 	},
 	{
 		ID: stories.RuleCycle, Severity: lint.Warning, Hooks: played,
@@ -75,6 +75,12 @@ var Rules = []*check.Rule{
 		Summary: "A workload waits for its PersistentVolumeClaim, which waits for the workload",
 		Doc:     "The default storage classes of the large clouds bind a claim only once a pod that mounts it is scheduled.",
 		Remedy:  "render the workload together with the claim; its pod waits for the volume by itself",
+	},
+	{
+		ID: stories.RuleMutualWait, Severity: lint.Warning, Hooks: played,
+		Summary: "Resources wait for each other, so none of them is ever created",
+		Doc:     "Each is rendered only once another of them exists or is ready. A fixture that observes one of them hides this, since a new XR starts with nothing.",
+		Remedy:  "render one of them without waiting, and add what it takes from the other once that is observed",
 	},
 	{
 		ID: stories.RuleCopiedBack, Severity: lint.Warning, Hooks: played,

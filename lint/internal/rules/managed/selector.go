@@ -105,7 +105,7 @@ func checkSharedSelectors(p *check.Pass) error {
 			matches := slices.DeleteFunc(selected(o.Render, o, ref), hasUnknownLabels)
 			// With no CRD and no labels, nothing shows that one of the XR's own objects is meant.
 			vague := ref.Kind == "" && len(ref.Get("matchLabels").Keys()) == 0
-			if len(matches) == 0 || vague || p.ReportedBy(lifecycle.RuleSharedLabels, o.LabelPlace(ref.Path)) || !isConstant(p, o, ref) {
+			if len(matches) == 0 || vague || !isConstant(p, o, ref) {
 				continue
 			}
 			f := finding.About(o, ref.Path, "%s selects %s by labels that are the same in every XR, so with two XRs it may take the other's", fieldName(ref), matches[0])
@@ -116,7 +116,7 @@ func checkSharedSelectors(p *check.Pass) error {
 	return nil
 }
 
-// isConstant reports whether another XR in the same namespace would have a selector's labels.
+// isConstant reports whether another XR would have a selector's labels, where the selector can see them.
 func isConstant(p *check.Pass, o *simulate.Object, ref managed.Reference) bool {
 	r := o.Render
 	labels := ref.Get("matchLabels")
@@ -126,15 +126,14 @@ func isConstant(p *check.Pass, o *simulate.Object, ref managed.Reference) bool {
 			return false
 		}
 	}
-	in := r.Input
-	in.Name = "other-" + r.Composite().Name
-	in.Metadata = nil // it has the first XR's UID and labels
-	second := p.Render(r.Origin, in).Object(o.Key)
-	if second == nil {
-		return false
-	}
-	there, _ := labels.Path.Get(second.Body)
-	return reflect.DeepEqual(there, labels.Value)
+	return slices.ContainsFunc(lifecycle.NeighboursOf(r), func(neighbour lifecycle.Neighbour) bool {
+		second := p.Render(r.Origin, neighbour.Input).Object(o.Key)
+		if second == nil || second.Namespace() != o.Namespace() {
+			return false
+		}
+		there, _ := labels.Path.Get(second.Body)
+		return reflect.DeepEqual(there, labels.Value)
+	})
 }
 
 // isPartOf reports whether a label's value is made from some text. A letter or two, such as a zone, must stand alone.

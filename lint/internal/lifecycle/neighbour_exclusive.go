@@ -54,6 +54,3 @@ func sharedExclusives(first, second *simulate.Render) []clash {
 	}
 	return clashes
 }
-
-// lowestNodePort is where the default range of node ports starts.
-const lowestNodePort = 30000

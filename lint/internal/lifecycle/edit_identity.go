@@ -54,7 +54,7 @@ func (p *player) identityChanges(u *review.Update) []fieldpath.Path {
 		}
 	}
 	if u.Wrapped != nil {
-		for _, key := range u.Wrapped.Renamed() {
+		for _, key := range u.Wrapped.RenamedInManifest() {
 			paths = append(paths, u.Wrapped.New.InResource(fieldpath.New("metadata", key)))
 		}
 	}

@@ -22,9 +22,11 @@ func guessDetail(name string) []byte {
 	return []byte(madeUpDetail)
 }
 
-// settle renders with what a pipeline is given beside the observed objects: their connection
-// details, and the status that the composite has from the reconciles so far.
-func (l *life) settle(in renderer.Input) *simulate.Render {
+// render makes the next reconcile, with some objects observed. It adds their connection details,
+// and the status that the XR has from the reconciles so far.
+func (l *life) render(seen observed) *simulate.Render {
+	in := l.input
+	in.Observed = maps.Clone(seen)
 	in.Connections = l.connections(in.Observed)
 	in.Status = l.status
 	r := l.Reconcile(l.origin, in, l.required)
@@ -46,7 +48,8 @@ func (l *life) connections(seen observed) map[string]map[string][]byte {
 	}
 	all := map[string]map[string][]byte{}
 	for key, object := range seen {
-		if object["status"] == nil || !invent.IsCustom(l.objects[key]) {
+		isBuiltIn := l.objects[key] != nil && !invent.IsCustom(l.objects[key])
+		if object["status"] == nil || isBuiltIn {
 			continue
 		}
 		all[key] = map[string][]byte{}

@@ -3,44 +3,35 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/cuegate/cuegate/internal/data/secrets"
 	"github.com/cuegate/cuegate/internal/project/config"
-	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
-	"github.com/cuegate/cuegate/lint/internal/parity"
 	"github.com/cuegate/cuegate/lint/internal/review"
 )
 
 const ruleRemoved = "change/removed"
 
-func (c *checker) review(m *simulate.Module) *review.Review {
-	if c.base == nil {
-		return nil
-	}
-	return c.base.Review(m, parity.Review)
-}
-
 // removed returns the results for the modules that only the base has.
-func (c *checker) removed(pairs []review.Pair) (results []result) {
-	rule := slices.IndexFunc(c.rules, func(rule *Rule) bool { return rule.ID == ruleRemoved })
+func (c *checker) removed(pairs []review.Pair) []result {
+	rule := byID(c.rules, ruleRemoved)
+	var results []result
 	for _, gone := range c.base.Removed(pairs) {
 		change, message, remedy := describeRemoval(gone)
 		r := result{summary: lint.ModuleReport{Module: gone.Name, Dir: gone.Dir, Changes: &lint.Changes{
 			State: "removed", Bump: "major",
 			API: []lint.APIChange{{Path: gone.Kind, Description: change, Breaking: true}},
 		}}}
-		severity := c.removalSeverity(gone)
-		if rule >= 0 && !c.run.Options.ChangesOnly && severity != config.Off {
+		severity := lint.Severity(c.removalSeverity(gone))
+		if gone.Hidden {
+			severity = lint.Error
+		}
+		if rule != nil && !c.run.Options.ChangesOnly && severity != config.Off {
 			f := lint.Finding{
-				Rule: ruleRemoved, Severity: cmp.Or(lint.Severity(severity), c.rules[rule].Severity), Remedy: cmp.Or(remedy, c.rules[rule].Remedy), Place: gone.Place, Module: gone.Name,
-				Message: message,
+				Rule: ruleRemoved, Severity: cmp.Or(severity, rule.Severity), Place: gone.Place, Module: gone.Name,
+				Message: message, Remedy: cmp.Or(remedy, rule.Remedy),
 				// The line is the base's, whatever stands there now.
 				Sensitive: true,
-			}
-			if gone.Hidden {
-				f.Severity = lint.Error
 			}
 			r.findings = []lint.Finding{acknowledged(f, gone.Acknowledged)}
 		}
@@ -60,7 +51,7 @@ func describeRemoval(gone review.Removal) (change, message, remedy string) {
 		message = fmt.Sprintf("the Composition %q is removed or renamed; each %s that uses it keeps the name in its compositionRef, and is no longer reconciled", gone.Name, gone.Kind)
 		return fmt.Sprintf("the Composition %q is removed", gone.Name), message, "keep it until the XRs that use it have been moved to another"
 	}
-	message = fmt.Sprintf("the API for %s is removed; uninstalling its XRD deletes every XR, and all that they compose", cmp.Or(gone.Kind, "this API"))
+	message = fmt.Sprintf("the API for %s is removed; uninstalling its XRD deletes every XR, and all that they compose", cmp.Or(gone.Kind, gone.Name, "this module"))
 	return "the API is removed", message, ""
 }
 
@@ -77,12 +68,4 @@ func (c *checker) removalSeverity(gone review.Removal) string {
 		}
 	}
 	return severity
-}
-
-// acknowledged turns a finding into a notice, if there is a reason.
-func acknowledged(f lint.Finding, reason string) lint.Finding {
-	if reason != "" && f.Severity != lint.Notice {
-		f.Severity, f.Message = lint.Notice, f.Message+" (acknowledged: "+reason+")"
-	}
-	return f
 }

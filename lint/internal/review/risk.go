@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/cuegate/cuegate/internal/crossplane/managed"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/simulate"
@@ -65,7 +67,7 @@ func (u *Update) Risk() string {
 	switch {
 	case u.Lost() != "", inside(lint.Destroyed):
 		return lint.Destroyed
-	case has(managed.Strands), u.Replaces(), u.LeavesBehind(), u.renamesManifest(), inside(lint.Stranded):
+	case has(managed.Strands), u.Replaces(), u.LeavesBehind(), len(u.RenamedInManifest()) > 0, inside(lint.Stranded):
 		return lint.Stranded
 	case has(managed.NeedsReplacement), len(u.Refusals) > 0, inside(lint.Unreplaced):
 		return lint.Unreplaced
@@ -73,13 +75,22 @@ func (u *Update) Risk() string {
 	return ""
 }
 
-// renamesManifest reports whether a wrapped manifest now names another object. Its provider leaves the old one behind.
-func (u *Update) renamesManifest() bool {
-	if !u.Existed() || u.New == nil || u.New.Wrapper == nil {
-		return false
+// StaleKeys returns the keys that leave a Secret's stringData, and stay in the live Secret.
+// The API server moves them into data, where they belong to no manager, so no apply removes them.
+func (u *Update) StaleKeys() []string {
+	u = u.Inner()
+	secret := schema.GroupKind{Kind: "Secret"}
+	if !u.Existed() || u.New == nil || len(u.Refusals) > 0 {
+		return nil
 	}
-	// A manifest without a name follows its wrapper's, which Crossplane keeps.
-	return slices.ContainsFunc(u.Renamed(), func(key string) bool {
-		return fieldpath.Text(u.Old.Body, "metadata", key)+fieldpath.Text(u.New.Body, "metadata", key) != ""
+	if u.Old.GroupKind != secret || u.New.GroupKind != secret {
+		return nil
+	}
+	if u.New.Wrapper != nil && len(u.Renamed()) > 0 {
+		return nil
+	}
+	was, is := fieldpath.Root(u.Old.Body), fieldpath.Root(u.New.Body)
+	return slices.DeleteFunc(was.Get("stringData").Keys(), func(key string) bool {
+		return is.Get("stringData", key).Written || is.Get("data", key).Written || was.Get("data", key).Written
 	})
 }

@@ -3,10 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"fmt"
-	"reflect"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
@@ -24,17 +21,17 @@ func (p *player) isSuspect(o *outcome) bool {
 	return slices.ContainsFunc(o.updates, func(u *review.Update) bool {
 		if u.Deletes() {
 			bySideEffect := func(e edit) bool { return deletesBySideEffect(e, u) }
-			return o.edits[0].kind == drop && p.shifted(o, u) != nil || slices.ContainsFunc(o.edits, bySideEffect)
+			return o.edits[0].kind == drop && shifted(o, u) != nil || slices.ContainsFunc(o.edits, bySideEffect)
 		}
 		return len(refusalsOf(u)) > 0 || len(u.StaleKeys()) > 0
 	})
 }
 
-// judge tells the stories of a single edit.
-func (p *player) judge(o *outcome, editor *simulate.Editor) {
+// tellHarm tells the stories of a single edit.
+func (p *player) tellHarm(o *outcome, editor *simulate.Editor) {
 	e := o.edits[0]
 	after := "after " + p.describe(e, o.before.Input.Spec) + ", "
-	if e.kind == drop && p.judgePositions(o, editor, after) {
+	if e.kind == drop && p.tellPositionalKeys(o, editor, after) {
 		return
 	}
 	for _, u := range o.updates {
@@ -109,58 +106,4 @@ func (p *player) aboutDeletion(e edit, u *review.Update, after string) lint.Find
 		f.Message = fmt.Sprintf("%s%s gets the key %q, so Crossplane deletes it%s", after, u.Old, u.Successor.Key, loss.Of(u.Old))
 	}
 	return f
-}
-
-var digits = regexp.MustCompile(`[0-9]+`)
-
-// shifted returns the object that may have taken the place of a deleted one: it is of the same
-// kind, and its key differs only in a number. It returns nil where that would do no harm.
-func (p *player) shifted(o *outcome, deleted *review.Update) *simulate.Object {
-	unnumbered := func(key string) string { return digits.ReplaceAllString(key, "") }
-	for _, now := range o.after.Objects() {
-		was := o.before.Object(now.Key)
-		if was == nil || now.GroupKind != deleted.Old.GroupKind || unnumbered(now.Key) != unnumbered(deleted.Old.Key) {
-			continue
-		}
-		if loss.Of(deleted.Old) != "" || was.Name() != now.Name() {
-			return now
-		}
-	}
-	return nil
-}
-
-// judgePositions reports whether keys follow the positions in a list. They do if one key goes,
-// whether the first item is removed or the last.
-func (p *player) judgePositions(o *outcome, editor *simulate.Editor, after string) bool {
-	e := o.edits[0]
-	list := e.path[:len(e.path)-1]
-	items, _ := list[1:].Get(o.before.Input.Spec)
-	last := e
-	last.path = list.Index(len(items.([]any)) - 1)
-	withoutLast := sync.OnceValue(func() *simulate.Render {
-		if spec := editor.Edit(edited(o.before.Input.Spec, []edit{last})); spec != nil {
-			return p.reconcileWith(o.before, spec)
-		}
-		return nil
-	})
-	for _, u := range o.updates {
-		if !u.Deletes() {
-			continue
-		}
-		heir := p.shifted(o, u)
-		if heir == nil || withoutLast() == nil || withoutLast().Err != nil || withoutLast().Object(u.Old.Key) != nil {
-			continue
-		}
-		// Where it makes no difference which item goes, the list only says how many there are.
-		if reflect.DeepEqual(withoutLast().Result.Resources, o.after.Result.Resources) {
-			continue
-		}
-		p.tell(RulePositional, lint.Finding{
-			Place: u.Old.KeyPlace(), Path: e.field.String(), Resource: u.Old.Key,
-			Message: fmt.Sprintf("%sCrossplane deletes the last item's %s %q%s, and keeps the removed item's %q, because resource keys depend on list positions",
-				after, u.Old.Unwrapped().GroupKind.Kind, u.Old.Unwrapped().Name(), loss.Of(u.Old), o.before.Object(heir.Key).Unwrapped().Name()),
-		}, Step{o.before, ""}, Step{o.after, ""})
-		return true
-	}
-	return false
 }
