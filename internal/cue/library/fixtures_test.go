@@ -244,7 +244,25 @@ var misuses = map[string]struct {
 		says: "nothing could ever turn ready: declare `out: input: observedResources: {}` in the module"},
 	"a rule that observes nothing": {out: `input: observedResources: {}, resources: {
 			a: ready.#Exists & {object: {apiVersion: "v1", kind: "ConfigMap"}} // here
-		}`, says: "this readiness rule is given no observed object: add `out: ready.#Observe` to the module"},
+		}`, says: "this readiness rule is given no observed object: add `out: ready.#Observe` to the module", unmeant: true},
+}
+
+func TestAReadinessRuleMayBeInAHelper(t *testing.T) {
+	m, err := loadWith(t, `package m
+		import "cuegate.dev/ready"
+		#Spec: {}
+		_config: ready.#Exists & {object: {apiVersion: "v1", kind: "ConfigMap"}}
+		#Widget: ready.#Condition & {object: {apiVersion: "example.com/v1", kind: "Widget"}}
+		out: ready.#Observe & {
+			input: spec: #Spec
+			resources: {config: _config, widget: #Widget}
+		}`)
+	must(t, err)
+	result, err := m.Render(engine.Input{Name: "shop", Observed: map[string]engine.Object{"config": {"kind": "ConfigMap"}}})
+	must(t, err)
+	if result.Resources["config"].Ready != engine.Ready || result.Resources["widget"].Ready != engine.NotReady {
+		t.Errorf("got %+v", result.Resources)
+	}
 }
 
 func TestRefusalsSurfaceOnTheAuthorsLine(t *testing.T) {
