@@ -47,7 +47,7 @@ func TestOnlyNewFindingsMayFail(t *testing.T) {
 		}
 	}
 	got := printed(t, "text", r, Options{FailOn: "new-error"})
-	if !strings.Contains(got, "error: fault 0 (already in the base)") || !strings.Contains(got, "PASS 1 error, 1 warning; 1 already in the base") {
+	if !strings.Contains(got, "error: fault 0 (already in the base)") || !strings.Contains(got, "PASS 1 new warning; 1 error already in the base") {
 		t.Error(got)
 	}
 }

@@ -81,25 +81,31 @@ func GravestFirst(findings []lint.Finding) []lint.Finding {
 	return slices.SortedStableFunc(slices.Values(findings), func(a, b lint.Finding) int { return rank(a) - rank(b) })
 }
 
-// Counts says how many findings of each severity there are, as "2 errors, 1 notice".
+// Counts says how many findings of each severity there are, as "2 errors, 1 notice", or as
+// "1 new warning; 2 errors already in the base".
 func Counts(r *lint.Report) string {
+	var fresh, existing lint.Report
+	for _, f := range r.Findings {
+		if f.Existing {
+			existing.Findings = append(existing.Findings, f)
+		} else {
+			fresh.Findings = append(fresh.Findings, f)
+		}
+	}
+	if len(existing.Findings) == 0 {
+		return countBySeverity(r, "")
+	}
+	return countBySeverity(&fresh, "new ") + "; " + countBySeverity(&existing, "") + " already in the base"
+}
+
+func countBySeverity(r *lint.Report, adjective string) string {
 	var parts []string
 	for _, severity := range severities {
 		if n := r.Count(severity); n > 0 {
-			parts = append(parts, count(n, string(severity)))
+			parts = append(parts, count(n, adjective+string(severity)))
 		}
 	}
-	text := cmp.Or(strings.Join(parts, ", "), "no findings")
-	existing := 0
-	for _, f := range r.Findings {
-		if f.Existing {
-			existing++
-		}
-	}
-	if existing > 0 {
-		text += fmt.Sprintf("; %d already in the base", existing)
-	}
-	return text
+	return cmp.Or(strings.Join(parts, ", "), "no "+adjective+"findings")
 }
 
 // checked says how much was looked at, so that a pass over nothing is seen for what it is.
