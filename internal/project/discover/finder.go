@@ -41,7 +41,7 @@ func (f *finder) find(given string) ([]Target, error) {
 	if found := f.forFolder(path); len(found) > 0 {
 		return found, nil
 	}
-	return nil, fmt.Errorf("found no module at or below %s: a module is a Composition or an XRD in YAML, or a folder with cue.mod/module.cue, #API, #Spec and out; `cuegate init` makes one", given)
+	return nil, fmt.Errorf("found no module, Composition, XRD or ServiceBundle at or below %s; `cuegate init` starts a module, which is a folder with cue.mod/module.cue, #API, #Spec and out", given)
 }
 
 // forFolder returns what a folder with no API in it stands for: the one around it, else those that

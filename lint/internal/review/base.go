@@ -158,7 +158,7 @@ func (b *Base) readChanges(rev string) (err error) {
 	var found bool
 	b.commit, found, err = b.repo.MergeBase(ctx, rev)
 	if errors.Is(err, git.ErrUnknownRevision) {
-		return fmt.Errorf("%w; check its spelling, or fetch it (a shallow clone lacks most commits)", git.ErrUnknownRevision)
+		return b.unknownRevision()
 	} else if err != nil {
 		return err
 	}
@@ -196,4 +196,12 @@ func (b *Base) guard(dir string, work func()) error {
 	}
 	work()
 	return nil
+}
+
+// unknownRevision says what to do about a base that names no commit.
+func (b *Base) unknownRevision() error {
+	if _, err := b.repo.Resolve(b.head.Ctx, "HEAD"); errors.Is(err, git.ErrUnknownRevision) {
+		return errors.New("this branch has no commit yet; commit first, or leave out --base")
+	}
+	return fmt.Errorf("%w; check its spelling, or fetch it (a shallow clone lacks most commits)", git.ErrUnknownRevision)
 }
