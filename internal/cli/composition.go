@@ -35,16 +35,11 @@ func (f compositionFlags) targets() ([]discover.Target, error) {
 	dir := filepath.Dir(file)
 	root, _ := git.Root(file)
 	root = cmp.Or(root, dir)
-	known := discover.Compositions(root, file)
+	index := discover.Manifests(root, file)
 
 	var targets []discover.Target
 	for _, composition := range compositions {
-		sources := manifests.Sources{Root: root, Composition: &composition.Ref}
-		for _, target := range known {
-			if found := target.Sources(); found.Composition != nil && *found.Composition == composition.Ref {
-				sources = found
-			}
-		}
+		sources := index.SourcesOf(composition.Ref)
 		sources.XRD, sources.Examples = nil, nil
 		for _, xrd := range xrds {
 			if xrd.Err != nil || xrd.Defines(manifests.ComposedKind(composition)) {

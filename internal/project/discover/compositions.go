@@ -28,6 +28,11 @@ func Compositions(root string, named ...string) []Target {
 	return compositions(&manifestFilter{}, root, named)
 }
 
+// Manifests returns the index in which Compositions looks.
+func Manifests(root string, named ...string) *manifests.Index {
+	return manifests.New(root, new(manifestFilter).skips, named...)
+}
+
 func compositions(filter *manifestFilter, root string, named []string) []Target {
 	var targets []Target
 	for _, api := range manifests.New(root, filter.skips, named...).APIs() {

@@ -51,6 +51,16 @@ func (x *Index) APIs() []API {
 	return append(apis, x.templatedAPIs()...)
 }
 
+// SourcesOf returns what a Composition is loaded from, even one that APIs leaves out.
+func (x *Index) SourcesOf(ref Ref) Sources {
+	for _, composition := range x.compositions {
+		if composition.Ref == ref {
+			return x.sourcesOf(composition, x.xrdOf(composition))
+		}
+	}
+	return Sources{Root: x.root, Composition: &ref}
+}
+
 func runsCUE(composition *Object) bool {
 	return slices.ContainsFunc(composition.Field("spec", "pipeline").Items(), func(step fieldpath.Field) bool {
 		return strings.HasPrefix(step.Text("input", "apiVersion"), cueInputGroup+"/")
