@@ -23,6 +23,9 @@ var (
 
 	examples    = regexp.MustCompile(` \((e\.g\. .*)?regex used for validation is .*\)| \(default format\)`)
 	warningPath = regexp.MustCompile(`^([a-z][\w.]*(?:\[[^\]]*\][\w.]*)*): (.*)`)
+	// Some warnings are sentences, with a field or an annotation as their subject.
+	fieldSubject      = regexp.MustCompile(`^(spec\.\w+) is `)
+	annotationSubject = regexp.MustCompile(`^annotation "?([^" ]+)"? is `)
 )
 
 // maxExplained bounds the errors that are placed in one object, since each takes a search of it.
@@ -274,6 +277,8 @@ func clip(text string, limit int) string {
 // explainWarning places a warning, which is text that usually starts with a path.
 func (e *Endpoint) explainWarning(written Object, text string) Problem {
 	p := Problem{Class: ServerWarning, Message: text}
+	text = fieldSubject.ReplaceAllString(text, "$1: is ")
+	text = annotationSubject.ReplaceAllString(text, "metadata.annotations[$1]: is ")
 	if m := warningPath.FindStringSubmatch(text); m != nil {
 		if at := e.locate(written, m[1], nil); len(at) > 0 {
 			p.Path, p.Message = at, m[2]
