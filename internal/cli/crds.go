@@ -12,6 +12,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/project/discover"
+	"github.com/cuegate/cuegate/internal/report"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/rules"
@@ -82,7 +83,13 @@ func (f *crdsFlags) composers(cmd *cobra.Command) ([]composer, error) {
 		slices.SortFunc(kinds, func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
 		found = append(found, composer{Module: m, kinds: slices.Compact(kinds)})
 	}
-	return found, loadFault(result)
+	err = loadFault(result)
+	if err != nil && len(named) > 0 {
+		// The cause may be an import of the very definition that is asked for.
+		fmt.Fprintln(cmd.ErrOrStderr(), report.Plain("only --kind counts for an API that does not load: "+err.Error()))
+		err = nil
+	}
+	return found, err
 }
 
 // loadFault returns the first finding that says that an API does not load, and so shows no kinds.
