@@ -39,7 +39,7 @@ docs:
 	$(MAKE) build
 	bin/cuegate rules --format markdown >docs/rules.md
 	go test ./internal/project/config -run TestSchemaIsCurrent -update
-	go test ./internal/cli -run TestTheManualsSessions -update
+	go test ./internal/cli -run 'TestTheManualsS(essions|nippets)' -update-manual
 
 bench: build
 	cd e2e && go run ./bench $(if $(PEER),-peer "$(abspath $(PEER))") $(ARGS)

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,46 +74,27 @@ func TestSARIFMatchesItsSchema(t *testing.T) {
 	expectText(t, "SARIF", string(check()), `"fixes"`, `"relatedLocations"`, "%C3%BC%20100%25.txtar")
 }
 
-var yamlBlock = regexp.MustCompile("(?ms)^```ya?ml\n(.*?)^```")
-
-// TestWorkflowsPassActionlint covers our own workflows and those in the manual. Uses of the Action
-// are pointed at the real action.yml, so that its inputs and outputs are checked too.
-func TestWorkflowsPassActionlint(t *testing.T) {
-	root := harness.Root(t)
-	workflows := map[string]string{}
-	for _, pattern := range []string{".github/workflows/*.yml", "README.md", "docs/*.md", "docs/*/*.md"} {
-		files, _ := filepath.Glob(filepath.Join(root, pattern)) // the patterns are well formed
-		for _, file := range files {
-			text, err := os.ReadFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if filepath.Ext(file) == ".yml" {
-				workflows[filepath.Base(file)] = string(text)
-			}
-			for i, block := range yamlBlock.FindAllStringSubmatch(string(text), -1) {
-				if strings.Contains(block[1], "\njobs:") {
-					workflows[fmt.Sprintf("%s-%d.yml", filepath.Base(file), i+1)] = block[1]
-				}
-			}
-		}
+// Uses of the Action are pointed at the real action.yml, so that its inputs and outputs are checked too.
+func TestOurWorkflowsPassActionlint(t *testing.T) {
+	files, _ := filepath.Glob(filepath.Join(harness.Root(t), ".github", "workflows", "*.yml")) // the pattern is well formed
+	if len(files) == 0 {
+		t.Fatal("found no workflow")
 	}
 	repo := gittest.New(t)
 	if err := os.CopyFS(repo.Dir, os.DirFS(harness.ActionFiles(t))); err != nil {
 		t.Fatal(err)
 	}
-	ours, uses := regexp.MustCompile(`uses: \S+/cuegate@\S+`), 0
-	for name, text := range workflows {
-		uses += len(ours.FindAllString(text, -1))
-		repo.Write(map[string]string{".github/workflows/" + name: ours.ReplaceAllString(text, "uses: ./")})
-	}
-	if uses == 0 || workflows["release.yml"] == "" {
-		t.Fatalf("found only %d workflows, with %d uses of the Action", len(workflows), uses)
+	ours := regexp.MustCompile(`uses: \S+/cuegate@\S+`)
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		repo.Write(map[string]string{".github/workflows/" + filepath.Base(file): ours.ReplaceAllString(string(text), "uses: ./")})
 	}
 	cmd := exec.Command("actionlint", "-no-color")
 	cmd.Dir = repo.Dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("actionlint: %v\n%s", err, out)
 	}
-	t.Logf("%d workflows", len(workflows))
 }

@@ -48,8 +48,9 @@ func TestExamplesOverGRPC(t *testing.T) {
 	defer conn.Close()
 
 	modules := modulesUnder(t, filepath.Join(harness.Root(t), "examples"))
-	for _, page := range []string{"connections.md", "kinds.md"} {
-		modules = append(modules, modulesUnder(t, manualtest.Module(t, filepath.Join(harness.Root(t), "docs", page)))...)
+	manual := manualtest.Read(t, harness.Root(t))
+	for _, page := range []string{"connections", "kinds"} {
+		modules = append(modules, modulesUnder(t, manual.Module(t, page))...)
 	}
 	renders := 0
 	// In this order, the cloud example's App is published after the APIs that it nests.

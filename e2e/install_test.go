@@ -28,7 +28,7 @@ func TestInstall(t *testing.T) {
 	}
 	origin, clone := hookSource(t), t.TempDir()
 	run(clone, nil, "git", "clone", "--quiet", "file://"+origin.Dir, ".")
-	expectText(t, "the README's first command", run(clone, nil, "go", "run", "./cmd/cuegate", "check", "examples", "--search", "none"), "PASS ")
+	expectText(t, "go run in a clone", run(clone, nil, "go", "run", "./cmd/cuegate", "check", "examples", "--search", "none"), "PASS ")
 
 	// The module cache is the user's, so that nothing else is built again. The version is ours alone.
 	tagged := module.Version{Path: "github.com/cuegate/cuegate", Version: "v0.0.1-test.g" + origin.Git("rev-parse", "--short", "HEAD")}

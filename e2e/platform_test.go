@@ -8,14 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/cuegate/cuegate/e2e/harness"
-	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/testing/gittest"
+	"github.com/cuegate/cuegate/internal/testing/releasetest"
 	"github.com/cuegate/cuegate/publish"
 )
 
@@ -33,7 +32,7 @@ func TestTheCloudExampleBecomesReady(t *testing.T) {
 		t.Fatal(err)
 	}
 	repo.Commit(map[string]string{provider: strings.ReplaceAll(string(text), "registry.example", s.Host)})
-	s.pushProvider(t, filepath.Join(repo.Dir, "provider-nimbus"), "nimbus/provider-nimbus:v1.0.0")
+	releasetest.PushProvider(t, s.Registry, filepath.Join(repo.Dir, "provider-nimbus"), "nimbus/provider-nimbus:v1.0.0")
 
 	var app publish.Record
 	for _, tag := range []string{"apis/network/v0.1.0", "apis/database/v1.4.0", "apis/app/v0.2.0"} {
@@ -88,26 +87,5 @@ func TestTheCloudExampleBecomesReady(t *testing.T) {
 		if got := fieldpath.Text(secret.Object, "data", key); got != base64.StdEncoding.EncodeToString([]byte(want)) {
 			t.Errorf("%s is %q in the App's Secret, want %q encoded", key, got, want)
 		}
-	}
-}
-
-// pushProvider pushes the YAML files of a folder as a package. It has no program, and none is run.
-func (s *publishSite) pushProvider(t *testing.T, dir, path string) {
-	t.Helper()
-	files, _ := filepath.Glob(filepath.Join(dir, "*.yaml"))
-	var stream xpkg.Stream
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		stream = fmt.Appendf(stream, "---\n%s", data)
-	}
-	image, err := stream.Image(nil)
-	if err == nil {
-		err = remote.Write(s.Ref(t, path), image, s.Direct()...)
-	}
-	if err != nil {
-		t.Fatal(err)
 	}
 }

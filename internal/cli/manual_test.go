@@ -5,41 +5,75 @@ package cli
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cuegate/cuegate/internal/data/source"
-	"github.com/cuegate/cuegate/internal/project/config"
+	"github.com/cuegate/cuegate/internal/testing/manualtest"
 )
 
-func page(t *testing.T, name string) string {
-	t.Helper()
-	text, err := source.ReadText(filepath.Join("..", "..", name))
-	if err != nil {
-		t.Fatal(err)
+// The companions of the manual's pages. Those in e2e need more than Go and git.
+const (
+	companions    = "internal/cli/testdata/manual/*.md"
+	e2eCompanions = "e2e/testdata/manual/*.md"
+)
+
+func TestTheManualsSessions(t *testing.T) {
+	manual := manualtest.Read(t, "../..")
+	for _, page := range manual.Pages {
+		t.Run(page.Name(), func(t *testing.T) {
+			t.Parallel()
+			manual.Run(t, page)
+		})
 	}
-	return string(text)
 }
 
-func blocks(text, language string) []string {
-	var found []string
-	for _, m := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllStringSubmatch(text, -1) {
-		found = append(found, m[1])
+func TestTheManualsSnippets(t *testing.T) {
+	manual := manualtest.Read(t, "../..")
+	for _, companion := range manual.Documents(t, companions) {
+		t.Run(companion.Name(), func(t *testing.T) {
+			t.Parallel()
+			manual.Run(t, companion)
+		})
 	}
-	return found
+}
+
+func TestTheManualHasNoBlockThatNothingRuns(t *testing.T) {
+	manual := manualtest.Read(t, "../..")
+	for _, name := range manual.Unused(slices.Concat(manual.Documents(t, companions), manual.Documents(t, e2eCompanions))) {
+		t.Errorf("nothing runs %s: make it a console block, or include it in %s or %s", name, companions, e2eCompanions)
+	}
 }
 
 func TestTheRuleReferenceIsCurrent(t *testing.T) {
-	if got := cuegate(t, ".", nil, "rules", "--format", "markdown"); got.stdout != page(t, "docs/rules.md") {
+	reference, err := source.ReadText("../../docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := cuegate(t, ".", nil, "rules", "--format", "markdown"); got.stdout != string(reference) {
 		t.Error("docs/rules.md is stale; run `make docs`")
 	}
 }
 
-func TestTheManualsConfigurationIsValid(t *testing.T) {
-	dir := starter(t)
-	save(t, filepath.Join(dir, config.FileName), blocks(page(t, "docs/configuration.md"), "yaml")[0])
-	if got := cuegate(t, dir, nil, "check", "--search", "none"); got.code != 0 {
-		t.Errorf("%+v", got)
+func TestTheManualsTextNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
+	commandInText := regexp.MustCompile("`cuegate ([a-z][^`|\n]*)[`|]")
+	for _, page := range manualtest.Read(t, "../..").Pages {
+		for _, m := range commandInText.FindAllStringSubmatch(page.Text, -1) {
+			cmd, args, err := newRoot().Find(strings.Fields(m[1]))
+			if err != nil {
+				t.Errorf("%s: %s: %v", page.Path, m[0], err)
+				continue
+			}
+			cmd.InitDefaultHelpFlag()
+			for _, arg := range args {
+				flag, isFlag := strings.CutPrefix(arg, "--")
+				flag, _, _ = strings.Cut(flag, "=")
+				if isFlag && cmd.Flag(flag) == nil {
+					t.Errorf("%s: %s: there is no %s", page.Path, m[0], arg)
+				}
+			}
+		}
 	}
 }
 
