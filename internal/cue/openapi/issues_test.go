@@ -109,6 +109,7 @@ func TestErrors(t *testing.T) {
 		{"union in a definition", "x: [...#U]", "#U: bool | string // here", xrd.BadSchema, "spec.x[*]"},
 		{"list or string", "x: string | [...string] // here", "", xrd.BadSchema, "type-crossing"},
 		{"two kinds of list", "x: [...int] | [...string] // here", "", xrd.BadSchema, "type-crossing"},
+		{"whole default of a float", "x: *1.0 | float // here", "", xrd.BadSchema, "every XR that leaves the field out"},
 		{"bytes", "x: bytes // here", "", xrd.BadSchema, "bytes"},
 		{"recursion by a field", "x: #T", "#T: {\nnext?: #T // here\n}", xrd.BadSchema, "recursive"},
 		{"recursion by a list", "x: #T", "#T: {\nkids: [...#T] // here\n}", xrd.BadSchema, "recursive"},

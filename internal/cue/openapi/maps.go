@@ -85,7 +85,7 @@ func (t *translator) patterns(s site, schema *props, patterns []pattern) {
 	case len(schema.Properties) > 0:
 		schema.XPreserveUnknownFields = new(true)
 		t.drift(s, e.at, s.path+" has both named fields and a pattern, which a CRD cannot mix: the XRD checks only the named ones, "+admitsMore,
-			"move the pattern into a field of its own")
+			"move the named fields out of the map, or give them their defaults in the transform")
 		return
 	case open && len(e.everyKey) == 0 && !free:
 		t.drift(s, e.at, s.path+" is open, and a CRD cannot constrain the values of only some keys, "+admitsMore, "remove the ..., or use [string]")

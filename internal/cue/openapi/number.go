@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -100,4 +101,18 @@ func (t *translator) covers(alternatives []alternative, kind cue.Kind, condition
 		other, _ := t.terms(a.terms, props{Type: typeNumber})
 		return reflect.DeepEqual(allOf(condition, other), condition)
 	})
+}
+
+// checkFloatDefault reports a default such as 1.0 that CUE rejects once the API server has filled it in.
+func (t *translator) checkFloatDefault(s site, field cue.Value, schema props) {
+	if t.output || schema.Type != typeNumber || schema.Default == nil {
+		return
+	}
+	filledIn := t.ctx.CompileBytes(schema.Default.Raw)
+	if filledIn.Kind() == cue.IntKind && field.Unify(filledIn).Err() != nil {
+		// The warning about whole numbers has the same cause.
+		t.issues = slices.DeleteFunc(t.issues, func(issue Issue) bool { return issue.Kind == Drift && issue.Path == s.path })
+		t.report(Inexpressible, s, s.at, fmt.Sprintf("the default of %s reaches CUE as the int %s, which is no float: every XR that leaves the field out fails to render", s.path, schema.Default.Raw),
+			fmt.Sprintf("write the default as %s, and number in place of float", schema.Default.Raw))
+	}
 }

@@ -83,6 +83,7 @@ func (t *translator) field(s site, parent *props, selector cue.Selector, v cue.V
 		at.places.given = !required
 		if !conditional && !n.partlyConditional {
 			n.schema.Default = value
+			t.checkFloatDefault(at, v, n.schema)
 		}
 	}
 	if n.hasDefault && !n.dependent {

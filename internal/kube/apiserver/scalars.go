@@ -90,7 +90,7 @@ func (s *scalars) parsed(of reflect.Type, value any) {
 	}
 	text, err := json.Marshal(value)
 	if err == nil && json.Unmarshal(text, reflect.New(of).Interface()) != nil {
-		p := Problem{Class: apply.InvalidValue, Message: fmt.Sprintf("invalid value %.80s: must be %s", text, format)}
+		p := Problem{Class: apply.InvalidValue, Message: fmt.Sprintf("invalid value %s: must be %s", apply.Quote(value), format)}
 		if of == reflect.TypeFor[resource.Quantity]() {
 			p.Form = apply.Quantity
 		}

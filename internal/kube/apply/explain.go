@@ -216,9 +216,9 @@ func word(err field.Error, value any, isUpdate bool) string {
 	case field.ErrorTypeForbidden, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeInternal:
 	default:
 		if value != nil && isUpdate && err.Type == field.ErrorTypeInvalid {
-			lead = "cannot change to " + quote(value)
+			lead = "cannot change to " + Quote(value)
 		} else if value != nil {
-			lead += " " + quote(value)
+			lead += " " + Quote(value)
 		} else if err.Detail != "" && err.Type != field.ErrorTypeNotSupported {
 			return clip(err.Detail, 400)
 		}
@@ -260,7 +260,8 @@ func isScalar(value any) bool {
 	return false
 }
 
-func quote(value any) string {
+// Quote returns a value as a message shows it. A long text is cut short.
+func Quote(value any) string {
 	if text, ok := value.(string); ok {
 		return strconv.Quote(clip(text, 80))
 	}

@@ -9,11 +9,14 @@ func (s *Space) Base() Row { return s.base }
 // looks for the least change that is good: towards one of the rows, or else in one field.
 func (s *Space) Rebase(towards []Row, good func(Row) bool) bool {
 	const maxTries = 24
+	var choices []*Choice
 	for _, f := range s.Fields {
-		for _, c := range f.Choices[1:] {
-			if c.role <= extreme && len(towards) < maxTries {
-				towards = append(slices.Clip(towards), s.base.With(c))
-			}
+		choices = append(choices, f.Choices[1:]...)
+	}
+	slices.SortStableFunc(choices, func(a, b *Choice) int { return int(max(a.role, extreme) - max(b.role, extreme)) })
+	for _, c := range choices {
+		if c.role < hostile && len(towards) < maxTries {
+			towards = append(slices.Clip(towards), s.base.With(c))
 		}
 	}
 	i := slices.IndexFunc(towards, good)

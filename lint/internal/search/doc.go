@@ -18,7 +18,7 @@
 // Explaining. A new fault is shrunk to the choices that it needs, its culprits (explain.go). If one
 // of them is a value that the schema admits without offering it, the finding is a warning
 // (severity.go). The culprit is then moved to the edge of what fails, which gives the constraint to
-// propose; that is tried before it is printed (remedy.go, text.go, number.go). Findings that one
+// propose; that is tried before it is printed (remedy.go, verify.go). Findings that one
 // constraint would close become one (merge.go).
 //
 // Budget. All of this is bounded by a measure of work that depends on the files alone (budget.go),

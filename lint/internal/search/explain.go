@@ -170,6 +170,7 @@ func (w *witness) simplify() {
 		case c.Kind == specgen.Literal || first == nil || first == c:
 		case w.isRefusedValue(c) && w.proven[first] && c.Free:
 		case first != base.Of(f) && w.swap(i, first):
+		case c.Kind == specgen.Repeated && c.Shared == nil && w.swapForSharedField(i):
 		case c.Count > 1 && (c.Kind == specgen.Items || c.Shared != nil) && w.shows(w.row.Second(c)):
 			// It is the value of the second member that matters, not that there are two.
 			w.set(w.space.Minimize(w.space.Changes(w.row.Second(c)), w.shows))
@@ -204,6 +205,16 @@ func (w *witness) swapForOffered(i int) {
 			return
 		}
 	}
+}
+
+// swapForSharedField replaces two equal items by two that share only one field, if that fails too.
+func (w *witness) swapForSharedField(i int) bool {
+	for _, c := range w.culprits[i].Field.Choices {
+		if c.Shared != nil && w.swap(i, c) {
+			return true
+		}
+	}
+	return false
 }
 
 // dropNumber looks for one number at a bound that does what two did together.

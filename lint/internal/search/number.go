@@ -37,7 +37,7 @@ func (w *witness) narrowNumber(c *specgen.Choice) remedy {
 	case !ok:
 		return remedy{}
 	case to != math.Trunc(to) && w.passes(w.row.With(f.Exact(specgen.FromFloat(math.Ceil(to))))):
-		return narrowing(f, renderer.WholeNumber, "", isWhole)
+		return w.unlessTooStrict(narrowing(f, renderer.WholeNumber, "", isWhole))
 	case math.Mod(to, s.step) != 0:
 		return narrowing(f, renderer.Narrow, "a bound that excludes "+jsontext.Compact(c.Value), nil)
 	}
@@ -98,12 +98,13 @@ func (s scale) bound(good, bad int64) remedy {
 	if near := s.value(bad) - float64(outward)*hair; f.Admits(near) && s.passes(s.row.With(f.Exact(near))) {
 		return bounding(f, limit, s.at(bad).Value)
 	}
-	found := bounding(f, limit+"=", s.at(good).Value)
-	if s.rejectsWhatWorks(found) {
+	// Every other value may fail, as when a number is halved.
+	if f.Admits(s.at(good-outward).Value) && s.fails(good-outward) {
 		return narrowingToWhatWorks(f)
 	}
+	found := bounding(f, limit+"=", s.at(good).Value)
 	found.edge = s.at(good)
-	return found
+	return s.unlessTooStrict(found)
 }
 
 // usualBounds holds the usual last values that work, downward and upward.

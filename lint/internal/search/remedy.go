@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -74,6 +73,8 @@ func (w *witness) propose(loose *specgen.Choice) remedy {
 	r := w.narrow(loose)
 	if loose != nil && r.field == loose.Field {
 		r = w.closeLoose(r)
+	} else if r.admits != nil {
+		r = w.closeOffered(r)
 	}
 	if !r.exists() && loose == nil {
 		r = w.supplyAbsent()
@@ -86,54 +87,6 @@ func (w *witness) propose(loose *specgen.Choice) remedy {
 		r.edge = nil
 	}
 	return r
-}
-
-// admitsFixtures reports whether a remedy admits the specs of the fixtures, with their defaults.
-func (w *witness) admitsFixtures(r remedy) bool {
-	rejects := func(value any) bool { return r.admits != nil && value != nil && !r.admits(value) }
-	for _, seed := range w.seeds {
-		if r.admitsSpec != nil && !r.admitsSpec(seed.spec) || r.admits != nil && slices.ContainsFunc(r.field.ValuesIn(seed.spec), rejects) {
-			return false
-		}
-	}
-	return true
-}
-
-// rejectsUsefulValue reports whether a constraint keeps out an offered value that works, and has an
-// effect, without the other culprits. No replicas is one, where only an autoscaler cannot take that.
-func (w *witness) rejectsUsefulValue(r remedy) bool {
-	i := slices.IndexFunc(w.culprits, func(c *specgen.Choice) bool { return c.Field == r.field })
-	if r.Kind != renderer.Bound || i < 0 || len(w.culprits) < 2 || w.culprits[i].Free {
-		return false
-	}
-	base := w.space.Base()
-	alone := w.with(base.With(w.culprits[i]))
-	t := w.try(alone)
-	if t.refusal != nil || t.firstError() != nil {
-		return false
-	}
-	with := w.renderOnly(alone, w.space.Spec(alone.row))
-	without := w.renderOnly(alone, w.space.Spec(alone.row.With(base.Of(r.field))))
-	return with != nil && without != nil && !reflect.DeepEqual(with.Result.Resources, without.Result.Resources)
-}
-
-// rejectsWhatWorks reports whether a constraint keeps out a value that has passed, and passes in the witness too.
-func (w *witness) rejectsWhatWorks(r remedy) bool {
-	tries := 2
-	for _, c := range r.field.Choices {
-		if c.Value == nil || c.Value == "" || !w.proven[c] || r.admits(c.Value) {
-			continue
-		}
-		t := w.try(w.with(w.row.With(c)))
-		if t.refusal == nil && t.firstError() == nil && t.fault(w.id) == nil {
-			return true
-		}
-		tries--
-		if tries == 0 {
-			break
-		}
-	}
-	return false
 }
 
 // narrow returns the first constraint that some culprit calls for: a limit before any other.
@@ -183,33 +136,6 @@ func (w *witness) limit(c *specgen.Choice) remedy {
 	return remedy{}
 }
 
-// closeLoose adds to a remedy what keeps out the field's other hostile values, which then need no more rows.
-func (w *witness) closeLoose(r remedy) remedy {
-	for _, c := range r.field.Choices {
-		if !c.Hostile() {
-			continue
-		}
-		w.plan.Avoid([]*specgen.Choice{c})
-		if r.admits == nil || !r.admits(c.Value) || w.proven[c] || !w.budget.canTryRemedies() {
-			continue
-		}
-		f := w.try(w.with(w.row.With(c))).firstError()
-		other := &witness{searcher: w.searcher, input: w.input, culprits: w.culprits}
-		if f != nil {
-			other.id = f.ID
-		}
-		if f == nil || !other.replace(c) {
-			continue
-		}
-		more := other.narrow(c)
-		if more.field != r.field || more.admits == nil {
-			return narrowingToWhatWorks(r.field)
-		}
-		r = r.and(more)
-	}
-	return r
-}
-
 // otherPasses returns a value of the culprit's field that is free of the fault, or nil.
 func (w *witness) otherPasses(c *specgen.Choice) any {
 	tries := 4
@@ -226,97 +152,6 @@ func (w *witness) otherPasses(c *specgen.Choice) any {
 		}
 	}
 	return nil
-}
-
-// supplyAbsent proposes a remedy for a field that the witness leaves out or empty, and whose presence would fix it.
-func (w *witness) supplyAbsent() remedy {
-	f := w.fault()
-	clues := lineAt(f.Place) + " " + f.Message
-	tries := 4
-	for _, c := range w.row.Active() {
-		isLacking := c.Kind == specgen.Absent && c.Field.Default == nil || isEmpty(c)
-		isSuspect := isLacking && !slices.Contains(w.culprits, c) && mentions(clues, c.Field.Name)
-		if !isSuspect || c.Field.First() == nil || tries == 0 {
-			continue
-		}
-		tries--
-		if w.passes(w.row.With(c.Field.First())) {
-			found := w.constrainShape(c)
-			found.partner = c
-			return found
-		}
-	}
-	return remedy{}
-}
-
-// constrainShape proposes a remedy for a culprit that is absent, empty, null, repeated or an enum's value.
-func (w *witness) constrainShape(c *specgen.Choice) remedy {
-	f := c.Field
-	isFilled := func(value any) bool { return fieldpath.Count(value) > 1 }
-	switch {
-	case (isEmpty(c) || c.Kind == specgen.Absent) && (f.First() == nil || !w.passes(w.row.With(f.First()))):
-		return remedy{}
-	case isEmpty(c) && len(f.Schema.Properties) > 0:
-		return narrowingToWhatWorks(f)
-	case isEmpty(c) && f.Schema.Type == "object":
-		return narrowing(f, renderer.MinProperties, 1, isFilled)
-	case isEmpty(c):
-		return narrowing(f, renderer.MinItems, 1, isFilled)
-	case c.Kind == specgen.Absent && f.Default == nil && w.worksWithout(c):
-		return narrowing(f, renderer.HandleAbsent, "", nil)
-	case c.Kind == specgen.Absent && f.Default == nil:
-		return narrowing(f, renderer.Require, "", nil)
-	case c.Kind == specgen.Null:
-		return narrowing(f, renderer.Exclude, "null", nil)
-	case c.Kind == specgen.Repeated && c.Shared != nil:
-		return narrowing(f, renderer.UniqueBy, c.Shared.Name, distinctBy(fieldpath.New(c.Shared.Name)))
-	case c.Kind == specgen.Repeated:
-		return narrowing(f, renderer.UniqueItems, "", distinctBy(nil))
-	case c.Kind == specgen.Literal && f.Schema.Type != "boolean" && c.Value != nil:
-		return remedy{Remedy: renderer.Remedy{Kind: renderer.HandleValue, Field: f.String(), Value: jsontext.Compact(c.Value)}}
-	}
-	return remedy{}
-}
-
-// worksWithout reports whether a fixture, or an input that passed, leaves out the field of an absent choice.
-func (w *witness) worksWithout(absent *specgen.Choice) bool {
-	f := absent.Field
-	return w.proven[absent] || slices.ContainsFunc(w.seeds, func(seed seed) bool {
-		return len(f.ValuesIn(seed.spec)) < len(f.Parent.ValuesIn(seed.spec))
-	})
-}
-
-// distinctBy returns the test that the items of a list differ in what a path leads to.
-func distinctBy(path fieldpath.Path) func(any) bool {
-	return func(list any) bool {
-		items, _ := list.([]any)
-		seen := map[string]bool{}
-		for _, item := range items {
-			value, _ := path.Get(item)
-			seen[jsontext.Compact(value)] = true
-		}
-		return len(seen) == len(items)
-	}
-}
-
-func (w *witness) narrowCount(c *specgen.Choice) remedy {
-	sized := func(n int64) *specgen.Choice {
-		return &specgen.Choice{Field: c.Field, Kind: specgen.Items, Count: int(n), Free: c.Free}
-	}
-	// Items that clash may do so in a shorter list too.
-	if w.fault().Constraint.Kind == renderer.Exclude || !w.passes(w.row.With(sized(1))) {
-		return remedy{}
-	}
-	good, bad := bisect(1, int64(c.Count), nil, func(n int64) bool { return w.shows(w.row.With(sized(n))) })
-	w.replace(sized(bad))
-	fits := func(value any) bool { return int64(reflect.ValueOf(value).Len()) <= good }
-	switch {
-	case good == 1:
-		return remedy{} // a collection is meant to hold more than one
-	case c.Field.IsMap():
-		return narrowing(c.Field, renderer.MaxProperties, good, fits)
-	}
-	return narrowing(c.Field, renderer.MaxItems, good, fits)
 }
 
 // bisect returns neighbours between good and bad, of which the second fails and the first does not.

@@ -46,6 +46,7 @@ func (w *witness) narrowLength(c *specgen.Choice) remedy {
 	}
 	guesses := likelyLengths(w.fault(), bad)
 	if (bad <= guesses[0] || fails(guesses[0])) && !w.passes(w.row.With(shortest)) {
+		w.replace(shortest) // it makes the plainer example
 		return remedy{}
 	}
 	_, bad = bisect(lengthOf(shortest.Value), bad, guesses, fails)
