@@ -13,8 +13,8 @@ type Reading interface {
 	Hints(others ...Renderer) *Hints
 	// ResourceKeys lists the resource keys that are spelled out. It holds Any where some are computed.
 	ResourceKeys() []string
-	// KeyConditions returns, for a key or for Any, the inputs that decide whether a template prints it.
-	// isWritten is false where no template has the key.
+	// KeyConditions returns, for a key or for Any, the inputs that decide whether it is rendered.
+	// isWritten is false where neither CUE nor a template has the key.
 	KeyConditions(key string) (inputs []string, isWritten bool)
 	// Takes reports whether a part of the input reaches the source at all.
 	Takes(InputPart) bool

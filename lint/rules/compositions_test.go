@@ -69,6 +69,10 @@ func TestChangesToCompositions(t *testing.T) {
 		needsValue = `{{ $zone := index .context.zones 0 }}` + "\n"
 		end        = "{{ end }}\n"
 	)
+	withLabelled := func(label string) tree {
+		onLabel := `{{ if eq (dig "metadata" "labels" "` + label + `" "" .observed.composite.resource) "on" }}` + "\n"
+		return with(inFile("volume"), tree{"apis/templates/logs.tmpl": onLabel + inFile("logs")[template] + end})
+	}
 	afterUnknownStep := func(files tree) tree {
 		files = withUnknownStep(files)
 		files[composition] = strings.Replace(strings.TrimSuffix(files[composition], unknownStep), "  pipeline:\n", "  pipeline:\n"+unknownStep, 1)
@@ -123,7 +127,7 @@ func TestChangesToCompositions(t *testing.T) {
 			want: dataLoss,
 		},
 		"an unknown step is added, and a resource gets a condition": {
-			base: inFile("volume"), head: withUnknownStep(edit(inFile("volume"), onSize, end)), want: dataLoss,
+			base: inFile("volume"), head: withUnknownStep(edit(inFile("volume"), onSize, end)), want: []string{template + " change/data-loss error"},
 		},
 		"a resource comes to depend on an unknown step": {
 			base: inFile("volume"), head: afterUnknownStep(edit(inFile("volume"), onContext, end)), want: dataLoss,
@@ -139,6 +143,9 @@ func TestChangesToCompositions(t *testing.T) {
 		},
 		"a key is renamed in a template that never runs": {
 			base: afterUnknownStep(edit(inFile("volume"), needsValue, "")), head: afterUnknownStep(edit(inFile("data"), needsValue, "")), want: dataLoss,
+		},
+		"a resource comes to depend on another label": {
+			base: withLabelled("audit"), head: withLabelled("acme.io/audit"), want: dataLoss,
 		},
 		"a comment with a key goes": {
 			base: edit(inFile("volume"), "{{/*\n"+inFile("old")[template]+"*/}}\n# gotemplating.fn.crossplane.io/composition-resource-name: older\n", ""), head: inFile("volume"),

@@ -94,6 +94,33 @@ func (g *Graph) SetWhen(path Path, sources ...Path) bool {
 	return set
 }
 
+// Conditions returns the paths below source that decide whether the field at path exists. Where
+// path ends in Any, they are those of the fields whose labels are computed.
+func (g *Graph) Conditions(path, source Path) []Path {
+	last := len(path) - 1
+	declarations := slices.DeleteFunc(g.declarationsOf(path.with(presence)), func(d declaration) bool {
+		return len(d.path) > last && d.path[last] != path[last]
+	})
+	var found []Path
+	asked := map[string]bool{}
+	for _, use := range g.Under(source) {
+		// Another name for all of the spec or the environment decides nothing.
+		if asked[use.Target.key()] || len(use.Target) < 2 {
+			continue
+		}
+		asked[use.Target.key()] = true
+		s := &search{graph: g, sources: []Path{source.with(use.Target...)}, trail: newTrail()}
+		depends := func(d declaration) bool {
+			_, does := s.from(d, path.with(presence), nil)
+			return does
+		}
+		if slices.ContainsFunc(declarations, depends) {
+			found = append(found, use.Target)
+		}
+	}
+	return found
+}
+
 // Declares reports whether any field at or below root has the name.
 func (g *Graph) Declares(root Path, name string) bool {
 	return slices.ContainsFunc(g.byRoot[root[0]], func(d declaration) bool {

@@ -3,6 +3,7 @@ package cuemodule
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue/ast"
 
@@ -70,7 +71,13 @@ func (r reading) Takes(part renderer.InputPart) bool {
 	return r.CUE.Takes(name) || !slices.Contains(engine.OptionalInputs(), name)
 }
 
-func (reading) KeyConditions(string) ([]string, bool) { return nil, false }
+func (r reading) KeyConditions(key string) ([]string, bool) {
+	var inputs []string
+	for _, path := range r.Refs().Conditions(refs.Path{"out", "resources", key}, inputPath(nil)) {
+		inputs = append(inputs, strings.Join(path, "."))
+	}
+	return inputs, slices.Contains(r.ResourceKeys(), key)
+}
 
 func (r reading) Reads(part renderer.InputPart) []renderer.Read {
 	if part == renderer.Observed {

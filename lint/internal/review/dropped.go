@@ -45,8 +45,7 @@ func (c *comparison) isUnreached(key string, after *simulate.Render) bool {
 	}
 	was, _ := old.KeyConditions(key)
 	is, _ := c.head.Renderer.Reading().KeyConditions(key)
-	isNew := func(input string) bool { return !slices.Contains(was, input) }
-	return slices.Contains(after.Result.Unreached, key) && !slices.ContainsFunc(is, isNew)
+	return slices.Contains(after.Result.Unreached, key) && containsAll(was, is)
 }
 
 func mayComposeMore(r *simulate.Render) bool { return r.Result.IsUnknown(fieldpath.New("resources")) }

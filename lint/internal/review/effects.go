@@ -29,7 +29,7 @@ type Effects struct {
 	// Unreached lists the base's objects that the head still writes, and could not render.
 	Unreached []*Update
 	// Vanished lists the keys that the base writes and the head does not, of which no render has an object.
-	// Uncompared lists such keys where the head may still compute them.
+	// Uncompared lists such keys where the head may still compute them, or writes them under another condition.
 	Vanished, Uncompared []string
 
 	// baseKeys lists the keys of the base's objects that were compared.
@@ -81,20 +81,32 @@ func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
 	}
 	c := &comparison{old: old, head: head, apiBreaks: apiBreaks}
 	c.hints = sync.OnceValue(func() *renderer.Hints { return old.Renderer.Reading().Hints(head.Renderer) })
-	composites := c.composites()
-	each := make([]*Effects, len(composites))
-	head.Run.Parallel(len(composites), func(i int) { each[i] = c.upgrade(composites[i]) })
 	all := &Effects{Skipped: "no fixture or generated XR is valid both before and after the change"}
-	for _, one := range each {
-		if one != nil {
+	composites := c.composites()
+	each := c.upgradeAll(all, composites)
+	c.upgradeAll(all, slices.Concat(c.varied(composites, each), c.labelled(), c.outdated()))
+	all.UnknownSteps = slices.Compact(slices.Sorted(slices.Values(all.UnknownSteps)))
+	// A render that fails hides what it would drop, and is an error itself.
+	if len(all.Failures)+len(all.Rejections) == 0 {
+		c.addUnseen(all)
+	}
+	return all
+}
+
+// upgradeAll adds the effects on some XRs to all, and returns those on each.
+func (c *comparison) upgradeAll(all *Effects, composites []composite) []*Effects {
+	each := make([]*Effects, len(composites))
+	c.head.Run.Parallel(len(composites), func(i int) { each[i] = c.upgrade(composites[i]) })
+	for i, one := range each {
+		switch {
+		case one == nil:
+		case composites[i].isOutdated:
+			kept := func(u *Update) bool { return u.New != nil }
+			all.add(&Effects{Updates: slices.DeleteFunc(one.Updates, kept), baseKeys: one.baseKeys})
+		default:
 			all.Skipped = ""
 			all.add(one)
 		}
 	}
-	all.UnknownSteps = slices.Compact(slices.Sorted(slices.Values(all.UnknownSteps)))
-	// A render that fails hides what it would drop, and is reported itself.
-	if len(all.Failures)+len(all.SearchFailures)+len(all.Rejections) == 0 {
-		c.addVanished(all)
-	}
-	return all
+	return each
 }

@@ -7,13 +7,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
-	"github.com/cuegate/cuegate/internal/simulate/specgen"
-	"github.com/cuegate/cuegate/lint"
 )
 
 // XR is one that may exist: its spec is as the base's CRD stores it.
@@ -23,6 +20,8 @@ type composite struct {
 	cluster []renderer.Object
 	// before is the base's render of it, where that is at hand.
 	before *simulate.Render
+	// isOutdated is set where the head rejects it. Its owner has to edit it, so only what is deleted until then counts.
+	isOutdated bool
 }
 
 // XRs returns those of both sides' fixtures, then generated ones, each once.
@@ -60,45 +59,6 @@ func (c *comparison) composites() []composite {
 		if len(refusals) == 0 {
 			add(one)
 		}
-	}
-	return all
-}
-
-// sampled is the number of generated specs, by the depth of the search.
-var sampled = map[string]int{lint.SearchDefault: 12, lint.SearchDeep: 64}
-
-// generated returns XRs that some modules admit and nobody wrote, in the surroundings of the fixture that renders most.
-func (c *comparison) generated(validFor ...*simulate.Module) []composite {
-	limit := sampled[c.head.Search()]
-	if limit == 0 {
-		return nil
-	}
-	like := &simulate.Render{Input: renderer.Input{Name: inputs.DefaultName}, Result: &renderer.Result{}}
-	if c.old.XRD.API.Scope != contract.ScopeCluster {
-		like.Input.Namespace = inputs.DefaultNamespace
-	}
-	options := specgen.Options{Hints: c.hints()}
-	for i, r := range fixtureRenders(c.old) {
-		options.Seeds = append(options.Seeds, r.Input.Spec)
-		if i == 0 || len(r.Result.Resources) > len(like.Result.Resources) {
-			like = r
-		}
-	}
-	with := func(spec renderer.Object) renderer.Input {
-		in := like.Input
-		in.Spec = spec
-		return in
-	}
-	isValid := func(spec renderer.Object) bool {
-		return !slices.ContainsFunc(validFor, func(m *simulate.Module) bool {
-			_, refusals := admit(m, with(spec))
-			return len(refusals) > 0
-		})
-	}
-	origin := simulate.Origin{Fixture: like.Fixture, Step: like.Step, Generated: true}
-	var all []composite
-	for _, spec := range specgen.Specs(c.old.XRD.Spec, options, limit, isValid) {
-		all = append(all, composite{origin: origin, input: with(spec), cluster: like.Cluster})
 	}
 	return all
 }

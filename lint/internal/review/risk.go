@@ -56,6 +56,14 @@ func (u *Update) LeavesBehind() bool {
 	return identity(u.Old) == "" || identity(u.Old) != identity(u.Successor)
 }
 
+// StrandsData reports whether a wrapper now names another object, and the old one may hold data.
+func (u *Update) StrandsData() bool {
+	if u.Wrapped == nil || len(u.Wrapped.RenamedInManifest()) == 0 && !u.Wrapped.Replaces() {
+		return false
+	}
+	return loss.Deletion{Module: u.After.Module, Object: u.Old}.Lost() != ""
+}
+
 // Risk returns the worst that the update does to what is live: one of lint.Risks, or "".
 func (u *Update) Risk() string {
 	has := func(effect managed.Effect) bool {
@@ -65,7 +73,7 @@ func (u *Update) Risk() string {
 		return slices.ContainsFunc(u.Nested, func(inner *Update) bool { return inner.Risk() == risk }) || u.Wrapped != nil && u.Wrapped.Risk() == risk
 	}
 	switch {
-	case u.Lost() != "", inside(lint.Destroyed):
+	case u.Lost() != "", u.ScalesAwayClaims(), inside(lint.Destroyed):
 		return lint.Destroyed
 	case has(managed.Strands), u.Replaces(), u.LeavesBehind(), len(u.RenamedInManifest()) > 0, inside(lint.Stranded):
 		return lint.Stranded

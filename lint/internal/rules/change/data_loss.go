@@ -3,9 +3,11 @@ package change
 import (
 	"fmt"
 
+	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 	"github.com/cuegate/cuegate/lint/internal/loss"
 	"github.com/cuegate/cuegate/lint/internal/review"
 )
@@ -15,7 +17,7 @@ var changeDataLoss = &check.Rule{
 	Summary: "Removing or renaming a resource key deletes an object that may hold data",
 	Doc: "Crossplane identifies a composed resource by its key, which is its resource name in a Composition. When the key is removed, it deletes the object, even if another key makes one of the same name. " +
 		"That is an error unless it is known to be harmless: a built-in kind that holds no data, a managed resource whose policies orphan it, " +
-		"or a kind that holds only configuration. A provider-kubernetes Object counts as its manifest, and a nested XR as what it composes.",
+		"or a kind that holds only configuration. A provider-kubernetes Object counts as its manifest, and a nested XR as what it composes. Scaling down a StatefulSet that deletes its claims counts too.",
 	Remedy: "keep the key, or move the data first; " + accept,
 	Hooks: destructive(onEffects(func(p *check.Pass, effects *review.Effects) {
 		checkUpdates(p, effects.Updates, checkDataLoss)
@@ -30,6 +32,11 @@ var changeDataLoss = &check.Rule{
 }
 
 func checkDataLoss(p *check.Pass, u *review.Update) {
+	if inner := u.Inner(); inner.ScalesAwayClaims() {
+		f := finding.About(inner.New, fieldpath.New("spec", "replicas"), "it gets fewer replicas, and whenScaled is Delete, so Kubernetes deletes their claims and the data")
+		f.Remedy = "keep the replicas, or set whenScaled: Retain; " + accept
+		p.Report(shownBy(u.After, f))
+	}
 	lost := u.Lost()
 	if lost == "" {
 		return

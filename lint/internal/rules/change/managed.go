@@ -17,14 +17,22 @@ var changeStranded = &check.Rule{
 	ID: "change/stranded", Severity: lint.Error,
 	Summary: "A live managed resource gets another identity, so its external resource is left behind",
 	Doc: "A provider finds an external resource by its external name, its region or location, the other fields that its ID is made of, and the account " +
-		"of its provider config. When one of them changes, the provider adopts or creates another resource. Nothing manages or deletes the old one.",
+		"of its provider config. When one of them changes, the provider adopts or creates another resource. Nothing manages or deletes the old one. " +
+		"So it is with the manifest of a provider-kubernetes Object that may hold data.",
 	Remedy: "keep the old value for existing XRs, and let a new optional field choose the new one; " + accept,
-	Hooks: destructive(onManaged(managed.Strands, func(c managed.Change) string {
+	Hooks:  destructive(onUpdate(checkStranded)),
+}
+
+func checkStranded(p *check.Pass, u *review.Update) {
+	if u.StrandsData() {
+		checkManifestIdentity(p, u.Wrapped)
+	}
+	reportManaged(p, u, managed.Strands, func(c managed.Change) string {
 		if c.Sometimes {
 			return "unless that is where the live resource is, the provider adopts or creates another and leaves the old one behind"
 		}
 		return "the provider adopts or creates another resource, and leaves the old one behind"
-	})),
+	})
 }
 
 var changeReplacement = &check.Rule{
@@ -44,16 +52,23 @@ var changeReplacement = &check.Rule{
 
 var changeProtection = &check.Rule{
 	ID: "change/protection", Severity: lint.Warning,
-	Summary: "A live managed resource loses its protection from deletion",
+	Summary: "A live resource loses its protection from deletion",
 	Doc: "It covers a deletionPolicy or managementPolicies that no longer orphan the resource, deletion protection that is turned off, " +
-		"and forceDestroy or skipFinalSnapshot that is turned on. Nothing happens until the object is deleted.",
+		"forceDestroy or skipFinalSnapshot that is turned on, and a StatefulSet or PersistentVolume that no longer retains its data. Nothing happens until the object is deleted.",
 	Remedy: "keep the protection; " + accept,
-	Hooks: destructive(onManaged(managed.Unprotects, func(c managed.Change) string {
+	Hooks:  destructive(onUpdate(checkProtection)),
+}
+
+func checkProtection(p *check.Pass, u *review.Update) {
+	for _, path := range u.Inner().LostRetention() {
+		p.Report(shownBy(u.After, finding.About(u.Inner().New, path, "%s becomes Delete, so Kubernetes no longer keeps the data", path)))
+	}
+	reportManaged(p, u, managed.Unprotects, func(c managed.Change) string {
 		if !c.Path.HasPrefix(managed.ForProviderPath) {
 			return "deleting the XR now deletes the external resource, which used to be kept"
 		}
 		return "that no longer protects the external resource and its data when the XR is deleted"
-	})),
+	})
 }
 
 var changeConnectionSecret = &check.Rule{
@@ -68,18 +83,20 @@ var changeConnectionSecret = &check.Rule{
 
 // onManaged makes the hooks of a rule that reports one effect on managed resources.
 func onManaged(effect managed.Effect, consequence func(managed.Change) string) check.Hooks {
-	return onUpdate(func(p *check.Pass, u *review.Update) {
-		for _, c := range u.Managed() {
-			if c.Effect != effect {
-				continue
-			}
-			f := finding.About(u.New, c.Path, "%s; %s", describe(u, c), consequence(c))
-			if c.Sometimes {
-				f.Severity = lint.Warning
-			}
-			reportOnce(p, shownBy(u.After, f))
+	return onUpdate(func(p *check.Pass, u *review.Update) { reportManaged(p, u, effect, consequence) })
+}
+
+func reportManaged(p *check.Pass, u *review.Update, effect managed.Effect, consequence func(managed.Change) string) {
+	for _, c := range u.Managed() {
+		if c.Effect != effect {
+			continue
 		}
-	})
+		f := finding.About(u.New, c.Path, "%s; %s", describe(u, c), consequence(c))
+		if c.Sometimes {
+			f.Severity = lint.Warning
+		}
+		reportOnce(p, shownBy(u.After, f))
+	}
 }
 
 func describe(u *review.Update, c managed.Change) string {

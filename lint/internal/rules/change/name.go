@@ -22,7 +22,7 @@ func checkIgnoredNames(p *check.Pass, u *review.Update) {
 	if u.Replaces() {
 		return // change/kind says what becomes of the name
 	}
-	if u.Wrapped != nil {
+	if u.Wrapped != nil && !u.StrandsData() {
 		checkManifestIdentity(p, u.Wrapped)
 	}
 	for _, key := range u.Ignored() {

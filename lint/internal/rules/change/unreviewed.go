@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/finding"
@@ -55,7 +56,8 @@ func checkObjectsReviewed(p *check.Pass) error {
 	}
 	if len(effects.Uncompared) > 0 {
 		p.Report(lint.Finding{
-			Message: fmt.Sprintf("no XR that was tried has %s in the base; the change no longer spells that out, and may delete it", quoted(effects.Uncompared)),
+			Message: fmt.Sprintf("the change alters how %s is rendered, and no XR that was tried has that in the base, so it was not reviewed", quoted(effects.Uncompared)),
+			Place:   p.Renderer.Place(renderer.PartResources, nil),
 			Remedy:  "add a fixture that renders it",
 		})
 	}
@@ -85,8 +87,10 @@ func reportUnreached(p *check.Pass, unreached []*review.Update) {
 // quoted lists the first few of some keys.
 func quoted(keys []string) string {
 	var all []string
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
-		all = append(all, strconv.Quote(key))
+	for _, key := range keys {
+		if !slices.Contains(all, strconv.Quote(key)) {
+			all = append(all, strconv.Quote(key))
+		}
 	}
 	return finding.SomeOf(all)
 }
