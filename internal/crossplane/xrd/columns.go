@@ -28,7 +28,7 @@ func (d *Definition) column(i int) []Problem {
 	}
 	parsed, err := jsonpath.Parse(c.Name, "{"+c.JSONPath+"}")
 	if err != nil {
-		return []Problem{problem("jsonPath", fmt.Sprintf("has a path that does not parse (%v), so it and all later columns vanish from listings", err), "correct the JSONPath")}
+		return []Problem{problem("jsonPath", fmt.Sprintf("has a path that does not parse (%v), so it and all later columns vanish from listings", err), `write a path such as .status.url or .status.conditions[?(@.type=="Ready")].status`)}
 	}
 	steps, ok := parsed.Root.Nodes[0].(*jsonpath.ListNode)
 	if !ok {

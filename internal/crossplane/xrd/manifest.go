@@ -24,12 +24,12 @@ func Read(doc *yamlfile.Document) (*Definition, []Problem) {
 	unknown, err := doc.Decode(&m.stored)
 	if err != nil {
 		placed := source.AsError(err, doc.Place(nil))
-		return nil, []Problem{{Kind: Refused, Place: placed.Place, Message: placed.Message + ", so the API server would reject the XRD", Remedy: "correct the value"}}
+		return nil, []Problem{{Kind: Refused, Place: placed.Place, Message: placed.Message + ", so the API server would reject the XRD"}}
 	}
 	for _, field := range unknown {
 		m.problems = append(m.problems, Problem{
 			Kind: Ignored, Place: field.Place, Message: field.Message,
-			Remedy: "correct its name or its indentation: kubectl rejects the XRD, and a package drops the field",
+			Remedy: "rename it, or indent it under its parent: kubectl rejects the XRD, and a package drops the field",
 		})
 	}
 	if !m.checkOutline() || !m.checkSchemas() {
@@ -37,7 +37,7 @@ func Read(doc *yamlfile.Document) (*Definition, []Problem) {
 	}
 	d, err := m.definition()
 	if err != nil {
-		m.refuse(fieldpath.New("spec"), "Crossplane cannot derive a CRD: "+err.Error(), "correct the XRD")
+		m.refuse(fieldpath.New("spec"), "Crossplane cannot derive a CRD: "+err.Error(), "")
 		return nil, m.problems
 	}
 	return d, m.problems

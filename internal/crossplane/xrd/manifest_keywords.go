@@ -47,7 +47,7 @@ func (m *manifest) checkKeywords(at fieldpath.Path, written any) bool {
 			continue
 		}
 		if _, fault := conform.Decode(map[string]any{key: keywords[key]}, new(extv1.JSONSchemaProps)); fault != nil {
-			remedy := "correct the value"
+			remedy := "" // the message names the type
 			if key == "required" {
 				remedy = "list the field's name under `required` in the object around it"
 			}

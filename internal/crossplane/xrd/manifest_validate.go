@@ -88,7 +88,7 @@ func (m *manifest) errorPath(crdField string) fieldpath.Path {
 // explain places and words an error about the CRD. A derived error merely repeats another, if there is one.
 func (m *manifest) explain(err *field.Error) (p Problem, derived bool) {
 	at := m.errorPath(err.Field)
-	p = Problem{Kind: Refused, Place: m.doc.Place(at), Path: at.String(), Remedy: "correct the value"}
+	p = Problem{Kind: Refused, Place: m.doc.Place(at), Path: at.String()}
 	detail := firstLine(err.ErrorBody())
 	depth := len(schemaPath(0))
 	if len(at) < depth || at[depth-1].Key != "openAPIV3Schema" {
@@ -128,7 +128,7 @@ func (m *manifest) explain(err *field.Error) (p Problem, derived bool) {
 		p.Remedy = fmt.Sprintf("add `%s`", rest)
 	default:
 		p.Message = fmt.Sprintf("the schema of %s is not valid, %s: %s: %s", name, refusal, rest, detail)
-		p.Remedy = "correct the field's schema"
+		p.Remedy = keywordRemedy(err)
 	}
 	return p, len(property) == 0 && len(rest) == 0
 }

@@ -95,9 +95,17 @@ func (d *Definition) explain(err *field.Error) (p Problem, derived bool) {
 		p.Remedy = "change the default, or make the field optional or required so that it has none"
 	default:
 		p.Message = fmt.Sprintf("the schema of %s is not valid, %s: %s: %s", name, refusal, strings.TrimPrefix(at.rest, "."), detail)
-		p.Remedy = "change the field's declaration so that it gives a valid OpenAPI schema"
+		p.Remedy = keywordRemedy(err)
 	}
 	return p, len(at.path) == 0
+}
+
+// keywordRemedy is "" where the API server's message says what to write.
+func keywordRemedy(err *field.Error) string {
+	if strings.HasSuffix(err.Field, ".pattern") {
+		return "write the pattern in Go's RE2 syntax, which has no lookahead, lookbehind or backreference"
+	}
+	return ""
 }
 
 var costFactor = regexp.MustCompile(`by factor of ([^(]+x)`)
@@ -120,7 +128,7 @@ func explainRule(name, rule string, err *field.Error) (message, remedy string) {
 	if detail == "" {
 		detail = err.ErrorBody()
 	}
-	return fmt.Sprintf("%s is not valid, %s: %s", subject, refusal, firstLine(detail)), "correct the rule"
+	return fmt.Sprintf("%s is not valid, %s: %s", subject, refusal, firstLine(detail)), "write a CEL expression that gives a boolean, and reads only declared fields of self"
 }
 
 func ruleFault(err *field.Error) RuleFault {

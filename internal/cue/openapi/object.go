@@ -22,7 +22,7 @@ func (t *translator) object(s site, a alternative) props {
 	var patterns []pattern
 	fields, err := whole.Fields(cue.Optional(true), cue.Patterns(true))
 	if err != nil && len(a.literals) > 0 {
-		t.report(Inexpressible, s, s.at, fmt.Sprintf("%s does not evaluate: %v", s.path, err), "correct the declaration")
+		t.report(Inexpressible, s, s.at, fmt.Sprintf("%s does not evaluate: %v", s.path, err), "remove the conflict in its declaration")
 	}
 	for err == nil && fields.Next() {
 		selector := fields.Selector()
@@ -71,7 +71,7 @@ func (t *translator) field(s site, parent *props, selector cue.Selector, v cue.V
 	}
 	if n.impossible {
 		if presence != cue.OptionalConstraint {
-			t.report(Inexpressible, at, at.at, "no value satisfies "+at.path, "correct its constraints")
+			t.report(Inexpressible, at, at.at, "no value satisfies "+at.path, "loosen one of its constraints")
 		}
 		return
 	}

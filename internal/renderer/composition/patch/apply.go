@@ -77,7 +77,7 @@ func (r *run) read(p *patch, observed step.Object) (operand, *renderer.Problem) 
 			read.pending = r.comesLater(p.from, path)
 			return read, nil
 		case err != nil:
-			return read, &renderer.Problem{Place: p.sourcePlace(i), Message: "the patch cannot read its source: " + err.Error(), Remedy: "correct the path"}
+			return read, &renderer.Problem{Place: p.sourcePlace(i), Message: "the patch cannot read its source: " + err.Error(), Remedy: "write keys with dots and list items as [0], as in spec.zones[0].name"}
 		case doubles:
 			value = step.Doubles(value)
 		}
@@ -133,7 +133,7 @@ func (r *run) write(p *patch, values []any, to *target) *renderer.Problem {
 		if xpfieldpath.IsNotFound(err) {
 			return nil
 		}
-		return &renderer.Problem{Place: p.targetPlace(), Message: "the patch cannot write its target: " + err.Error(), Remedy: "correct the path, or the base"}
+		return &renderer.Problem{Place: p.targetPlace(), Message: "the patch cannot write its target: " + err.Error(), Remedy: "use [0] only where the base has a list, and a key only where it has a mapping"}
 	}
 	to.written = true
 	return nil

@@ -35,7 +35,7 @@ func Decode(input *yamlfile.Document, target any) []renderer.Problem {
 func UnknownField(input *yamlfile.Document, path fieldpath.Path, message string) renderer.Problem {
 	return renderer.Problem{
 		Code: renderer.MisspeltKey, Path: path, Place: input.KeyPlace(path), Message: "the function rejects its input: " + message,
-		Remedy: "correct the field's name, or remove it",
+		Remedy: "rename the field, or remove it",
 	}
 }
 

@@ -19,7 +19,7 @@ var bundleExample = &check.Rule{
 	ID: "bundle/example", Severity: lint.Error,
 	Summary: "The API server would reject an example XR of a ServiceBundle",
 	Doc:     "Examples are the XRs in the YAML files beside the bundle, and in the examples folder there. One whose kind no bundle of the repository defines is a warning.",
-	Remedy:  "correct the example, or the schema",
+	Remedy:  "write a value that the schema allows; the bundle's own fields are declared in claim.simpleSchema",
 	Hooks:   check.Hooks{Enabled: isBundle, API: checkExamples},
 }
 

@@ -16,19 +16,18 @@ var bundleInvalid = bundleRule(bundle.Invalid, check.Rule{
 var bundleUnknownField = bundleRule(bundle.UnknownField, check.Rule{
 	Summary: "A ServiceBundle or its stdlib has an unknown field",
 	Doc:     "A misspelt or wrongly indented field changes nothing in the package, and nothing else would say so.",
-	Remedy:  "correct the field's name or its indentation, or remove it",
+	Remedy:  "rename the field, indent it under its parent, or remove it",
 })
 
 var bundleClaimPath = bundleRule(bundle.BadPath, check.Rule{
 	Summary: "A claim path or a $xr placeholder names no field of the XR",
 	Doc:     "The API server never stores such a field, so the value would always be missing.",
-	Remedy:  "correct the path, or declare the field in claim.simpleSchema",
+	Remedy:  "name a field that the XR has, or declare this one in claim.simpleSchema",
 })
 
 var bundleStdlib = bundleRule(bundle.BadStdlib, check.Rule{
 	Summary: "A ServiceBundle's stdlib does not exist, or is broken",
 	Doc:     "The built-in steps and some parameters come from it. An error in a local stdlib is reported on its own line, and one in an OCI artifact on meta.stdlib.",
-	Remedy:  "fix the stdlib, or set meta.stdlib to another",
 })
 
 var bundlePlaceholder = bundleRule(bundle.Placeholder, check.Rule{

@@ -17,7 +17,7 @@ var componentImage = &check.Rule{
 	Summary: "An image that matches contracts.images is not in its registry",
 	Doc: "The pod could not pull it, and its contract cannot be known. Only the images that fixtures render are looked up. " +
 		"Where the registry cannot be reached, or denies access, the exit code is 2.",
-	Remedy: "correct the name or the tag, or push the image first",
+	Remedy: "name a repository and a tag that the registry has, or push the image first",
 	Hooks:  check.Hooks{Module: checkComponentImages},
 }
 

@@ -16,7 +16,7 @@ var componentKey = &check.Rule{
 	ID: "component/key", Severity: lint.Error,
 	Summary: "A Secret or ConfigMap lacks a key that a component needs",
 	Doc:     "The finding is on the producer. One that does not list its keys, such as an ExternalSecret with dataFrom, gives a notice instead.",
-	Remedy:  "add the key to the producer",
+	Remedy:  "add the key to the object that creates it",
 	Hooks:   check.Hooks{Relational: true, Render: checkRequiredKeys},
 }
 

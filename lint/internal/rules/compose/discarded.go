@@ -20,7 +20,7 @@ var composeDiscarded = &check.Rule{
 	Summary: "A value does not reach the cluster as it was rendered",
 	Doc: "Numbers travel to Crossplane as doubles, so an integer beyond 2^53 is rounded. The status of a kind with a status subresource is ignored. " +
 		"Crossplane overwrites its own label and annotation.",
-	Remedy: "pass the number as a string",
+	Remedy: "pass a large number as a string",
 	Hooks:  check.Hooks{Object: checkDiscarded, Render: checkRoundedStatus},
 }
 

@@ -23,8 +23,8 @@ import (
 var contractKeys = &check.Rule{
 	ID: "contract/unknown-key", Severity: lint.Error,
 	Summary:     "out, its input, a resource entry or a selector has an unknown key",
-	Doc:         "The engine reads only the contract's keys, so a misspelt one is computed and then dropped. Helpers belong in hidden fields or in `let`.",
-	Remedy:      "correct the key or, if it is a helper, start its name with _",
+	Doc:         "The function reads only the contract's keys, so a misspelt one is computed and then dropped. Helpers belong in hidden fields or in `let`.",
+	Remedy:      "use one of the contract's keys or, if this is a helper, start its name with _",
 	FollowsFrom: []string{"render/failed"},
 	Hooks:       check.Hooks{Module: cuerule.Module(checkDeclaredKeys), Render: cuerule.Each(checkRenderedKeys)},
 }

@@ -13,7 +13,7 @@ import (
 var contractObserved = &check.Rule{
 	ID: "contract/observed-opt-in", Severity: lint.Warning,
 	Summary: "An optional part of the input is read without opting in",
-	Doc:     "The engine fills observedResources, connectionDetails, composite and context only where they are regular fields of out.input. An optional one stays absent, so a condition on it is never true.",
+	Doc:     "The function fills observedResources, connectionDetails, composite and context only where they are regular fields of out.input. An optional one stays absent, so a condition on it is never true.",
 	Remedy:  "declare the field in out.input, with no question mark",
 	Hooks:   check.Hooks{Module: cuerule.Module(checkObservedOptIn)},
 }

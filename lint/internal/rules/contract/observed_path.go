@@ -25,7 +25,6 @@ var contractObservedPath = &check.Rule{
 	Summary: "A module waits for a field or a value that an observed object can never have",
 	Doc: "The API server drops what a schema does not declare, so a guard on such a field is never true. Each read is checked against the kind's own schema, " +
 		"its CRD or a nested XR's XRD: through lets, defaults, helpers and the ready library. A read that may be of several kinds is reported only if all lack the field.",
-	Remedy:      "correct the path",
 	FollowsFrom: []string{"module/vet", "render/*", "object/kind", "contract/guard", "contract/observed-opt-in", "search/never-ready"},
 	Hooks:       check.Hooks{Module: cuerule.Module(checkObservedPaths)},
 }

@@ -25,7 +25,6 @@ var contractReference = &check.Rule{
 	ID: "contract/unknown-reference", Severity: lint.Warning,
 	Summary:     "A reference names a part of the input that never exists",
 	Doc:         "Under a guard such as `!= _|_`, a misspelt spec field, resource key, requirement name or connection detail is no error to CUE. It is just never present, so the branch is never taken.",
-	Remedy:      "correct the name",
 	FollowsFrom: []string{"module/vet", "render/*", "contract/*", "xrd/*", "object/invalid", "object/kind"},
 	Hooks:       check.Hooks{Module: cuerule.Module(checkReferences)},
 }
@@ -125,7 +124,7 @@ func neverPresent(p *cuerule.Pass, use refs.Use, name, what string, known []stri
 		Fix: finding.ReplaceOnLine(at, name, meant),
 	}
 	if meant == "" {
-		f.Remedy = "correct the name, or remove the read"
+		f.Remedy = "read a name that exists, or remove the read"
 	}
 	if slices.Equal(known, metadataKeys) && slices.Contains(compositeKeys, name) {
 		f.Remedy = "declare `composite: {...}` in out.input, and read input.composite." + name

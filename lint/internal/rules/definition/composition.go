@@ -52,7 +52,7 @@ func checkComposition(p *check.Pass) error {
 	for _, fault := range unknownFields(composition) {
 		p.Report(lint.Finding{
 			Severity: lint.Warning, Place: composition.Doc.KeyPlace(fault.Path), Path: fault.Path.String(), Message: fault.Message,
-			Remedy: "correct its name or its indentation: kubectl rejects the Composition, and a package drops the field",
+			Remedy: "rename it, or indent it under its parent: kubectl rejects the Composition, and a package drops the field",
 		})
 	}
 	return nil

@@ -15,7 +15,7 @@ var definitionExample = &check.Rule{
 	Summary: "An XR or a claim in the repository is rejected by its XRD",
 	Doc: "Each one goes through the API server's defaulting and strict validation. Not reported are a value that is a placeholder, an object that a " +
 		"kustomization patches, and files of tests, which may be partial or wrong on purpose.",
-	Remedy:      "change the value, or the XRD if it should be accepted",
+	Remedy:      "write a value that the XRD allows, or widen the XRD's schema",
 	FollowsFrom: []string{string(xrd.Refused), definitionRequired.ID},
 	Hooks:       check.Hooks{Enabled: isYAML, Testing: true, API: checkExamples},
 }
@@ -23,7 +23,7 @@ var definitionExample = &check.Rule{
 func checkExamples(p *check.Pass) error {
 	for _, err := range p.Manifests.ExampleErrors() {
 		p.Report(lint.Finding{
-			Place: err.Place, Message: err.Message, Remedy: "correct the YAML: kubectl cannot read this file either",
+			Place: err.Place, Message: err.Message, Remedy: "make it valid YAML: kubectl cannot read this file either",
 			Sensitive: p.SpecFeedsSecret(), // in a file that does not parse, the secret fields cannot be told
 		})
 	}
@@ -57,5 +57,5 @@ func unknownFieldRemedy(definition *xrd.Definition, path fieldpath.Path) string 
 	case definition.Legacy && path[1].Key == "crossplane":
 		return "move its fields up into spec, where an XR or a claim of the scope LegacyCluster has them"
 	}
-	return "correct the field's name, remove it, or declare it in the XRD"
+	return "use a field that the XRD declares, or declare this one"
 }

@@ -18,7 +18,7 @@ var definitionRequired = &check.Rule{
 	ID: "definition/required", Severity: lint.Error,
 	Summary: "An XRD requires a field that it does not declare",
 	Doc:     "The API server accepts the XRD. It then drops the field from each XR, and rejects the XR for lacking it. On a list, `required` is ignored, which is a warning.",
-	Remedy:  "correct the name, move it to the `required` of the object that has the field, or declare the field",
+	Remedy:  "list a name that is under `properties`, move this one to the `required` of the object that has the field, or declare the field",
 	Hooks: check.Hooks{Enabled: isYAML, API: func(p *check.Pass) error {
 		spec := p.XRD.Schema().Properties["spec"]
 		checkRequired(p, fieldpath.New("spec"), &spec)

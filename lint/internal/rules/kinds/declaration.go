@@ -21,7 +21,7 @@ import (
 var kindsDeclaration = &check.Rule{
 	ID: "kinds/declaration", Severity: lint.Error,
 	Summary: "#Kinds, #Requires or #Pipeline is malformed, or contradicts a known CRD",
-	Doc:     "The engine holds objects back, and gives them hints, by what #Kinds says. A wrong declaration makes them wait forever, or not at all.",
+	Doc:     "The function delays objects until their CRD exists, and decides when they are ready, by what #Kinds says. A wrong declaration makes them wait forever, or not at all.",
 	Hooks:   check.Hooks{Module: checkDeclarations},
 }
 

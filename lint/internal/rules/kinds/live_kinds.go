@@ -14,7 +14,7 @@ var liveKinds = &check.Rule{
 	ID: "live/kinds", Severity: lint.Error,
 	Summary: "The cluster contradicts an entry of #Kinds",
 	Doc:     "The declared plural, scope and versions are compared with what the cluster serves. A kind that the module does not install must be there already.",
-	Remedy:  "correct the declaration, or install a CRD that matches it",
+	Remedy:  "declare the plural, scope and versions that the cluster serves, or install a CRD that matches",
 	Hooks:   check.Hooks{Enabled: check.IsLive, Module: checkLiveKinds},
 }
 

@@ -12,7 +12,7 @@ var kindsUndeclared = &check.Rule{
 	ID: "kinds/undeclared", Severity: lint.Warning,
 	Summary:    "An object is rendered together with its own CRD or XRD, and does not wait for it",
 	Doc:        "Crossplane checks every kind before it applies anything. While the CRD is not established the reconcile fails, so the CRD itself may never be created.",
-	Remedy:     "declare the kind in #Kinds, and the engine holds the object back until the CRD is established",
+	Remedy:     "declare the kind in #Kinds, and the function delays the object until the CRD is established",
 	YAMLRemedy: "compose the object only once its definition is among the observed resources, and established",
 	Hooks:      check.Hooks{Render: checkUndeclaredKinds},
 }

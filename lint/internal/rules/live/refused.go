@@ -16,9 +16,7 @@ var liveRefused = &check.Rule{
 	Summary: "The cluster rejects the CRD, or an object that passes offline",
 	Doc: "Under --live, the CRD and the fixtures' objects are sent as server-side dry runs, so the cluster's webhooks, policies and quotas apply. " +
 		"If the object's namespace does not exist and another is used, a rejection is a warning.",
-	Remedy:     "change the module to suit the cluster's rule",
-	YAMLRemedy: "change the Composition to suit the cluster's rule",
-	Hooks:      check.Hooks{Enabled: check.IsLive, API: checkLiveCRD, Module: checkLiveObjects},
+	Hooks: check.Hooks{Enabled: check.IsLive, API: checkLiveCRD, Module: checkLiveObjects},
 }
 
 func checkLiveCRD(p *check.Pass) error {

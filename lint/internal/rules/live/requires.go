@@ -20,7 +20,7 @@ var liveRequires = &check.Rule{
 	Summary: "The cluster lacks something that #Requires declares",
 	Doc: "An object with no namespace is looked for in the namespaces of the fixtures' XRs. " +
 		"A name with a wildcard, a namespace that the cluster lacks and an object that you may not read give a notice.",
-	Remedy: "create it in the cluster, or correct the declaration",
+	Remedy: "create it in the cluster, or declare the name and namespace that it has there",
 	Hooks:  check.Hooks{Enabled: check.IsLive, Module: checkLiveRequires},
 }
 

@@ -79,8 +79,8 @@ var managedJSON = &check.Rule{
 	ID: "managed/json", Severity: lint.Warning,
 	Summary:    "A policy, or another field that takes a JSON document, does not parse",
 	Doc:        "To the CRD such a field is a string, so the API server accepts it, and the provider then fails. Only text that starts with { is checked.",
-	Remedy:     "correct the document, or build it from a struct with json.Marshal",
-	YAMLRemedy: "correct the document",
+	Remedy:     "build the document from a struct with json.Marshal",
+	YAMLRemedy: "write the document as YAML values and pipe them through `toJson`, or remove its trailing commas and comments",
 	Hooks:      check.Hooks{Object: checkJSON},
 }
 

@@ -13,8 +13,8 @@ import (
 
 var moduleLoad = &check.Rule{
 	ID: "module/load", Severity: lint.Error,
-	Summary: "The module does not parse, build or find its dependencies",
-	Doc:     "Nothing else can be checked, and the function would fail every XR. Where a registry cannot be reached the exit code is 2, since the module may be valid.",
+	Summary: "A Crossplane manifest does not parse, or a CUE module does not build or find its dependencies",
+	Doc:     "Nothing else of the API can be checked. A cluster would reject the manifest, and the function would fail every XR of the module. Where a registry cannot be reached the exit code is 2, since the module may be valid.",
 	Hooks:   check.Hooks{Testing: true, Files: checkLoad},
 }
 

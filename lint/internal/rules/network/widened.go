@@ -14,8 +14,9 @@ var networkWidened = &check.Rule{
 	Summary: "A null or an empty value changes what a NetworkPolicy allows",
 	Doc: "Kubernetes reads a null rule, and null or empty peers, ports or labels, as \"everything\". That is the opposite of what a loop over an empty list intends. " +
 		"A null namespaceSelector means the policy's own namespace, where {} means all. A rule, selector or matchLabels that is written as {} is deliberate.",
-	Remedy: "put the whole rule under `if len(x) > 0`; to mean everything, leave the field out",
-	Hooks:  check.Hooks{Object: checkWidened},
+	Remedy:     "put the whole rule under `if len(x) > 0`; to mean everything, leave the field out",
+	YAMLRemedy: "put the whole rule, not only its items, under the `if`; to mean everything, leave the field out",
+	Hooks:      check.Hooks{Object: checkWidened},
 }
 
 func checkWidened(p *check.Pass, o *simulate.Object) {

@@ -23,7 +23,6 @@ var crdsSource = &check.Rule{
 	ID: "crds/source", Severity: lint.Error,
 	Summary: "A source of CRDs cannot be read, or a CRD is broken",
 	Doc:     "Objects would go unchecked although a CRD was given. A schema that is not structural is reported once an object needs it, and a type, a default or a CEL rule that no API server accepts once it gets an object rejected. Where a package cannot be fetched the exit code is 2.",
-	Remedy:  "fix the CRD, or its path under crds in .cuegate.yaml",
 	Hooks:   check.Hooks{Module: checkCRDSources, Object: check.AndWrapped(checkCRDFaults)},
 }
 
@@ -31,7 +30,7 @@ func checkCRDFaults(p *check.Pass, o *simulate.Object) {
 	for _, problem := range finding.FirstFew(o.Verdict.Warnings) {
 		if d := brokenCRD(p, o, problem); d != nil {
 			p.Report(lint.Finding{
-				Place: d.PlaceOf(problem.InCRD), Cause: problem.InCRD.String(), Remedy: "correct the CRD, which the API server would reject",
+				Place: d.PlaceOf(problem.InCRD), Cause: problem.InCRD.String(), Remedy: "replace the CRD, which the API server would reject, with one from its project or from `cuegate crds pull`",
 				Message: fmt.Sprintf("the CRD of %s cannot be used: %s", o.GroupKind, problem.Message),
 			})
 		}

@@ -74,7 +74,7 @@ func checkVersions(p *check.Pass) error {
 		}
 		if d.Ignored {
 			f.Message = fmt.Sprintf("the function has no field %s here; the pinned %s ignores it, and from %s on it is fatal", d.Name, d.Pinned, d.Since)
-			f.Remedy = "correct the field's name, or remove it"
+			f.Remedy = "rename the field, or remove it"
 		}
 		p.Report(f)
 	}

@@ -20,7 +20,7 @@ var pipelineUnknownSource = &check.Rule{
 	Summary: "A template or a patch reads a field that never exists",
 	Doc: "The API server drops what a schema does not declare. A patch from such a field is always skipped, and a template always finds it empty. " +
 		"The XR is checked against its XRD, an observed resource against its schema, a resource name against those that are composed, and the environment for misspelt keys.",
-	Remedy:      "correct the path, or declare the field",
+	Remedy:      "read a field that exists or, if it is the XR's, declare it in the XRD",
 	FollowsFrom: []string{"render/failed", "object/invalid"},
 	Hooks:       check.Hooks{Enabled: isComposition, Module: checkSources},
 }

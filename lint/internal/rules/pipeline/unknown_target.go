@@ -14,7 +14,7 @@ var pipelineUnknownTarget = &check.Rule{
 	Summary: "A patch writes a field that its target cannot take",
 	Doc: "Once its source has a value, a patch to a field that the CRD or the XRD's status lacks, or has with another type, ends every reconcile. " +
 		"A function's patch to any other part of the XR than its status is dropped, which is a warning.",
-	Remedy:      "correct toFieldPath, or declare the field",
+	Remedy:      "set toFieldPath to a field that the target has or, for the XR's status, declare this one in the XRD",
 	FollowsFrom: []string{"object/invalid", "contract/status"},
 	Hooks:       check.Hooks{Enabled: isComposition, Module: checkTargets},
 }
@@ -43,7 +43,7 @@ func checkTargets(p *check.Pass) error {
 				continue
 			}
 			f.Message = fmt.Sprintf("the patch writes %s to %s, which takes %s", given, f.Path, wanted)
-			f.Remedy = "add a convert transform, or correct the field's type"
+			f.Remedy = "add a convert transform whose toType is the target's type"
 		case legacy:
 			if write.Resource == "" {
 				f.Severity = lint.Warning

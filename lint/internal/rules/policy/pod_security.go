@@ -12,10 +12,11 @@ import (
 
 var policyPodSecurity = &check.Rule{
 	ID: "policy/pod-security", Severity: lint.Error,
-	Summary: "Pods do not meet the platform's Pod Security level",
-	Doc:     "Off until policy.podSecurity is set. It uses Kubernetes' own evaluator, at the target version. A cluster accepts such a Deployment, and then rejects each of its pods.",
-	Remedy:  "set the field as the message says; the securityContext trait sets all that a level needs",
-	Hooks:   check.Hooks{Object: checkPodSecurity, Enabled: func(p *check.Pass) bool { return p.Config.Policy.PodSecurity != "" }},
+	Summary:    "Pods do not meet the platform's Pod Security level",
+	Doc:        "Off until policy.podSecurity is set. It uses Kubernetes' own evaluator, at the target version. A cluster accepts such a Deployment, and then rejects each of its pods.",
+	Remedy:     "set the field as the message says; the securityContext trait sets all that a level needs",
+	YAMLRemedy: "set the field as the message says",
+	Hooks:      check.Hooks{Object: checkPodSecurity, Enabled: func(p *check.Pass) bool { return p.Config.Policy.PodSecurity != "" }},
 }
 
 func checkPodSecurity(p *check.Pass, o *simulate.Object) {

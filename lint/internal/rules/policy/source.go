@@ -9,7 +9,6 @@ var policySource = &check.Rule{
 	ID: "policy/source", Severity: lint.Error,
 	Summary: "An admission policy cannot be read, or a cluster would reject it",
 	Doc:     "Objects would go unchecked although a policy was given. A policy with no binding, a mutating policy and a webhook are notices: they are read, but not evaluated.",
-	Remedy:  "fix the policy, or policy.admission.paths in .cuegate.yaml",
 	Hooks:   check.Hooks{Enabled: hasAdmissionPolicies, Files: checkPolicySources},
 }
 

@@ -18,7 +18,7 @@ var referenceDangling = &check.Rule{
 	Summary: "An object refers to another that nothing renders or declares",
 	Doc: "It covers a pod's Secrets, ConfigMaps, PersistentVolumeClaims and ServiceAccount, a route's Service, an autoscaler's target and a binding's ServiceAccount. " +
 		"A name is not reported if #Requires declares it, the XR or the environment supplies it, a later reconcile renders it, or a rendered operator's object may make it.",
-	Remedy: "correct the name, or render the object",
+	Remedy: "use the name of a composed object, or compose this one",
 	Hooks:  check.Hooks{Relational: true, Render: checkDanglingReferences},
 }
 
@@ -55,7 +55,7 @@ func checkDanglingReferences(p *check.Pass, r *simulate.Render) {
 				continue
 			}
 			f := finding.About(o.Source, ref.Name.Path, "nothing renders the %s %q, and without it %s%s", target.Kind, target.Name, ref.Effect, otherName(target.Name, index().Names(target.Kind)))
-			f.Remedy = "correct the name or render the object; if it exists already or is made at run time, " + p.Say("list it in #Requires."+requiresFields[target.Kind], "add a cuegate:ignore comment to this line")
+			f.Remedy = "use the name of a composed object, or compose this one; if it exists already or is made at run time, " + p.Say("list it in #Requires."+requiresFields[target.Kind], "add a cuegate:ignore comment to this line")
 			told[target] = &f
 			findings = append(findings, &f)
 		}

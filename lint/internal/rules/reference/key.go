@@ -19,7 +19,7 @@ var referenceKey = &check.Rule{
 	ID: "reference/key", Severity: lint.Warning,
 	Summary: "A pod reads a key that the composed Secret or ConfigMap lacks",
 	Doc:     "Its containers do not start. An optional reference is not reported, and neither is an object whose keys are not all known, or that is rendered with none for a controller to fill.",
-	Remedy:  "correct the key, add it, or mark the reference as optional",
+	Remedy:  "read a key that it has, add this one, or set optional: true on the reference",
 	Hooks:   check.Hooks{Relational: true, Render: checkReferencedKeys},
 }
 

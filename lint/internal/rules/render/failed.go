@@ -76,7 +76,7 @@ func checkCUEFailure(p *cuerule.Pass, r *simulate.Render) {
 			f.Message = "#API.scope is Cluster, so the XR has no namespace: " + f.Message
 			f.Remedy = "take the namespace from a field of #Spec and drop it from out.input.metadata, or make the scope Namespaced"
 		case problem.Code == renderer.MisspeltKey:
-			f.Remedy = "correct the field's name"
+			f.Remedy = "rename the field, or remove it"
 		case problem.Code == renderer.MissingKey:
 			f.Remedy = "write each resource as out: resources: KEY: object: {...}"
 		case problem.Code == renderer.BadMessage:

@@ -10,7 +10,7 @@ import (
 // The xrd package finds these problems, and names each after its rule.
 
 var contractAPI = xrdRule(xrd.BadAPI, check.Rule{
-	Summary: "#API is missing, or one of its fields is",
+	Summary: "#API is missing, or lacks a field",
 	Doc:     "group, version, kind and plural must be concrete strings, and scope Namespaced or Cluster. Without them there is no XRD.",
 	Remedy:  "give #API a concrete group, version, kind and plural",
 })
@@ -18,7 +18,7 @@ var contractAPI = xrdRule(xrd.BadAPI, check.Rule{
 var contractAPIKey = xrdRule(xrd.UnknownKey, check.Rule{
 	Summary: "#API has an unknown key",
 	Doc:     "A misspelt scope or printerColumns changes nothing in the XRD, and nothing else would say so.",
-	Remedy:  "correct the key, or remove it",
+	Remedy:  "rename the key, or remove it",
 })
 
 var contractReservedName = xrdRule(xrd.ReservedName, check.Rule{
@@ -50,7 +50,6 @@ var xrdAttribute = xrdRule(xrd.Attribute, check.Rule{
 var xrdNames = xrdRule(xrd.BadName, check.Rule{
 	Summary: "The API server or Crossplane rejects the group, the version or a name",
 	Doc:     "The XRD would never be established. This is the API server's own validation of the CRD that Crossplane derives.",
-	Remedy:  "change the name",
 })
 
 var xrdColumns = xrdRule(xrd.BlankColumn, check.Rule{
@@ -67,7 +66,7 @@ var xrdInvalid = xrdRule(xrd.Refused, check.Rule{
 var xrdIgnored = xrdRule(xrd.Ignored, check.Rule{
 	Summary: "An XRD in YAML has an unknown key",
 	Doc:     "Crossplane drops what is not an OpenAPI keyword from a schema silently, so a misspelt constraint or a field that is indented wrongly has no effect.",
-	Remedy:  "correct the key, or remove it",
+	Remedy:  "rename the key, or remove it",
 })
 
 func xrdRule(kind xrd.Kind, rule check.Rule) *check.Rule {
