@@ -14,17 +14,27 @@ type Rule struct {
 	Doc string `json:"doc"`
 	// Remedy is the default of the rule's findings. It is empty where their messages say all that there is to say.
 	Remedy string `json:"remedy"`
-	// Example is nil for a rule that only a cluster, a registry or a limit can show.
-	Example *Example `json:"example,omitempty"`
+	// CompositionRemedy, if set, replaces Remedy for an ordinary Composition.
+	CompositionRemedy string   `json:"compositionRemedy,omitempty"`
+	Example           *Example `json:"example,omitempty"`
 }
 
-// Example is part of one of a rule's tests, and what `cuegate check` prints for it.
+// Example is a test of a rule: a small input, the finding that it gets, and the edit that fixes it.
 type Example struct {
-	File string `json:"file"`
-	// Input is some lines of the file. A line "…" stands for those between them.
-	Input string `json:"input"`
-	// Before is the lines that the base revision had instead, for a rule on changes.
-	Before string `json:"before,omitempty"`
-	// Output is the finding, with its fix.
-	Output string `json:"output"`
+	// Intro says what the files do not show.
+	Intro string        `json:"intro,omitempty"`
+	Files []ExampleFile `json:"files,omitempty"`
+	// Changes are the patches under review, for a rule on changes.
+	Changes []ExampleFile `json:"changes,omitempty"`
+	// Output is the finding, as Command prints it.
+	Command string `json:"command"`
+	Output  string `json:"output"`
+	// Fixes are patches after which the finding is gone. There are none where the remedy is not an edit.
+	Fixes []ExampleFile `json:"fixes,omitempty"`
+}
+
+// ExampleFile is the text of a file, or a patch to it in which each line starts with -, + or a space.
+type ExampleFile struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
 }

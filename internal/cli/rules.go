@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -73,11 +74,11 @@ func printRules(w io.Writer, format string, chosen []lint.Rule) error {
 
 func explanation(rule lint.Rule) string {
 	text := fmt.Sprintf("%s (%s): %s\n\n%s\n", rule.ID, rule.Severity, rule.Summary, rule.Doc)
-	if rule.Remedy != "" {
-		text += "\nfix: " + rule.Remedy + "\n"
+	for _, remedy := range remedies(rule) {
+		text += "\n" + remedy + "\n"
 	}
-	for _, part := range exampleParts(rule.Example, "%s") {
-		text += "\n" + part.title + "\n\n"
+	for _, part := range exampleParts(rule.Example) {
+		text += "\n" + part.title + "\n"
 		for line := range strings.Lines(part.text) {
 			text += "    " + line
 		}
@@ -85,18 +86,43 @@ func explanation(rule lint.Rule) string {
 	return text
 }
 
-type examplePart struct{ title, text string }
+func remedies(rule lint.Rule) []string {
+	switch {
+	case rule.CompositionRemedy != "":
+		return []string{"Fix, in a Composition: " + rule.CompositionRemedy + ".", "Fix, in a CUE module: " + rule.Remedy + "."}
+	case rule.Remedy != "":
+		return []string{"Fix: " + rule.Remedy + "."}
+	}
+	return nil
+}
 
-// exampleParts returns nothing for a rule with no example. The format sets a name as code.
-func exampleParts(example *lint.Example, code string) []examplePart {
+// examplePart is a sentence, and the text that follows it.
+type examplePart struct{ title, language, text string }
+
+func exampleParts(example *lint.Example) []examplePart {
 	if example == nil {
 		return nil
 	}
-	parts := []examplePart{{fmt.Sprintf("For example, in "+code+":", example.File), example.Input}}
-	if example.Before != "" {
-		parts = append(parts, examplePart{"Before the change it had:", example.Before})
+	var parts []examplePart
+	for _, file := range example.Files {
+		parts = append(parts, examplePart{"In `" + file.Name + "`:", languageOf(file.Name), file.Text})
 	}
-	return append(parts, examplePart{"cuegate reports:", example.Output})
+	for _, patch := range example.Changes {
+		parts = append(parts, examplePart{"The change to `" + patch.Name + "`:", "diff", patch.Text})
+	}
+	parts = append(parts, examplePart{"`" + example.Command + "` reports:", "text", example.Output})
+	for _, patch := range example.Fixes {
+		parts = append(parts, examplePart{"The fix, in `" + patch.Name + "`:", "diff", patch.Text})
+	}
+	parts[0].title = strings.TrimSpace("Example. "+example.Intro) + " " + parts[0].title
+	return parts
+}
+
+func languageOf(file string) string {
+	if extension := path.Ext(file); slices.Contains([]string{".cue", ".json", ".yaml"}, extension) {
+		return extension[1:]
+	}
+	return "text"
 }
 
 type ruleList struct {
@@ -104,22 +130,37 @@ type ruleList struct {
 	Rules   []lint.Rule `json:"rules"`
 }
 
+const referenceIntro = "# Rules\n\n<!-- Written by `make docs`, from the rules. -->\n\n" +
+	"`cuegate rules ID` prints the same. A severity is the rule's usual one: a single finding may have a lower or higher one,\n" +
+	"and [the configuration](configuration.md) can change it.\n\n" +
+	"Each example is a test: the output is real, and the finding is gone after the fix. Only the files that matter are shown.\n" +
+	"`templates/app.yaml` is the template of a function-go-templating step, in a Composition for the namespaced XR `App`.\n" +
+	"A rule on composed resources applies alike to Compositions, CUE modules and ServiceBundles.\n\n" +
+	"| Word | Means |\n|---|---|\n" +
+	"| API | An XRD with one Composition, a CUE module, or a ServiceBundle |\n" +
+	"| Module, transform | [An API written in CUE](cue.md), and its `out` field, which computes the resources. `#API`, `#Spec` and `#Status` give its XRD |\n" +
+	"| Render | One run of the pipeline, or of the module, for one XR |\n" +
+	"| Resource key | A composed resource's name within its XR, as in `crossplane.io/composition-resource-name`. Findings quote it after the kind |\n" +
+	"| Ready hint | The `ready` field of a resource in a module |\n" +
+	"| Fixture, golden | [A test](fixtures.md) with an XR and what it must render; a stored expected output. An example XR counts as a fixture |\n" +
+	"| Generated XR | One that cuegate [makes up](search.md) from the XRD |\n" +
+	"| Base | The revision that [a change](changes.md) is compared with |\n" +
+	"| Component contract | A file that lists [what a container needs](components.md): CRDs, Secrets, variables and flags |\n"
+
 // ruleReference is docs/rules.md.
 func ruleReference(chosen []lint.Rule) string {
 	var text strings.Builder
-	text.WriteString("# Rules\n\n<!-- Written by `make docs`, from the rules. -->\n\n" +
-		"`cuegate rules ID` prints the same. A severity is the rule's usual one: a single finding may have a lower or higher one,\n" +
-		"and [the configuration](configuration.md) can change it. Each example is part of a test of its rule, with the real output.\n")
+	text.WriteString(referenceIntro)
 	for i, rule := range chosen {
 		if i == 0 || family(rule) != family(chosen[i-1]) {
 			fmt.Fprintf(&text, "\n## %s\n", family(rule))
 		}
 		fmt.Fprintf(&text, "\n### `%s`\n\n**%s** (%s). %s\n", rule.ID, rule.Summary, rule.Severity, rule.Doc)
-		if rule.Remedy != "" {
-			fmt.Fprintf(&text, "\nFix: %s.\n", rule.Remedy)
+		for _, remedy := range remedies(rule) {
+			fmt.Fprintf(&text, "\n%s\n", remedy)
 		}
-		for _, part := range exampleParts(rule.Example, "`%s`") {
-			fmt.Fprintf(&text, "\n%s\n\n%s", part.title, report.Fenced("text", part.text))
+		for _, part := range exampleParts(rule.Example) {
+			fmt.Fprintf(&text, "\n%s\n\n%s", part.title, report.Fenced(part.language, part.text))
 		}
 	}
 	return text.String()

@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"fmt"
+	"log"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,7 +14,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/cuegate/cuegate/internal/cue/library"
-	"github.com/cuegate/cuegate/internal/data/memo"
 	"github.com/cuegate/cuegate/internal/testing/gittest"
 	"github.com/cuegate/cuegate/internal/testing/testtree"
 	"github.com/cuegate/cuegate/lint"
@@ -49,9 +49,23 @@ out: {
 	"tests/basic.txtar": "-- xr.yaml --\nmetadata: {name: demo, namespace: default}\nspec: {}\n-- want.cue --\nresources: {}\n",
 }
 
+// worker is the command line with which the tests' own program checks modules.
+var worker = []string{os.Args[0], "worker"}
+
 func TestMain(m *testing.M) {
+	if slices.Equal(os.Args, worker) {
+		if err := rules.Serve(os.Stdin, os.Stdout); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	os.Setenv("CUE_REGISTRY", "none")
-	os.Exit(m.Run())
+	stop, err := startCluster()
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer stop()
+	m.Run()
 }
 
 func casePaths(t *testing.T) []string {
@@ -91,17 +105,11 @@ func readCase(t *testing.T, path string) ruleCase {
 	return c
 }
 
-// caseReports holds each case's report by its path, since the rules' examples need them too.
-var caseReports memo.Map[string, *lint.Report]
-
 func (c ruleCase) check(t *testing.T) *lint.Report {
-	report := caseReports.Get(c.path, func() *lint.Report {
-		report, err := rules.Check(t.Context(), c.setUp(t))
-		if err != nil && !slices.ContainsFunc(c.marks, func(m mark) bool { return m.rule == "config/invalid" }) {
-			t.Error(err)
-		}
-		return report
-	})
+	report, err := rules.Check(t.Context(), c.setUp(t))
+	if err != nil && !slices.ContainsFunc(c.marks, func(m mark) bool { return m.rule == "config/invalid" }) {
+		t.Error(err)
+	}
 	if report == nil {
 		t.Fatalf("%s was not checked", c.path)
 	}

@@ -64,7 +64,7 @@ func (s Set) forOptions(options lint.Options) Set {
 func Describe(s Set) []lint.Rule {
 	described := make([]lint.Rule, len(s.rules))
 	for i, rule := range s.rules {
-		described[i] = lint.Rule{ID: rule.ID, Severity: rule.Severity, Summary: rule.Summary, Doc: rule.Doc, Remedy: rule.Remedy}
+		described[i] = lint.Rule{ID: rule.ID, Severity: rule.Severity, Summary: rule.Summary, Doc: rule.Doc, Remedy: rule.Remedy, CompositionRemedy: rule.YAMLRemedy}
 	}
 	return described
 }
