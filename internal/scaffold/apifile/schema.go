@@ -9,10 +9,10 @@ import (
 	"unicode"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/scaffold/cuetext"
 )
 
@@ -47,7 +47,7 @@ func (w *writer) withDefault(at fieldpath.Path, s props) string {
 	if isStruct && len(fields) == 0 && s.Type == "object" && !s.Nullable {
 		return w.typeOf(at, s) // a struct that demands nothing is its own default
 	}
-	preferred := cuetext.Data(decode(*s.Default))
+	preferred := cuetext.Data(jsontext.Value(s.Default.Raw))
 	if len(choices(s)) == 0 {
 		return "*" + preferred + " | " + w.typeOf(at, s)
 	}
@@ -119,7 +119,7 @@ func choices(s props) []string {
 	}
 	var values []string
 	for _, choice := range s.Enum {
-		if value := decode(choice); mayHave(s, value) {
+		if value := jsontext.Value(choice.Raw); mayHave(s, value) {
 			values = append(values, cuetext.Data(value))
 		}
 	}
@@ -244,9 +244,4 @@ func ruleArguments(rule extv1.ValidationRule) string {
 		arguments = append(arguments, "optionalOldSelf")
 	}
 	return strings.Join(arguments, ", ")
-}
-
-func decode(raw extv1.JSON) (value any) {
-	_ = utiljson.Unmarshal(raw.Raw, &value) // the XRD was made from it; where it is empty, it is null
-	return value
 }

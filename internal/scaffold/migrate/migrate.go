@@ -127,7 +127,7 @@ func (m *migration) listStanzas() {
 	m.lose("the labels %s/* on the XRD and the Composition", bundle.Group)
 }
 
-// fixture has the emptiest composite that the API admits.
+// fixture has an XR with only the required fields set.
 func (m *migration) fixture() ([]byte, error) {
 	kind, err := customresource.New(m.XRD.CRD)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 )
 
 // maxListed is the length up to which every value of an enum is one of its field's choices.
@@ -16,7 +18,7 @@ const maxListed = 2 * fewValues
 func (s *Space) addEnum(f *Field, enum []extv1.JSON) {
 	values := make([]any, len(enum))
 	for i, text := range enum {
-		values[i] = decode(text)
+		values[i] = jsontext.Value(text.Raw)
 	}
 	listed := func(any) bool { return true }
 	if len(values) > maxListed {

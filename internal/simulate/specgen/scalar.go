@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 )
 
 // fewValues is the size up to which every value of a field is paired with other fields'.
@@ -108,7 +110,7 @@ func (f *Field) Exact(value any) *Choice {
 	text, isText := value.(string)
 	n, isNumber := Float(value)
 	for _, a := range alternatives(f.Schema) {
-		listed := slices.ContainsFunc(a.enum, func(member extv1.JSON) bool { return reflect.DeepEqual(decode(member), value) })
+		listed := slices.ContainsFunc(a.enum, func(member extv1.JSON) bool { return reflect.DeepEqual(jsontext.Value(member.Raw), value) })
 		switch {
 		case listed || a.typ == "boolean":
 			c.Kind, c.Free = Literal, false

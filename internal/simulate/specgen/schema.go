@@ -8,7 +8,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
 // validator returns the API server's test of a value against a schema, CEL rules aside.
@@ -22,11 +21,6 @@ func validator(schema *props) func(any) bool {
 		return v
 	})
 	return func(value any) bool { return compiled() == nil || compiled().Validate(value).IsValid() }
-}
-
-func decode(text extv1.JSON) (value any) {
-	_ = utiljson.Unmarshal(text.Raw, &value) // a schema that was served holds valid JSON
-	return value
 }
 
 // alternative is one way to satisfy a schema: its own constraints, and one branch of each union.

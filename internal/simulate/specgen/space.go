@@ -13,6 +13,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/renderer"
 )
 
@@ -70,7 +71,7 @@ func New(schema *props, options Options) *Space {
 func (s *Space) newField(parent *Field, name string, path fieldpath.Path, schema *props, known []any) *Field {
 	f := &Field{Name: name, Path: path, Parent: parent, Schema: schema, index: len(s.Fields), known: known, valid: validator(schema)}
 	if schema.Default != nil {
-		f.Default = decode(*schema.Default)
+		f.Default = jsontext.Value(schema.Default.Raw)
 	}
 	s.Fields = append(s.Fields, f)
 	return f

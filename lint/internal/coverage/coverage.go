@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/jsontext"
@@ -40,8 +39,7 @@ func Measure(m *simulate.Module, rendered []string) *lint.Coverage {
 func cover(coverage *lint.Coverage, name string, schema *extv1.JSONSchemaProps, written, defaulted []any) {
 	for _, s := range slices.Concat([]extv1.JSONSchemaProps{*schema}, schema.AllOf, schema.AnyOf) {
 		for _, member := range s.Enum {
-			var value any
-			_ = utiljson.Unmarshal(member.Raw, &value) // a schema that was served holds valid JSON
+			value := jsontext.Value(member.Raw)
 			if !slices.ContainsFunc(defaulted, func(seen any) bool { return len(fieldpath.Diff(seen, value)) == 0 }) {
 				coverage.EnumValues = append(coverage.EnumValues, name+"="+strings.Trim(jsontext.Compact(value), `"`))
 			}

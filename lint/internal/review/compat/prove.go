@@ -14,7 +14,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/runtime"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/kube/kubeversion"
@@ -264,10 +263,4 @@ func internal(s props) *apiextensions.JSONSchemaProps {
 	var out apiextensions.JSONSchemaProps
 	_ = extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&s, &out, nil) // it fails only on malformed JSON
 	return &out
-}
-
-// decode reads JSON that a schema holds, which is well-formed.
-func decode(raw []byte) (value any) {
-	_ = utiljson.Unmarshal(raw, &value)
-	return value
 }

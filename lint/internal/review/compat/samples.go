@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 )
 
 // maxSamples bounds the values that one question tries.
@@ -45,7 +47,7 @@ func samples(s props, conditions []props) (values []any, complete bool) {
 func literals(conditions []props) (values []any) {
 	visit(conditions, func(c props) {
 		for _, option := range c.Enum {
-			values = append(values, decode(option.Raw))
+			values = append(values, jsontext.Value(option.Raw))
 		}
 	})
 	return values

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/crossplane/xrd"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/jsontext"
 )
 
 const (
@@ -63,7 +64,7 @@ func leftover(old, updated props) string {
 		s.Properties, s.Required, s.AdditionalProperties, s.Items, s.XPreserveUnknownFields, s.XIntOrString = nil, nil, nil, nil, nil, false
 		s.XListType, s.XListMapKeys, s.XMapType, s.XValidations = nil, nil, nil, nil
 		_, s = split(s)
-		return decode([]byte(text(s)))
+		return jsontext.Value([]byte(text(s)))
 	}
 	if differences := fieldpath.Diff(rest(old), rest(updated)); len(differences) > 0 {
 		return differences[0].Path[0].Key
@@ -140,7 +141,7 @@ func defaultOf(s props) string {
 	if s.Default == nil {
 		return ""
 	}
-	return show(decode(s.Default.Raw))
+	return show(jsontext.Value(s.Default.Raw))
 }
 
 func (c *comparison) uniqueness(at fieldpath.Path, old, updated props) {
