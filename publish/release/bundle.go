@@ -36,7 +36,8 @@ func (r *run) runBundle(ctx context.Context, file string) error {
 	if own := b.Meta.Version; own != "" && strings.TrimPrefix(own, "v") != strings.TrimPrefix(number, "v") {
 		r.publisher.Progress("warning: meta.version is %s, but the tag makes this release %s", own, number)
 	}
-	r.outcome.Version, r.hasNoModule = number, true
+	r.outcome.Version = number
+	r.hasNoModule = true
 	if err := r.configure(filepath.Dir(file)); err != nil {
 		return err
 	}
@@ -97,21 +98,9 @@ func (r *run) fetchPreviousXRD(ctx context.Context, file string) (dir string, er
 }
 
 // previousStream returns the documents of the Configuration that users upgrade from, or nil for a first release.
-func (r *run) previousStream(ctx context.Context) (xpkg.Stream, error) {
-	repo := r.Build.Layout.Configuration.Context()
-	var err error
-	if r.outcome.Previous, err = r.publisher.PreviousVersion(ctx, repo, r.outcome.Version); err != nil || r.outcome.Previous == "" {
-		return nil, err
-	}
-	digest, err := r.publisher.Client.Reresolve(ctx, repo.Tag(r.outcome.Previous))
-	if err != nil {
-		return nil, err
-	}
-	image, err := r.publisher.Client.Image(ctx, repo.Digest(digest.String()))
-	if err != nil {
-		return nil, err
-	}
-	return xpkg.Read(image)
+func (r *run) previousStream(ctx context.Context) (stream xpkg.Stream, err error) {
+	r.outcome.Previous, stream, err = r.publisher.PreviousPackage(ctx, r.Build.Layout.Configuration.Context(), r.outcome.Version)
+	return stream, err
 }
 
 // buildBundle refuses what it must, whatever the configuration has made of the rules' severities.

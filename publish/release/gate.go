@@ -15,14 +15,8 @@ import (
 // which may be "".
 func (r *run) gate(ctx context.Context, file, baseDir string) error {
 	r.publisher.Progress("checking %s", r.Build.Layout.Version)
-	if baseDir != "" {
-		r.publisher.Progress("reviewing the change since %s", r.outcome.Previous)
-	}
 	r.Check.Paths = []string{file}
-	r.Check.BaseDir = baseDir
-	r.Check.BreakingVersion = r.mayBreak()
-	r.Check.Logins = r.Client.Logins
-	checked, err := r.check(ctx, r.Check)
+	checked, err := r.checkAgainst(ctx, baseDir)
 	if checked == nil {
 		return err
 	}
@@ -33,6 +27,17 @@ func (r *run) gate(ctx context.Context, file, baseDir string) error {
 	r.role = checked.Modules[0].Role
 	shown := r.Checked(checked, err == nil)
 	return cmp.Or(err, r.verdict(checked), shown)
+}
+
+// checkAgainst runs the check, with the previous release in baseDir, which may be "".
+func (r *run) checkAgainst(ctx context.Context, baseDir string) (*lint.Report, error) {
+	if baseDir != "" {
+		r.publisher.Progress("reviewing the change since %s", r.outcome.Previous)
+	}
+	r.Check.BaseDir = baseDir
+	r.Check.BreakingVersion = r.mayBreak()
+	r.Check.Logins = r.Client.Logins
+	return r.check(ctx, r.Check)
 }
 
 func (r *run) mayBreak() bool {
@@ -52,7 +57,7 @@ func (r *run) verdict(checked *lint.Report) error {
 			"or give the reason in a cuegate:ignore comment on the line", previous, r.outcome.Version)
 	}
 	if checked.Count(lint.Error) > 0 {
-		return artifact.Refuse("the module has errors")
+		return artifact.Refuse("the check found errors")
 	}
 	if checked.Modules[0].CannotUpgrade && !r.Force {
 		return artifact.Refuse("Crossplane cannot upgrade to %s from %s, so its users must install it as a new API; to publish it anyway, pass --force",

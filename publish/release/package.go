@@ -129,13 +129,7 @@ func (r *run) gatePackage(ctx context.Context, meta *manifests.Object, objects [
 	if err != nil {
 		return fmt.Errorf("cannot read the version to review against: %w", err)
 	}
-	if baseDir != "" {
-		r.publisher.Progress("reviewing the change since %s", r.outcome.Previous)
-	}
-	r.Check.BaseDir = baseDir
-	r.Check.BreakingVersion = r.mayBreak()
-	r.Check.Logins = r.Client.Logins
-	checked, err := r.check(ctx, r.Check)
+	checked, err := r.checkAgainst(ctx, baseDir)
 	if checked == nil {
 		return err
 	}

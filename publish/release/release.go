@@ -182,7 +182,9 @@ func (r *run) push(ctx context.Context, built *artifact.Release) error {
 	} else if err != nil {
 		return err
 	}
-	r.outcome.Record, r.outcome.ModuleReused, r.outcome.Manifests = built.Record, built.ReusesModule(), manifests
+	r.outcome.Record = built.Record
+	r.outcome.ModuleReused = built.ReusesModule()
+	r.outcome.Manifests = manifests
 	return nil
 }
 

@@ -48,7 +48,7 @@ type Request struct {
 
 	// Name is the Configuration's, and CompositionName its Composition's. Both have defaults.
 	Name, CompositionName string
-	// CuefnNames makes those defaults cuefn's, so that composites keep the Composition that they refer to.
+	// CuefnNames makes those defaults cuefn's, so that XRs keep the Composition that they refer to.
 	CuefnNames bool
 	// Crossplane is the range of Crossplane versions that may install the release.
 	Crossplane string
@@ -94,9 +94,12 @@ func (p *Publisher) Build(ctx context.Context, request Request) (*Release, error
 	if err != nil {
 		return nil, err
 	}
-	r.module, r.function = m.artifact, fn.artifact
-	r.Record.Module, r.Record.Function = m.record, fn.recorded()
-	r.install.functionName, r.install.functionPackage = cmp.Or(own.FunctionName, fn.name), fn.installed()
+	r.module = m.artifact
+	r.function = fn.artifact
+	r.Record.Module = m.record
+	r.Record.Function = fn.recorded()
+	r.install.functionName = cmp.Or(own.FunctionName, fn.name)
+	r.install.functionPackage = fn.installed()
 	if !request.Function.Embed {
 		r.install.cueRegistry, r.install.unrouted = routes(request.Layout, m.dependencies)
 	}

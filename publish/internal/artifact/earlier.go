@@ -49,7 +49,7 @@ func isOtherBuildOf(published, ours publish.Record) bool {
 	if published.Source.Builder == ours.Source.Builder || published.Configuration.Ref != ours.Configuration.Ref {
 		return false
 	}
-	// A bundle has no digest of its own.
+	// A release with no module has no digest of its source.
 	if ours.Module.Ref == "" {
 		return ours.Source.Commit != "" && published.Source.Commit == ours.Source.Commit && !published.Source.Dirty && !ours.Source.Dirty
 	}
@@ -65,11 +65,7 @@ func repositoryOf(a publish.Artifact) string {
 
 // installAsPublished makes the manifests name what the published Configuration depends on.
 func (p *Publisher) installAsPublished(ctx context.Context, r *Release, record publish.Record, published name.Digest) error {
-	image, err := p.Client.Image(ctx, published)
-	if err != nil {
-		return err
-	}
-	stream, err := xpkg.Read(image)
+	stream, err := readPackage(ctx, p.Client, published)
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,8 @@ func (p *Publisher) buildModule(ctx context.Context, request Request, scratch st
 			return nil, err
 		}
 	}
-	m.record.Name, m.record.Artifact = m.root.Version.String(), m.artifact.recorded()
+	m.record.Name = m.root.Version.String()
+	m.record.Artifact = m.artifact.recorded()
 	return m, nil
 }
 

@@ -58,23 +58,12 @@ func (p Package) Release() (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	image, err := stream.Image(p.Metadata)
+	r, err := newRelease(p.Tag, fieldpath.Text(p.Meta, "metadata", "name"), stream, p.Metadata, p.Source)
 	if err != nil {
 		return nil, err
 	}
-	configuration, err := newArtifact(xpkg.KindConfiguration, p.Tag, image)
-	if err != nil {
-		return nil, err
-	}
-	contents, err := contentsOf(stream)
-	if err != nil {
-		return nil, err
-	}
-	return &Release{
-		Record:        publish.Record{Version: recordVersion, Configuration: configuration.recorded(), Contents: contents, Source: p.Source},
-		configuration: configuration,
-		install:       installation{configurationName: fieldpath.Text(p.Meta, "metadata", "name")},
-	}, nil
+	r.Record.Contents, err = contentsOf(stream)
+	return r, err
 }
 
 func contentsOf(stream xpkg.Stream) ([]publish.Content, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/cuegate/cuegate/internal/cue/definition"
 	"github.com/cuegate/cuegate/internal/data/yamlfile"
 	"github.com/cuegate/cuegate/internal/registry/modules"
+	"github.com/cuegate/cuegate/internal/registry/oci"
 	"github.com/cuegate/cuegate/publish/internal/modpack"
 )
 
@@ -113,11 +114,19 @@ func (p *Publisher) packageAt(ctx context.Context, tag name.Tag) (xpkg.Stream, e
 	if !found {
 		return nil, err
 	}
-	image, err := p.Client.Image(ctx, tag.Context().Digest(digest.String()))
+	return readPackage(ctx, p.Client, tag.Context().Digest(digest.String()))
+}
+
+func readPackage(ctx context.Context, client *oci.Client, ref name.Digest) (xpkg.Stream, error) {
+	image, err := client.Image(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	return xpkg.Read(image)
+	stream, err := xpkg.Read(image)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", ref, err)
+	}
+	return stream, nil
 }
 
 // maxCandidates bounds the releases of a nested API that are fetched.
@@ -126,11 +135,7 @@ const maxCandidates = 20
 // rangeFor returns the versions of a nested API that may be installed: from the newest release that has the XRD
 // which the check saw, up to the next one that may break it.
 func (p *Publisher) rangeFor(ctx context.Context, repository name.Repository, api *xrd.Definition) (string, error) {
-	var tags []string
-	_, err := p.ask(func() (err error) {
-		tags, err = p.Client.Tags(ctx, repository)
-		return err
-	})
+	tags, err := p.tagsOf(ctx, repository)
 	if err != nil {
 		return "", fmt.Errorf("cannot list the releases of the nested %s: %w", api.API.Kind, err)
 	}

@@ -9,21 +9,28 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"golang.org/x/mod/semver"
 
+	"github.com/cuegate/cuegate/internal/crossplane/xpkg"
 	"github.com/cuegate/cuegate/internal/registry/modules"
 )
 
-// PreviousVersion returns the version that users of a repository upgrade from: the highest release
-// below this one, or else the highest pre-release. It is "" if there is neither.
-func (p *Publisher) PreviousVersion(ctx context.Context, repo name.Repository, version string) (string, error) {
-	return p.previousVersion(ctx, repo, "", version)
+// PreviousPackage returns the version and the documents of the Configuration that users upgrade from.
+// They are empty for a first release.
+func (p *Publisher) PreviousPackage(ctx context.Context, repo name.Repository, version string) (string, xpkg.Stream, error) {
+	tag, err := p.previousVersion(ctx, repo, "", version)
+	if err != nil || tag == "" {
+		return "", nil, err
+	}
+	digest, err := p.Client.Digest(ctx, repo.Tag(tag))
+	if err != nil {
+		return "", nil, err
+	}
+	stream, err := readPackage(ctx, p.Client, repo.Digest(digest.String()))
+	return tag, stream, err
 }
 
+// previousVersion returns the highest release below a version, or else the highest pre-release, or "".
 func (p *Publisher) previousVersion(ctx context.Context, repo name.Repository, tagPrefix, version string) (string, error) {
-	var tags []string
-	_, err := p.ask(func() (err error) {
-		tags, err = p.Client.Tags(ctx, repo)
-		return err
-	})
+	tags, err := p.tagsOf(ctx, repo)
 	var versions []string
 	for _, tag := range tags {
 		if rest, ok := strings.CutPrefix(tag, tagPrefix); ok {

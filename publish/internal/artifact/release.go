@@ -41,7 +41,7 @@ type Release struct {
 	Record publish.Record
 
 	configuration *artifact
-	// module and function are nil in the release of a bundle.
+	// module and function are nil in the release of a bundle or of a crossplane.yaml.
 	module, function *artifact
 	install          installation
 }
@@ -102,19 +102,28 @@ func (c Configuration) Release() (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	image, err := stream.Image(c.Metadata)
+	r, err := newRelease(c.Tag, c.Meta.Name, stream, c.Metadata, c.Source)
 	if err != nil {
 		return nil, err
 	}
-	configuration, err := newArtifact(xpkg.KindConfiguration, c.Tag, image)
+	r.configuration.referrers = c.Referrers
+	return r, nil
+}
+
+// newRelease returns the release of a Configuration's documents.
+func newRelease(tag name.Tag, objectName string, stream xpkg.Stream, metadata map[string]string, source publish.Source) (*Release, error) {
+	image, err := stream.Image(metadata)
 	if err != nil {
 		return nil, err
 	}
-	configuration.referrers = c.Referrers
+	configuration, err := newArtifact(xpkg.KindConfiguration, tag, image)
+	if err != nil {
+		return nil, err
+	}
 	return &Release{
-		Record:        publish.Record{Version: recordVersion, Configuration: configuration.recorded(), Source: c.Source},
+		Record:        publish.Record{Version: recordVersion, Configuration: configuration.recorded(), Source: source},
 		configuration: configuration,
-		install:       installation{configurationName: c.Meta.Name},
+		install:       installation{configurationName: objectName},
 	}, nil
 }
 
@@ -142,4 +151,13 @@ func (p *Publisher) digestOf(ctx context.Context, ref name.Reference) (digest v1
 		return err
 	})
 	return digest, found, err
+}
+
+// tagsOf asks for a repository's tags. One that does not exist has none.
+func (p *Publisher) tagsOf(ctx context.Context, repo name.Repository) (tags []string, err error) {
+	_, err = p.ask(func() (err error) {
+		tags, err = p.Client.Tags(ctx, repo)
+		return err
+	})
+	return tags, err
 }

@@ -111,13 +111,9 @@ func (v *verifier) readConfiguration(ctx context.Context) error {
 	if v.digest, err = v.client.Resolve(ctx, v.ref); err != nil {
 		return err
 	}
-	image, err := v.client.Image(ctx, v.digest)
+	stream, err := readPackage(ctx, v.client, v.digest)
 	if err != nil {
 		return err
-	}
-	stream, err := xpkg.Read(image)
-	if err != nil {
-		return fmt.Errorf("%s: %w", v.ref, err)
 	}
 	if err := stream.Decode(xpkg.KindConfiguration, &v.meta); err != nil {
 		return err
