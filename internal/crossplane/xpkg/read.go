@@ -57,9 +57,10 @@ func Read(image v1.Image) (Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	candidates := manifest.Layers
-	if i := slices.IndexFunc(candidates, func(layer v1.Descriptor) bool { return layer.Annotations[layerAnnotation] == baseLayer }); i >= 0 {
-		candidates = candidates[i : i+1]
+	// Other artifacts, such as a CUE module, have layers that are no tar files.
+	candidates := slices.DeleteFunc(slices.Clone(manifest.Layers), func(layer v1.Descriptor) bool { return !layer.MediaType.IsLayer() })
+	if i := slices.IndexFunc(manifest.Layers, func(layer v1.Descriptor) bool { return layer.Annotations[layerAnnotation] == baseLayer }); i >= 0 {
+		candidates = manifest.Layers[i : i+1]
 	}
 	for _, candidate := range slices.Backward(candidates) {
 		layer, err := image.LayerByDigest(candidate.Digest)

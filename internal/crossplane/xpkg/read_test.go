@@ -8,6 +8,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/static"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
@@ -49,5 +50,15 @@ func TestWithNoBaseLayerTheUppermostStreamCounts(t *testing.T) {
 	}
 	if stream, err := Read(image); string(stream) != "upper" || err != nil {
 		t.Errorf("got %q, %v", stream, err)
+	}
+}
+
+func TestAnotherKindOfArtifactIsNoPackage(t *testing.T) {
+	image, err := mutate.AppendLayers(empty.Image, static.NewLayer([]byte("PK"), "application/zip"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Read(image); err == nil || !strings.Contains(err.Error(), "not a Crossplane package") {
+		t.Errorf("got %v", err)
 	}
 }
