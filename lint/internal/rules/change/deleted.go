@@ -16,7 +16,7 @@ var changeDeleted = &check.Rule{
 	ID: "change/deleted", Severity: lint.Warning,
 	Summary:     "Removing or renaming a resource key deletes a live object",
 	Doc:         "Crossplane identifies a composed resource by its key, which is its resource name in a Composition. When the key is removed, it deletes the object in every XR, even if another key makes one of the same name.",
-	Remedy:      "keep the key; " + acknowledge,
+	Remedy:      "keep the key; " + accept,
 	FollowsFrom: []string{"change/data-loss"},
 	Hooks: onUpdate(func(p *check.Pass, u *review.Update) {
 		if !u.Deletes() || u.Lost() != "" {

@@ -10,6 +10,6 @@ var changeFrozen = &check.Rule{
 	ID: "change/frozen", Severity: lint.Warning,
 	Summary: "A field becomes immutable",
 	Doc:     "Every XR stays valid, but an edit that was allowed is now rejected.",
-	Remedy:  "tell the API's users; " + acknowledge,
+	Remedy:  "tell the API's users; " + accept,
 	Hooks:   onDifference(compat.Frozen),
 }

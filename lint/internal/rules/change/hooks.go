@@ -11,11 +11,11 @@ import (
 	"github.com/cuegate/cuegate/lint/internal/review/compat"
 )
 
-// acknowledge ends the remedy of a break.
-const acknowledge = "if the break is intended, add the breaking-change label, pass --accept-breaking or raise the major version"
-
-// accept ends the remedy of a loss, which no version number acknowledges.
+// accept ends the remedy of a change that needs no new major version.
 const accept = "if that is intended, add the breaking-change label or pass --accept-breaking"
+
+// acknowledge ends the remedy of a break. No flag lets `publish` release one under a minor version.
+const acknowledge = accept + ", and release it as a major version"
 
 // destructive marks the hooks of a rule on data or cloud resources.
 func destructive(hooks check.Hooks) check.Hooks {

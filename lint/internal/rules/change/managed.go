@@ -75,7 +75,7 @@ var changeConnectionSecret = &check.Rule{
 	ID: "change/connection-secret", Severity: lint.Warning,
 	Summary: "A managed resource's connection Secret is renamed or dropped",
 	Doc:     "The old Secret stays and is no longer updated. A detail that the provider learns only at creation, such as a generated password, may never reach the new one.",
-	Remedy:  "keep the Secret's name; " + acknowledge,
+	Remedy:  "keep the Secret's name; " + accept,
 	Hooks: onManaged(managed.MovesSecret, func(c managed.Change) string {
 		return "whatever reads the old Secret gets no more updates"
 	}),
