@@ -58,8 +58,10 @@ func (m *Module) CustomObjects() []*Object {
 
 // nestedModule returns the tree's CUE module that defines a kind, or nil.
 func (m *Module) nestedModule(kind schema.GroupKind) *Module {
-	if inner := m.Nested(kind); inner != nil && inner.Format == discover.CUEModule {
-		return inner
+	for _, inner := range m.Nested(kind) {
+		if inner.Format == discover.CUEModule {
+			return inner
+		}
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ type Module struct {
 	repositoryCRDs []string
 	// fallback supplies the CRDs that the module's settings do not. It is usually nil.
 	fallback *Module
-	nested   memo.Map[schema.GroupKind, *Module]
+	nested   memo.Map[schema.GroupKind, []*Module]
 }
 
 func newModule(run *Run) *Module {

@@ -82,6 +82,16 @@ func TestChangesToCompositions(t *testing.T) {
 		return with(inFile("volume"), tree{"apis/templates/gated.tmpl": onVolume + inFile(key)[template] + end})
 	}
 	renamed := func(text string) string { return strings.Replace(text, "{name: disk}", "{name: other}", 1) }
+	twoCompositions := func(xrdField string) tree {
+		return with(repository("  versions:", xrdField+"\n  versions:"), tree{"apis/other.yaml": strings.Replace(other, "name: volume", "name: data", 1)})
+	}
+	// nesting adds an API that composes a Disk.
+	nesting := func(selection string) tree {
+		app := repository("Disk", "App", "disks", "apps", "{name: disk}", "{name: app}")
+		steps, _, _ := strings.Cut(app[composition], "            base:")
+		base := "            base: {apiVersion: acme.io/v1, kind: Disk, spec: {size: 1Gi, crossplane: {" + selection + "}}}\n"
+		return with(twoCompositions(""), tree{"app/xrd.yaml": app[definition], "app/composition.yaml": steps + base})
+	}
 	hidden := []string{composition + " change/removed error"}
 	dataLoss := []string{composition + " change/data-loss error"}
 	for name, c := range map[string]struct {
@@ -146,6 +156,20 @@ func TestChangesToCompositions(t *testing.T) {
 		},
 		"a resource comes to depend on another label": {
 			base: withLabelled("audit"), head: withLabelled("acme.io/audit"), want: dataLoss,
+		},
+		"another Composition becomes the default": {base: twoCompositions(""), head: twoCompositions("  defaultCompositionRef: {name: other}")},
+		"another Composition is enforced": {
+			base: twoCompositions(""), head: twoCompositions("  enforcedCompositionRef: {name: other}"), want: []string{"apis/other.yaml change/data-loss error"},
+		},
+		"the enforced Composition changes": {
+			base: twoCompositions("  enforcedCompositionRef: {name: disk}"), head: twoCompositions("  enforcedCompositionRef: {name: other}"),
+			want: []string{definition + " change/identity error"},
+		},
+		"a nested XR names another Composition": {
+			base: nesting("compositionRef: {name: disk}"), head: nesting("compositionRef: {name: other}"), want: []string{"app/composition.yaml change/data-loss error"},
+		},
+		"a nested XR keeps its Composition": {
+			base: nesting("compositionRef: {name: other}"), head: nesting("compositionRef: {name: other}, compositionUpdatePolicy: Manual"),
 		},
 		"a comment with a key goes": {
 			base: edit(inFile("volume"), "{{/*\n"+inFile("old")[template]+"*/}}\n# gotemplating.fn.crossplane.io/composition-resource-name: older\n", ""), head: inFile("volume"),

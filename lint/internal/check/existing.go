@@ -53,9 +53,8 @@ func (d *driver) inBase() *driver {
 
 	earlier := *d
 	earlier.setting = &setting{Root: d.setting.Base.Root, Options: options}
-	earlier.cache = nil                             // the copy's folder is another in each run
-	tree, _ := discover.Under(earlier.setting.Root) // what cannot be listed has no findings
-	earlier.makeIndex(tree)
+	earlier.cache = nil // the copy's folder is another in each run
+	earlier.makeIndex(treeOf(earlier.setting.Root, true))
 	return &earlier
 }
 

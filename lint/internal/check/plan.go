@@ -42,10 +42,7 @@ func newPlan(ctx context.Context, options lint.Options) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{setting: &setting{Root: root, Options: options}, close: func() {}}
-	p.tree = sync.OnceValue(func() []discover.Target {
-		all, _ := discover.Under(root) // what cannot be listed is reported if it is checked
-		return all
-	})
+	p.tree = sync.OnceValue(func() []discover.Target { return treeOf(root, p.base != nil || hasComposition(p.targets)) })
 	if options.Base == "" && options.BaseDir == "" {
 		p.targets, err = discover.Find(options.Paths...)
 	} else {
@@ -62,6 +59,20 @@ func newPlan(ctx context.Context, options lint.Options) (*plan, error) {
 		p.selectTouched()
 	}
 	return p, nil
+}
+
+// treeOf returns the APIs under a folder. Finding ordinary Compositions means reading all its YAML,
+// which a check of CUE modules with no base is spared.
+func treeOf(root string, withCompositions bool) []discover.Target {
+	all, _ := discover.Under(root) // what cannot be listed is reported if it is checked
+	if withCompositions {
+		all = append(all, discover.Compositions(root)...)
+	}
+	return all
+}
+
+func hasComposition(targets []discover.Target) bool {
+	return slices.ContainsFunc(targets, func(t discover.Target) bool { return t.Format == discover.Composition })
 }
 
 func (p *plan) openBase(ctx context.Context) error {

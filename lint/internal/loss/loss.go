@@ -63,10 +63,15 @@ func (d Deletion) lostWith(manifest simulate.Manifest, depth int) string {
 	if isBuiltIn || holdsOnlyConfiguration(manifest) || policy.MatchKind(d.Module.Config.Changes.HarmlessKinds, kind) >= 0 {
 		return ""
 	}
-	if inner := d.Module.Nested(kind); inner != nil {
-		return lostInXR(inner, manifest, depth)
+	implementations := d.Module.Implementing(manifest)
+	for _, inner := range implementations {
+		if lost := lostInXR(inner, manifest, depth); lost != "" {
+			return lost
+		}
 	}
 	switch {
+	case len(implementations) > 0:
+		return ""
 	case !managed.Is(d.Module.CRD(kind), body):
 		return MayHoldData
 	case managed.Orphans(body):

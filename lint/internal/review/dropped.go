@@ -5,6 +5,7 @@ import (
 
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 )
@@ -22,7 +23,7 @@ func (c *comparison) record(effects *Effects, u *Update) {
 	if c.declaresStep(before.Result.ComposedBy[u.Old.Key]) {
 		return
 	}
-	u.Gap = addedGap(before, u.After)
+	u.Gap = addedGap(u.Old.Key, before, u.After)
 	if c.isUnreached(u.Old.Key, u.After) {
 		effects.Unreached = append(effects.Unreached, u)
 		return
@@ -50,9 +51,9 @@ func (c *comparison) isUnreached(key string, after *simulate.Render) bool {
 
 func mayComposeMore(r *simulate.Render) bool { return r.Result.IsUnknown(fieldpath.New("resources")) }
 
-// addedGap returns a gap that only the head has, if the head may compose more than it shows.
-func addedGap(before, after *simulate.Render) *renderer.Gap {
-	if !mayComposeMore(after) {
+// addedGap returns a gap that only the head has, if the head may compose a key that it does not show.
+func addedGap(key string, before, after *simulate.Render) *renderer.Gap {
+	if !after.Result.IsUnknown(fieldpath.New("resources", key, "object")) {
 		return nil
 	}
 	for _, gap := range slices.Backward(after.Result.Gaps) {
@@ -77,6 +78,35 @@ func (c *comparison) unknownSteps(before, after *simulate.Render) []string {
 		}
 	}
 	return steps
+}
+
+// locateDrops sets StillAt. The keys that one line of the base makes get one place, since they have one cause.
+func locateDrops(updates []*Update) {
+	drops := slices.DeleteFunc(slices.Clone(updates), func(u *Update) bool { return !u.drops() })
+	places := map[source.Place]source.Place{}
+	for _, u := range drops {
+		if was := u.Old.KeyPlace(); places[was].IsZero() {
+			places[was] = stillRendered(u)
+		}
+	}
+	for _, u := range drops {
+		u.StillAt = places[u.Old.KeyPlace()]
+	}
+}
+
+// stillRendered returns where the head renders a dropped key for some other input, or others of the same loop.
+func stillRendered(u *Update) source.Place {
+	seen := u.After.Module.Seen()
+	if i := slices.IndexFunc(seen, func(o *simulate.Object) bool { return o.Key == u.Old.Key }); i >= 0 {
+		return seen[i].KeyPlace()
+	}
+	for _, sibling := range u.Old.Render.Objects() {
+		kept := u.After.Object(sibling.Key)
+		if kept != nil && sibling.KeyPlace() == u.Old.KeyPlace() {
+			return kept.KeyPlace()
+		}
+	}
+	return source.Place{}
 }
 
 func keysOf(r *simulate.Render) []string {

@@ -90,6 +90,7 @@ func compare(old, head *simulate.Module, apiBreaks bool) *Effects {
 	if len(all.Failures)+len(all.Rejections) == 0 {
 		c.addUnseen(all)
 	}
+	locateDrops(all.Updates)
 	return all
 }
 

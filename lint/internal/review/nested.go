@@ -8,6 +8,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
+	"github.com/cuegate/cuegate/internal/project/manifests"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint/internal/invent"
@@ -16,8 +17,9 @@ import (
 // maxNesting bounds the chain of nested XRs, which may be a circle.
 const maxNesting = 4
 
-// nesting is a composed XR whose spec changes, with the API that defines its kind.
+// nesting is how a composed XR whose spec changes is rendered.
 type nesting struct {
+	// inner is the API that the XR has, until its spec names another Composition.
 	inner *simulate.Module
 	// observed is the state in which the inner API renders most, so that nothing waits.
 	observed map[string]renderer.Object
@@ -26,31 +28,38 @@ type nesting struct {
 // followXR renders a composed XR with its old spec and with its new one, and records what that
 // does to the objects that it composes. A change to the inner API itself has its own review.
 func (u *Update) followXR(depth int) {
-	if !u.Existed() || u.Replaces() || depth == maxNesting || u.New.Kind.Status == apiserver.BuiltIn {
+	if !u.Existed() || u.Replaces() || depth == maxNesting || u.New.Kind.Status == apiserver.BuiltIn || len(u.specChanges()) == 0 {
 		return
 	}
-	inner := u.After.Module.Nested(u.New.GroupKind)
-	if inner == nil || len(u.specChanges()) == 0 {
-		return
-	}
-	u.nesting = nesting{inner: inner}
-	most := 0
-	for _, r := range fixtureRenders(inner) {
-		if len(r.Input.Observed) > 0 && len(r.Result.Resources) > most {
-			most = len(r.Result.Resources)
-			u.nesting.observed = r.Input.Observed
+	for _, inner := range u.After.Module.Implementing(u.Old.Manifest()) {
+		before, after, how := u.renderWith(inner)
+		if before == nil || after == nil {
+			continue
+		}
+		for _, nested := range updatesAt(depth+1, before, after) {
+			nested.nesting = how
+			u.Nested = append(u.Nested, nested)
 		}
 	}
-	before := u.renderInner(u.Old.Body["spec"])
+	locateDrops(u.Nested)
+}
+
+func (u *Update) renderWith(inner *simulate.Module) (before, after *simulate.Render, how nesting) {
+	how.inner = inner
+	maxResources := 0
+	for _, r := range fixtureRenders(inner) {
+		if len(r.Input.Observed) > 0 && len(r.Result.Resources) > maxResources {
+			maxResources = len(r.Result.Resources)
+			how.observed = r.Input.Observed
+		}
+	}
+	before = u.renderInner(how, u.Old.Body["spec"])
 	if before != nil && mayWait(before) {
 		mature, _ := invent.New(inner, inner.Renderer.Reading().Hints()).Mature(before)
-		u.nesting.observed = mature.Input.Observed
-		before = u.renderInner(u.Old.Body["spec"])
+		how.observed = mature.Input.Observed
+		before = u.renderInner(how, u.Old.Body["spec"])
 	}
-	after := u.renderInner(u.New.Body["spec"])
-	if before != nil && after != nil {
-		u.Nested = updatesAt(depth+1, before, after)
-	}
+	return before, u.renderInner(how, u.New.Body["spec"]), how
 }
 
 func (u *Update) specChanges() []fieldpath.Difference {
@@ -58,10 +67,17 @@ func (u *Update) specChanges() []fieldpath.Difference {
 }
 
 // renderInner renders the XR with a spec. It keeps its old name, as Crossplane does.
-func (u *Update) renderInner(spec any) *simulate.Render {
+func (u *Update) renderInner(how nesting, spec any) *simulate.Render {
 	xr := u.Old.Manifest()
 	xr.Field = fieldpath.Root(renderer.Object{"spec": spec})
-	return u.nesting.inner.RenderXR(xr, u.nesting.observed)
+	inner := how.inner
+	// A selector is resolved once, so only a name moves an XR that exists.
+	if manifests.SelectionOf(xr.Value).Name.Written {
+		if selected := u.After.Module.Implementing(xr); !slices.Contains(selected, inner) {
+			inner = selected[0]
+		}
+	}
+	return inner.RenderXR(xr, how.observed)
 }
 
 // maxBlamed bounds the renders that Blame takes.
@@ -79,7 +95,7 @@ func (u *Update) Blame(inner *Update, path string) fieldpath.Path {
 		reverted, _ := runtime.DeepCopyJSONValue(u.New.Body["spec"]).(renderer.Object)
 		old, _ := u.Old.Body["spec"].(renderer.Object)
 		carry(reverted, old, spec.Join(change.Path))
-		r := u.renderInner(reverted)
+		r := u.renderInner(inner.nesting, reverted)
 		if r == nil || r.Object(inner.Old.Key) == nil {
 			continue
 		}

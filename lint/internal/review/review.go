@@ -93,7 +93,7 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	was, is, isComplete := loader.ComparableXRDs(old.API, m.API)
 	r.API = compat.Compare(was, is)
 	r.WithoutStdlib = !isComplete
-	r.API = slices.Concat(r.API, typeRefChange(old, m), lostConnectionDetails(old, m))
+	r.API = slices.Concat(r.API, typeRefChange(old, m), enforcementChange(old, m), lostConnectionDetails(old, m))
 	if m.Format == discover.Bundle {
 		for i := range r.API {
 			r.API[i].Path = bundleNames.Replace(r.API[i].Path)
@@ -102,7 +102,7 @@ func (b *Base) Review(m *simulate.Module, port PortReview) *Review {
 	}
 	if m.Renderer != nil && old.Renderer != nil {
 		blame(r.API, old, m)
-		r.Objects = sync.OnceValue(func() *Effects { return b.effects(old, m, r.apiBreaks(), port) })
+		r.Objects = sync.OnceValue(func() *Effects { return b.effects(old, b.enforcedInstead(old, m), r.apiBreaks(), port) })
 	}
 	return r
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cuegate/cuegate/contract"
 	"github.com/cuegate/cuegate/internal/crossplane/managed"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
+	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/kube/apiserver"
 	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -24,6 +25,8 @@ type Update struct {
 	Successor *simulate.Object
 	// Gap is set where Old is no longer rendered, and a step that the head cannot run may compose it still.
 	Gap *renderer.Gap
+	// StillAt is where the head renders a dropped key for other XRs, or other keys of the same loop. It may be zero.
+	StillAt source.Place
 	// Refusals are what the API server says against applying New over Old, and not against New alone.
 	Refusals []apiserver.Problem
 	// Doubts are the refusals of the update that depend on how the cluster is set up.
@@ -33,6 +36,7 @@ type Update struct {
 	// Nested is what happens to the objects that New composes, where it is an XR of the tree.
 	Nested []*Update
 
+	// nesting is set for one of another update's Nested.
 	nesting nesting
 }
 

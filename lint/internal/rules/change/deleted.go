@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
-	"github.com/cuegate/cuegate/internal/data/source"
-	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/review"
@@ -37,36 +35,20 @@ func deletion(u *review.Update, lost string) lint.Finding {
 	object := fmt.Sprintf("%s %q", u.Old.GroupKind.Kind, u.Old.Name())
 	// The keys that one loop makes are one cause.
 	f := lint.Finding{Resource: u.Old.Key, Cause: u.Old.KeyPlace().String()}
-	at := stillRendered(u)
 	switch {
 	case u.Successor != nil:
 		f.Place = u.Successor.KeyPlace()
 		f.Resource = u.Successor.Key
 		f.Message = fmt.Sprintf("the key %q seems to be renamed to %q, so Crossplane deletes the live %s%s; the new key gets a new object", u.Old.Key, u.Successor.Key, object, lost)
 	case u.Gap != nil:
-		f.Place = at.Or(u.Gap.Place)
+		f.Place = u.StillAt.Or(u.Gap.Place)
 		f.Message = fmt.Sprintf("the key %q is no longer rendered, and step %q cannot be run in full, so Crossplane may delete the live %s%s", u.Old.Key, u.Gap.Step, object, lost)
-	case !at.IsZero():
-		f.Place = at
+	case !u.StillAt.IsZero():
+		f.Place = u.StillAt
 		f.Message = fmt.Sprintf("the key %q is no longer rendered for some XRs that have it, so Crossplane deletes the live %s%s", u.Old.Key, object, lost)
 	default:
 		f.Place = u.After.Result.LabelPlace(fieldpath.New("resources"))
 		f.Message = fmt.Sprintf("the key %q is no longer rendered, so Crossplane deletes the live %s%s", u.Old.Key, object, lost)
 	}
 	return shownBy(u.After, f)
-}
-
-// stillRendered returns where the head renders a dropped key for some other input, or others of the same loop.
-func stillRendered(u *review.Update) source.Place {
-	seen := u.After.Module.Seen()
-	if i := slices.IndexFunc(seen, func(o *simulate.Object) bool { return o.Key == u.Old.Key }); i >= 0 {
-		return seen[i].KeyPlace()
-	}
-	for _, sibling := range u.Old.Render.Objects() {
-		kept := u.After.Object(sibling.Key)
-		if kept != nil && sibling.KeyPlace() == u.Old.KeyPlace() {
-			return kept.KeyPlace()
-		}
-	}
-	return source.Place{}
 }
