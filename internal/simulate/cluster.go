@@ -29,7 +29,10 @@ type cluster struct {
 	// servers has one server for each set of CRDs that a render holds.
 	servers  memo.Map[digest, *apiserver.Server]
 	verdicts memo.Map[[2]digest, apiserver.Verdict]
-	judged   atomic.Int64
+	// metadataVerdicts are those on objects with no CRD, by all that can be checked of them.
+	metadataVerdicts memo.Map[digest, apiserver.Verdict]
+	definitions      memo.Fallible[schema.GroupKind, *crds.Definition]
+	judged           atomic.Int64
 	// unchecked counts those of them for which there was no schema.
 	unchecked atomic.Int64
 }
@@ -84,13 +87,13 @@ func (c *cluster) judge(objects []*Object) {
 			continue
 		}
 		o.Kind = server.Lookup(apiVersion, fieldpath.Text(o.Body, "kind"))
-		judge := server
+		judge := func() apiserver.Verdict { return server.Apply(o.Sent, nil) }
 		switch _, declared, _ := c.module.Declared(o.GroupKind); {
 		case o.Kind.Status == apiserver.NotServed:
 			continue
 		case o.Kind.Status == apiserver.Unknown:
 			o.Scope = declared.Scope
-			judge = c.servers.Get(sha256.Sum256([]byte(apiVersion)), func() *apiserver.Server { return apiserver.New(anyKind(apiVersion)) })
+			judge = func() apiserver.Verdict { return c.judgeMetadata(o.Sent) }
 		case o.Kind.Namespaced:
 			o.Scope = contract.ScopeNamespaced
 		default:
@@ -98,7 +101,7 @@ func (c *cluster) judge(objects []*Object) {
 		}
 		o.Verdict = c.verdicts.Get([2]digest{serverKey, sha256.Sum256(sent)}, func() apiserver.Verdict {
 			c.judged.Add(1)
-			verdict := judge.Apply(o.Sent, nil)
+			verdict := judge()
 			gaveUp := slices.ContainsFunc(verdict.Warnings, func(p apiserver.Problem) bool { return p.Class == apply.Unchecked })
 			if o.Kind.Status == apiserver.Unknown || gaveUp {
 				c.unchecked.Add(1)
@@ -109,6 +112,20 @@ func (c *cluster) judge(objects []*Object) {
 			o.Verdict = o.AsProviderApplies(o.Verdict)
 		}
 	}
+}
+
+// judgeMetadata is the verdict on an object with no CRD. Its other fields are stored as they are.
+func (c *cluster) judgeMetadata(sent apply.Object) apiserver.Verdict {
+	head := apply.Object{"apiVersion": sent["apiVersion"], "kind": sent["kind"], "metadata": sent["metadata"]}
+	verdict := c.metadataVerdicts.Get(sha256.Sum256(marshal(head)), func() apiserver.Verdict {
+		apiVersion := fieldpath.Text(head, "apiVersion")
+		server := c.servers.Get(sha256.Sum256([]byte(apiVersion)), func() *apiserver.Server { return apiserver.New(anyKind(apiVersion)) })
+		return server.Apply(head, nil)
+	})
+	if verdict.Stored != nil {
+		verdict.Stored = verdict.Stored.WithUncheckedFields(sent)
+	}
+	return verdict
 }
 
 type crdSource struct {

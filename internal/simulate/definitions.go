@@ -37,7 +37,7 @@ type UnreachableError struct{ error }
 // Definition returns the CRD of a kind, or nil. It looks in the module's folder, the
 // configured paths, the tree's other modules, Crossplane's own kinds and Packages, in that order.
 func (m *Module) Definition(kind schema.GroupKind) (*crds.Definition, error) {
-	found, err := m.ownDefinition(kind)
+	found, err := m.cluster.definitions.Get(kind, func() (*crds.Definition, error) { return m.ownDefinition(kind) })
 	if found == nil && m.fallback != nil {
 		return m.fallback.Definition(kind)
 	}

@@ -10,17 +10,21 @@ import (
 
 // Editor is the API server with one XR stored, which a user may edit.
 type Editor struct {
-	gate   *Gate
-	input  renderer.Input
+	gate  *Gate
+	input renderer.Input
+	// stored is nil where no rule reads the old XR. An edit is then checked as a create, which costs less.
 	stored *apply.Stored
 }
 
 // Editor stores the XR of an input. It returns nil where the CRD rejects it.
 func (g *Gate) Editor(in renderer.Input) *Editor {
 	e := &Editor{gate: g, input: in}
-	e.stored = e.apply(in.Spec)
-	if e.stored == nil {
+	stored := e.apply(in.Spec)
+	if stored == nil {
 		return nil
+	}
+	if e.hasTransitionRules() {
+		e.stored = stored
 	}
 	return e
 }
@@ -29,10 +33,6 @@ func (g *Gate) Editor(in renderer.Input) *Editor {
 // does for an immutable field. The stored XR stays as it was.
 func (e *Editor) Edit(spec renderer.Object) renderer.Object {
 	stored := e.apply(spec)
-	// An apply that empties a struct leaves null in its place, which an ordinary update does not.
-	if stored == nil && len(spec) == 0 && !e.hasTransitionRules() {
-		stored = (&Editor{gate: e.gate, input: e.input}).apply(spec)
-	}
 	if stored == nil {
 		return nil
 	}
@@ -44,7 +44,7 @@ func (e *Editor) Edit(spec renderer.Object) renderer.Object {
 }
 
 func (e *Editor) hasTransitionRules() bool {
-	return bytes.Contains(marshal(e.gate.definition.Spec), []byte("oldSelf"))
+	return bytes.Contains(marshal(e.gate.definition.CRD.Spec.Versions), []byte("oldSelf"))
 }
 
 func (e *Editor) apply(spec renderer.Object) *apply.Stored {

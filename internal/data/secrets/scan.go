@@ -315,7 +315,12 @@ func literals(text string) []string {
 
 // teach tells a set the labels of the file, and the text that stands in no secret place.
 func (s *Scan) teach(set *Set) {
+	// Most lines of a long manifest repeat an earlier one, and teach nothing new.
+	taught := map[string]bool{}
 	for i, line := range s.lines {
+		if taught[strings.TrimSpace(line)] {
+			continue
+		}
 		line = comment.ReplaceAllString(line, "")
 		if first := label.FindStringSubmatchIndex(line); first != nil && strings.Trim(line[:first[2]], " \t-\"") == "" {
 			set.AddName(line[first[2]:first[3]])
@@ -331,6 +336,8 @@ func (s *Scan) teach(set *Set) {
 			for _, inner := range flagValues(s.commandBefore(i), literal) {
 				set.Add(inner)
 			}
+		} else {
+			taught[strings.TrimSpace(s.lines[i])] = true // what a flag takes depends on the lines before it
 		}
 		for _, quoted := range quotation.FindAllString(line, -1) {
 			set.AddOpen(strings.Trim(quoted, "\"'`"))

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -112,6 +113,14 @@ func (s *Stored) Object() Object {
 	}
 	unstructured.RemoveNestedField(object, "metadata", "managedFields")
 	return object
+}
+
+// WithUncheckedFields returns a stored custom resource with an object's fields beside its metadata.
+func (s *Stored) WithUncheckedFields(object Object) *Stored {
+	written := Normalize(object)
+	body := maps.Clone(written)
+	body["metadata"] = s.object.(*unstructured.Unstructured).Object["metadata"]
+	return &Stored{endpoint: s.endpoint, object: &unstructured.Unstructured{Object: body}, written: written}
 }
 
 // Apply judges a forced server-side apply of the object by the manager that applied over.

@@ -56,6 +56,8 @@ type patch struct {
 	} `json:"policy"`
 
 	doc *yamlfile.Document
+	// targetSegments is nil where the target is no field path.
+	targetSegments xpfieldpath.Segments
 	route
 }
 

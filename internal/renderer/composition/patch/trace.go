@@ -68,8 +68,8 @@ func (t *trace) unpatched(path fieldpath.Path) step.Origin {
 
 // reaches reports whether the patch's target is on one way with a path, and whether it is the path or leads to it.
 func (w write) reaches(path fieldpath.Path) (related, covers bool) {
-	segments, err := xpfieldpath.Parse(w.target())
-	if err != nil {
+	segments := w.targetSegments
+	if segments == nil {
 		return false, false
 	}
 	for i := range min(len(segments), len(path)) {

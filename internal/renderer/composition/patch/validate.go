@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	xpfieldpath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/data/suggest"
@@ -147,6 +149,7 @@ func (v *validator) patches(doc *yamlfile.Document, patches []patch, routes map[
 		p.doc = item(doc, "patches", i)
 		p.Type = cmp.Or(p.Type, defaultType)
 		p.route = routes[p.Type]
+		p.targetSegments, _ = xpfieldpath.Parse(p.target()) // applying the patch reports it
 		switch {
 		case !v.oneOf(p.doc, "type", p.Type, types):
 		case p.Type != setType:
