@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/width"
 )
 
 // Closest returns the known name that word most likely misspells or abbreviates, or "".
 func Closest(word string, known []string) string {
-	lower := strings.ToLower(word)
-	limit := max(1, min(3, (len(word)+1)/3))
+	lower := strings.ToLower(width.Fold.String(word)) // a keyboard for Chinese or Japanese may type full-width letters
+	limit := max(1, min(3, (len(lower)+1)/3))
 	best, bestDistance := "", limit+1
 	for _, name := range slices.Sorted(slices.Values(known)) {
 		other := strings.ToLower(name)

@@ -15,7 +15,7 @@ import (
 const examplesFolder = "examples"
 
 // compositeVersion finds a composite in a file that may not parse. An XRD or a Composition has it deeper.
-var compositeVersion = regexp.MustCompile(`(?m)^(?:- |  |\s*\{.*)?["']?apiVersion["']?\s*:\s*["']?` + regexp.QuoteMeta(Group+"/"))
+var compositeVersion = regexp.MustCompile(`(?m)^(?:- |  |\s*\{.*)?["']?apiVersion["']?\s*:[\s\x{a0}]*["']?` + regexp.QuoteMeta(Group+"/"))
 
 // ExampleFiles lists the YAML files with composites: those beside the bundle, and in the examples folder there.
 func (b *Bundle) ExampleFiles() []string {
