@@ -64,6 +64,9 @@ func (c *Composition) MayHaveEnvironment() bool {
 // Writes lists the targets of the patches.
 func (c *Composition) Writes() []step.Write { return c.reading().Writes }
 
+// Overwrites lists the pairs of patches to one field.
+func (c *Composition) Overwrites() []step.Overwrite { return c.reading().Overwrites }
+
 // mayWrite reports whether a patch sets a field of the XR, or a step of another kind may.
 func (c *Composition) mayWrite(path []string) bool {
 	for _, s := range c.stages {

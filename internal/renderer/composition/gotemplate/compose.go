@@ -20,6 +20,12 @@ const (
 	metaAPIVersion = "meta.gotemplating.fn.crossplane.io/v1alpha1"
 )
 
+// AnnotationPrefix starts each of Annotations.
+const AnnotationPrefix = "gotemplating.fn.crossplane.io/"
+
+// Annotations lists all that the function reads.
+var Annotations = []string{nameAnnotation, ReadyAnnotation, AnnotationPrefix + "ttl"}
+
 var (
 	namePath  = fieldpath.New("metadata", "annotations", nameAnnotation)
 	readyPath = fieldpath.New("metadata", "annotations", ReadyAnnotation)

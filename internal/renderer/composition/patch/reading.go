@@ -2,7 +2,10 @@ package patch
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
+
+	xpfieldpath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/source"
@@ -21,6 +24,7 @@ func (s *Step) Read(reading *step.Reading) {
 	for _, entry := range s.Resources {
 		reading.Keys = append(reading.Keys, entry.Name)
 		s.readObserved(reading, entry)
+		readOverwrites(reading, entry)
 	}
 	if s.doc.Map()["writeConnectionSecretToRef"] != nil {
 		reading.Features = append(reading.Features, step.Feature{Name: "writeConnectionSecretToRef", Since: "v0.10.0", Place: s.secretPlace()})
@@ -95,6 +99,37 @@ func readMatches(reading *step.Reading, p *patch, resource string) {
 			reading.Comparisons = append(reading.Comparisons, step.Comparison{Path: requestPath(p.from, resource, p.From), Text: *pattern.Literal, Place: at})
 		}
 	}
+}
+
+func readOverwrites(reading *step.Reading, entry resource) {
+	for i, earlier := range entry.expanded {
+		// A patch set is there to be overridden, and a required source also makes the resource wait.
+		isOwn := slices.ContainsFunc(entry.Patches, func(own patch) bool { return own.doc == earlier.doc })
+		if !isOwn || earlier.to != composed || earlier.Policy.From == "Required" {
+			continue
+		}
+		for _, later := range entry.expanded[i+1:] {
+			if !later.replaces(earlier) {
+				continue
+			}
+			overwrite := step.Overwrite{Resource: entry.Name, Field: earlier.target(), Earlier: earlier.targetPlace(), Later: later.targetPlace()}
+			for _, path := range later.sources() {
+				overwrite.Sources = append(overwrite.Sources, requestPath(later.from, entry.Name, path))
+			}
+			reading.Overwrites = append(reading.Overwrites, overwrite)
+		}
+	}
+}
+
+// replaces is false for a mere copy of the other patch, which loses nothing.
+func (p *patch) replaces(other *patch) bool {
+	mine, myErr := xpfieldpath.Parse(p.target())
+	theirs, theirErr := xpfieldpath.Parse(other.target())
+	if myErr != nil || theirErr != nil {
+		return false
+	}
+	sameField := p.to == other.to && slices.Equal(mine, theirs)
+	return sameField && p.mergeOptions() == nil && !reflect.DeepEqual(p.doc.Value, other.doc.Value)
 }
 
 func (p *patch) write(resource string) step.Write {

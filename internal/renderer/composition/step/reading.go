@@ -29,6 +29,8 @@ type Reading struct {
 	Conditions map[string][]string
 	Reads      []Read
 	Writes     []Write
+	// Overwrites lists the patches whose field a later patch replaces, if that one applies.
+	Overwrites []Overwrite
 	// Defaults lists the reads that are replaced by something else where they are false or 0.
 	Defaults []Read
 	// ConnectionKeys lists the names of the XR's connection details. It holds renderer.Any where some are computed.
@@ -87,6 +89,14 @@ type Write struct {
 	Copies []string
 	// IsText is set where the value is a string, whatever it is made from.
 	IsText bool
+}
+
+// Overwrite is a pair of patches to one field of a composed resource.
+type Overwrite struct {
+	Resource, Field string
+	Earlier, Later  source.Place
+	// Sources are the paths of the request that the later one needs.
+	Sources [][]string
 }
 
 // Feature is something that a function lacks in all versions before one.

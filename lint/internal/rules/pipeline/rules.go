@@ -20,6 +20,8 @@ var Rules = []*check.Rule{
 	pipelineRepeatedKey,
 	pipelineUnknownSource,
 	pipelineUnknownTarget,
+	pipelineOverwritten,
+	pipelineAnnotation,
 	pipelineLostZero,
 	pipelineComparison,
 	pipelineConnection,
