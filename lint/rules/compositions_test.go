@@ -176,7 +176,7 @@ func TestChangesToCompositions(t *testing.T) {
 		},
 		"one of two unknown steps goes": {
 			base: with(withUnknownStep(repository()), tree{composition: compositiontest.Composition + unknownStep + strings.Replace(unknownStep, "more", "last", 1)}),
-			head: withUnknownStep(repository()), unreviewed: `step "last" of the base`,
+			head: withUnknownStep(repository()), unreviewed: `composes in step "last" was not`,
 		},
 		"it is renamed, and becomes a template": {head: with(repository(), tree{composition: "#@ hello\n" + other}), want: hidden},
 		"it is renamed, and moves to vendor": {

@@ -91,7 +91,8 @@ func shortUseOf(before, word string) flagUse {
 	for _, short := range shortFlags {
 		i := slices.IndexFunc(words, func(word string) bool { return short.word.MatchString(path.Base(word)) })
 		// A second -p is that of the program which sshpass starts.
-		if i >= 0 && starts(short) && !slices.Contains(words[i:], short.name) {
+		isGiven := func(earlier string) bool { return !short.attachedOnly && startsWithFlag(earlier, short.name) }
+		if i >= 0 && starts(short) && !slices.ContainsFunc(words[i:], isGiven) {
 			return flagUse{name: short.name, attachedOnly: short.attachedOnly}
 		}
 	}

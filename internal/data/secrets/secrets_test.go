@@ -170,6 +170,7 @@ func TestCredentialsInCommandsAndHeaders(t *testing.T) {
 		"Basic plan, with Bearer tokens", "--tls-secret orders",
 		"serve -p 8080", "mkdir -p data", "mysql -u root -p orders", "docker run -u app -p 8080:80 image", "psql -U app -p 5432",
 		"mysql -e x && mkdir -pv data", "docker login\nmkdir -p data", "mysql -p$MYSQL_PASSWORD", "serve -u app -port http", "curl -u admin",
+		"sshpass -p$PASSWORD ssh -p 2222 host",
 		[]any{"serve", "-p", "http"}, []any{"-u", "app", "-p", int64(8080)},
 	} {
 		var set Set

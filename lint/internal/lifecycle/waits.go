@@ -27,10 +27,10 @@ func (p *player) findMutualWaits(settled []*simulate.Render) {
 		if r.Err != nil || len(r.Result.Gaps) > 0 || observesAny(r, keys) {
 			continue
 		}
-		waits := p.waitsAmong(keys, r)
+		found := p.waitsAmong(keys, r)
 		for _, key := range keys {
-			if circle := waits.circleFrom([]string{key}); circle != nil {
-				p.tellMutualWait(circle, waits)
+			if circle := found.circleFrom([]string{key}); circle != nil {
+				p.tellMutualWait(circle, found)
 				return
 			}
 		}

@@ -14,6 +14,7 @@ import (
 // and Argo CD's Application take with them what they installed.
 var configurationKinds = map[string][]string{
 	"apiextensions.crossplane.io":    {"EnvironmentConfig", "Usage"},
+	"nop.crossplane.io":              {"ClusterNopResource", "NopResource"},
 	"protection.crossplane.io":       {"ClusterUsage", "Usage"},
 	"argoproj.io":                    {"AnalysisTemplate", "ClusterAnalysisTemplate", "ClusterWorkflowTemplate", "CronWorkflow", "Rollout", "WorkflowTemplate"},
 	"autoscaling.k8s.io":             {"VerticalPodAutoscaler"},

@@ -48,10 +48,10 @@ func checkObjectsReviewed(p *check.Pass) error {
 			Remedy:  "review them by hand; a fixture that keeps its name is followed across a breaking change",
 		})
 	}
-	for _, step := range effects.UnknownSteps {
+	if len(effects.UnknownSteps) > 0 {
 		p.Report(lint.Finding{
-			Message: fmt.Sprintf("step %q of the base could not be run in full, so what it composed was not compared", step),
-			Remedy:  "check by hand that its resources keep their keys",
+			Message: fmt.Sprintf("what the base composes in step %s was not compared, since that could not be run in full", quoted(effects.UnknownSteps)),
+			Remedy:  "check by hand that those resources keep their keys",
 		})
 	}
 	if len(effects.Uncompared) > 0 {
@@ -84,7 +84,7 @@ func reportUnreached(p *check.Pass, unreached []*review.Update) {
 	p.Report(f)
 }
 
-// quoted lists the first few of some keys.
+// quoted lists the first few of some names.
 func quoted(keys []string) string {
 	var all []string
 	for _, key := range keys {
