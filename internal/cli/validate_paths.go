@@ -132,15 +132,21 @@ func (v *validation) checkText(text yamlfile.Text, readErr error, inFolder bool)
 	}
 }
 
-// ownerOf returns the module whose XRD in YAML defines a kind, as an XR or a claim, or nil.
+// ownerOf returns the module whose XRD in YAML defines a kind, as an XR or a claim. Failing that it
+// returns the one whose kind it misspells, or nil.
 func (v *validation) ownerOf(kind schema.GroupKind) *simulate.Module {
+	var misspelt *simulate.Module
 	for _, target := range append([]discover.Target{v.module.Target}, v.others...) {
 		m := v.module.Run.Module(target)
-		if m.Manifests != nil && m.Manifests.XRDObject != nil && m.Manifests.XRDObject.Defines(kind) {
+		switch {
+		case m.Manifests == nil || m.Manifests.XRDObject == nil:
+		case m.Manifests.XRDObject.Defines(kind):
 			return m
+		case m.Manifests.XRDObject.NearlyDefines(kind):
+			misspelt = m
 		}
 	}
-	return nil
+	return misspelt
 }
 
 func (v *validation) mentionsKind(text yamlfile.Text) bool {

@@ -62,6 +62,12 @@ func (x *Index) meantKind(o *Object, defined []schema.GroupKind) (schema.GroupKi
 	return schema.GroupKind{Group: o.Kind.Group, Kind: meant}, meant != "" && !x.namedByDefinition(o)
 }
 
+// NearlyDefines reports whether the object is the XRD of a kind that this one misspells.
+func (o *Object) NearlyDefines(kind schema.GroupKind) bool {
+	return o.Kind == XRDKind && kind.Group == definedKind(o).Group && kind.Kind != "" &&
+		nearMiss(kind.Kind, []string{definedKind(o).Kind, claimKind(o).Kind}) != ""
+}
+
 // namedByDefinition reports whether some CRD, XRD or Composition, even a templated one, names an object's kind.
 func (x *Index) namedByDefinition(o *Object) bool {
 	for _, definition := range slices.Concat(x.xrds, x.compositions, x.templated) {
