@@ -58,6 +58,9 @@ type Finding struct {
 	// Constraint is what would keep an input's text from causing the finding, while rules run.
 	// It names no field; Exclude stands for the text that clashes. It is zero in a Report.
 	Constraint renderer.Remedy `json:"-"`
+	// Absent names the missing input, such as spec.region, that a template printed as a placeholder or a null.
+	// Findings that share one are merged. It is empty in a Report.
+	Absent string `json:"-"`
 	// Sensitive says that the finding's line holds a secret value.
 	Sensitive bool `json:"-"`
 }

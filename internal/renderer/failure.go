@@ -54,6 +54,8 @@ const (
 	Unnamed Code = "unnamed"
 	// Unmapped is a value that a map transform has no entry for.
 	Unmapped Code = "unmapped"
+	// BadOutput is a document, printed by a template, that the function cannot take.
+	BadOutput Code = "bad-output"
 )
 
 // Failure is source that does not load, or a render that fails. Its text holds no secret value

@@ -1,5 +1,10 @@
 package renderer
 
+import (
+	"slices"
+	"strconv"
+)
+
 // Remedy is a change to an API, as data. Each renderer words it in its own language.
 type Remedy struct {
 	Kind RemedyKind
@@ -12,6 +17,38 @@ type Remedy struct {
 	Operator string
 	// Also holds further constraints that Field needs beside this one.
 	Also []Remedy
+}
+
+// With returns the remedy with the constraints of another on the same field. Each is named once, and
+// of two limits on the length only the lower.
+func (r Remedy) With(other Remedy) Remedy {
+	var all []Remedy
+	for _, next := range slices.Concat(r.Constraints(), other.Constraints()) {
+		i := slices.IndexFunc(all, func(kept Remedy) bool {
+			return kept.Kind == next.Kind && (kept.Kind == MaxLength || kept.Value == next.Value && kept.Operator == next.Operator)
+		})
+		switch {
+		case i < 0:
+			all = append(all, next)
+		case next.Kind == MaxLength && next.limit() < all[i].limit():
+			all[i].Value = next.Value
+		}
+	}
+	r = all[0]
+	r.Also = all[1:]
+	return r
+}
+
+// Constraints lists the remedy's own constraint, and those in Also.
+func (r Remedy) Constraints() []Remedy {
+	own := r
+	own.Also = nil
+	return append([]Remedy{own}, r.Also...)
+}
+
+func (r Remedy) limit() int {
+	limit, _ := strconv.Atoi(r.Value) // a limit is a number
+	return limit
 }
 
 // RemedyKind says what a Remedy changes. The zero value is no remedy.

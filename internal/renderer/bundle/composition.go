@@ -87,7 +87,7 @@ func (g generator) Word(r renderer.Remedy) string {
 		return ""
 	}
 	var all []string
-	for _, constraint := range append([]renderer.Remedy{r}, r.Also...) {
+	for _, constraint := range r.Constraints() {
 		format := cmp.Or(markers[constraint.Kind], boundMarkers[constraint.Operator])
 		switch {
 		case r.OfKeys:

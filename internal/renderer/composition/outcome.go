@@ -84,6 +84,21 @@ func (o *Outcome) Origin(path fieldpath.Path) step.Origin {
 	return step.Origin{Value: at, Label: at}
 }
 
+// Absent returns the missing input that the value at a Locator's path is a placeholder or a null for, or "".
+// It may be called on nil.
+func (o *Outcome) Absent(path fieldpath.Path) string {
+	if o == nil {
+		return ""
+	}
+	object, within, _ := o.field(path)
+	value, has := within.Get(object.Object)
+	text, _ := value.(string)
+	if !has || value != nil && step.Placeholder(text) == "" {
+		return ""
+	}
+	return o.Origin(path).Absent
+}
+
 // entryPlace returns the place of a requirement, a resource's name or its readiness, or else zero.
 func (o *Outcome) entryPlace(path fieldpath.Path) source.Place {
 	if len(path) < 2 {

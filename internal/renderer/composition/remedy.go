@@ -94,14 +94,32 @@ func keyTest(r renderer.Remedy) string {
 }
 
 func narrowing(r renderer.Remedy) string {
-	var written, tests []string
-	for _, constraint := range append([]renderer.Remedy{r}, r.Also...) {
-		written = append(written, keyword(constraint))
-		tests = append(tests, keyTest(constraint))
-	}
 	if !r.OfKeys {
-		return fmt.Sprintf("set %s on %s in the XRD, or handle such a value in the Composition", strings.Join(written, " and "), r.Field)
+		return fmt.Sprintf("set %s on %s in the XRD, or handle such a value in the Composition", strings.Join(keywordsOf(r), " and "), r.Field)
+	}
+	var tests []string
+	for _, constraint := range r.Constraints() {
+		tests = append(tests, keyTest(constraint))
 	}
 	rule := "self.all(k, " + strings.Join(tests, " && ") + ")"
 	return fmt.Sprintf("narrow the keys of %s with x-kubernetes-validations: [{rule: %s}], or handle such a key in the Composition", r.Field, quoted(rule))
+}
+
+// keywordsOf returns the OpenAPI for all of a remedy's constraints. A schema has one `not`, so excluded values share it.
+func keywordsOf(r renderer.Remedy) []string {
+	var written, excluded []string
+	for _, constraint := range r.Constraints() {
+		switch {
+		case constraint.Kind != renderer.Exclude:
+			written = append(written, keyword(constraint))
+		case constraint.Value == `""`:
+			written = append(written, "minLength: 1")
+		default:
+			excluded = append(excluded, constraint.Value)
+		}
+	}
+	if len(excluded) > 0 {
+		written = append(written, keyword(renderer.Remedy{Kind: renderer.Exclude, Value: strings.Join(excluded, ", ")}))
+	}
+	return written
 }

@@ -24,7 +24,7 @@ func (c *checker) finish(r result, known *secrets.Set) result {
 	f := finisher{root: c.run.Root, secrets: known, files: files{}, fixing: c.run.Options.Fixing}
 	known.IncludeLazily(c.ruleWords)
 	f.summary(&r.summary)
-	r.findings = oneForEachCause(r.findings)
+	r.findings = oneForEachCause(oneForEachAbsence(r.findings))
 	for i := range r.findings {
 		f.finding(&r.findings[i])
 	}
@@ -78,6 +78,7 @@ func (f finisher) summary(summary *lint.ModuleReport) {
 
 func (f finisher) finding(finding *lint.Finding) {
 	finding.Problem = nil
+	finding.Absent = ""
 	finding.Constraint = renderer.Remedy{}
 	finding.Cause = f.text(finding.Cause)
 	finding.Message = f.text(finding.Message)

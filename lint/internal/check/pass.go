@@ -149,6 +149,15 @@ func (p *Pass) ToldOn(at lint.Place) bool {
 	})
 }
 
+// Supersede drops the warnings with some cause that the rules which this one follows from have on a place's line.
+// It is for a rule that reports the same fault there as an error.
+func (p *Pass) Supersede(at lint.Place, cause string) {
+	*p.findings = slices.DeleteFunc(*p.findings, func(f lint.Finding) bool {
+		rule := byID(p.stages.rules, f.Rule)
+		return rule != nil && p.rule.followsFrom(rule) && f.Severity == lint.Warning && f.Cause == cause && source.SameLine(f.Place, at)
+	})
+}
+
 // Explain adds a reason to those of Causes that are on a place's line, and gives them this rule's remedy.
 // It is for a rule that knows why they arise.
 func (p *Pass) Explain(at lint.Place, reason string) {

@@ -64,3 +64,6 @@ func AlsoPlaces(o *simulate.Object, paths []fieldpath.Path) []lint.Related {
 	}
 	return related
 }
+
+// NullRemedy is for a field that a template leaves null.
+const NullRemedy = "print the field only where it has a value, as in `{{ with … }}`, and pipe text that may be empty through `quote`"

@@ -31,7 +31,10 @@ type Lack struct {
 func (l *Lack) Name() string { return l.Path[len(l.Path)-1] }
 
 func (l *Lack) String() string {
-	return fmt.Sprintf("%s has no field %s%s", l.Owner, step.Spell(l.Path), suggest.DidYouMean(l.Name(), l.Known))
+	// spec.environment is not short for Crossplane's own environmentConfigRefs.
+	isUnrelated := func(name string) bool { return renderer.Reserved(name) && suggest.Slip(l.Name(), []string{name}) == "" }
+	likely := slices.DeleteFunc(slices.Clone(l.Known), isUnrelated)
+	return fmt.Sprintf("%s has no field %s%s", l.Owner, step.Spell(l.Path), suggest.DidYouMean(l.Name(), likely))
 }
 
 // Find follows a path through the schema of a whole object. It returns nil where the object may have the field.

@@ -45,6 +45,8 @@ func (w *witness) describe() *Found {
 	// What would only be a warning on a fixture is too little to invent an input for.
 	f := w.fault()
 	isMinor := f.Severity != lint.Error && !strings.HasPrefix(f.Rule, "search/") && (loose != nil || w.name != "")
+	// So is the API server's advice on a text that was made up to match a pattern.
+	isMinor = isMinor || f.Rule == "object/warning" && slices.ContainsFunc(w.culprits, isMadeUpText)
 	// A workload whose pods are refused does not run, so a name that causes it is worth telling.
 	withheld := isMinor && (f.Rule != "workload/pods-refused" || loose != nil)
 
@@ -156,6 +158,8 @@ func (w *witness) condition(c *specgen.Choice) string {
 
 // longQuote is the length from which text is described rather than quoted.
 const longQuote = 32
+
+func isMadeUpText(c *specgen.Choice) bool { return isText(c) && !c.Known }
 
 func isEmpty(c *specgen.Choice) bool {
 	byDefault := c.Kind == specgen.Absent && c.Field.Default != nil && !isScalar(c.Field.Default) && fieldpath.Count(c.Field.Default) == 1

@@ -75,7 +75,7 @@ func (s *searcher) merged() []*Found {
 	for _, group := range groups {
 		first := group[0]
 		for _, other := range finding.FirstFew(group[1:]) {
-			first.Related = finding.AddRelated(first.Finding, other.Place, "this line fails for the same reason")
+			first.Related = finding.AddRelated(first.Finding, other.Place, finding.SameReason)
 		}
 		if first.remedy.exists() {
 			first.Remedy = cmp.Or(s.Renderer.Word(first.remedy.Remedy), first.Remedy)

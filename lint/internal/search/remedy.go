@@ -55,7 +55,7 @@ func excludingValue(f *specgen.Field, excluded any) remedy {
 // and adds a further constraint on the same field.
 func (r remedy) and(other remedy) remedy {
 	first := r.admits
-	r.Also = slices.Concat(r.Also, []renderer.Remedy{other.Remedy}, other.Also)
+	r.Remedy = r.With(other.Remedy)
 	r.admits = func(value any) bool { return first(value) && other.admits(value) }
 	r.edge = cmp.Or(other.edge, r.edge)
 	return r
@@ -63,6 +63,11 @@ func (r remedy) and(other remedy) remedy {
 
 // propose moves the witness's value to the edge of what fails, and says how to exclude it.
 func (w *witness) propose(loose *specgen.Choice) remedy {
+	if absent := w.printedAbsent(); absent != nil {
+		r := w.supplying(absent)
+		r.partner = absent
+		return r
+	}
 	// No constraint is the right answer to a misspelt field.
 	if w.life || loose == nil && w.fault().Cause == string(apply.UnknownField) {
 		return remedy{}
@@ -86,7 +91,21 @@ func (w *witness) propose(loose *specgen.Choice) remedy {
 		r.Remedy = handling(r.field).Remedy
 		r.edge = nil
 	}
+	if w.needsConversion(r) {
+		return remedy{}
+	}
 	return r
+}
+
+// needsConversion reports whether a value arrives with the wrong type, and a remedy is vague or rejects every value.
+// The rule's own remedy then says how to quote or convert it.
+func (w *witness) needsConversion(r remedy) bool {
+	f := w.fault()
+	if f.Cause != string(apply.WrongType) {
+		return r.Kind == renderer.Narrow && f.Code == renderer.BadOutput
+	}
+	alwaysFails := func(c *specgen.Choice) bool { return c.Field == r.field && w.failsByPresence(c) }
+	return r.Kind == renderer.Narrow || slices.ContainsFunc(w.culprits, alwaysFails)
 }
 
 // narrow returns the first constraint that some culprit calls for: a limit before any other.

@@ -2,6 +2,8 @@ package search
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -13,6 +15,9 @@ import (
 // loose returns a choice that the fault depends on and that the schema does not offer, or nil.
 // A fault that depends on one is a warning.
 func (w *witness) loose() *specgen.Choice {
+	if w.printedAbsent() != nil {
+		return nil
+	}
 	var others []*specgen.Choice
 	for _, c := range slices.Concat(w.culprits, w.row.Active()) {
 		// Beyond the second member of a collection, nobody has looked at the values.
@@ -32,6 +37,18 @@ func (w *witness) loose() *specgen.Choice {
 	}
 	for _, c := range others {
 		if w.matters(c) {
+			return c
+		}
+	}
+	return nil
+}
+
+// printedAbsent returns the choice that leaves out the field which the fault's value is a placeholder for, or nil.
+// No text beside the placeholder is then to blame.
+func (w *witness) printedAbsent() *specgen.Choice {
+	absent := w.fault().Absent
+	for _, c := range w.row.Active() {
+		if absent != "" && c.Kind == specgen.Absent && c.Field.String() == absent {
 			return c
 		}
 	}
@@ -61,6 +78,9 @@ func (w *witness) failsAlikeWithOthers(choices []*specgen.Choice) bool {
 
 // matters reports whether a free value has a part in the fault, or any other would do as well.
 func (w *witness) matters(c *specgen.Choice) bool {
+	if w.printedAbsent() != nil {
+		return false
+	}
 	repeated := slices.ContainsFunc(w.culprits, func(around *specgen.Choice) bool { return around.Count == 2 && c.Field.Below(around.Field) })
 	if repeated && slices.ContainsFunc(c.Others(), func(other *specgen.Choice) bool { return w.shows(w.row.With(other)) }) {
 		return false
@@ -108,7 +128,12 @@ func alike(a, b *finding.Fault) bool {
 	if a.Fatal && (a.Code == renderer.NoValue || a.Code == renderer.Unmapped) {
 		return false
 	}
-	return a.Message == b.Message && (a.Value == b.Value || isMisshapen(a.Finding))
+	return withoutKey(a) == withoutKey(b) && (a.Value == b.Value || isMisshapen(a.Finding))
+}
+
+// withoutKey returns a fault's message without the key that names its object, which free text is often part of.
+func withoutKey(f *finding.Fault) string {
+	return strings.Replace(f.Message, strconv.Quote(f.Resource)+":", "", 1)
 }
 
 // isMisshapen reports whether a finding is about a field that is unknown or of the wrong type, whatever its value.

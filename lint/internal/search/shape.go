@@ -44,10 +44,8 @@ func (w *witness) constrainShape(c *specgen.Choice) remedy {
 		return narrowing(f, renderer.MinProperties, 1, isFilled)
 	case isEmpty(c):
 		return narrowing(f, renderer.MinItems, 1, isFilled)
-	case c.Kind == specgen.Absent && f.Default == nil && w.worksWithout(c):
-		return narrowing(f, renderer.HandleAbsent, "", nil)
 	case c.Kind == specgen.Absent && f.Default == nil:
-		return narrowing(f, renderer.Require, "", nil)
+		return w.supplying(c)
 	case c.Kind == specgen.Null:
 		return narrowing(f, renderer.Exclude, "null", nil)
 	case c.Kind == specgen.Repeated && c.Shared != nil && !w.mayKeyBy(f, c.Shared):
@@ -60,6 +58,14 @@ func (w *witness) constrainShape(c *specgen.Choice) remedy {
 		return remedy{Remedy: renderer.Remedy{Kind: renderer.HandleValue, Field: f.String(), Value: jsontext.Compact(c.Value)}}
 	}
 	return remedy{}
+}
+
+// supplying proposes to require a field that is left out, unless some XR works without it.
+func (w *witness) supplying(absent *specgen.Choice) remedy {
+	if w.worksWithout(absent) {
+		return narrowing(absent.Field, renderer.HandleAbsent, "", nil)
+	}
+	return narrowing(absent.Field, renderer.Require, "", nil)
 }
 
 // mayKeyBy reports whether a field of its items can become a list's key. The API server wants it in every

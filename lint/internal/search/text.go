@@ -3,6 +3,7 @@ package search
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/cuegate/cuegate/internal/renderer"
@@ -69,6 +70,8 @@ func (w *witness) constrainText(c *specgen.Choice) remedy {
 	asked := fault.Constraint
 	clashes := asked.Kind == renderer.Exclude || fault.Code == renderer.Conflict
 	switch {
+	case clashes && w.equalsFreeText(c):
+		return remedy{} // the other field may hold any text, so no list of values keeps the two apart
 	case !w.budget.canTryRemedies():
 	case asked.Kind == renderer.Pattern && !clashes:
 		// The text may have to suit other fields too.
@@ -93,6 +96,13 @@ func (w *witness) constrainText(c *specgen.Choice) remedy {
 		return excludingValue(f, c.Value)
 	}
 	return narrowingToWhatWorks(f)
+}
+
+// equalsFreeText reports whether the witness gives a choice's text to another unconstrained field too.
+func (w *witness) equalsFreeText(c *specgen.Choice) bool {
+	return slices.ContainsFunc(w.row.Active(), func(other *specgen.Choice) bool {
+		return other.Field != c.Field && other.Free && isText(other) && other.Value == c.Value
+	})
 }
 
 // works reports whether the witness, with a text in a field, has neither its fault nor any error.

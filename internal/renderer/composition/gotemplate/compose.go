@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	nameAnnotation = "gotemplating.fn.crossplane.io/composition-resource-name"
+	// NameAnnotation gives an object its resource name.
+	NameAnnotation = "gotemplating.fn.crossplane.io/composition-resource-name"
 	// ReadyAnnotation sets a resource's readiness.
 	ReadyAnnotation = "gotemplating.fn.crossplane.io/ready"
 	// metaAPIVersion is that of the documents which are orders to the function.
@@ -24,10 +25,10 @@ const (
 const AnnotationPrefix = "gotemplating.fn.crossplane.io/"
 
 // Annotations lists all that the function reads.
-var Annotations = []string{nameAnnotation, ReadyAnnotation, AnnotationPrefix + "ttl"}
+var Annotations = []string{NameAnnotation, ReadyAnnotation, AnnotationPrefix + "ttl"}
 
 var (
-	namePath  = fieldpath.New("metadata", "annotations", nameAnnotation)
+	namePath  = fieldpath.New("metadata", "annotations", NameAnnotation)
 	readyPath = fieldpath.New("metadata", "annotations", ReadyAnnotation)
 )
 
@@ -78,7 +79,7 @@ func (r *run) add(d *document, named map[string]bool) *fault {
 		return r.unnamed(d)
 	}
 
-	name := fieldpath.Text(d.object, "metadata", "annotations", nameAnnotation)
+	name := fieldpath.Text(d.object, "metadata", "annotations", NameAnnotation)
 	resource := step.Desired{Object: withoutOwnAnnotations(d.object), Ready: cmp.Or(ready, renderer.Unspecified), Trace: d}
 	if named[name] {
 		r.response.Replaced = append(r.response.Replaced, step.Replacement{Name: name, Lost: r.response.Resources[name], Won: resource})
@@ -91,7 +92,7 @@ func (r *run) add(d *document, named map[string]bool) *fault {
 func (r *run) unnamed(d *document) *fault {
 	kind := fieldpath.Text(d.object, "kind")
 	fault := d.faultIn(namePath, fmt.Sprintf("this %s has no resource name, which is fatal", kind),
-		fmt.Sprintf("add the annotation %s, or {{ setResourceNameAnnotation \"NAME\" }}", nameAnnotation))
+		fmt.Sprintf("add the annotation %s, or {{ setResourceNameAnnotation \"NAME\" }}", NameAnnotation))
 	if kind == r.request.Composite["kind"] {
 		fault.Place = d.Origin(fieldpath.New("apiVersion")).Value
 		fault.Remedy = fmt.Sprintf("to set the XR's status, write apiVersion: %s", r.request.Composite["apiVersion"])
@@ -104,7 +105,7 @@ func withoutOwnAnnotations(object step.Object) step.Object {
 	object = maps.Clone(object)
 	metadata := maps.Clone(object["metadata"].(step.Object))
 	annotations := maps.Clone(metadata["annotations"].(step.Object))
-	delete(annotations, nameAnnotation)
+	delete(annotations, NameAnnotation)
 	delete(annotations, ReadyAnnotation)
 	metadata["annotations"] = annotations
 	object["metadata"] = metadata

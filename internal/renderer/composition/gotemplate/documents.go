@@ -172,7 +172,7 @@ func (d *document) firstVisible() int {
 // faultAt returns a fault of the document's text, which anything printed into it may have caused.
 func (d *document) faultAt(offset int, message, remedy string) *fault {
 	return &fault{
-		Problem: renderer.Problem{Place: d.run.place(d.run.output.source(offset)), Message: message, Remedy: remedy},
+		Problem: renderer.Problem{Code: renderer.BadOutput, Place: d.run.place(d.run.output.source(offset)), Message: message, Remedy: remedy},
 		unknown: d.run.survey(d.start, d.end, true).Unknown,
 	}
 }
@@ -183,5 +183,5 @@ func (d *document) faultIn(path fieldpath.Path, message, remedy string) *fault {
 	if origin.Absent != "" {
 		message += fmt.Sprintf("; %s is absent", origin.Absent)
 	}
-	return &fault{Problem: renderer.Problem{Place: origin.Value, Message: message, Remedy: remedy}, unknown: origin.Unknown}
+	return &fault{Problem: renderer.Problem{Code: renderer.BadOutput, Place: origin.Value, Message: message, Remedy: remedy}, unknown: origin.Unknown}
 }

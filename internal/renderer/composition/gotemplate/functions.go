@@ -39,7 +39,7 @@ var pureFunctions = sync.OnceValue(func() template.FuncMap {
 		"getResourceCondition": resourceCondition,
 		"getCredentialData":    credentialData,
 		"setResourceNameAnnotation": func(name string) string {
-			return nameAnnotation + ": " + name
+			return NameAnnotation + ": " + name
 		},
 		"getCompositeResource": func(request step.Object) step.Object {
 			return copyAt[step.Object](request, step.CompositePath...)

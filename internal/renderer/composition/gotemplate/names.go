@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	writtenName = regexp.MustCompile(regexp.QuoteMeta(nameAnnotation) + `["']?:(.*)`)
+	writtenName = regexp.MustCompile(regexp.QuoteMeta(NameAnnotation) + `["']?:(.*)`)
 	fixedName   = regexp.MustCompile(`^\s*["']?([\w.-]+)["']?\s*$`)
 	anyComment  = regexp.MustCompile(`(?s:\{\{-? */\*.*?\*/)|(?m:(?:^|[ \t])# .*|^[ \t]*#.*)`)
 )

@@ -31,7 +31,9 @@ func checkDiscarded(p *check.Pass, o *simulate.Object) {
 	for _, at := range compose.OwnEntries {
 		written, _ := at.Get(o.Body)
 		sent, _ := at.Get(o.Sent)
-		if text, ok := written.(string); ok && text != sent {
+		// A template that copies all of the XR's labels or annotations does not mean to set this one.
+		copied, _ := at.Get(o.Render.Result.Composite)
+		if text, ok := written.(string); ok && text != sent && text != copied {
 			f := finding.About(o, at, "Crossplane overwrites %s with its own value", at)
 			f.Remedy = "use a key of your own"
 			p.Report(f)

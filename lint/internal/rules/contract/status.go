@@ -11,11 +11,13 @@ import (
 	"github.com/cuegate/cuegate/internal/cue/locate"
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apply"
+	"github.com/cuegate/cuegate/internal/renderer/composition"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/internal/simulate/inputs"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/cuerule"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
 var contractStatus = &check.Rule{
@@ -58,6 +60,10 @@ func checkStatus(p *check.Pass, r *simulate.Render) {
 			f := about(problem.Path, "the API server rejects the status: "+problem.String())
 			if problem.Class == apply.UnknownField || problem.Class == apply.WrongType {
 				f.Cause = string(problem.Class)
+			}
+			f.Absent = composition.OutcomeOf(r.Result).Absent(problem.Path)
+			if !isCUE && (problem.Got == apply.Null || f.Absent != "") {
+				f.Remedy = finding.NullRemedy
 			}
 			p.Report(f)
 		}

@@ -108,12 +108,21 @@ func checkSharedSelectors(p *check.Pass) error {
 			if len(matches) == 0 || vague || !isConstant(p, o, ref) {
 				continue
 			}
-			f := finding.About(o, ref.Path, "%s selects %s by labels that are the same in every XR, so with two XRs it may take the other's", fieldName(ref), matches[0])
+			f := finding.About(o, ref.Path, "%s selects %s by labels that are the same in every XR, so with two XRs it may take the other's", fieldName(ref), selectedText(ref, matches))
 			f.Place = o.LabelPlace(ref.Path)
 			p.Report(f)
 		}
 	}
 	return nil
+}
+
+// selectedText names what a selector finds. Without a CRD its kind is not known, so of several matches none is named.
+func selectedText(ref managed.Reference, matches []*simulate.Object) string {
+	isOtherKind := func(o *simulate.Object) bool { return o.GroupKind != matches[0].GroupKind }
+	if ref.Kind == "" && slices.ContainsFunc(matches, isOtherKind) {
+		return "one of the XR's objects"
+	}
+	return matches[0].String()
 }
 
 // isConstant reports whether another XR would have a selector's labels, where the selector can see them.

@@ -34,6 +34,8 @@ var refusalRemedies = map[apply.Class]string{
 func refusalRemedy(p *check.Pass, problem apply.Problem) string {
 	switch {
 	case problem.Class != apply.WrongType:
+	case problem.Got == apply.Null:
+		return p.Say("set the field only where it has a value", finding.NullRemedy)
 	case problem.Want == apply.String && slices.Contains([]apply.Type{apply.Integer, apply.Number, apply.Boolean}, problem.Got):
 		return p.Renderer.Word(renderer.Remedy{Kind: renderer.AsText})
 	case problem.Want == apply.Integer && problem.Got == apply.Number:

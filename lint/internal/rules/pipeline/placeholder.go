@@ -11,6 +11,7 @@ import (
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition"
+	"github.com/cuegate/cuegate/internal/renderer/composition/gotemplate"
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
@@ -27,6 +28,9 @@ var pipelinePlaceholder = &check.Rule{
 	FollowsFrom: []string{"object/*", "compose/*", "contract/status"},
 	Hooks:       check.Hooks{Enabled: isComposition, Render: checkPlaceholders, Module: checkFormats},
 }
+
+// resourceName is where a template writes an object's resource name.
+var resourceName = fieldpath.New("metadata", "annotations", gotemplate.NameAnnotation)
 
 func checkPlaceholders(p *check.Pass, r *simulate.Render) {
 	var findings []lint.Finding
@@ -49,7 +53,7 @@ func checkPlaceholders(p *check.Pass, r *simulate.Render) {
 		}
 		first, isRepeat := byAbsent[absent]
 		if isRepeat && absent != "" {
-			findings[first].Related = finding.FirstFew(append(findings[first].Related, lint.Related{Place: origin.Value, Message: "this line prints it too"}))
+			findings[first].Related = finding.FirstFew(append(findings[first].Related, lint.Related{Place: origin.Value, Message: finding.SameReason}))
 			return
 		}
 		byAbsent[absent] = len(findings)
@@ -58,7 +62,8 @@ func checkPlaceholders(p *check.Pass, r *simulate.Render) {
 	for _, o := range r.Objects() {
 		root := fieldpath.New("resources", o.Key)
 		if text := step.Placeholder(o.Key); text != "" && !r.Result.IsPartial() {
-			p.Report(lint.Finding{Place: o.KeyPlace(), Resource: o.Key, Message: fmt.Sprintf("the resource name %q holds %s", o.Key, text)})
+			origin := composition.OutcomeOf(r.Result).Origin(root.Key("object").Join(resourceName))
+			p.Report(lint.Finding{Place: o.KeyPlace(), Resource: o.Key, Absent: origin.Absent, Message: fmt.Sprintf("the resource name %q holds %s", o.Key, text)})
 		}
 		for path, text := range placeholdersIn(o.Body) {
 			add(root.Key("object").Join(path), text, finding.About(o, path, "%s", path))
@@ -125,6 +130,7 @@ func describePlaceholder(f lint.Finding, text string, origin step.Origin) lint.F
 		f.Message += " holds a number with an exponent, since %v prints a million as 1e+06"
 		f.Remedy = "convert the number to a string or to int64 before the format"
 	case origin.Absent != "":
+		f.Absent = origin.Absent
 		f.Message += fmt.Sprintf(" holds %s, since %s is absent", text, origin.Absent)
 	default:
 		f.Message += " holds " + text

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/renderer/composition"
+	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 	"github.com/cuegate/cuegate/internal/simulate"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
@@ -25,6 +26,9 @@ func checkRepeatedNames(p *check.Pass, r *simulate.Render) {
 		// The same object twice loses nothing.
 		if reflect.DeepEqual(replaced.Lost.Object, replaced.Won.Object) {
 			continue
+		}
+		if step.Placeholder(replaced.Name) != "" {
+			continue // pipeline/placeholder says why the names are equal
 		}
 		f := lint.Finding{
 			Place: replaced.Won.Trace.NamePlace(), Resource: replaced.Name, Cause: "repeated", Constraint: renderer.Remedy{Kind: renderer.Exclude},

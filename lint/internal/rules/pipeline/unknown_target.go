@@ -3,6 +3,7 @@ package pipeline
 import (
 	"fmt"
 
+	"github.com/cuegate/cuegate/internal/kube/apply"
 	"github.com/cuegate/cuegate/internal/renderer/composition/step"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
@@ -48,6 +49,7 @@ func checkTargets(p *check.Pass) error {
 			if write.Resource == "" {
 				f.Severity = lint.Warning
 			}
+			p.Supersede(write.Place, string(apply.UnknownField))
 			f.Message = "the API server drops what the patch writes: " + missing.String()
 		default:
 			f.Message = "the reconcile fails once the patch applies: " + missing.String()
