@@ -87,7 +87,7 @@ func checkCUEFailure(p *cuerule.Pass, r *simulate.Render) {
 		case problem.Deliberate:
 			f.Message, f.Remedy = "the module rejects this input: "+f.Message, "change the input, or expect the rejection in an error.txt section"
 		case problem.Unfit:
-			f.Remedy = "change the value, or narrow #Spec so that it is not allowed"
+			f.Remedy = "if the value comes from the XR, put the same constraint on its field in #Spec"
 		case r.Err.Stage == renderer.StageInput:
 			f.Message = "out.input rejects what the function is given: " + f.Message
 			f.Remedy = "give the field a default or make it optional, or supply it in the fixture; end a struct with ... to let other fields pass"
