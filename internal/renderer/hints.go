@@ -9,6 +9,8 @@ type Hints struct {
 	Numbers []float64
 	// Constants maps a field's name to the strings that it is set to.
 	Constants map[string][]string
+	// Guards has one for each branch that is behind several tests.
+	Guards []Guard
 	// Exhaustive says that every branch and computation has left a hint.
 	Exhaustive bool
 }

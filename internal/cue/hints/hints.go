@@ -42,6 +42,9 @@ func Read(own, imported []*ast.File) *renderer.Hints {
 			}
 		})
 	}
+	for _, file := range own {
+		h.readGuards(file, nil)
+	}
 	for name, constants := range h.constants {
 		for _, constant := range constants {
 			if text, err := literal.Unquote(constant.Value); err == nil {
@@ -55,14 +58,21 @@ func Read(own, imported []*ast.File) *renderer.Hints {
 // walk leaves out the schemas, whose bounds are known already.
 func walk(file *ast.File, visit func(ast.Node)) {
 	ast.Walk(file, func(n ast.Node) bool {
-		if field, ok := n.(*ast.Field); ok {
-			if name, _, _ := ast.LabelName(field.Label); name == "#Spec" || name == "#Status" || name == "#API" {
-				return false
-			}
+		if isSchema(n) {
+			return false
 		}
 		visit(n)
 		return true
 	}, nil)
+}
+
+func isSchema(n ast.Node) bool {
+	field, isField := n.(*ast.Field)
+	if !isField {
+		return false
+	}
+	name, _, _ := ast.LabelName(field.Label)
+	return name == "#Spec" || name == "#Status" || name == "#API"
 }
 
 func (h *reader) declare(n ast.Node) {

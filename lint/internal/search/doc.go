@@ -10,6 +10,7 @@
 // one choice for every field. Each row is a spec, and tries many values at once. search.go holds the
 // order of the steps, the likeliest first. Two kinds of field get less than the others: an imported
 // type that is passed on unchanged (imported.go, survey.go, passed_on.go), and a long enum that is only copied (copied.go).
+// A branch behind several tests gets rows of its own (guards.go).
 //
 // Trying. A row goes through the XR's CRD, the renderer and the rules (trial.go). A spec is rendered
 // once, however many rows give it. A row that is refused, or whose fault may hide others, counts as

@@ -75,6 +75,13 @@ func (w *witness) propose(loose *specgen.Choice) remedy {
 	if w.name != "" {
 		return w.narrowName()
 	}
+	// What leads to a read of an absent field is not to blame for it.
+	if problem := w.fault().Problem; loose == nil && problem != nil && problem.Field != "" {
+		supplying := w.supplyAbsent()
+		if supplying.exists() && w.admitsFixtures(supplying) {
+			return supplying
+		}
+	}
 	r := w.narrow(loose)
 	if loose != nil && r.field == loose.Field {
 		r = w.closeLoose(r)

@@ -123,6 +123,7 @@ func (s *searcher) run() (incomplete string) {
 	b := s.budget
 	s.cover(specgen.Singles, b.share(35))
 	s.cover(specgen.Pairs, b.share(10))
+	s.tryGuards(b.share(15))
 	s.tryRichest()
 	s.tryCollisions(b.share(8))
 	s.cover(specgen.Extras, b.share(10))

@@ -25,6 +25,8 @@ type analysis struct {
 	compared, encoded map[int]value
 	hints             map[ref]*renderer.Hint
 	numbers           []float64
+	// guards has that of each branch, by the offset of its body.
+	guards map[int]renderer.Guard
 	// names holds what setResourceNameAnnotation is given, with what decides whether the call is reached.
 	names map[string]refs
 	// textControl has what decides whether a text is printed, by its offset.
@@ -59,6 +61,7 @@ type scope struct {
 	dot       value
 	variables []*variable
 	control   refs
+	guard     renderer.Guard
 }
 
 type variable struct {
@@ -71,6 +74,7 @@ func analyze(templates *template.Template, sites map[parse.Node]*site) *analysis
 	w.analysis = &analysis{names: map[string]refs{}, textControl: map[int]refs{}, lookups: map[int]*lookup{}, hints: map[ref]*renderer.Hint{}, calls: map[string]int{}, defaults: map[int]refs{}}
 	w.compared = map[int]value{}
 	w.encoded = map[int]value{}
+	w.guards = map[int]renderer.Guard{}
 	request := value{is: refs{""}}
 	w.enter(rootName, request)
 	if w.visits > maxVisits {
@@ -90,7 +94,7 @@ func (w *walker) enter(name string, dot value) value {
 	}
 	outer := w.scope
 	printedOutside := w.printed
-	w.scope = scope{dot: dot, variables: []*variable{{"$", dot}}, control: w.control}
+	w.scope = scope{dot: dot, variables: []*variable{{"$", dot}}, control: w.control, guard: w.guard}
 	w.printed = nil
 	w.entered = append(w.entered, name)
 	w.list(named.Root)
@@ -105,6 +109,7 @@ func (w *walker) list(list *parse.ListNode) {
 	if list == nil {
 		return
 	}
+	w.guards[int(list.Pos)] = w.guard
 	for _, node := range list.Nodes {
 		w.visits++
 		if w.visits > maxVisits {
@@ -146,6 +151,7 @@ func (w *walker) branch(node parse.Node) {
 	w.declare(branch.Pipe, subject)
 	inside := w.scope
 
+	w.guard = slices.Concat(outer.guard, subject.guard())
 	switch node.(type) {
 	case *parse.RangeNode:
 		w.loop(branch, subject)
@@ -156,6 +162,7 @@ func (w *walker) branch(node parse.Node) {
 		w.list(branch.List)
 	}
 	w.scope = inside
+	w.guard = slices.Concat(outer.guard, subject.guard().Negated())
 	w.list(branch.ElseList)
 	w.scope = outer
 }
@@ -220,6 +227,7 @@ func (w *walker) pipeline(pipe *parse.PipeNode) value {
 		switch {
 		case isCall:
 			result = w.call(function, command.Args[1:], arguments)
+			result.tests = testsOfCall(function.Ident, arguments)
 		case len(arguments) > 0: // a method
 			result = computedFrom(append(arguments, w.operand(command.Args[0]))...)
 		default:

@@ -46,6 +46,9 @@ func (p *program) read(reading *step.Reading) {
 		hint.Counted = hint.Counted || own.Counted
 	}
 	reading.Hints.Numbers = union(reading.Hints.Numbers, p.numbers)
+	for _, offset := range slices.Sorted(maps.Keys(p.guards)) {
+		reading.Hints.AddGuard(p.guards[offset])
+	}
 
 	p.readNames(reading)
 

@@ -74,6 +74,8 @@ type value struct {
 	numbers []float64
 	// isTrue is set for the literal true itself.
 	isTrue bool
+	// tests make it true, where it is the result of a comparison or the like.
+	tests renderer.Guard
 	// computed is set where it may be something else than all of these.
 	computed bool
 }
