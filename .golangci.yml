@@ -3,6 +3,8 @@ linters:
   default: standard
   enable: [errorlint, misspell, unconvert, usestdlibvars]
   settings:
+    misspell:
+      ignore-rules: [mosquitto]
     staticcheck:
       # golangci-lint's defaults, less QF1008: naming an embedded field, as in f.Place.String(), is often clearer.
       checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"cuelang.org/go/cue/build"
+	"cuelang.org/go/cue/parser"
 
 	"github.com/cuegate/cuegate/internal/data/secrets"
 )
@@ -11,7 +12,11 @@ import (
 func flowOf(t *testing.T, source string) *Flow {
 	t.Helper()
 	instance := build.NewContext().NewInstance("", nil)
-	if err := instance.AddFile("app.cue", source); err != nil {
+	file, err := parser.ParseFile("app.cue", source, parser.ParseComments)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := instance.AddSyntax(file); err != nil {
 		t.Fatal(err)
 	}
 	return Read(instance, func(string) bool { return true })
