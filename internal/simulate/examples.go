@@ -90,6 +90,24 @@ func (m *Module) selects(composite renderer.Object) bool {
 	return m.Manifests == nil || manifests.SelectionOf(composite).Admits(manifests.ChoiceOf(m.Manifests.CompositionObject))
 }
 
+// isRightlyRejected reports whether a case that has run is an example whose values the Composition rejects, with `fail`
+// or a map transform, and need not take: it is a test's, or another Composition may get it. An example for AWS is no fault of the one for GCP.
+func (m *Module) isRightlyRejected(c *Case) bool {
+	if c.example == nil || c.Outcome == nil || m.Manifests == nil {
+		return false
+	}
+	rejects := func(p renderer.Problem) bool { return p.Deliberate || p.Code == renderer.Unmapped }
+	isRejected := func(r fixture.Render) bool { return r.Err != nil && slices.ContainsFunc(r.Err.Problems, rejects) }
+	if !slices.ContainsFunc(c.Outcome.Renders, isRejected) {
+		return false
+	}
+	isTentative := func(example *Example) bool { return example.File == c.Path && example.Tentative }
+	getsIt := func(other manifests.Choice) bool {
+		return other.Name != m.Manifests.CompositionObject.Name && m.mayGet(c.example.Composite().Object(), other)
+	}
+	return slices.ContainsFunc(m.Examples(), isTentative) || slices.ContainsFunc(m.Manifests.Choices, getsIt)
+}
+
 // isNeighbours reports whether a fixture in a folder with several Compositions or bundles is for another of them.
 func (m *Module) isNeighbours(path string) bool {
 	if m.Conversion == nil && (m.Manifests == nil || len(m.Manifests.Neighbours) == 0) {

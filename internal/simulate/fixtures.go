@@ -57,19 +57,30 @@ func (m *Module) runFixtures() *Suite {
 	suite := &Suite{Total: len(cases), Strays: strays, Err: err}
 	selected := regexp.MustCompile(options.Run) // the options were validated
 	cases = slices.DeleteFunc(cases, func(c *Case) bool { return !selected.MatchString(c.Name) })
-	if options.FailFast {
-		for _, c := range cases {
-			suite.Cases = append(suite.Cases, m.runFixture(c))
-			if !c.Passed() {
-				break
+	for _, c := range m.runCases(cases) {
+		if m.isRightlyRejected(c) {
+			suite.Total--
+		} else {
+			suite.Cases = append(suite.Cases, c)
+		}
+	}
+	return suite
+}
+
+// runCases returns the cases that were reached.
+func (m *Module) runCases(cases []*Case) []*Case {
+	if m.Run.Options.FailFast {
+		for i, c := range cases {
+			m.runFixture(c)
+			if !c.Passed() && !m.isRightlyRejected(c) {
+				return cases[:i+1]
 			}
 		}
-		return suite
+		return cases
 	}
 	reached := make([]*Case, len(cases))
 	m.Run.Parallel(len(cases), func(i int) { reached[i] = m.runFixture(cases[i]) })
-	suite.Cases = slices.DeleteFunc(reached, func(c *Case) bool { return c == nil })
-	return suite
+	return slices.DeleteFunc(reached, func(c *Case) bool { return c == nil })
 }
 
 func (m *Module) runFixture(c *Case) *Case {

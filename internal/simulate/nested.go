@@ -49,8 +49,12 @@ func (m *Module) maySelect(xr Manifest) bool {
 	if m.Manifests == nil || m.Manifests.CompositionObject == nil {
 		return true
 	}
-	choice := manifests.ChoiceOf(m.Manifests.CompositionObject)
-	selection := manifests.SelectionOf(xr.Value)
+	return m.mayGet(xr.Value, manifests.ChoiceOf(m.Manifests.CompositionObject))
+}
+
+// mayGet reports whether Crossplane may give an XR or a claim one of the XRD's Compositions.
+func (m *Module) mayGet(xr any, choice manifests.Choice) bool {
+	selection := manifests.SelectionOf(xr)
 	definition := m.XRD.XRD.Spec
 	switch {
 	case definition.EnforcedCompositionRef != nil:

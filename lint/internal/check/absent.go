@@ -13,6 +13,7 @@ import (
 func oneForEachAbsence(findings []lint.Finding) []lint.Finding {
 	var kept []lint.Finding
 	for _, f := range findings {
+		f = nameAbsence(f)
 		i := slices.IndexFunc(kept, func(other lint.Finding) bool { return sharesAbsence(f, other) })
 		switch {
 		case i < 0:
@@ -24,6 +25,15 @@ func oneForEachAbsence(findings []lint.Finding) []lint.Finding {
 		}
 	}
 	return kept
+}
+
+// nameAbsence says what is missing, where the rule only knew that the value is wrong.
+func nameAbsence(f lint.Finding) lint.Finding {
+	if !strings.Contains(f.Message, f.Absent) {
+		f.Message += "; " + f.Absent + " is absent"
+		f.Remedy = "give the value a default, or print it only where it exists, as in `{{ with … }}`"
+	}
+	return f
 }
 
 func sharesAbsence(a, b lint.Finding) bool {

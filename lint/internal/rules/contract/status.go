@@ -62,7 +62,7 @@ func checkStatus(p *check.Pass, r *simulate.Render) {
 				f.Cause = string(problem.Class)
 			}
 			f.Absent = composition.OutcomeOf(r.Result).Absent(problem.Path)
-			if !isCUE && (problem.Got == apply.Null || f.Absent != "") {
+			if !isCUE && problem.Got == apply.Null {
 				f.Remedy = finding.NullRemedy
 			}
 			p.Report(f)
