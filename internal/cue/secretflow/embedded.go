@@ -73,19 +73,19 @@ func (e embedded) readList(command, list *ast.ListLit) {
 	}
 	for _, item := range list.Elts {
 		words = append(words, s.spell(item))
-		secret := secrets.Argument(words)
-		if literal, isLiteral := item.(*ast.BasicLit); isLiteral && secret != "" {
-			e.literals[literal] = []string{secret}
+		spellings := secrets.Argument(words)
+		if len(spellings) == 0 {
+			continue
 		}
-		e.mark(s, secret)
+		if literal, isLiteral := item.(*ast.BasicLit); isLiteral {
+			e.literals[literal] = spellings
+		}
+		e.mark(s, spellings[0])
 	}
 }
 
 // mark notes the computed parts of a secret.
 func (e embedded) mark(s speller, secret string) {
-	if secret == "" {
-		return
-	}
 	for i, part := range s.parts {
 		if strings.Contains(secret, standIn(i)) {
 			e.markValues(part)

@@ -48,8 +48,10 @@ func (s *Set) collect(at place, value any, add func(string)) {
 		var object any
 		_ = json.Unmarshal([]byte(text), &object) // anything else is hidden only in its place
 		s.collect(place{}, object, add)
-	case at.argument != "" && !at.inSecret:
-		add(at.argument)
+	case at.argument != nil && !at.inSecret:
+		for _, spelling := range at.argument {
+			add(spelling)
+		}
 	case at.hides(value):
 		if text, ok := scalar(value); ok && followed(at.name, text) {
 			add(text)

@@ -71,14 +71,13 @@ func useOf(before, word string) flagUse {
 	if !strings.HasPrefix(word, "-") {
 		return flagUse{}
 	}
-	// In mysql -pMyPassword, the name is the value's.
-	if use := shortUseOf(before, word); use.name != "" {
-		return use
-	}
-	if isCredentialFlag(word) {
+	// In mysql -pMyPassword, the name is the value's. In -pg-password, it is the flag's.
+	short := shortUseOf(before, word)
+	isLong := short.name == "" || short.guessed && strings.Contains(word[1:], "-")
+	if isLong && isCredentialFlag(word) {
 		return flagUse{name: word}
 	}
-	return flagUse{}
+	return short
 }
 
 func shortUseOf(before, word string) flagUse {
@@ -131,6 +130,19 @@ func (u flagUse) credential(value string) string {
 	return value
 }
 
+// spellings returns a credential, if there is one, and the word that it makes with a flag that it
+// is joined to, since secrets are found by words. A guess such as -print is more likely a flag.
+func (u flagUse) spellings(credential, written string) []string {
+	joined := u.name + credential
+	switch {
+	case credential == "":
+		return nil
+	case !strings.HasPrefix(written, joined), u.guessed && IsPlain(credential):
+		return []string{credential}
+	}
+	return []string{credential, joined}
+}
+
 // flagValues returns the credentials that flags pass in a text. before is the start of its command.
 func flagValues(before, text string) []string {
 	if !strings.Contains(text, "-") {
@@ -151,28 +163,28 @@ func flagValues(before, text string) []string {
 		if match == nil {
 			continue
 		}
-		if value := use.credential(strings.Trim(match[1], `"'\,;]`)); value != "" {
-			found = append(found, value)
-		}
+		value := use.credential(strings.Trim(match[1], `"'\,;]`))
+		found = append(found, use.spellings(value, text[at[2]:])...)
 	}
 	return found
 }
 
-// Argument returns the credential in the last of a command's words, as in `--password WORD` or `mysql -pWORD`, or "".
-func Argument(words []string) string {
+// Argument returns the spellings of a credential in the last of a command's words, as in `--password WORD` or `mysql -pWORD`.
+func Argument(words []string) []string {
 	words = words[max(0, len(words)-maxWords):]
 	last := len(words) - 1
 	if last > 0 {
 		use := useOf(strings.Join(words[:last-1], " "), words[last-1])
 		if use.takesNext(words[last-1]) {
-			return use.credential(words[last])
+			return use.spellings(use.credential(words[last]), words[last])
 		}
 	}
 	use := useOf(strings.Join(words[:last], " "), words[last])
 	if use.name == "" {
-		return ""
+		return nil
 	}
-	return use.credential(strings.TrimPrefix(words[last][len(use.name):], "="))
+	value := strings.TrimPrefix(words[last][len(use.name):], "=")
+	return use.spellings(use.credential(value), words[last])
 }
 
 // wordsOf returns the items of a list as the words of a command.

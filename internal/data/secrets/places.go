@@ -36,7 +36,7 @@ type place struct {
 	named bool
 	// command holds the words that come before a container's args, and argument the credential in an item.
 	command  []any
-	argument string
+	argument []string
 }
 
 func (p place) field(fields map[string]any, key string) place {
@@ -67,7 +67,7 @@ func (p place) item(list []any, i int) place {
 	}
 	if _, isWord := scalar(list[i]); isWord {
 		p.argument = Argument(wordsOf(slices.Concat(p.command, list[max(0, i-maxWords):i+1])))
-		p.named = p.named || p.argument != ""
+		p.named = p.named || p.argument != nil
 	}
 	return p
 }

@@ -146,6 +146,18 @@ auth:
 secretKeyRef:
   key: entry`, "~", " ")
 
+func TestAPasswordThatIsJoinedToItsFlagIsFoundInSource(t *testing.T) {
+	for _, password := range []string{"Zq81kk27", "Zq81k", "marlin"} {
+		for _, line := range []string{"run: mysql -p" + password + " orders", `command: ["mysql", "-p` + password + `"]`, "command: [mysql, -p" + password + "]"} {
+			var set Set
+			ScanText(line).teach(&set)
+			if !set.Holds(line) {
+				t.Errorf("%s would be shown", line)
+			}
+		}
+	}
+}
+
 func TestCredentialsInCommandsAndHeaders(t *testing.T) {
 	const value = "Zq81kk27"
 	for _, doc := range []any{
@@ -156,6 +168,7 @@ func TestCredentialsInCommandsAndHeaders(t *testing.T) {
 		"mysql -h db -p" + value + " orders", "/usr/bin/mysqldump -p'" + value + "'", "docker login -p " + value + " example.com",
 		"sshpass -p " + value + " ssh -p 2222 host", "redis-cli -a " + value, "curl -u admin:" + value, "tool --user admin -p " + value,
 		"set -e\nmysql \\\n  -p" + value, []any{"mysql", "-p" + value}, []any{"-u", "root", "-p" + value}, []any{"login", "-p", value},
+		[]any{"-u", "root", "-pg-password", value},
 		object{"command": []any{"mongosh"}, "args": []any{"-p", value}},
 	} {
 		var set Set
