@@ -2,10 +2,14 @@ package definition
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cuegate/cuegate/internal/data/suggest"
 	"github.com/cuegate/cuegate/internal/project/manifests"
+	"github.com/cuegate/cuegate/internal/renderer/loader"
 	"github.com/cuegate/cuegate/lint"
 	"github.com/cuegate/cuegate/lint/internal/check"
 	"github.com/cuegate/cuegate/lint/internal/finding"
@@ -32,6 +36,9 @@ func checkExampleKinds(p *check.Pass) {
 		if object == nil {
 			continue // definition/example says why it cannot be parsed
 		}
+		if isSiblingsKind(p, object.Kind) {
+			continue
+		}
 		p.Report(lint.Finding{
 			Place: object.Place(), Path: "kind",
 			Message: fmt.Sprintf("%s has no kind %q, so a cluster would reject %q", object.Kind.Group, object.Kind.Kind, object.Name),
@@ -39,6 +46,17 @@ func checkExampleKinds(p *check.Pass) {
 			Fix:     finding.ReplaceOnLine(object.Place(), object.Kind.Kind, example.MeantKind),
 		})
 	}
+}
+
+// isSiblingsKind reports whether another API of the tree has a kind. A CUE module or a bundle has no manifest that says so.
+func isSiblingsKind(p *check.Pass, kind schema.GroupKind) bool {
+	return slices.ContainsFunc(p.Siblings(kind.Group, kind.Kind), func(api *loader.API) bool {
+		if api.XRD == nil || api.XRD.API.Group != kind.Group {
+			return false
+		}
+		claim := api.XRD.XRD.Spec.ClaimNames
+		return api.XRD.API.Kind == kind.Kind || claim != nil && claim.Kind == kind.Kind
+	})
 }
 
 func checkCrossplaneKind(p *check.Pass) {
