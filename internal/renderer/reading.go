@@ -14,7 +14,7 @@ type Reading interface {
 	// ResourceKeys lists the resource keys that are spelled out. It holds Any where some are computed.
 	ResourceKeys() []string
 	// KeyConditions returns, for a key or for Any, the inputs that decide whether it is rendered.
-	// isWritten is false where neither CUE nor a template has the key.
+	// isWritten is false where no source that can be read has the key. In CUE, a helper may have it.
 	KeyConditions(key string) (inputs []string, isWritten bool)
 	// Takes reports whether a part of the input reaches the source at all.
 	Takes(InputPart) bool

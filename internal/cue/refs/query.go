@@ -95,12 +95,20 @@ func (g *Graph) SetWhen(path Path, sources ...Path) bool {
 }
 
 // Conditions returns the paths below source that decide whether the field at path exists. Where
-// path ends in Any, they are those of the fields whose labels are computed.
+// path ends in Any, they are those of the fields whose labels are computed. The only path is Any
+// where the source decides, and no field of it can be named.
 func (g *Graph) Conditions(path, source Path) []Path {
 	last := len(path) - 1
 	declarations := slices.DeleteFunc(g.declarationsOf(path.with(presence)), func(d declaration) bool {
 		return len(d.path) > last && d.path[last] != path[last]
 	})
+	dependsOn := func(below Path) bool {
+		s := &search{graph: g, sources: []Path{source.with(below...)}, trail: newTrail()}
+		return slices.ContainsFunc(declarations, func(d declaration) bool {
+			_, does := s.from(d, path.with(presence), nil)
+			return does
+		})
+	}
 	var found []Path
 	asked := map[string]bool{}
 	for _, use := range g.Under(source) {
@@ -109,14 +117,12 @@ func (g *Graph) Conditions(path, source Path) []Path {
 			continue
 		}
 		asked[use.Target.key()] = true
-		s := &search{graph: g, sources: []Path{source.with(use.Target...)}, trail: newTrail()}
-		depends := func(d declaration) bool {
-			_, does := s.from(d, path.with(presence), nil)
-			return does
-		}
-		if slices.ContainsFunc(declarations, depends) {
+		if dependsOn(use.Target) {
 			found = append(found, use.Target)
 		}
+	}
+	if len(found) == 0 && dependsOn(nil) {
+		return []Path{{Any}}
 	}
 	return found
 }
@@ -126,6 +132,19 @@ func (g *Graph) Declares(root Path, name string) bool {
 	return slices.ContainsFunc(g.byRoot[root[0]], func(d declaration) bool {
 		return len(d.path) > len(root) && d.path.overlaps(root) && slices.Contains(d.path[len(root):], name)
 	})
+}
+
+// DeclaresAnywhere reports whether some field, wherever it is, has the name and holds the inner one.
+func (g *Graph) DeclaresAnywhere(name, inner string) bool {
+	for _, declarations := range g.byRoot {
+		for _, d := range declarations {
+			i := slices.Index(d.path, inner)
+			if i > 0 && d.path[i-1] == name {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Labels returns the labels of the regular fields that are written directly below root. It holds Any where some are

@@ -76,7 +76,9 @@ func (r reading) KeyConditions(key string) ([]string, bool) {
 	for _, path := range r.Refs().Conditions(refs.Path{"out", "resources", key}, inputPath(nil)) {
 		inputs = append(inputs, strings.Join(path, "."))
 	}
-	return inputs, slices.Contains(r.ResourceKeys(), key)
+	keys := r.ResourceKeys()
+	isInHelper := slices.Contains(keys, renderer.Any) && r.Refs().DeclaresAnywhere(key, "object")
+	return inputs, isInHelper || slices.Contains(keys, key)
 }
 
 func (r reading) Reads(part renderer.InputPart) []renderer.Read {

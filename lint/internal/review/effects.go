@@ -29,11 +29,13 @@ type Effects struct {
 	// Unreached lists the base's objects that the head still writes, and could not render.
 	Unreached []*Update
 	// Vanished lists the keys that the base writes and the head does not, of which no render has an object.
-	// Uncompared lists such keys where the head may still compute them, or writes them under another condition.
+	// Uncompared lists such keys where the head may still compute them or writes them under another condition, or that look like dead code.
 	Vanished, Uncompared []string
 
 	// baseKeys lists the keys of the base's objects that were compared.
 	baseKeys []string
+	// hasFullRender is set once a render of the base has shown all that it composes for an XR.
+	hasFullRender bool
 }
 
 func (e *Effects) add(more *Effects) {
@@ -44,6 +46,7 @@ func (e *Effects) add(more *Effects) {
 	e.UnknownSteps = append(e.UnknownSteps, more.UnknownSteps...)
 	e.Unreached = append(e.Unreached, more.Unreached...)
 	e.baseKeys = append(e.baseKeys, more.baseKeys...)
+	e.hasFullRender = e.hasFullRender || more.hasFullRender
 }
 
 // Rejection is the head's refusal of an XR, of which Before is the base's render.

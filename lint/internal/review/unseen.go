@@ -22,8 +22,8 @@ func (c *comparison) addUnseen(effects *Effects) {
 		}
 		hasKey := func(o *simulate.Object) bool { return o.Key == key }
 		was, _ := old.KeyConditions(key)
-		if slices.Contains(head.ResourceKeys(), key) || slices.ContainsFunc(shown, hasKey) {
-			is, _ := head.KeyConditions(key)
+		is, isWritten := head.KeyConditions(key)
+		if isWritten || slices.ContainsFunc(shown, hasKey) {
 			if !containsAll(was, is) || !containsAll(is, was) {
 				effects.Uncompared = append(effects.Uncompared, key)
 			}
@@ -36,9 +36,13 @@ func (c *comparison) addUnseen(effects *Effects) {
 			continue
 		}
 		i := slices.IndexFunc(examples(), hasKey)
-		if i >= 0 && len(shown) > 0 {
+		switch {
+		case i >= 0 && len(shown) > 0:
 			effects.Updates = append(effects.Updates, &Update{Old: examples()[i], After: shown[0].Render})
-		} else {
+		case i < 0 && len(was) == 0 && effects.hasFullRender:
+			// No input is seen to decide on it, and one XR lacks it, so it looks like dead code.
+			effects.Uncompared = append(effects.Uncompared, key)
+		default:
 			effects.Vanished = append(effects.Vanished, key)
 		}
 	}

@@ -61,6 +61,7 @@ func (c *comparison) upgrade(one composite) *Effects {
 		return &Effects{Failures: []*simulate.Render{after}}
 	}
 	effects := &Effects{UnknownSteps: c.unknownSteps(before, after), baseKeys: keysOf(before)}
+	effects.hasFullRender = !mayComposeMore(before) && len(before.Result.Held) == 0
 	gatedKeys := c.addGated(effects, first, before, after)
 	effects.baseKeys = append(effects.baseKeys, gatedKeys...)
 	if reflect.DeepEqual(before.Result.Resources, after.Result.Resources) && reflect.DeepEqual(before.Result.Held, after.Result.Held) {

@@ -27,10 +27,10 @@ type analysis struct {
 	numbers           []float64
 	// guards has that of each branch, by the offset of its body.
 	guards map[int]renderer.Guard
-	// names holds what setResourceNameAnnotation is given, with what decides whether the call is reached.
+	// names holds the resource names that functions are given, with what decides whether the call is reached.
 	names map[string]refs
-	// textControl has what decides whether a text is printed, by its offset.
-	textControl map[int]refs
+	// textControl has what decides whether a text is printed.
+	textControl map[*parse.TextNode]refs
 	// calls has the offset of the first call of each function.
 	calls map[string]int
 }
@@ -71,7 +71,7 @@ type variable struct {
 
 func analyze(templates *template.Template, sites map[parse.Node]*site) *analysis {
 	w := &walker{templates: templates, sites: sites}
-	w.analysis = &analysis{names: map[string]refs{}, textControl: map[int]refs{}, lookups: map[int]*lookup{}, hints: map[ref]*renderer.Hint{}, calls: map[string]int{}, defaults: map[int]refs{}}
+	w.analysis = &analysis{names: map[string]refs{}, textControl: map[*parse.TextNode]refs{}, lookups: map[int]*lookup{}, hints: map[ref]*renderer.Hint{}, calls: map[string]int{}, defaults: map[int]refs{}}
 	w.compared = map[int]value{}
 	w.encoded = map[int]value{}
 	w.guards = map[int]renderer.Guard{}
@@ -117,7 +117,7 @@ func (w *walker) list(list *parse.ListNode) {
 		}
 		switch node := node.(type) {
 		case *parse.TextNode:
-			w.textControl[int(node.Pos)] = w.textControl[int(node.Pos)].with(w.control)
+			w.textControl[node] = w.textControl[node].with(w.control)
 		case *parse.ActionNode:
 			result := w.pipeline(node.Pipe)
 			w.declare(node.Pipe, result)

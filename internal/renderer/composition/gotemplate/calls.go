@@ -75,9 +75,9 @@ func (w *walker) call(function *parse.IdentifierNode, nodes []parse.Node, argume
 	case "concat":
 		return either(arguments...)
 	case "dict":
-		return dictOf(arguments)
+		return w.noteAnnotations(dictOf(arguments))
 	case "set":
-		return w.change(nodes, first, dictOf(arguments[1:]))
+		return w.change(nodes, first, w.noteAnnotations(dictOf(arguments[1:])))
 	case "merge", "mergeOverwrite":
 		return w.change(nodes, first, either(arguments[1:]...))
 	case "include":
@@ -85,7 +85,7 @@ func (w *walker) call(function *parse.IdentifierNode, nodes []parse.Node, argume
 	case "getHostByName":
 		return computedFrom(arguments...).under(refs{refTo(step.NetworkPath...)})
 	case "setResourceNameAnnotation":
-		w.names[first.asKey()] = w.names[first.asKey()].with(w.control)
+		w.noteName(first)
 	case "getResourceCondition":
 		return computedFrom(last.get("status").get("conditions"), last.get("resource").get("status").get("conditions"))
 	}

@@ -31,27 +31,32 @@ func (p *program) resourceNames() map[string]refs {
 	return names
 }
 
-// controlAt returns what decides whether the text at an offset is printed.
+// controlAt returns what decides whether the text at an offset is printed. Nothing does in a template that is never included.
 func (p *program) controlAt(offset int) refs {
-	nearest := 0
-	for start := range p.textControl {
-		if start <= offset {
-			nearest = max(nearest, start)
+	for text, control := range p.textControl {
+		if int(text.Pos) <= offset && offset < int(text.Pos)+len(text.Text) {
+			return control
 		}
 	}
-	return p.textControl[nearest]
+	return nil
+}
+
+// noteName records a resource name that a function is given.
+func (w *walker) noteName(name value) {
+	w.names[name.asKey()] = w.names[name.asKey()].with(w.control)
+}
+
+// noteAnnotations records the resource name in a dict, if it has one, and returns the dict.
+func (w *walker) noteAnnotations(dict value) value {
+	name, isNamed := dict.fields[NameAnnotation]
+	if isNamed {
+		w.noteName(name)
+	}
+	return dict
 }
 
 func (p *program) readNames(reading *step.Reading) {
-	if reading.Conditions == nil {
-		reading.Conditions = map[string][]string{}
-	}
 	for _, name := range slices.Sorted(maps.Keys(p.resources)) {
-		reading.Keys = union(reading.Keys, []string{name})
-		conditions := reading.Conditions[name]
-		for _, path := range p.resources[name].paths() {
-			conditions = append(conditions, step.Spell(path))
-		}
-		reading.Conditions[name] = conditions
+		reading.AddKey(name, p.resources[name].paths())
 	}
 }

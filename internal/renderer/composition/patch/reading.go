@@ -22,7 +22,7 @@ func (s *Step) Read(reading *step.Reading) {
 		s.readSources(reading, &s.Secret.Patches[i], "")
 	}
 	for _, entry := range s.Resources {
-		reading.Keys = append(reading.Keys, entry.Name)
+		reading.AddKey(entry.Name, requiredSources(entry))
 		s.readObserved(reading, entry)
 		readOverwrites(reading, entry)
 	}
@@ -99,6 +99,20 @@ func readMatches(reading *step.Reading, p *patch, resource string) {
 			reading.Comparisons = append(reading.Comparisons, step.Comparison{Path: requestPath(p.from, resource, p.From), Text: *pattern.Literal, Place: at})
 		}
 	}
+}
+
+// requiredSources returns the paths of the request without which a resource is not created.
+func requiredSources(entry resource) [][]string {
+	var paths [][]string
+	for _, p := range entry.expanded {
+		if entry.Base == nil || p.to != composed || p.Policy.From != "Required" {
+			continue
+		}
+		for _, path := range p.sources() {
+			paths = append(paths, requestPath(p.from, entry.Name, path))
+		}
+	}
+	return paths
 }
 
 func readOverwrites(reading *step.Reading, entry resource) {

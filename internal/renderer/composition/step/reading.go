@@ -25,7 +25,7 @@ type Reading struct {
 	Hints renderer.Hints
 	// Keys lists the resource names. It holds renderer.Any where some are computed.
 	Keys []string
-	// Conditions has, for each name in a template, the paths of the request that decide whether it is printed.
+	// Conditions has, for each key that a step spells out or computes, the paths of the request that decide whether it is composed.
 	Conditions map[string][]string
 	Reads      []Read
 	Writes     []Write
@@ -154,4 +154,17 @@ func Spell(path []string) string {
 		}
 	}
 	return text.String()
+}
+
+// AddKey notes a resource key, and the paths of the request that decide whether it is composed.
+func (r *Reading) AddKey(key string, conditions [][]string) {
+	if r.Conditions == nil {
+		r.Conditions = map[string][]string{}
+	}
+	spelled := r.Conditions[key]
+	for _, path := range conditions {
+		spelled = append(spelled, Spell(path))
+	}
+	r.Conditions[key] = spelled
+	r.Keys = append(r.Keys, key)
 }
