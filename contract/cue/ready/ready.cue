@@ -66,7 +66,7 @@ _#Rule: {
 	ready: [
 		if #observed == _|_ if object.apiVersion != _|_ {
 			// The disjunction makes this an incomplete value, which a helper outside out.resources may have.
-			#observed | error("this readiness rule is given no observed object: add `out: ready.#Observe` to the module")
+			#observed.kind | error("this readiness rule is given no observed object: add `out: ready.#Observe` to the module")
 		},
 		if #observed.kind != _|_ if #observed.kind == object.kind
 		if #observed.metadata.deletionTimestamp == _|_
