@@ -15,6 +15,8 @@ type Suite struct {
 	Cases []*Case
 	// Total counts all, selected or not.
 	Total int
+	// Skipped are the examples that the Composition rejects, and need not take.
+	Skipped []*Case
 	// Strays look like fixtures but are not run.
 	Strays []string
 	// Err is why the fixtures could not be listed.
@@ -60,6 +62,7 @@ func (m *Module) runFixtures() *Suite {
 	for _, c := range m.runCases(cases) {
 		if m.isRightlyRejected(c) {
 			suite.Total--
+			suite.Skipped = append(suite.Skipped, c)
 		} else {
 			suite.Cases = append(suite.Cases, c)
 		}
