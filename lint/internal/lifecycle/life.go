@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/kube/apply"
@@ -159,6 +160,7 @@ func (l *life) record(r *simulate.Render, when string, faithful bool) {
 		if !f.Certain && (f.Fatal && !faithful || !f.Fatal && l.mayRestOnGuess(f)) {
 			continue
 		}
+		f.Certain = f.Certain || isSpelledOut(f, r.Input.Spec)
 		if f.Fatal && !mistyped {
 			f.Remedy = "guard the read: an object has no status at first, and counters that are zero are left out"
 		}
@@ -172,6 +174,20 @@ func (l *life) record(r *simulate.Render, when string, faithful bool) {
 // mayRestOnGuess reports whether a fault quotes a made-up value, or is not about one object, so that any may be behind it.
 func (l *life) mayRestOnGuess(f finding.Fault) bool {
 	return f.Resource == "" && len(l.statuses.Guesses) > 0 || l.statuses.IsGuess(f.Value) || l.statuses.IsGuess(f.Message)
+}
+
+// isSpelledOut reports whether the value that a fault is about stands on its line or in the XR, and so was not observed.
+func isSpelledOut(f finding.Fault, spec renderer.Object) bool {
+	// A short value, such as 0, may stand there by chance.
+	if len(f.Value) < 3 {
+		return false
+	}
+	isSpelled := strings.Contains(finding.LineAt(f.Place), f.Value)
+	fieldpath.Walk(spec, func(_ fieldpath.Path, value any) bool {
+		isSpelled = isSpelled || value == f.Value
+		return !isSpelled
+	})
+	return isSpelled
 }
 
 func (l *life) add(f finding.Fault) {

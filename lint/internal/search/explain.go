@@ -62,7 +62,7 @@ const maxAttempts = 3
 func (s *searcher) explain(t *trial, f finding.Fault) []*specgen.Choice {
 	defer s.budget.explain()()
 	earlier := s.found[f.ID]
-	changes := s.suspects(t, evidence{text: f.Message, line: lineAt(f.Place), value: f.Value, resource: f.Resource})
+	changes := s.suspects(t, evidence{text: f.Message, line: finding.LineAt(f.Place), value: f.Value, resource: f.Resource})
 	loose := s.knownLoose(t, f, changes)
 	if loose != nil {
 		return []*specgen.Choice{loose}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/cuegate/cuegate/internal/data/fieldpath"
 	"github.com/cuegate/cuegate/internal/data/jsontext"
-	"github.com/cuegate/cuegate/internal/data/source"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
 	"github.com/cuegate/cuegate/lint"
@@ -175,12 +174,4 @@ func admitsNote(c *specgen.Choice) string {
 		return c.Field.String() + " allows any string"
 	}
 	return c.Field.String() + " is declared here"
-}
-
-func lineAt(at source.Place) string {
-	data, _ := source.ReadText(at.File) // without the line there are only fewer clues
-	if lines := strings.Split(string(data), "\n"); at.Line >= 1 && at.Line <= len(lines) {
-		return lines[at.Line-1]
-	}
-	return ""
 }

@@ -8,12 +8,13 @@ import (
 	"github.com/cuegate/cuegate/internal/data/jsontext"
 	"github.com/cuegate/cuegate/internal/renderer"
 	"github.com/cuegate/cuegate/internal/simulate/specgen"
+	"github.com/cuegate/cuegate/lint/internal/finding"
 )
 
 // supplyAbsent proposes a remedy for a field that the witness leaves out or empty, and whose presence would fix it.
 func (w *witness) supplyAbsent() remedy {
 	f := w.fault()
-	clues := lineAt(f.Place) + " " + f.Message
+	clues := finding.LineAt(f.Place) + " " + f.Message
 	tries := 4
 	for _, c := range w.row.Active() {
 		isLacking := c.Kind == specgen.Absent && c.Field.Default == nil || isEmpty(c)
