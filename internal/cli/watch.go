@@ -48,7 +48,7 @@ func (f *checkFlags) checkOnEachSave(cmd *cobra.Command, options lint.Options) e
 			err = f.print(cmd, result, err)
 		}
 		if cmd.Context().Err() != nil {
-			return err
+			return cmd.Context().Err()
 		}
 		tell(cmd, err)
 		fmt.Fprintln(cmd.ErrOrStderr(), "watching for changes; Ctrl-C ends")
