@@ -14,7 +14,7 @@ import (
 var composeConflict = &check.Rule{
 	ID: "compose/conflict", Severity: lint.Error,
 	Summary: "Two XRDs use the same kind, plural or short name",
-	Doc:     "Both XRDs are accepted, and the second is never established. Every API of the repository counts, whether or not it is being checked.",
+	Doc:     "Both XRDs are accepted, and the second is never established. Every module and bundle of the repository counts. XRDs in YAML count when a Composition is checked, and with --base.",
 	Remedy:  "rename one of the two; if they never share a cluster, exclude one in .cuegate.yaml or add a cuegate:ignore comment to this line",
 	Hooks:   check.Hooks{API: checkConflicts},
 }
@@ -26,7 +26,8 @@ func checkConflicts(p *check.Pass) error {
 			continue
 		}
 		// An XRD in YAML with a module's own names is that module's, saved or on its way to becoming it.
-		if p.Format == discover.Composition && api.Kind == other.XRD.API.Kind && api.Plural == other.XRD.API.Plural {
+		isInYAML := p.Format == discover.Composition || other.Format == discover.Composition
+		if isInYAML && api.Kind == other.XRD.API.Kind && api.Plural == other.XRD.API.Plural {
 			continue
 		}
 		theirs := append([]string{other.XRD.API.Plural, strings.ToLower(other.XRD.API.Kind)}, other.XRD.API.ShortNames...)
