@@ -20,10 +20,18 @@ var composeEmpty = &check.Rule{
 
 func checkEmpty(p *check.Pass) error {
 	renders := p.Renders()
-	if len(renders) == 0 || len(p.Renderer.Reading().ResourceKeys()) == 0 ||
+	if len(renders) == 0 || !writesAKey(p.Renderer.Reading()) ||
 		slices.ContainsFunc(renders, func(r *simulate.Render) bool { return r.Err != nil || len(r.Objects()) > 0 || r.Result.IsPartial() }) {
 		return nil
 	}
 	p.Reportf(p.Renderer.Place(renderer.PartResources, nil), "no fixture renders any resource; Crossplane would delete every object and report the XR ready")
 	return nil
+}
+
+// writesAKey reports whether the source names a resource. A template that the environment gives may name none.
+func writesAKey(reading renderer.Reading) bool {
+	return slices.ContainsFunc(reading.ResourceKeys(), func(key string) bool {
+		_, isWritten := reading.KeyConditions(key)
+		return isWritten
+	})
 }
