@@ -13,6 +13,8 @@ type Hints struct {
 	Guards []Guard
 	// Exhaustive says that every branch and computation has left a hint.
 	Exhaustive bool
+	// PrintsYAML says that values are printed as text and read back, so that a string may turn into a number.
+	PrintsYAML bool
 }
 
 // Hint is what is known of the values of one name.

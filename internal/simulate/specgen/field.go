@@ -47,6 +47,15 @@ func (f *Field) nested() bool { return strings.Count(f.String(), "*") >= 3 }
 // IsMap reports whether the field's members have keys.
 func (f *Field) IsMap() bool { return f.key != nil }
 
+// isSetting reports whether the field is the value for a key that the user chooses, in a map or in a list of pairs.
+func (f *Field) isSetting() bool {
+	around := f.Parent
+	if around.IsMap() {
+		return !f.IsKey
+	}
+	return f.Name == "value" && around.Parent != nil && around.Parent.Schema.Type == "array"
+}
+
 // Below reports whether the field lies within another.
 func (f *Field) Below(other *Field) bool {
 	for p := f.Parent; p != nil; p = p.Parent {

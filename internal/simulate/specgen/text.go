@@ -15,6 +15,9 @@ var words = []string{"acme", "blue", "cafe", "dune"}
 // prose is what a person types where nothing says otherwise.
 const prose = "Two words & more!"
 
+// numeral is text that YAML reads as a number. Only a setting gets it: nobody names a region so.
+const numeral = "8080"
+
 // The lengths of long text: where no limit is stated it passes those on names and labels.
 const (
 	longText    = 300
@@ -139,6 +142,9 @@ func (s *Space) addTexts(f *Field, a alternative) {
 		odd := prose + strings.Repeat("!", max(0, shortest-len(prose)))
 		f.add(Choice{Kind: Text, Value: odd[:min(len(odd), longest)], Free: true}, hostile)
 		f.add(Choice{Kind: Text, Value: "", Free: true}, hostile)
+		if hints := s.options.Hints; hints != nil && hints.PrintsYAML && f.isSetting() {
+			f.add(Choice{Kind: Text, Value: numeral, Free: true}, hostile)
+		}
 		if text, ok := f.drawn(a, style{length: longest}); ok {
 			f.add(Choice{Kind: Long, Value: text, Free: true, style: style{length: longest}}, hostile)
 		}

@@ -190,6 +190,7 @@ func (s *Step) Read(reading *step.Reading) {
 			reading.Features = append(reading.Features, step.Feature{Name: field, Since: since, Place: s.place(keys...)})
 		}
 	}
+	reading.Hints.PrintsYAML = true
 	if s.program == nil {
 		reading.Keys = append(reading.Keys, renderer.Any)
 		return
