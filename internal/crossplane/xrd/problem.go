@@ -15,6 +15,7 @@ const (
 	ReservedName Kind = "contract/reserved-name"
 	BadSchema    Kind = "xrd/schema"
 	Drift        Kind = "xrd/drift"
+	Undefined    Kind = "xrd/undefined"
 	Attribute    Kind = "xrd/attribute"
 	BadName      Kind = "xrd/names"
 	BlankColumn  Kind = "xrd/columns"

@@ -19,7 +19,12 @@ import (
 	"github.com/cuegate/cuegate/internal/renderer"
 )
 
-var issueKinds = map[openapi.Kind]xrd.Kind{openapi.Inexpressible: xrd.BadSchema, openapi.Drift: xrd.Drift, openapi.BadAttribute: xrd.Attribute}
+var issueKinds = map[openapi.Kind]xrd.Kind{
+	openapi.Inexpressible: xrd.BadSchema,
+	openapi.Drift:         xrd.Drift,
+	openapi.BadAttribute:  xrd.Attribute,
+	openapi.Undefined:     xrd.Undefined,
+}
 
 // FromModule builds the definition that a module's package declares. own reports whether a file
 // is the author's; places point into no other. The definition is nil, and an error among the

@@ -60,6 +60,9 @@ type reading struct {
 	direct, referenced []*ast.Field
 	references         int
 	dependencies       []dependency
+	undefined          []undefined
+	// disjunctions counts those around the part that is being read.
+	disjunctions int
 	// union is the place of the first disjunction.
 	union source.Place
 	// skipped is set where a declaration under a condition on the input was left out.
@@ -158,6 +161,10 @@ func (r *reading) read(v cue.Value, at source.Place, depth int) []alternative {
 	if reads := r.t.scope.inDefault(expr); reads != "" {
 		r.dependencies = append(r.dependencies, dependency{at: at, reads: reads, computes: true})
 	}
+	if u := r.undefinedIn(v, expr); u != nil {
+		r.undefined = append(r.undefined, *u)
+		return unconstrained
+	}
 	found := r.operation(v, expr, at, depth)
 	switch expr.(type) {
 	case *ast.StructLit, *ast.ListLit:
@@ -195,9 +202,11 @@ func (r *reading) operation(v cue.Value, expr ast.Node, at source.Place, depth i
 	case op == cue.OrOp:
 		r.union = r.union.Or(at)
 		var found []alternative
+		r.disjunctions++
 		for _, arg := range args {
 			found = append(found, r.read(arg, at, depth+1)...)
 		}
+		r.disjunctions--
 		return markDefault(found, v, expr)
 	case op == cue.NoOp && len(args) == 1 && args[0] != v:
 		return markDefault(r.read(args[0], at, depth+1), v, expr) // what is left of a disjunction that covers its own default

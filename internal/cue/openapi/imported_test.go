@@ -40,6 +40,10 @@ func TestSchemasAsOthersWriteThem(t *testing.T) {
 			admitted: []string{`{}`, `{"x": {"max": {"cpu": 2, "memory": "1Gi"}}}`},
 		},
 		{
+			name: "fallback from a value that is missing", fields: "x: *lib.defaults.port | 80", library: "defaults: size: 1",
+			admitted: []string{`{}`},
+		},
+		{
 			name: "part of a default", fields: "x: *{a: 1, b: 2} | {a: int, b: int}",
 			admitted: []string{`{"x": {}}`, `{"x": {"a": 1}}`, `{"x": {"a": 3, "b": 4}}`},
 			refused:  []string{`{"x": {"a": 3}}`},
@@ -80,6 +84,12 @@ func TestSchemasAsOthersWriteThem(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMisspeltImportedTypeIsAnError(t *testing.T) {
+	fields := "x?: [...lib.Probe]" + here
+	_, problems := serveImporting(t, fields, "#Probe: port: int")
+	expectOne(t, problems, fields, xrd.Undefined, "spec.x[*] refers to lib.Probe, which is not defined")
 }
 
 func TestUnifiedSchemasAdmitWhatCUEDoes(t *testing.T) {

@@ -33,6 +33,8 @@ const (
 	Drift
 	// BadAttribute: a @cuegate attribute is malformed or misplaced, and was left out.
 	BadAttribute
+	// Undefined: a type refers to nothing, so CUE admits no value where the schema admits any.
+	Undefined
 )
 
 // Issue is something that did not carry over.

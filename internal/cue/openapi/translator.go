@@ -128,6 +128,9 @@ func (t *translator) value(s site, conjuncts ...cue.Value) node {
 		return n
 	}
 
+	for _, u := range r.undefined {
+		t.reportUndefined(s, u)
+	}
 	firstIssue := len(t.issues)
 	dependencies := t.dependencies
 	for _, d := range r.dependencies {

@@ -163,11 +163,11 @@ func numberOf(c *specgen.Choice) float64 {
 	return n
 }
 
-// reportDrift reports a spec that the API server admits and the source's schema refuses, unless xrd/drift has.
+// reportDrift reports a spec that the API server admits and the source's schema refuses, unless a rule on the XRD has.
 func (s *searcher) reportDrift(row specgen.Row, culprits []*specgen.Choice, why *refusal) {
 	isKnown := func(other lint.Finding) bool {
 		named := func(c *specgen.Choice) bool { return c.Field.Path != nil && mentions(other.Message, c.Field.Name) }
-		return other.Rule == "xrd/drift" && slices.ContainsFunc(culprits, named)
+		return explainsDrift(other) && slices.ContainsFunc(culprits, named)
 	}
 	if slices.ContainsFunc(s.earlier, isKnown) || s.known.drifts[why.text] {
 		return
@@ -188,10 +188,13 @@ func (s *searcher) reportDrift(row specgen.Row, culprits []*specgen.Choice, why 
 		Message: "the API server accepts a spec that #Spec rejects: " + problem.Below("input"),
 	}
 	onItsLine := func(other lint.Finding) bool {
-		return other.Rule == "xrd/drift" && (source.SameLine(other.Place, f.Place) || mentions(other.Message, f.Path))
+		return explainsDrift(other) && (source.SameLine(other.Place, f.Place) || mentions(other.Message, f.Path))
 	}
 	id := finding.IDOf(f)
 	if s.found[id] == nil && !slices.ContainsFunc(s.earlier, onItsLine) {
 		s.record(id, w.newFound(&finding.Fault{Finding: f}, culprits))
 	}
 }
+
+// explainsDrift reports whether a finding says why the XRD admits more than the source's schema.
+func explainsDrift(f lint.Finding) bool { return f.Rule == "xrd/drift" || f.Rule == "xrd/undefined" }

@@ -34,6 +34,11 @@ var xrdSchema = xrdRule(xrd.BadSchema, check.Rule{
 	Remedy:  "give the field one type",
 })
 
+var xrdUndefined = xrdRule(xrd.Undefined, check.Rule{
+	Summary: "A type in #Spec or #Status refers to something that has no value",
+	Doc:     "In an optional field, a list or a map, CUE notices a misspelt name only once a value is set. The API server stores such an XR, and every render of it fails.",
+})
+
 var xrdDrift = xrdRule(xrd.Drift, check.Rule{
 	Summary: "The XRD allows more than #Spec does",
 	Doc:     "The constraint has no equivalent in OpenAPI or CEL. The API server stores an XR that breaks it, and the render then fails.",

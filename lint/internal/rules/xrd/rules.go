@@ -9,6 +9,7 @@ var Rules = []*check.Rule{
 	contractAPIKey,
 	contractReservedName,
 	xrdSchema,
+	xrdUndefined,
 	xrdDrift,
 	xrdDefault,
 	xrdAttribute,
