@@ -29,6 +29,8 @@ func classify(message string) (code renderer.Code, field string) {
 		return renderer.NoValue, field
 	case noImport.MatchString(message):
 		return renderer.MissingImport, field
+	case strings.Contains(message, "add `out: ready.#Observe`"):
+		return renderer.Unobserved, field
 	case strings.Contains(message, "conflicting values"):
 		return renderer.Conflict, field
 	case field != "":

@@ -43,6 +43,8 @@ const (
 	BadMessage Code = "bad-message"
 	// Runaway is a render that was not made, since it would pass a limit. That has a finding of its own.
 	Runaway Code = "runaway"
+	// Unobserved is a readiness rule in a module that hands its rules no observed objects.
+	Unobserved Code = "unobserved"
 	// MissingImport is source that could not be found.
 	MissingImport Code = "missing-import"
 	// NewerLanguage is source that declares a version of its language which we do not know.

@@ -65,9 +65,15 @@ func checkCUEFailure(p *cuerule.Pass, r *simulate.Render) {
 	if r.Err.Stage == renderer.StageRequirements {
 		impure = contract.Impurities(p)
 	}
-	for _, problem := range r.Err.Problems {
+	firstUnobserved := slices.IndexFunc(r.Err.Problems, isUnobserved)
+	for i, problem := range r.Err.Problems {
+		if isUnobserved(problem) && i > firstUnobserved {
+			continue // one line mends them all
+		}
 		f := finding.OfProblem(problem)
 		switch {
+		case isUnobserved(problem):
+			f.Remedy = "write that line once, beside out; it serves every readiness rule"
 		case len(impure) > 0:
 			f.Place = impure[0].Place
 			f.Message = impure[0].Message + ": " + f.Message
@@ -96,6 +102,10 @@ func checkCUEFailure(p *cuerule.Pass, r *simulate.Render) {
 		}
 		p.Report(inStep(r, f))
 	}
+}
+
+func isUnobserved(problem renderer.Problem) bool {
+	return problem.Code == renderer.Unobserved
 }
 
 // lacksNamespace reports whether a render fails because it demands or reads the namespace of a
