@@ -110,7 +110,8 @@ func (e embedded) markValues(expr ast.Expr) {
 // speller writes an expression as text, with a stand-in for each part that is computed.
 type speller struct{ parts []ast.Expr }
 
-func standIn(i int) string { return fmt.Sprintf("Zq%dZq", i) }
+// standIn looks like a name, so that its look alone makes it no secret.
+func standIn(i int) string { return fmt.Sprintf("zq_%d_zq", i) }
 
 func (s *speller) spell(expr ast.Expr) string {
 	switch x := expr.(type) {

@@ -34,6 +34,7 @@ func TestReferencesInCommandsAndTextsAreFollowed(t *testing.T) {
 		`url: "postgres://app:\(_word)@db"`:             true,
 		`args: ["--name", _word]`:                       false,
 		`args: ["mkdir", "-p", _word]`:                  false,
+		`run: "mkdir -p \(_word)/v1/\(_port)"`:          false,
 		`args: ["-u", _word, "-p", _port]`:              false,
 		`url: "postgres://\(_word)@db"`:                 false,
 	} {

@@ -8,7 +8,7 @@ import (
 )
 
 // A long flag says by its name that it takes a credential. A short one, such as -p, does so only by
-// the words before it: the program, or a flag that names a user.
+// the words before it: the program, or a flag that names a user. With neither, the look of its value decides.
 
 // shortFlag is how a program takes a password.
 type shortFlag struct {
@@ -47,6 +47,10 @@ var (
 	userFlag    = regexp.MustCompile(`^(-[uU]|--user(name)?$|--user(name)?=)`)
 	// notPassword matches what else -p stands for: a port, a path or a patch.
 	notPassword = regexp.MustCompile(`^([\d.:]*\d(/tcp|/udp)?$|[./~{\[])`)
+	// passwordMark matches a letter beside a digit or a sign, which a word does not have.
+	passwordMark = regexp.MustCompile(`[A-Za-z][\d!#%&*+?@^]|[\d!#%&*+?@^][A-Za-z]`)
+	// nameOrSetting matches what has that mark all the same, such as s3-cache, SIZE=2Gi or $HOME/k8s.
+	nameOrSetting = regexp.MustCompile(`^[a-z\d]+([-_./:,@]+[a-z\d]+)+/?$|^[\w.-]+=[^=]|^\$`)
 	// longerFlag matches flags with one dash, as Go programs have them.
 	longerFlag = regexp.MustCompile(`^-p(ort|ath|id|ass(word|wd|phrase)?|wd|lugin|ro[fjtx]\w+|ub\w+|refix|arallel\w*)(=|$)`)
 )
@@ -62,8 +66,10 @@ type flagUse struct {
 	// name is the flag without a value that is attached to it. It is "" for any other word.
 	name         string
 	attachedOnly bool
-	// guessed is set where only a user's name says that -p is no port.
+	// guessed is set where the program is not known, so that -p may be a port.
 	guessed bool
+	// byLook is set where no user is named either. Only a value that looks like a password counts then.
+	byLook bool
 }
 
 // useOf reads a word of a command line, given the text before it.
@@ -98,6 +104,9 @@ func shortUseOf(before, word string) flagUse {
 	if strings.HasPrefix(word, "-p") && slices.ContainsFunc(words, userFlag.MatchString) {
 		return flagUse{name: "-p", guessed: true}
 	}
+	if word == "-p" || strings.HasPrefix(word, "-p=") {
+		return flagUse{name: "-p", guessed: true, byLook: true}
+	}
 	return flagUse{}
 }
 
@@ -127,7 +136,15 @@ func (u flagUse) credential(value string) string {
 	if noArgument.MatchString(value) || u.guessed && notPassword.MatchString(value) {
 		return ""
 	}
+	if u.byLook && !looksLikePassword(value) {
+		return ""
+	}
 	return value
+}
+
+func looksLikePassword(value string) bool {
+	const shortest = 6
+	return len(value) >= shortest && passwordMark.MatchString(value) && !nameOrSetting.MatchString(value)
 }
 
 // spellings returns a credential, if there is one, and the word that it makes with a flag that it

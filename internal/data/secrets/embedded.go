@@ -27,7 +27,9 @@ func Embedded(text string) []string {
 		found = append(found, text[password.start:password.end])
 	}
 	found = append(found, flagValues("", text)...)
-	if !hasStem(text) {
+	// In YAML, a short flag may be an item of a list, with its value on the next line.
+	listsAFlag := strings.Contains(text, "- -")
+	if !hasStem(text) && !listsAFlag {
 		return found
 	}
 	for _, match := range slices.Concat(assignment.FindAllStringSubmatch(text, -1), header.FindAllStringSubmatch(text, -1)) {

@@ -23,7 +23,7 @@ func (s *Scan) markArguments(i int) {
 			continue
 		}
 		rest := comment.ReplaceAllString(line[at[2]+len(use.name):], "")
-		if computed := computedArgument.FindStringSubmatch(rest); computed != nil && !namesPort(use, computed[1]) {
+		if computed := computedArgument.FindStringSubmatch(rest); computed != nil && use.takesComputed(computed[1]) {
 			s.noteReads(computed[1])
 		}
 		if use.takesNext(word) && strings.Trim(rest, "\"', \\\r") == "" {
@@ -32,8 +32,10 @@ func (s *Scan) markArguments(i int) {
 	}
 }
 
-func namesPort(use flagUse, action string) bool {
-	return use.guessed && strings.Contains(strings.ToLower(action), "port")
+// takesComputed reports whether what a template's action prints after the flag is a credential, whatever it looks like.
+func (u flagUse) takesComputed(action string) bool {
+	namesPort := u.guessed && strings.Contains(strings.ToLower(action), "port")
+	return !u.byLook && !namesPort
 }
 
 // markNextLine marks the value of a flag that ends its line.
@@ -44,7 +46,7 @@ func (s *Scan) markNextLine(i int, use flagUse, isContinued bool) {
 	column := len(itemStart.FindString(s.lines[i+1]))
 	value := strings.Trim(s.lines[i+1][column:], "\"', \r")
 	isContinued = isContinued || s.startsItem(i+1) && s.indent(i+1) == s.indent(i)
-	isComputed := strings.HasPrefix(value, "{{") && !namesPort(use, value)
+	isComputed := strings.HasPrefix(value, "{{") && use.takesComputed(value)
 	if isContinued && (use.credential(value) != "" || isComputed) {
 		s.markBlock(i+1, column)
 	}

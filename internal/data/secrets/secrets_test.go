@@ -158,6 +158,21 @@ func TestAPasswordThatIsJoinedToItsFlagIsFoundInSource(t *testing.T) {
 	}
 }
 
+func TestAnUnknownProgramsPasswordIsFoundInSourceByItsLook(t *testing.T) {
+	for text, isSecret := range map[string]bool{
+		"run: backup -p hunter2":            true,
+		`args: ["-p", "hunter2"]`:           true,
+		"run: backup -p orders # hunter2":   false,
+		"run: mkdir -p {{ .spec.hunter2 }}": false,
+	} {
+		var set Set
+		ScanText(text).teach(&set)
+		if set.Holds(text) != isSecret {
+			t.Errorf("%q holds a secret: %v", text, !isSecret)
+		}
+	}
+}
+
 func TestCredentialsInCommandsAndHeaders(t *testing.T) {
 	const value = "Zq81kk27"
 	for _, doc := range []any{
@@ -169,6 +184,8 @@ func TestCredentialsInCommandsAndHeaders(t *testing.T) {
 		"sshpass -p " + value + " ssh -p 2222 host", "redis-cli -a " + value, "curl -u admin:" + value, "tool --user admin -p " + value,
 		"set -e\nmysql \\\n  -p" + value, []any{"mysql", "-p" + value}, []any{"-u", "root", "-p" + value}, []any{"login", "-p", value},
 		[]any{"-u", "root", "-pg-password", value},
+		"backup --host db -p " + value, []any{"backup", "-p", value}, []any{"-p=" + value}, "args:\n- -p\n- " + value,
+		"command:\n- redis-cli\n- -a\n- " + value,
 		object{"command": []any{"mongosh"}, "args": []any{"-p", value}},
 	} {
 		var set Set
@@ -183,7 +200,8 @@ func TestCredentialsInCommandsAndHeaders(t *testing.T) {
 		"Basic plan, with Bearer tokens", "--tls-secret orders",
 		"serve -p 8080", "mkdir -p data", "mysql -u root -p orders", "docker run -u app -p 8080:80 image", "psql -U app -p 5432",
 		"mysql -e x && mkdir -pv data", "docker login\nmkdir -p data", "mysql -p$MYSQL_PASSWORD", "serve -u app -port http", "curl -u admin",
-		"sshpass -p$PASSWORD ssh -p 2222 host",
+		"sshpass -p$PASSWORD ssh -p 2222 host", "mkdir -p s3-cache", "mkdir -p data/k8s/", "mkdir -p $HOME/k8s", "oc process -p SIZE=2Gi",
+		"find . -print0", "compose -p backend up", "docker run -p 127.0.0.1:8080:80/tcp image",
 		[]any{"serve", "-p", "http"}, []any{"-u", "app", "-p", int64(8080)},
 	} {
 		var set Set
