@@ -85,14 +85,16 @@ func ReadRequired(texts ...yamlfile.Text) ([]renderer.Object, error) {
 	return objects, err
 }
 
-// ReadUnserved reads the kinds that the cluster does not serve, each as an apiVersion and a kind.
-func ReadUnserved(text yamlfile.Text) ([]renderer.VersionKind, error) {
+// ReadUnserved reads the kinds that the cluster does not serve, each as an apiVersion and a kind, and where each is written.
+func ReadUnserved(text yamlfile.Text) ([]renderer.VersionKind, []source.Place, error) {
 	docs, err := readObjects([]yamlfile.Text{text})
 	var kinds []renderer.VersionKind
+	var places []source.Place
 	for _, doc := range docs {
 		kinds = append(kinds, renderer.VersionKind{APIVersion: fieldpath.Text(doc.Value, "apiVersion"), Kind: fieldpath.Text(doc.Value, "kind")})
+		places = append(places, doc.Place(fieldpath.New("kind")))
 	}
-	return kinds, err
+	return kinds, places, err
 }
 
 // ReadObserved reads composed objects, by the resource key in their annotation.

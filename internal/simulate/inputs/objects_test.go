@@ -27,7 +27,8 @@ func FuzzEveryErrorHasALine(f *testing.F) {
 		wantLine(ReadContext(text))
 		wantLine(ReadConnections(text, map[string]renderer.Object{"db": {}}))
 		wantLine(ReadRequired(text))
-		wantLine(ReadUnserved(text))
+		kinds, _, err := ReadUnserved(text)
+		wantLine(kinds, err)
 		wantLine(ReadObserved(text))
 	})
 }
